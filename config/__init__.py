@@ -1,0 +1,1 @@
+"""Default settings, as commented TOML. Installed as ``station.config``."""

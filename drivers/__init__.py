@@ -1,0 +1,1 @@
+"""Bytes to readings: one module or package per device family."""

@@ -1,0 +1,1 @@
+"""Stand-ins for devices. What they produce is marked as simulated."""

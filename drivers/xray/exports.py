@@ -1,0 +1,69 @@
+"""Reads an export file by its content, whatever its name says."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from drivers.errors import UnreadableExportError
+from drivers.xray.radiograph import MAX_FILE_BYTES, MAX_FRAMES, MAX_PIXELS, OverLimitError, Radiograph
+
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# With no preamble, a DICOM file opens on a tag of group 0002 or 0008.
+_BARE_DICOM_SIGNATURES = (b"\x02\0", b"\x08\0", b"\0\x08")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UnreadableExportError(
+                f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. Export one radiograph per file."
+            )
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableExportError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+
+
+def read(path: Path) -> Radiograph:
+    return decode(read_bytes(path), str(path))
+
+
+def decode(data: bytes, name: str) -> Radiograph:
+    kind, decoder = _decoder_for(data, name)
+    try:
+        radiograph = decoder(data)
+        if not np.isfinite(radiograph.values).any(axis=(1, 2)).all():
+            raise ValueError("a frame holds no values")
+    except OverLimitError as error:
+        raise UnreadableExportError(
+            f"{name} holds {error}. The limit is {MAX_PIXELS // 1_000_000} megapixels and "
+            f"{MAX_FRAMES} frames in one file. Export a smaller image."
+        ) from None
+    except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
+        cause = str(error).partition("\n")[0][:160].rstrip(". ") or type(error).__name__
+        raise UnreadableExportError(
+            f"{name} is not a whole {kind} image: it is cut short or damaged ({cause}). Export it again."
+        ) from error
+    return radiograph
+
+
+def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes], Radiograph]]:
+    """Imports only the library that the file needs. DICOM comes first: its preamble may be a TIFF header."""
+    if data[128:132] == b"DICM" or data.startswith(_BARE_DICOM_SIGNATURES):
+        from drivers.xray import dicom
+
+        return "DICOM", dicom.decode
+    if data.startswith(_TIFF_SIGNATURES):
+        from drivers.xray import tiff
+
+        return "TIFF", tiff.decode
+    if data.startswith(b"\xff\xd8\xff"):
+        from drivers.xray import jpeg
+
+        return "JPEG", jpeg.decode
+    if data.startswith(b"\x89PNG\r\n\x1a\n"):
+        from drivers.xray import png
+
+        return "PNG", png.decode
+    what = "is not a DICOM, TIFF, JPEG or PNG image" if data else "is empty"
+    raise UnreadableExportError(f"{name} {what}. Choose a file that the X-ray software exported.")

@@ -1,0 +1,73 @@
+"""What every export format is read into."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+MAX_FILE_BYTES = 500_000_000
+MAX_PIXELS = 100_000_000
+MAX_FRAMES = 100
+
+SIMULATED_MARK = "SEEDLAB SIMULATED"
+"""In a file's description, says that no X-ray unit made it."""
+
+
+class OverLimitError(ValueError):
+    """A header announces more than the station decodes."""
+
+
+def check_size(frames: int, rows: int, columns: int) -> None:
+    """For a decoder to call on the header, before it touches the pixels."""
+    if frames > MAX_FRAMES or frames * rows * columns > MAX_PIXELS:
+        raise OverLimitError(f"{frames} frame(s) of {columns} x {rows} pixels")
+
+
+@dataclass(frozen=True)
+class Scale:
+    row_mm: float
+    """From one row to the next."""
+    column_mm: float
+    source: str
+
+    @staticmethod
+    def of(row_mm: float, column_mm: float, source: str) -> "Scale | None":
+        """None for the zero or negative spacing with which some writers say that they do not know."""
+        usable = all(math.isfinite(mm) and mm > 0 for mm in (row_mm, column_mm))
+        return Scale(row_mm, column_mm, source) if usable else None
+
+
+@dataclass(frozen=True)
+class Radiograph:
+    format: str
+    stored: np.ndarray
+    """The file's own values: frames, rows, columns and, for colour, three samples."""
+    values: np.ndarray
+    """``stored`` after the file's rescaling or look-up table."""
+    higher_is_brighter: bool | None
+    """None where the file does not say."""
+    scale: Scale | None = None
+    detector_pitch_mm: float | None = None
+    exposure: str = ""
+    simulated: bool = False
+
+    @property
+    def frames(self) -> int:
+        return self.stored.shape[0]
+
+    @property
+    def height(self) -> int:
+        return self.stored.shape[1]
+
+    @property
+    def width(self) -> int:
+        return self.stored.shape[2]
+
+    def grey(self, frame: int = 0) -> np.ndarray:
+        """One frame at full depth, as it is meant to be seen: a higher value is brighter."""
+        pixels = self.values[frame]
+        grey = pixels.mean(axis=2, dtype=np.float32) if pixels.ndim == 3 else pixels.astype(np.float32)
+        finite = np.isfinite(grey)
+        if not finite.all():
+            grey[~finite] = np.median(grey[finite])
+        return grey.max() - grey if self.higher_is_brighter is False else grey

@@ -1,0 +1,84 @@
+"""Notices new files in the export folder, and waits until their writer has finished."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from drivers.errors import DriverError, UnreadableExportError
+from drivers.xray import exports
+
+_PATIENCE = 10
+"""A file that does not decode is given up on after this many settling times without a change."""
+_UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".crdownload")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "dicomdir")
+
+
+@dataclass
+class _Sighting:
+    state: tuple[int, int]
+    since: float
+    handled: bool = False
+
+
+class ExportWatcher:
+    """Polls, since a change notification comes when writing starts and may never come from a network share."""
+
+    def __init__(
+        self,
+        folder: Path,
+        settle_seconds: float,
+        *,
+        take_existing: bool = False,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.folder = folder
+        self._settle_seconds = settle_seconds
+        self._clock = clock
+        self._seen = {
+            path: _Sighting(state, clock(), handled=not take_existing) for path, state in self._list().items()
+        }
+        self.left_alone = 0 if take_existing else len(self._seen)
+
+    def poll(self) -> Iterator[Path | UnreadableExportError]:
+        """Each file that has become whole, oldest first, and the error of each that never did."""
+        now = self._clock()
+        for path, state in sorted(self._list().items(), key=lambda item: item[::-1]):
+            sighting = self._seen.get(path)
+            if sighting is None or sighting.state != state:
+                self._seen[path] = _Sighting(state, now)
+                continue
+            still_for = now - sighting.since
+            if sighting.handled or still_for < self._settle_seconds:
+                continue
+            try:
+                exports.read(path)
+            except UnreadableExportError as error:
+                if still_for >= _PATIENCE * self._settle_seconds:
+                    sighting.handled = True
+                    yield error
+            else:
+                sighting.handled = True
+                yield path
+
+    def _list(self) -> dict[Path, tuple[int, int]]:
+        try:
+            paths = [path for path in self.folder.iterdir() if _may_be_export(path)]
+        except OSError as error:
+            raise DriverError(
+                f"The export folder {self.folder} cannot be read: {error.strerror}. Check its connection."
+            ) from None
+        states = {}
+        for path in paths:
+            try:
+                status = path.stat()
+            except OSError:  # Renamed or deleted by its writer a moment ago.
+                continue
+            states[path] = (status.st_mtime_ns, status.st_size)
+        return states
+
+
+def _may_be_export(path: Path) -> bool:
+    name = path.name.casefold()
+    hidden = name.startswith((".", "~")) or name.endswith(_UNFINISHED_SUFFIXES) or name in _SYSTEM_FILES
+    return not hidden and path.is_file()

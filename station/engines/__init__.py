@@ -1,0 +1,1 @@
+"""Statistics of a lot: arrays in, frozen results out."""

@@ -1,0 +1,21 @@
+"""Errors that the operator can act on. Each message names the cause and the remedy."""
+
+
+class StationError(Exception):
+    """Base of every error that the station raises on purpose."""
+
+
+class SettingsError(StationError):
+    """A settings file cannot be used."""
+
+
+class TableError(StationError):
+    """A table cannot be read, or holds a value that cannot be used."""
+
+
+class InputError(StationError):
+    """A request that is invalid, or not allowed at this point of the job."""
+
+
+class RecordsError(StationError):
+    """The data folder cannot be read or written."""

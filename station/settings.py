@@ -1,0 +1,180 @@
+"""The settings: the packaged defaults, overlaid by the lab's copies in its data folder, checked on load."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from station.errors import SettingsError
+from station.text import fold, name_key
+
+STATION_FILE = "station.toml"
+SPECIES_FILE = "species.toml"
+MAX_COUNT_DAY = 730
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("SEEDLAB_DATA") or platformdirs.user_data_dir("seedlab", appauthor=False))
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class LabIdentity(_Section):
+    name: str = Field(max_length=200)
+    address: str = Field(max_length=500)
+
+
+class TableSettings(_Section):
+    code_page: str
+
+    @field_validator("code_page")
+    @classmethod
+    def _is_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except LookupError:
+            raise ValueError(f"{name!r} is not a known code page") from None
+        return name
+
+
+class XraySettings(_Section):
+    export_folder: str
+    settle_seconds: float = Field(gt=0, le=600)
+    detector_pitch_mm: float | None = Field(default=None, gt=0, le=1)
+
+
+class StationSettings(_Section):
+    lab: LabIdentity
+    tables: TableSettings
+    xray: XraySettings
+
+
+class Grade(_Section):
+    key: str = Field(pattern=r"^[A-Za-z0-9]$")
+    sound: bool
+    aliases: list[str] = []
+
+
+Scheme = Mapping[str, Grade]
+"""Grades by name, in the order of the grading screen."""
+
+
+def spellings(scheme: Scheme) -> dict[str, str]:
+    """Every accepted spelling, folded, with the grade that it means."""
+    return {fold(spelling): name for name, grade in scheme.items() for spelling in (name, *grade.aliases)}
+
+
+class SpeciesRules(_Section):
+    scheme: str
+    count_days: list[Annotated[int, Field(ge=1, le=MAX_COUNT_DAY)]] = Field(min_length=1)
+    minimum_germination: int | None = Field(default=None, ge=1, le=100)
+    specification: str = ""
+    synonyms: list[str] = []
+
+    @field_validator("count_days")
+    @classmethod
+    def _ascending(cls, days: list[int]) -> list[int]:
+        if days != sorted(set(days)):
+            raise ValueError("the days must rise, each listed once")
+        return days
+
+
+class SpeciesSettings(_Section):
+    default: SpeciesRules
+    species: dict[str, SpeciesRules]
+    schemes: dict[str, dict[str, Grade]]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit_default(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(values["species"], dict):
+            return values
+        entries = {name: _overlay(values["default"], entry) for name, entry in values["species"].items()}
+        return values | {"species": entries}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name, rules in {"default": self.default, **self.species}.items():
+            if rules.scheme not in self.schemes:
+                raise ValueError(f"{name} uses the scheme {rules.scheme!r}, which is not defined")
+        for name, scheme in self.schemes.items():
+            if {grade.sound for grade in scheme.values()} != {True, False}:
+                raise ValueError(f"the scheme {name!r} needs a sound grade and an unsound grade")
+            if len({grade.key.casefold() for grade in scheme.values()}) < len(scheme):
+                raise ValueError(f"two grades of the scheme {name!r} have the same key")
+            meant = spellings(scheme)
+            for grade_name, grade in scheme.items():
+                for spelling in (grade_name, *grade.aliases):
+                    if meant[fold(spelling)] != grade_name:
+                        raise ValueError(f"{spelling!r} names two grades of the scheme {name!r}")
+        return self
+
+    def rules_for(self, species: str) -> SpeciesRules:
+        """The entry with the longest name or synonym that the species begins with, word for word."""
+        words = name_key(species) + " "
+        matches = [
+            (len(name), rules)
+            for entry, rules in self.species.items()
+            for name in (entry, *rules.synonyms)
+            if words.startswith(name_key(name) + " ")
+        ]
+        return max(matches, key=lambda match: match[0])[1] if matches else self.default
+
+
+class Settings(StationSettings, SpeciesSettings):
+    """Both files together."""
+
+
+_MODELS: dict[str, type[BaseModel]] = {STATION_FILE: StationSettings, SPECIES_FILE: SpeciesSettings}
+
+
+def default_text(name: str) -> str:
+    return files("station.config").joinpath(name).read_text(encoding="utf-8")
+
+
+def read_text(folder: Path, name: str) -> str:
+    """The lab's copy of a settings file, or the default where it has none."""
+    path = folder / name
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return default_text(name)
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+
+
+def check(path: Path, text: str) -> dict[str, Any]:
+    """The values that ``text`` would give as the settings file ``path``."""
+    try:
+        values = _overlay(tomllib.loads(default_text(path.name)), tomllib.loads(text))
+        _MODELS[path.name].model_validate(values)
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path}: {error}. Correct that line.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        problem = problem.removeprefix("Value error, ")
+        raise SettingsError(f"{path}: {where + ': ' if where else ''}{problem}. Correct it.") from None
+    return values
+
+
+def load(folder: Path) -> Settings:
+    """Read the settings without creating or changing anything in the folder."""
+    values: dict[str, Any] = {}
+    for name in _MODELS:
+        values |= check(folder / name, read_text(folder, name))
+    return Settings.model_validate(values)
+
+
+def _overlay(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _overlay(base.get(key), value) for key, value in changes.items()}

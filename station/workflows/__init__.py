@@ -1,0 +1,1 @@
+"""What an operator does at each bench. The window and the commands both call these."""

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skips a test when something that it needs is absent, and fails it in CI."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def shared(need):
+    need(SHARED.is_dir(), "the reference data is not in ../shared")
+    return SHARED
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    """No test may reach the user's own records."""
+    folder = tmp_path / "data"
+    monkeypatch.setenv("SEEDLAB_DATA", str(folder))
+    return folder
