@@ -1,0 +1,54 @@
+"""A sheet with its seeds outlined and numbered, for people to look at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from station.imaging.outlines import centre_of
+
+_OUTLINE, _FLAGGED, _NUMBER = (150, 220, 60), (40, 160, 255), (120, 245, 255)
+
+
+@dataclass(frozen=True)
+class Mark:
+    number: int
+    outline: np.ndarray
+    flagged: bool
+
+
+def default_window(grey: np.ndarray) -> tuple[float, float]:
+    """The values to show as black and as white, so that even a dim sheet uses the whole range."""
+    low, high = np.percentile(grey[:: 1 + len(grey) // 400, :: 1 + grey.shape[1] // 400], (0.5, 99.9))
+    return float(low), float(high if high > low else low + 1)
+
+
+def windowed(grey: np.ndarray, low: float, high: float) -> np.ndarray:
+    return np.clip((grey - np.float32(low)) * np.float32(255 / (high - low)), 0, 255).astype(np.uint8)
+
+
+def draw(grey: np.ndarray, marks: Sequence[Mark], suffix: str, longest_side: int | None = None) -> bytes:
+    """The encoded picture, ``.png`` or ``.jpg``, at the image's own size unless that exceeds the limit."""
+    zoom = min(1.0, longest_side / max(grey.shape)) if longest_side else 1.0
+    size = [max(1, round(side * zoom)) for side in grey.shape[::-1]]
+    shown = cv2.resize(windowed(grey, *default_window(grey)), size, interpolation=cv2.INTER_AREA)
+    picture = cv2.cvtColor(shown, cv2.COLOR_GRAY2BGR)
+    if marks:
+        seed_size = zoom * float(np.median([np.ptp(mark.outline, axis=0).mean() for mark in marks]))
+        font = cv2.FONT_HERSHEY_SIMPLEX, float(np.clip(seed_size / 110, 0.35, max(0.35, max(size) / 900)))
+        stroke = max(1, round(2 * font[1]))
+        for mark in marks:
+            polygon = np.rint(mark.outline * zoom).astype(np.int32)
+            cv2.polylines(
+                picture, [polygon], True, _FLAGGED if mark.flagged else _OUTLINE, stroke, cv2.LINE_AA
+            )
+        for mark in marks:
+            # On the seed's upper edge, where it hides least of the inside.
+            (width, height), _ = cv2.getTextSize(str(mark.number), *font, stroke)
+            x = int(np.clip(centre_of(mark.outline)[0] * zoom - width / 2, 2, max(2, size[0] - width - 2)))
+            y = int(max(mark.outline[:, 1].min() * zoom + height / 2, height + 3))
+            cv2.rectangle(picture, (x - 3, y - height - 1), (x + width + 3, y + 4), (0, 0, 0), cv2.FILLED)
+            cv2.putText(picture, str(mark.number), (x, y), *font, _NUMBER, stroke, cv2.LINE_AA)
+    options = [cv2.IMWRITE_JPEG_QUALITY, 85] if suffix == ".jpg" else []
+    return cv2.imencode(suffix, picture, options)[1].tobytes()
