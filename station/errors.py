@@ -17,5 +17,13 @@ class InputError(StationError):
     """A request that is invalid, or not allowed at this point of the job."""
 
 
+class DuplicateError(InputError):
+    """A radiograph that the lot already has."""
+
+
+class ReasonNeededError(InputError):
+    """A correction that the lot's history must explain. The same request with a reason will do."""
+
+
 class RecordsError(StationError):
     """The data folder cannot be read or written."""

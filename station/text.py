@@ -1,12 +1,14 @@
 """Comparing and tidying the names that people type."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from station.errors import InputError
+from station.errors import InputError, ReasonNeededError
 
 MAX_NAME = 100
 MAX_TEXT = 500
+_LONGEST_LIST = 100_000
 
 
 def fold(text: str) -> str:
@@ -36,9 +38,29 @@ def required(text: str, what: str, limit: int = MAX_NAME) -> str:
     return line
 
 
+def reason_for(change: str, reason: str) -> str:
+    """The reason, tidied, for a change that may not go without one."""
+    if not reason.strip():
+        raise ReasonNeededError(f"{change} Give a reason, for the lot's history.")
+    return tidy(reason, "reason")
+
+
 def printable(text: str) -> str:
     """Text that nobody can be asked to retype, such as a file name, with what cannot be shown replaced."""
     return "".join(c if c.isprintable() else "\ufffd" for c in text)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sorting key that puts ``sheet 2`` before ``sheet 10``."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name.casefold()))]
+
+
+def first_few(items: Sequence[str], shown: int = 12) -> str:
+    return "; ".join(items[:shown]) + (f"; and {len(items) - shown:,} more" if len(items) > shown else "")
 
 
 def number_ranges(numbers: Iterable[int]) -> str:
@@ -50,3 +72,16 @@ def number_ranges(numbers: Iterable[int]) -> str:
         else:
             runs.append([number, number])
     return ", ".join(str(first) if first == last else f"{first}–{last}" for first, last in runs)
+
+
+def parse_numbers(text: str | None, what: str, *, ranges: bool = True) -> list[int]:
+    """``3,7-9`` as 3, 7, 8 and 9."""
+    result: list[int] = []
+    for part in text.split(",") if text is not None else ():
+        match = re.fullmatch(r"\s*(\d{1,12})(?:[-–](\d{1,12}))?\s*", part)
+        first, last = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
+        if not 0 <= last - first < (_LONGEST_LIST - len(result) if ranges else 1):
+            example = "3,7-9" if ranges else "303,30,13,54"
+            raise InputError(f"{what} holds {part!r}. List whole numbers, 0 or more, such as {example}.")
+        result += range(first, last + 1)
+    return result

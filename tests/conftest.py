@@ -6,9 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-hypothesis_settings.register_profile(
-    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
-)
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -21,9 +21,7 @@ _MM_PER_RESOLUTION_UNIT = {
     RESUNIT.MILLIMETER: 1.0,
     RESUNIT.MICROMETER: 0.001,
 }
-_MM_PER_IMAGEJ_UNIT = {"cm": 10.0, "mm": 1.0} | dict.fromkeys(
-    ("micron", "microns", "um", "µm", "\\u00B5m"), 0.001
-)
+_MM_PER_IMAGEJ_UNIT = {"cm": 10.0, "mm": 1.0} | dict.fromkeys(("micron", "microns", "um", "µm", "\\u00B5m"), 0.001)
 
 
 def decode(data: bytes) -> Radiograph:

@@ -125,7 +125,5 @@ def _cramer_von_mises(statistic: float) -> float:
         return 1.0
     k = np.arange(12)
     u = (4 * k + 1) ** 2 / (16 * statistic)
-    terms = (
-        special.gamma(k + 0.5) / special.gamma(k + 1) * np.sqrt(4 * k + 1) * np.exp(-u) * special.kv(0.25, u)
-    )
+    terms = special.gamma(k + 0.5) / special.gamma(k + 1) * np.sqrt(4 * k + 1) * np.exp(-u) * special.kv(0.25, u)
     return min(float(terms.sum()) / (math.pi**1.5 * math.sqrt(statistic)), 1.0)

@@ -61,9 +61,7 @@ def integrate(tally: Tally, constraint: Constraint) -> Posterior:
     return _on_lattice(tally, 1, edges, constraint, _PAIRS)
 
 
-def _on_lattice(
-    tally: Tally, power: float, edges: list[np.ndarray], constraint: Constraint, pairs: int
-) -> Posterior:
+def _on_lattice(tally: Tally, power: float, edges: list[np.ndarray], constraint: Constraint, pairs: int) -> Posterior:
     index = np.arange(pairs)
     p, log_weight = [], np.zeros(pairs)
     for axis, place in zip(edges, ((index + 0.5) / pairs, (index * _GOLDEN + 0.5 / pairs) % 1), strict=True):
@@ -95,9 +93,7 @@ def _logistic(x: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(x / 2)) / 2
 
 
-def _mode_of_share(
-    if_sound: np.ndarray, if_unsound: np.ndarray, seeds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _mode_of_share(if_sound: np.ndarray, if_unsound: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of p1 and p2, the likeliest λ, by bisection of its logit, and the width of its peak."""
     total = seeds.sum() + 1
     step = np.log(total) + 3
@@ -129,9 +125,7 @@ def sample(
             progress(iteration / len(draws))
         sound = rng.binomial(tally.seeds, tally.chance_sound(share, p1, p2))
         unsound = tally.seeds - sound
-        seen = np.array(
-            [np.column_stack([sound.sum(axis=1), unsound.sum(axis=1)]), sound @ votes, unsound @ votes]
-        )
+        seen = np.array([np.column_stack([sound.sum(axis=1), unsound.sum(axis=1)]), sound @ votes, unsound @ votes])
         share, new_p1, new_p2 = rng.beta(1 + seen[..., 0], 1 + seen[..., 1])
         p1 = np.where(constraint.allows(new_p1, p2), new_p1, p1)
         p2 = np.where(constraint.allows(p1, new_p2), new_p2, p2)

@@ -1,6 +1,7 @@
 """The share of a lot that looks sound on X-ray. It is not the lot's germination."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -45,14 +46,27 @@ class Viability:
     moments: Moments | None
     constraint: Constraint
 
+    @property
+    def note(self) -> str:
+        """What the figure is, in words that go wherever the figure goes."""
+        meaning = "This is the share that looks sound on X-ray. It is not germination, and passes no lot."
+        if self.p1 is not None:
+            return meaning
+        return (
+            f"{meaning} It is the plain share of sound grades: with fewer than three evaluators to a seed the "
+            "mixture is not identified, so the evaluators' own errors cannot be estimated or allowed for."
+        )
+
+    def document(self) -> dict[str, Any]:
+        method = "plain share" if self.p1 is None else "two-binomial mixture"
+        return asdict(self) | {"method": method, "note": self.note}
+
 
 def is_identified(tally: Tally) -> bool:
     return bool(tally.seeds[tally.cast >= 3].sum() >= min(THRICE_GRADED_NEEDED, tally.total / 2))
 
 
-def estimate(
-    tally: Tally, constraint: Constraint = Constraint.HALF, posterior: Posterior | None = None
-) -> Viability:
+def estimate(tally: Tally, constraint: Constraint = Constraint.HALF, posterior: Posterior | None = None) -> Viability:
     """From the given posterior, or else by direct integration."""
     classes = list(zip(tally.unsound.tolist(), tally.cast.tolist(), tally.seeds.tolist(), strict=True))
     if not is_identified(tally):

@@ -31,9 +31,7 @@ class Tally:
                 "For three evaluators that is four counts, such as 303,30,13,54."
             )
         if min(counts) < 0 or not 0 < sum(counts) <= MAX_SEEDS:
-            raise InputError(
-                f"The counts must be 0 or more, and add up to between 1 and {MAX_SEEDS:,} seeds."
-            )
+            raise InputError(f"The counts must be 0 or more, and add up to between 1 and {MAX_SEEDS:,} seeds.")
         return cls(np.full(len(counts), len(counts) - 1), np.arange(len(counts)), np.array(counts))
 
     @classmethod

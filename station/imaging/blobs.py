@@ -77,9 +77,7 @@ class Blobs:
 
     def typical_size(self) -> Size | None:
         """The size that most objects have, where specks count for little and one large object for a few."""
-        compact = [
-            (b.area, b.half_width) for b in self._blobs.values() if not b.slender and b.half_width > 2.5
-        ]
+        compact = [(b.area, b.half_width) for b in self._blobs.values() if not b.slender and b.half_width > 2.5]
         if not compact:
             return None
         areas, half_widths = np.array(sorted(compact)).T

@@ -67,9 +67,7 @@ def _banner_depth(image: np.ndarray) -> int:
     across = np.maximum((steps > _STEP).mean(axis=1), (steps < -_STEP).mean(axis=1))
     for row in np.flatnonzero(across >= 0.9)[::-1][:12]:
         # The step must last on both sides: a line of text or a row of seeds is no banner's edge.
-        outside, inside = (
-            np.median(part[:, ::4], axis=0) for part in (band[: row + 1], image[row + 3 : row + 40])
-        )
+        outside, inside = (np.median(part[:, ::4], axis=0) for part in (band[: row + 1], image[row + 3 : row + 40]))
         step = np.median(steps[row])
         if np.median(inside - outside) / step > 0.5 and _is_flat(band[: row + 1, ::4], outside, abs(step)):
             return int(row) + 3
@@ -123,9 +121,7 @@ def lower_envelope(image: np.ndarray, width: float | None = None) -> np.ndarray:
     """What is left of an image without everything narrower than ``width``: by default, a quarter of it."""
     width = width or max(image.shape) / 4
     step = min(max(width / 30, 1), 8)
-    small = cv2.resize(
-        image, [max(2, round(n / step)) for n in image.shape[::-1]], interpolation=cv2.INTER_AREA
-    )
+    small = cv2.resize(image, [max(2, round(n / step)) for n in image.shape[::-1]], interpolation=cv2.INTER_AREA)
     side = round(width / step) | 1
     padded = cv2.copyMakeBorder(small, side, side, side, side, cv2.BORDER_REPLICATE)
     envelope = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
@@ -141,8 +137,7 @@ def _is_negative(pixels: np.ndarray) -> bool:
 
     def misfit(image: np.ndarray) -> float:
         small, envelope = (
-            cv2.resize(part, (64, 64), interpolation=cv2.INTER_AREA).ravel()
-            for part in (image, lower_envelope(image))
+            cv2.resize(part, (64, 64), interpolation=cv2.INTER_AREA).ravel() for part in (image, lower_envelope(image))
         )
         roughness = np.abs(envelope - terms @ np.linalg.lstsq(terms, envelope)[0]).mean()
         return float(roughness + np.abs(small - envelope)[border].mean())

@@ -104,9 +104,7 @@ def _with_faint(seeds: list[np.ndarray], scene: Scene, threshold: float) -> list
         area = cv2.contourArea(contour)
         if not (0.4 < area / size.area < 2.2 and solidity(contour) > 0.82):
             continue
-        boxed = np.flatnonzero(
-            ((centres >= contour.min(axis=0)) & (centres <= contour.max(axis=0))).all(axis=1)
-        )
+        boxed = np.flatnonzero(((centres >= contour.min(axis=0)) & (centres <= contour.max(axis=0))).all(axis=1))
         enclosed = [index for index in boxed if cv2.pointPolygonTest(contour, centres[index], False) >= 0]
         if enclosed:
             dense = sum(cv2.contourArea(parts[index]) for index in enclosed)

@@ -25,9 +25,7 @@ def tissue_level(grey: np.ndarray, outlines: Sequence[np.ndarray]) -> float | No
     return level if level > 0 else None
 
 
-def interior_of(
-    grey: np.ndarray, outline: np.ndarray, tissue: float | None, field_box: Sequence[int]
-) -> Interior:
+def interior_of(grey: np.ndarray, outline: np.ndarray, tissue: float | None, field_box: Sequence[int]) -> Interior:
     heights = _heights(grey, outline)
     shares = heights / (tissue or max(float(heights.max()), 1e-9))
     left, top, right, bottom = field_box

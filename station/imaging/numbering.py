@@ -70,9 +70,7 @@ def _grid(points: np.ndarray) -> np.ndarray | None:
     return best
 
 
-def _starts(
-    x: np.ndarray, y: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]]:
+def _starts(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]]:
     """First guesses: the points, the rows, the columns, and how many shifts were fitted to get the points."""
     rows, columns = _line_options(y), _line_options(x)
     for row_ys, column_xs in product(rows, columns):
@@ -92,9 +90,7 @@ def _nearest(values: np.ndarray, lines: np.ndarray) -> np.ndarray:
 
 def _from_fullest(values: np.ndarray, line: np.ndarray) -> np.ndarray:
     sizes = np.bincount(line)
-    positions = np.mean(
-        [np.sort(values[line == full]) for full in np.flatnonzero(sizes == sizes.max())], axis=0
-    )
+    positions = np.mean([np.sort(values[line == full]) for full in np.flatnonzero(sizes == sizes.max())], axis=0)
     return positions if np.ptp(positions) > 0.7 * (len(positions) - 1) else positions[:1]
 
 

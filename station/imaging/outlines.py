@@ -45,15 +45,13 @@ def split(outline: np.ndarray, x: float, y: float) -> list[np.ndarray] | None:
     """The two parts on either side of the shortest cut through a point that leaves two real parts."""
     corner = np.floor(outline.min(axis=0))
     width, height = np.ceil(outline.max(axis=0) - corner).astype(int) + 1
-    inside = cv2.fillPoly(
-        np.zeros((height, width), np.uint8), [np.rint(outline - corner).astype(np.int32)], 1
-    )
+    inside = cv2.fillPoly(np.zeros((height, width), np.uint8), [np.rint(outline - corner).astype(np.int32)], 1)
     rows, columns = np.nonzero(inside)
     offsets = np.column_stack([columns, rows]) + corner - (x, y)
     best, shortest = None, np.inf
     for angle in np.radians(np.arange(0, 180, 5)):
         side = offsets @ (np.cos(angle), np.sin(angle))
-        length = np.count_nonzero(np.abs(side) < 1.5)
+        length = int(np.count_nonzero(np.abs(side) < 1.5))
         if 0.15 < np.mean(side > 0) < 0.85 and length < shortest:
             best, shortest = side > 0, length
     if best is None:

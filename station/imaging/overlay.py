@@ -20,7 +20,7 @@ class Mark:
 
 def default_window(grey: np.ndarray) -> tuple[float, float]:
     """The values to show as black and as white, so that even a dim sheet uses the whole range."""
-    low, high = np.percentile(grey[:: 1 + len(grey) // 400, :: 1 + grey.shape[1] // 400], (0.5, 99.9))
+    low, high = np.percentile(grey[:: 1 + len(grey) // 400, :: 1 + grey.shape[1] // 400], (0.5, 99.99))
     return float(low), float(high if high > low else low + 1)
 
 
@@ -40,14 +40,12 @@ def draw(grey: np.ndarray, marks: Sequence[Mark], suffix: str, longest_side: int
         stroke = max(1, round(2 * font[1]))
         for mark in marks:
             polygon = np.rint(mark.outline * zoom).astype(np.int32)
-            cv2.polylines(
-                picture, [polygon], True, _FLAGGED if mark.flagged else _OUTLINE, stroke, cv2.LINE_AA
-            )
+            cv2.polylines(picture, [polygon], True, _FLAGGED if mark.flagged else _OUTLINE, stroke, cv2.LINE_AA)
         for mark in marks:
-            # On the seed's upper edge, where it hides least of the inside.
+            # Just inside the upper edge, where it hides little and cannot be taken for a neighbour's.
             (width, height), _ = cv2.getTextSize(str(mark.number), *font, stroke)
             x = int(np.clip(centre_of(mark.outline)[0] * zoom - width / 2, 2, max(2, size[0] - width - 2)))
-            y = int(max(mark.outline[:, 1].min() * zoom + height / 2, height + 3))
+            y = int(min(mark.outline[:, 1].min() * zoom + height + 3, centre_of(mark.outline)[1] * zoom + height / 2))
             cv2.rectangle(picture, (x - 3, y - height - 1), (x + width + 3, y + 4), (0, 0, 0), cv2.FILLED)
             cv2.putText(picture, str(mark.number), (x, y), *font, _NUMBER, stroke, cv2.LINE_AA)
     options = [cv2.IMWRITE_JPEG_QUALITY, 85] if suffix == ".jpg" else []

@@ -42,9 +42,7 @@ def survey(pixels: np.ndarray, grey_step: float) -> Scene | None:
     contrast = float(np.percentile(cores, 75)) if cores.size else 0.0
     if contrast < 5 * max(noise, grain, grey_step / 3):
         return None
-    return Scene(
-        np.where(off_rim, image, image.min()), residual * off_rim, max(noise, grey_step / 3), contrast, size
-    )
+    return Scene(np.where(off_rim, image, image.min()), residual * off_rim, max(noise, grey_step / 3), contrast, size)
 
 
 def _otsu(image: np.ndarray) -> float:
@@ -101,11 +99,7 @@ def solid_mask(residual: np.ndarray, threshold: float, largest_hole: float) -> n
     mask = cv2.morphologyEx((residual > threshold).astype(np.uint8), cv2.MORPH_CLOSE, disc(1))
     contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for contour, (_, _, _, parent) in zip(contours, hierarchy[0] if contours else (), strict=True):
-        if (
-            parent >= 0
-            and cv2.contourArea(contour) < largest_hole
-            and _is_cavity(contour, residual, threshold)
-        ):
+        if parent >= 0 and cv2.contourArea(contour) < largest_hole and _is_cavity(contour, residual, threshold):
             cv2.drawContours(mask, [contour], -1, 1, cv2.FILLED)
     return mask
 
@@ -116,8 +110,6 @@ def _is_cavity(hole: np.ndarray, residual: np.ndarray, threshold: float) -> bool
     if area < 12:
         return True
     left, top, width, height = cv2.boundingRect(hole)
-    inside = cv2.drawContours(
-        np.zeros((height, width), np.uint8), [hole], -1, 1, cv2.FILLED, offset=(-left, -top)
-    )
+    inside = cv2.drawContours(np.zeros((height, width), np.uint8), [hole], -1, 1, cv2.FILLED, offset=(-left, -top))
     levels = residual[top : top + height, left : left + width][inside > 0]
     return solidity(hole) > 0.85 or bool(np.percentile(levels, 25) > 0.35 * threshold)

@@ -19,10 +19,7 @@ PIXELS = np.random.default_rng(1).integers(0, 2**14, (60, 80)).astype(np.uint16)
 @pytest.fixture
 def formats(shared):
     folder = shared / "xray/formats"
-    return {
-        folder / name: entry
-        for name, entry in json.loads((folder / "expected.json").read_text())["files"].items()
-    }
+    return {folder / name: entry for name, entry in json.loads((folder / "expected.json").read_text())["files"].items()}
 
 
 def tiff(pixels=PIXELS, **options):
@@ -82,9 +79,7 @@ def test_a_truncated_reference_file_is_refused_by_name(formats, shared, kept):
             exports.decode(data[: int(len(data) * kept)], path.name)
 
 
-@pytest.mark.parametrize(
-    "name", ["JPEG-LL.dcm", "MR_small_jpeg_ls_lossless.dcm", "MR_small_jp2klossless.dcm"]
-)
+@pytest.mark.parametrize("name", ["JPEG-LL.dcm", "MR_small_jpeg_ls_lossless.dcm", "MR_small_jp2klossless.dcm"])
 @pytest.mark.parametrize("ending", [b"", b"\xff\xd9"])
 def test_half_a_compressed_stream_in_a_whole_container_is_refused(shared, name, ending):
     dataset = pydicom.dcmread(shared / "xray/formats" / name)
@@ -104,9 +99,7 @@ def test_half_a_jpeg_is_refused_however_it_ends(filler):
         exports.decode(half + (b"\xff\xd9" if filler == "end marker" else bytes(len(half))), "half.jpg")
 
 
-@pytest.mark.parametrize(
-    "data", [b"", b"seed,grade\n1,full\n", b"%PDF-1.4" + bytes(300), b"\x08\0" + bytes(99)]
-)
+@pytest.mark.parametrize("data", [b"", b"seed,grade\n1,full\n", b"%PDF-1.4" + bytes(300), b"\x08\0" + bytes(99)])
 def test_a_foreign_file_is_refused_by_name(data):
     with pytest.raises(UnreadableExportError, match=r"notes\.dcm"):
         exports.decode(data, "notes.dcm")

@@ -9,9 +9,7 @@ from station.engines import chains
 
 def reference(shared, name):
     folder = shared / f"trials/chain_{name}"
-    return np.loadtxt(folder / "data.csv", skiprows=1), json.loads((folder / "expected.json").read_text())[
-        "coda"
-    ]
+    return np.loadtxt(folder / "data.csv", skiprows=1), json.loads((folder / "expected.json").read_text())["coda"]
 
 
 @pytest.mark.parametrize("name", ["good", "transient", "sticky", "drift"])

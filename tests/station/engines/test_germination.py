@@ -22,9 +22,7 @@ def test_rounding(counts, expected):
 def test_percentages_total_100_and_stay_within_one(counts):
     rounded = germination.percentages(counts)
     assert sum(rounded) == 100
-    assert all(
-        abs(percent - 100 * count / sum(counts)) < 1 for percent, count in zip(rounded, counts, strict=True)
-    )
+    assert all(abs(percent - 100 * count / sum(counts)) < 1 for percent, count in zip(rounded, counts, strict=True))
 
 
 def test_tolerances_match_the_printed_table():
@@ -33,8 +31,7 @@ def test_tolerances_match_the_printed_table():
     assert [germination.tolerated_range(p, 4, 100) for p in means] == [5, 7, 9, 10, 12, 13, 14, 16, 17, 18]
     assert [germination.tolerated_range(p, 2, 100) for p in means[1:]] == [6, 7, 8, 9, 11, 11, 13, 14, 14]
     assert all(
-        germination.tolerated_range(p, 4, 100) == germination.tolerated_range(101 - p, 4, 100)
-        for p in range(1, 101)
+        germination.tolerated_range(p, 4, 100) == germination.tolerated_range(101 - p, 4, 100) for p in range(1, 101)
     )
     assert germination.tolerated_range(60, 8, 100) > germination.tolerated_range(60, 4, 100) == 19
 

@@ -23,10 +23,7 @@ def brute_force(counts):
     middles = (np.arange(160) + 0.5) / 160
     share, p1, p2 = middles[:, None, None], middles[:, None] / 2, 0.5 + middles / 2
     n = len(counts) - 1
-    log = sum(
-        c * np.log(share * binom.pmf(y, n, p1) + (1 - share) * binom.pmf(y, n, p2))
-        for y, c in enumerate(counts)
-    )
+    log = sum(c * np.log(share * binom.pmf(y, n, p1) + (1 - share) * binom.pmf(y, n, p2)) for y, c in enumerate(counts))
     mass = np.exp(log - log.max()).sum(axis=(1, 2))
     mean = np.average(middles, weights=mass)
     return mean, np.sqrt(np.average((middles - mean) ** 2, weights=mass))
@@ -60,16 +57,12 @@ def test_tables_4_and_5(paper):
     ]
     for row, theirs in zip(paper.by_votes, published, strict=True):
         assert astuple(row.expected) == pytest.approx(theirs, abs=0.15 * theirs[1])
-    assert [row.p_sound.mean for row in paper.by_votes] == pytest.approx(
-        [0.9999, 0.9607, 0.0789, 0.0002], abs=0.001
-    )
+    assert [row.p_sound.mean for row in paper.by_votes] == pytest.approx([0.9999, 0.9607, 0.0789, 0.0002], abs=0.001)
 
 
 def test_table_6(paper):
     moments = paper.moments
-    assert (moments.sound_share, moments.p1, moments.p2) == pytest.approx(
-        (0.8325, 0.0310, 0.9305), abs=0.0003
-    )
+    assert (moments.sound_share, moments.p1, moments.p2) == pytest.approx((0.8325, 0.0310, 0.9305), abs=0.0003)
     assert moments.p_sound == pytest.approx([0.9999, 0.9699, 0.0716, 0.0002], abs=0.001)
     assert moments.expected == pytest.approx([302.9776, 29.0982, 0.9305, 0.0099], abs=0.02)
 
@@ -96,9 +89,7 @@ def test_awkward_posteriors_match_a_plain_grid(counts):
 def test_a_large_lot_narrows_on_the_likeliest_value(factor):
     result = estimate([count * factor for count in (303, 30, 13, 54)])
     assert result.sound_share.sd * factor**0.5 == pytest.approx(0.0191, rel=0.03)
-    assert result.sound_share.mean == pytest.approx(
-        result.moments.sound_share, abs=0.1 * result.sound_share.sd
-    )
+    assert result.sound_share.mean == pytest.approx(result.moments.sound_share, abs=0.1 * result.sound_share.sd)
 
 
 @pytest.mark.parametrize("truth", [0.02, 0.5, 0.83, 0.995])

@@ -61,9 +61,7 @@ def assert_finds(grey, points):
 
 def exposed(drawing):
     noise = np.random.default_rng(0).normal(0, 3, drawing.shape)
-    return (
-        cv2.GaussianBlur(drawing, (0, 0), 1.2) + 30 + np.linspace(0, 15, drawing.shape[1]) + noise
-    ).astype("f")
+    return (cv2.GaussianBlur(drawing, (0, 0), 1.2) + 30 + np.linspace(0, 15, drawing.shape[1]) + noise).astype("f")
 
 
 @pytest.mark.parametrize("name", REAL)

@@ -21,10 +21,7 @@ from station.imaging.numbering import lay_out
 def test_rows_that_tilt_wander_and_have_gaps(rows, columns, gaps, wave, degrees, seed):
     rng = np.random.default_rng(seed)
     row, column = np.divmod(rng.permutation(rows * columns)[int(gaps * rows * columns) :], columns)
-    x, y = (
-        index + rng.normal(0, 0.05, len(index))
-        for index in (column, row + wave * np.sin(0.6 * column + seed))
-    )
+    x, y = (index + rng.normal(0, 0.05, len(index)) for index in (column, row + wave * np.sin(0.6 * column + seed)))
     points = (100 * x + 130j * y) * np.exp(1j * np.radians(degrees))
     layout = lay_out(np.column_stack([points.real, points.imag]))
     assert np.array_equal(layout.cells, np.column_stack([row, column]) + 1)
@@ -32,9 +29,7 @@ def test_rows_that_tilt_wander_and_have_gaps(rows, columns, gaps, wave, degrees,
 
 
 def test_loose_seeds_are_read_like_a_page():
-    points = np.array(
-        [(310, 20), (40, 45), (170, 0), (520, 160), (110, 190), (260, 150), (20, 330), (400, 300)]
-    )
+    points = np.array([(310, 20), (40, 45), (170, 0), (520, 160), (110, 190), (260, 150), (20, 330), (400, 300)])
     layout = lay_out(points.astype(float))
     assert layout.cells is None
     assert layout.order.tolist() == [1, 2, 0, 4, 5, 3, 6, 7]

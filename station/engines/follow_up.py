@@ -1,0 +1,120 @@
+"""Where a germination test stands, from the counts so far, and its verdict once it is complete."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from station.engines import germination
+from station.engines.germination import OUTCOMES, Germination, Speed
+
+UNGERMINATED = ("hard", "fresh", "dead")
+"""The outcomes that a tetrazolium test may follow."""
+STAINS = ("tetrazolium_viable", "tetrazolium_not_viable")
+
+
+def is_final(outcome: str | None, day: int | None, final_day: int) -> bool:
+    """A seed that is hard or fresh before the final count may yet germinate."""
+    return outcome is not None and (outcome not in ("hard", "fresh") or (day or 0) >= final_day)
+
+
+class Verdict(StrEnum):
+    IN_PROGRESS = "in progress"
+    RETEST = "retest"
+    NO_MINIMUM = "no minimum"
+    PASS = "pass"
+    FAIL = "fail"
+
+
+@dataclass(frozen=True)
+class Box:
+    name: str
+    sown: int
+    days: Mapping[int, Mapping[str, int]]
+    """What was new at each count: seeds of each outcome, and of each tetrazolium result."""
+
+    def totals(self, final_day: int) -> Counter[str]:
+        totals: Counter[str] = Counter()
+        for day, counts in self.days.items():
+            totals.update({name: n for name, n in counts.items() if is_final(name, day, final_day)})
+        return totals
+
+
+@dataclass(frozen=True)
+class Standing:
+    sown: int
+    waiting: int
+    """Seeds with no final outcome yet."""
+    by_day: dict[int, dict[str, int]]
+    so_far: dict[str, int]
+    """Seeds of each outcome and each tetrazolium result."""
+    result: Germination | None
+    speed: Speed | None
+    minimum_percent: int | None
+    verdict: Verdict
+
+    @property
+    def needs_tetrazolium(self) -> bool:
+        """At 5% fresh seeds or more, their viability must be confirmed."""
+        untested = not any(self.so_far[stain] for stain in STAINS)
+        return self.result is not None and self.result.percentages["fresh"] >= 5 and untested
+
+    def document(self) -> dict[str, Any]:
+        return asdict(self) | {"by_day": [{"day": day, **counts} for day, counts in self.by_day.items()]}
+
+
+def standing(
+    boxes: Sequence[Box], counted_days: Sequence[int], final_day: int, minimum_percent: int | None
+) -> Standing:
+    """``counted_days`` adds the counts at which nothing was new, which the speed indices need."""
+    totals = [box.totals(final_day) for box in boxes]
+    final = np.array([[total[outcome] for outcome in OUTCOMES] for total in totals], int).reshape(-1, len(OUTCOMES))
+    sown = sum(box.sown for box in boxes)
+    by_day = {
+        day: {outcome: sum(box.days.get(day, {}).get(outcome, 0) for box in boxes) for outcome in OUTCOMES}
+        for day in sorted({*counted_days, *(day for box in boxes for day in box.days)})
+    }
+    so_far = {name: sum(total[name] for total in totals) for name in (*OUTCOMES, *STAINS)}
+    waiting = sown - int(final.sum())
+    if waiting or not sown:
+        return Standing(sown, waiting, by_day, so_far, None, None, minimum_percent, Verdict.IN_PROGRESS)
+
+    result = germination.summarise(final)
+    if result.tolerance and not result.tolerance.within:
+        verdict = Verdict.RETEST
+    elif minimum_percent is None:
+        verdict = Verdict.NO_MINIMUM
+    else:
+        verdict = Verdict.PASS if result.percentages["normal"] >= minimum_percent else Verdict.FAIL
+    speed = germination.speed(list(by_day), [counts["normal"] for counts in by_day.values()], sown)
+    return Standing(sown, 0, by_day, so_far, result, speed, minimum_percent, verdict)
+
+
+@dataclass(frozen=True)
+class VotesAndOutcomes:
+    votes: int
+    graded_by: int
+    seeds: int
+    outcomes: dict[str, int]
+    tetrazolium_viable: int
+
+
+def votes_against_outcomes(
+    votes: Mapping[int, tuple[int, int]], outcomes: Mapping[int, tuple[str | None, bool | None]]
+) -> list[VotesAndOutcomes]:
+    """Both are by seed number: unsound votes and votes cast; outcome and tetrazolium result."""
+    classes: dict[tuple[int, int], list[tuple[str | None, bool | None]]] = {}
+    for seed, key in sorted(votes.items(), key=lambda item: (-item[1][1], item[1][0])):
+        classes.setdefault(key, []).append(outcomes.get(seed, (None, None)))
+    return [
+        VotesAndOutcomes(
+            *key,
+            len(seeds),
+            {name: sum(outcome == name for outcome, _ in seeds) for name in OUTCOMES},
+            sum(viable is True for _, viable in seeds),
+        )
+        for key, seeds in classes.items()
+    ]
