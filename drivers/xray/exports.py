@@ -15,11 +15,13 @@ _BARE_DICOM_SIGNATURES = (b"\x02\0", b"\x08\0", b"\0\x08")
 
 def read_bytes(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableExportError(
-                f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. Export one radiograph per file."
-            )
-        return path.read_bytes()
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            if size > MAX_FILE_BYTES:
+                raise UnreadableExportError(
+                    f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. Export one radiograph per file."
+                )
+            return file.read(size)
     except OSError as error:
         raise UnreadableExportError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
 

@@ -1,0 +1,186 @@
+"""CSV, TSV and XLSX tables as people save them. Every cell is read as text."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+import clevercsv
+
+from station.errors import TableError
+from station.text import fold, name_key
+
+MAX_BYTES = 50_000_000
+MAX_CELLS = 3_000_000
+_MAX_UNPACKED_BYTES = 300_000_000
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—")
+# Not "1.000", which may be one or a thousand.
+_NUMBER = re.compile(r"\+?\d{1,9}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+0?\d")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+
+Columns = Mapping[str, Sequence[str]]
+"""The columns that a reader knows, each with its other accepted headings."""
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    number: int
+    """As a spreadsheet numbers it."""
+    cells: dict[str, str]
+
+    def error(self, problem: str) -> TableError:
+        return TableError(f"{self.path}, row {self.number}: {problem} Nothing was imported.")
+
+    def text(self, column: str) -> str:
+        """Empty where the cell is blank or marked as missing, or the table has no such column."""
+        cell = self.cells.get(column, "")
+        return "" if cell.casefold() in _MISSING else cell
+
+    def label(self, column: str) -> str:
+        """A cell that names something. ``7``, ``07`` and ``7.0`` name the same thing."""
+        cell = self.text(column)
+        if not cell or _SPREADSHEET_ERROR.fullmatch(cell):
+            raise self._blank(column)
+        number = _whole_number(cell)
+        return cell if number is None else str(number)
+
+    def optional_number(self, column: str) -> int | None:
+        cell = self.text(column)
+        if not cell:
+            return None
+        number = _whole_number(cell)
+        if number is None:
+            raise self.error(f"{column} is {cell!r}. Write a whole number, 0 or more, with no separators.")
+        return number
+
+    def whole_number(self, column: str) -> int:
+        number = self.optional_number(column)
+        if number is None:
+            raise self._blank(column)
+        return number
+
+    def _blank(self, column: str) -> TableError:
+        cell = self.cells.get(column)
+        return self.error(f"{column} is {repr(cell) if cell else 'blank'}. Fill it in.")
+
+
+def _whole_number(cell: str) -> int | None:
+    value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    return int(value) if value is not None and value.is_integer() else None
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: list[str]
+    """Known columns by their own name, any others by their heading."""
+    rows: list[Row]
+
+    def check_lot(self, code: str) -> None:
+        """Where the table says which lot its rows belong to, it must be this one."""
+        for row in self.rows:
+            if row.text("lot") and name_key(row.text("lot")) != name_key(code):
+                raise row.error(f"it belongs to the lot {row.text('lot')!r}. Import one lot's rows at a time.")
+
+
+def read_table(path: Path, columns: Columns, keys: Sequence[str], code_page: str) -> Table:
+    """The rows under the first line that has one of the ``keys`` among two or more headings."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise TableError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+    if len(data) > MAX_BYTES:
+        raise TableError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB. Split it.")
+    names = {fold(heading): name for name, others in columns.items() for heading in (name, *others)}
+    sheets = _workbook(path, data) if data.startswith(b"PK\x03\x04") else {"": _text(path, data, code_page)}
+    tables = {title: table for title, lines in sheets.items() if (table := _table(path, lines, names, keys))}
+    if not tables:
+        wanted = " or ".join(map(repr, keys))
+        raise TableError(f"{path} has no header row with the column {wanted} and others beside it. Add one.")
+    if len(tables) > 1:
+        raise TableError(f"{path} has a table on each of the sheets {', '.join(tables)}. Keep one to a file.")
+    (table,) = tables.values()
+    if not table.rows:
+        raise TableError(f"{path} has no rows under its header.")
+    return table
+
+
+def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
+    readings = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", code_page], threshold=1)
+    decoded = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise TableError(
+            f"{path} is neither an XLSX workbook nor text in UTF-8, UTF-16 or {code_page}. "
+            "Save it as XLSX or as CSV UTF-8."
+        )
+    dialect = clevercsv.Detector().detect(text[:20_000], delimiters=[",", ";", "\t", "|"])
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=(dialect and dialect.delimiter) or ",", skipinitialspace=True
+    )
+    try:
+        return _limited(path, reader)
+    except csv.Error as error:
+        raise TableError(f"{path}, line {reader.line_num}: {error}. Look for an unclosed quotation mark.") from None
+
+
+def _workbook(path: Path, data: bytes) -> dict[str, list[list[str]]]:
+    import openpyxl
+
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > _MAX_UNPACKED_BYTES:
+            raise TableError(f"{path} unpacks to more than {_MAX_UNPACKED_BYTES // 1_000_000} MB. Split it.")
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
+            sheets = {}
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                if sheet.sheet_state == "visible":
+                    sheet.reset_dimensions()  # Some programs write a wrong size, which would cut rows off.
+                    sheets[sheet.title] = _limited(path, sheet.iter_rows(values_only=True))
+            return sheets
+    except TableError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its ZIP and XML readers raise.
+        raise TableError(f"{path} is not a whole XLSX workbook. Save it again as XLSX or CSV.") from error
+
+
+def _limited(path: Path, rows: Iterable[Sequence[object]]) -> list[list[str]]:
+    lines, cells = [], 0
+    for row in rows:
+        cells += len(row) or 1
+        if cells > MAX_CELLS:
+            raise TableError(f"{path} has more than {MAX_CELLS:,} cells. Split it.")
+        lines.append(["" if cell is None else " ".join(str(cell).split()) for cell in row])
+    return lines
+
+
+def _table(path: Path, lines: list[list[str]], names: Mapping[str, str], keys: Sequence[str]) -> Table | None:
+    numbered = ((number, line) for number, line in enumerate(lines, start=1) if any(line))
+    for number, line in numbered:
+        header = [names.get(fold(cell), cell) for cell in line]
+        named = [name for name in header if name]
+        if len(named) > 1 and any(key in named for key in keys):
+            if len(set(named)) < len(named):
+                twice = Counter(named).most_common(1)[0][0]
+                raise Row(path, number, {}).error(f"two columns are both {twice!r}. Remove or rename one.")
+            return Table(path, named, list(_rows(path, numbered, line, header)))
+    return None
+
+
+def _rows(path: Path, lines: Iterable[tuple[int, list[str]]], headings: list[str], header: list[str]) -> Iterator[Row]:
+    first_named = next(index for index, name in enumerate(header) if name)
+    for number, line in lines:
+        if line == headings:  # The header again, at a page break or where two files were joined.
+            continue
+        row = Row(path, number, {name: cell for name, cell in zip(header, line, strict=False) if name})
+        # Unnamed columns at the left hold the row numbers that pandas and R write.
+        for index, cell in enumerate(line[first_named:], start=first_named):
+            if cell and (index >= len(header) or not header[index]):
+                raise row.error(f"{cell!r} stands in a column with no heading. Name the column or clear it.")
+        yield row
