@@ -1,0 +1,72 @@
+"""Evaluators and their grades."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from station.records import schema
+from station.records.repository import Repository
+from station.text import name_key
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
+class GivenGrade:
+    seed_id: int
+    number: int
+    evaluator: str
+    grade: str
+    source: str
+    """The table that it came from. Empty for a grade given blind on screen."""
+    recorded_at: str
+
+
+class GradeRecords(Repository):
+    def evaluators(self) -> list[Evaluator]:
+        return self._load(Evaluator, select(schema.evaluators).order_by(schema.evaluators.c.name_key))
+
+    def evaluators_of(self, lot_id: int) -> list[str]:
+        query = select(schema.evaluators.c.name).join(schema.grades).where(schema.grades.c.lot_id == lot_id)
+        return list(self._connection.scalars(query.distinct()))
+
+    def find_evaluator(self, name: str) -> Evaluator | None:
+        query = select(schema.evaluators).where(schema.evaluators.c.name_key == name_key(name))
+        return next(iter(self._load(Evaluator, query)), None)
+
+    def evaluator(self, name: str) -> Evaluator:
+        """The one of that name in any case, who is added if there is none."""
+        known = self.find_evaluator(name)
+        return known or Evaluator(self._add(schema.evaluators, name=name, name_key=name_key(name)), name)
+
+    def add(
+        self,
+        lot_id: int,
+        grades: Iterable[tuple[int, Evaluator, str | None]],
+        *,
+        source: str = "",
+        reason: str = "",
+    ) -> None:
+        """Each is a seed's id, its evaluator and the grade. None withdraws the grade in force."""
+        common = {"lot_id": lot_id, "source": source, "reason": reason}
+        rows = (common | {"seed_id": seed, "evaluator_id": who.id, "grade": grade} for seed, who, grade in grades)
+        self._add_all(schema.grades, rows)
+
+    def in_force(self, lot_id: int, evaluator: Evaluator | None = None) -> list[GivenGrade]:
+        """On seeds that have not been removed, in the order in which they were given."""
+        grades, seeds, evaluators = schema.grades, schema.seeds, schema.evaluators
+        latest = select(func.max(grades.c.id)).where(grades.c.lot_id == lot_id)
+        if evaluator:
+            latest = latest.where(grades.c.evaluator_id == evaluator.id)
+        query = (
+            select(grades, seeds.c.number, evaluators.c.name.label("evaluator"))
+            .select_from(grades.join(seeds).join(evaluators))
+            .where(grades.c.id.in_(latest.group_by(grades.c.seed_id, grades.c.evaluator_id).correlate(None)))
+            .where(grades.c.grade.is_not(None), ~seeds.c.removed)
+        )
+        return self._load(GivenGrade, query.order_by(grades.c.id))

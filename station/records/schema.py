@@ -1,0 +1,162 @@
+"""The tables as this release uses them. A change here needs a migration.
+
+Grades, outcomes, counts, events and reports are only ever added to: the last row on a subject is in force.
+Every other change is told in ``events``.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Date,
+    Float,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+
+def _table(name: str, *columns: Any) -> Table:
+    """Every row says who recorded it and when, as ISO 8601 local time with its offset."""
+    stamp = _required("recorded_at", Text), _required("recorded_by", Text)
+    return Table(name, metadata, Column("id", Integer, primary_key=True), *columns, *stamp)
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _refers(name: str, table: str, *, index: bool = True) -> Column[Any]:
+    return Column(name, ForeignKey(f"{table}.id"), nullable=False, index=index)
+
+
+lots = _table(
+    "lots",
+    _required("code", Text),
+    _required("code_key", Text, unique=True),
+    _required("search_text", Text),
+    _required("species", Text),
+    _required("cultivar", Text),
+    _required("customer", Text),
+    _required("sample", Text),
+    Column("sampled_on", Date),
+    Column("received_on", Date),
+    _required("simulated", Boolean, default=False),
+    Column("scheme", Text),
+    _required("grading_closed", Boolean, default=False),
+    _required("revision", Integer, default=0),
+    Column("reported_revision", Integer),
+)
+
+events = _table(
+    "events",
+    _refers("lot_id", "lots"),
+    _required("action", Text),
+    _required("detail", Text),
+    _required("reason", Text),
+)
+
+sheets = _table(
+    "sheets",
+    _refers("lot_id", "lots"),
+    _required("number", Integer),
+    _required("file_name", Text),
+    _required("sha256", Text),
+    _required("frame", Integer),
+    _required("pixels_sha256", Text, index=True),
+    _required("field_box", JSON),
+    _required("dark_seeds", Boolean),
+    Column("tissue_level", Float),
+    Column("row_mm", Float),
+    Column("column_mm", Float),
+    _required("scale_source", Text),
+    Column("detector_pitch_mm", Float),
+    _required("exposure", Text),
+    _required("method", Text),
+    _required("simulated", Boolean),
+    _required("numbers_fixed", Boolean, default=False),
+    Column("confirmed_by", Text),
+    _required("withdrawn", Boolean, default=False),
+    UniqueConstraint("lot_id", "number"),
+)
+
+seeds = _table(
+    "seeds",
+    _refers("lot_id", "lots", index=False),
+    _refers("sheet_id", "sheets"),
+    Column("number", Integer),
+    Column("row", Integer),
+    Column("column", Integer),
+    Column("box_row", Integer),
+    Column("box_column", Integer),
+    _required("x", Float),
+    _required("y", Float),
+    _required("outline", JSON),
+    _required("density", Float),
+    _required("fill", Float),
+    _required("cut_by_frame", Boolean),
+    _required("removed", Boolean, default=False),
+    UniqueConstraint("lot_id", "number"),
+)
+
+evaluators = _table("evaluators", _required("name", Text), _required("name_key", Text, unique=True))
+
+grades = _table(
+    "grades",
+    _refers("lot_id", "lots"),
+    _refers("seed_id", "seeds", index=False),
+    _refers("evaluator_id", "evaluators", index=False),
+    Column("grade", Text),
+    _required("source", Text),
+    _required("reason", Text),
+)
+
+germination_tests = _table(
+    "germination_tests",
+    _refers("lot_id", "lots"),
+    Column("sown_on", Date),
+    _required("count_days", JSON),
+    _required("sheets", JSON),
+    _required("replicates", JSON),
+    Column("next_count_on", Date, index=True),
+    _required("reason", Text),
+)
+
+outcomes = _table(
+    "outcomes",
+    _refers("test_id", "germination_tests"),
+    _refers("seed_id", "seeds", index=False),
+    Column("day", Integer),
+    Column("outcome", Text),
+    Column("viable", Boolean),
+    _required("reason", Text),
+)
+
+replicate_counts = _table(
+    "replicate_counts",
+    _refers("test_id", "germination_tests"),
+    _required("replicate", Text),
+    _required("day", Integer),
+    _required("counts", JSON),
+    _required("reason", Text),
+)
+
+finished_counts = _table("finished_counts", _refers("test_id", "germination_tests"), _required("day", Integer))
+
+reports = _table(
+    "reports",
+    _refers("lot_id", "lots"),
+    _required("number", Integer),
+    _required("identifier", Text),
+    _required("reason", Text),
+    _required("digest", JSON),
+    _required("files", JSON),
+    UniqueConstraint("lot_id", "number"),
+)

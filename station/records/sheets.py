@@ -1,0 +1,160 @@
+"""Sheets and their seeds. A seed's id never changes, and it is what grades and outcomes refer to."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import bindparam, func, select, update
+
+from station.records import schema
+from station.records.repository import Repository
+
+
+@dataclass(frozen=True)
+class Sheet:
+    id: int
+    number: int
+    file_name: str
+    sha256: str
+    frame: int
+    field_box: list[int]
+    dark_seeds: bool
+    tissue_level: float | None
+    row_mm: float | None
+    column_mm: float | None
+    scale_source: str
+    detector_pitch_mm: float | None
+    exposure: str
+    method: str
+    simulated: bool
+    numbers_fixed: bool
+    confirmed_by: str | None
+
+
+@dataclass(frozen=True)
+class Seed:
+    id: int
+    sheet_id: int
+    number: int
+    row: int | None
+    column: int | None
+    box_row: int | None
+    box_column: int | None
+    """With ``box_row``, its place in the germination box, given when its number is fixed."""
+    x: float
+    y: float
+    outline: list[list[float]]
+    density: float
+    fill: float
+    cut_by_frame: bool
+
+
+@dataclass(frozen=True)
+class SeedPlace:
+    """A seed without its picture."""
+
+    id: int
+    number: int
+    sheet_number: int
+    numbers_fixed: bool
+    box_row: int
+    box_column: int
+
+
+@dataclass(frozen=True)
+class EarlierImport:
+    code: str
+    number: int
+    file_name: str
+
+
+class SheetRecords(Repository):
+    def add(self, lot_id: int, **values: Any) -> int:
+        """Returns its number. That of a withdrawn sheet is not given again."""
+        sheets = schema.sheets
+        last = self._connection.scalar(select(func.max(sheets.c.number)).where(sheets.c.lot_id == lot_id)) or 0
+        self._add(sheets, lot_id=lot_id, number=last + 1, **values)
+        return last + 1
+
+    def of_lot(self, lot_id: int) -> list[Sheet]:
+        sheets = schema.sheets
+        return self._load(
+            Sheet,
+            select(sheets).where(sheets.c.lot_id == lot_id, ~sheets.c.withdrawn).order_by(sheets.c.number),
+        )
+
+    def with_pixels(self, pixels_sha256: str) -> list[EarlierImport]:
+        sheets = schema.sheets
+        query = select(schema.lots.c.code, sheets.c.number, sheets.c.file_name).join_from(sheets, schema.lots)
+        return self._load(EarlierImport, query.where(sheets.c.pixels_sha256 == pixels_sha256, ~sheets.c.withdrawn))
+
+    def change(self, sheet: Sheet, **values: Any) -> None:
+        self._change(schema.sheets, sheet.id, **values)
+
+    def add_seeds(self, lot_id: int, sheet_id: int, seeds: Iterable[Mapping[str, Any]]) -> None:
+        self._add_all(schema.seeds, ({"lot_id": lot_id, "sheet_id": sheet_id, **seed} for seed in seeds))
+
+    def add_seed(self, lot_id: int, sheet_id: int, **values: Any) -> int:
+        return self._add(schema.seeds, lot_id=lot_id, sheet_id=sheet_id, **values)
+
+    def change_seed(self, seed_id: int, **values: Any) -> None:
+        self._change(schema.seeds, seed_id, **values)
+
+    def remove_seeds(self, sheet: Sheet, seed_ids: Iterable[int]) -> None:
+        """A fixed number stays with its removed seed, so that no other seed ever gets it."""
+        for seed_id in seed_ids:
+            self.change_seed(seed_id, removed=True, **({} if sheet.numbers_fixed else {"number": None}))
+
+    def seeds(self, sheet: Sheet, *, removed: bool = False) -> list[Seed]:
+        seeds = schema.seeds
+        query = select(seeds).where(seeds.c.sheet_id == sheet.id, seeds.c.removed == removed)
+        return self._load(Seed, query.order_by(seeds.c.number))
+
+    def places(self, lot_id: int) -> list[SeedPlace]:
+        seeds, sheets = schema.seeds, schema.sheets
+        query = select(
+            *seeds.c["id", "number", "box_row", "box_column"],
+            sheets.c.number.label("sheet_number"),
+            sheets.c.numbers_fixed,
+        ).join_from(seeds, sheets)
+        return self._load(SeedPlace, query.where(seeds.c.lot_id == lot_id, ~seeds.c.removed).order_by(seeds.c.number))
+
+    def last_fixed_number(self, lot_id: int) -> int:
+        seeds, sheets = schema.seeds, schema.sheets
+        query = select(func.max(seeds.c.number)).join_from(seeds, sheets)
+        return self._connection.scalar(query.where(seeds.c.lot_id == lot_id, sheets.c.numbers_fixed)) or 0
+
+    def last_number(self, lot_id: int) -> int:
+        seeds = schema.seeds
+        return self._connection.scalar(select(func.max(seeds.c.number)).where(seeds.c.lot_id == lot_id)) or 0
+
+    def count_seeds(self, lot_id: int) -> int:
+        seeds = schema.seeds
+        return self._connection.scalar(select(func.count()).where(seeds.c.lot_id == lot_id, ~seeds.c.removed)) or 0
+
+    def is_observed(self, lot_id: int, seed_id: int) -> bool:
+        """Whether the seed was ever graded or counted."""
+        grades, outcomes, tests = schema.grades, schema.outcomes, schema.germination_tests
+        graded = select(grades.c.id).where(grades.c.lot_id == lot_id, grades.c.seed_id == seed_id)
+        counted = select(outcomes.c.id).join(tests).where(tests.c.lot_id == lot_id, outcomes.c.seed_id == seed_id)
+        return self._connection.scalar(graded.union_all(counted)) is not None
+
+    def spare_box_place(self, sheet: Sheet, columns: int) -> tuple[int, int]:
+        """The row and column after the last that any seed of the sheet ever had, outside the sheet's own grid."""
+        seeds = schema.seeds
+        query = select(*seeds.c["box_row", "box_column", "row"]).where(
+            seeds.c.sheet_id == sheet.id, seeds.c.box_row.is_not(None)
+        )
+        last = self._connection.execute(query.order_by(seeds.c.box_row.desc(), seeds.c.box_column.desc())).first()
+        if last is None:
+            return 1, 1
+        box_row, box_column, grid_row = last
+        return (box_row + 1, 1) if grid_row or box_column >= columns else (box_row, box_column + 1)
+
+    def set_numbers(self, numbers: Mapping[int, int]) -> None:
+        """By seed id. The old numbers are cleared first, since no two seeds may share one even for a moment."""
+        seeds = schema.seeds
+        statement = update(seeds).where(seeds.c.id == bindparam("seed")).values(number=bindparam("new"))
+        if numbers:
+            self._connection.execute(statement, [{"seed": seed, "new": None} for seed in numbers])
+            self._connection.execute(statement, [{"seed": seed, "new": new} for seed, new in numbers.items()])

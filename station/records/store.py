@@ -1,0 +1,63 @@
+"""Files kept byte for byte under their SHA-256: original images and issued reports."""
+
+import hashlib
+import os
+import uuid
+from pathlib import Path
+
+from station.errors import RecordsError
+
+
+def sha256(data: bytes | memoryview) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """The file is whole and on disk when this returns. After a failure or a crash it is as it was."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+        if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+    except OSError as error:
+        raise RecordsError(
+            f"{path} cannot be written: {error.strerror}. Check that the disk has room, that the folder "
+            "may be written and that no other program has the file open."
+        ) from None
+
+
+class FileStore:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def put(self, data: bytes) -> str:
+        key = sha256(data)
+        write_whole(self._path(key), data)
+        return key
+
+    def get(self, key: str, name: str) -> bytes:
+        path = self._path(key)
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            raise RecordsError(
+                f"The stored copy of {name}, {path}, cannot be read: {error.strerror}. Restore it from a backup."
+            ) from None
+        if sha256(data) != key:
+            raise RecordsError(f"The stored copy of {name}, {path}, has been altered. Restore it from a backup.")
+        return data
+
+    def _path(self, key: str) -> Path:
+        return self._folder / key[:2] / key

@@ -1,0 +1,60 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic import op
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
+
+from station.errors import RecordsError
+from station.records import schema
+from station.records.database import Database
+from station.records.store import FileStore
+
+
+def test_the_migrations_build_the_schema_that_the_code_uses(tmp_path):
+    Database(tmp_path / "db").close()
+    engine = create_engine(f"sqlite:///{tmp_path / 'db'}")
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+    engine.dispose()
+
+
+def test_a_migration_that_fails_leaves_nothing_behind(tmp_path, monkeypatch):
+    create = op.create_table
+
+    def fail_at_grades(name, *columns):
+        if name == "grades":
+            raise KeyboardInterrupt
+        return create(name, *columns)
+
+    monkeypatch.setattr(op, "create_table", fail_at_grades)
+    with pytest.raises(KeyboardInterrupt):
+        Database(tmp_path / "db")
+    with closing(sqlite3.connect(tmp_path / "db")) as connection:
+        assert connection.execute("SELECT name FROM sqlite_master").fetchall() == []
+
+
+def test_a_newer_or_foreign_database_is_refused(tmp_path):
+    Database(tmp_path / "db").close()
+    with closing(sqlite3.connect(tmp_path / "db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(RecordsError, match="newer Seedlab"):
+        Database(tmp_path / "db")
+    (tmp_path / "text").write_text("not a database " * 100)
+    with pytest.raises(RecordsError, match="text cannot be used"):
+        Database(tmp_path / "text")
+
+
+def test_the_store_notices_an_altered_or_missing_file(tmp_path):
+    store = FileStore(tmp_path)
+    key = store.put(b"pixels")
+    assert store.get(key, "a.dcm") == b"pixels"
+    (path,) = (path for path in tmp_path.rglob("*") if path.is_file())
+    path.write_bytes(b"pixelz")
+    with pytest.raises(RecordsError, match=r"a\.dcm.*altered"):
+        store.get(key, "a.dcm")
+    path.unlink()
+    with pytest.raises(RecordsError, match=r"a\.dcm.*cannot be read"):
+        store.get(key, "a.dcm")
