@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from station.imaging.blobs import Blobs, Size, opened, solidity
+from station.imaging.blobs import Blobs, Size, disc, opened, solidity
 from station.imaging.field import exposed_field
 from station.imaging.scene import Scene, solid_mask, survey
 
@@ -128,8 +128,10 @@ def _stands_out(contour: np.ndarray, scene: Scene, taken: np.ndarray) -> bool:
     if np.percentile(residual[inside > 0], 85) > 0.5 * scene.contrast:
         return True
     away = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
-    ring = (away > 1.5) & (away <= reach + 1.5) & (taken[window] == 0)
+    level, height = (np.percentile(part[inside > 0], 80) for part in (image, residual))
+    # What is much denser is a neighbour or the dish, and says nothing of this outline.
+    others = cv2.dilate((image > level + height).astype(np.uint8), disc(2)) | taken[window]
+    ring = (away > 1.5) & (away <= reach + 1.5) & (others == 0)
     if not ring.any():
         return True
-    level, height = (np.percentile(part[inside > 0], 80) for part in (image, residual))
     return bool(level - np.percentile(image[ring], 85) > max(1.2 * scene.noise, 0.4 * height))

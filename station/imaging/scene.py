@@ -24,6 +24,7 @@ class Scene:
 def survey(pixels: np.ndarray, grey_step: float) -> Scene | None:
     """None if nothing stands clear of the noise."""
     image = cv2.GaussianBlur(pixels, (0, 0), 1.0)
+    image -= _beam_profile(image)
     rough = image - lower_envelope(image)
     image, off_rim = without_dish(image, (rough > 0.7 * _otsu(rough)).astype(np.uint8))
     rough = (image - lower_envelope(image)) * off_rim
@@ -31,12 +32,14 @@ def survey(pixels: np.ndarray, grey_step: float) -> Scene | None:
     grain = 1.5 * float(np.median(np.abs(image - cv2.blur(image, (9, 9)))[::3, ::3]))
     if threshold < 2.5 * grain:
         return None
-    size = Blobs(solid_mask(rough, 0.7 * threshold, largest_hole=image.size / 8)).typical_size()
+    size = Blobs(
+        solid_mask(rough, _above_grain(rough, 0.7 * threshold, grain), largest_hole=image.size / 8)
+    ).typical_size()
     if size is None:
         return None
 
     rough = (image - lower_envelope(image, 5 * size.half_width)) * off_rim
-    mask = solid_mask(rough, 0.7 * _otsu(rough), largest_hole=4 * size.area)
+    mask = solid_mask(rough, _above_grain(rough, 0.7 * _otsu(rough), grain), largest_hole=4 * size.area)
     residual, noise = _above_background(rough, mask | ~off_rim, size)
     cores = residual[opened(mask, size.half_width / 2) > 0]
     contrast = float(np.percentile(cores, 75)) if cores.size else 0.0
@@ -45,11 +48,30 @@ def survey(pixels: np.ndarray, grey_step: float) -> Scene | None:
     return Scene(np.where(off_rim, image, image.min()), residual * off_rim, max(noise, grey_step / 3), contrast, size)
 
 
+def _beam_profile(image: np.ndarray) -> np.ndarray:
+    """The smooth surface that the darkest parts lie on. The lower envelope alone would cut a dome's top off."""
+    cells = cv2.resize(image, (160, 160), interpolation=cv2.INTER_AREA)
+    floor = cells.reshape(40, 4, 40, 4).min(axis=(1, 3)).ravel()
+    y, x = np.mgrid[-1:1:40j, -1:1:40j].reshape(2, -1)
+    terms = np.polynomial.legendre.legvander2d(x, y, (4, 4))
+    weights = np.ones(len(floor))
+    for _ in range(12):
+        weighted = terms.T * weights
+        surface = terms @ np.linalg.solve(weighted @ terms, weighted @ floor)
+        weights = np.where(floor > surface, 0.05, 1) / (np.abs(floor - surface) + 0.005)
+    return cv2.resize(surface.reshape(40, 40).astype(np.float32), image.shape[::-1])
+
+
 def _otsu(image: np.ndarray) -> float:
     low, high = np.percentile(image[::2, ::2], (1, 99.9))
     high = max(high, low + 1e-6)
     levels = np.clip((image - low) * (255 / (high - low)), 0, 255).astype(np.uint8)
     return float(low + cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0] * (high - low) / 255)
+
+
+def _above_grain(image: np.ndarray, threshold: float, grain: float) -> float:
+    """The threshold, raised where a dim image is so grainy that specks would set the size of a seed."""
+    return max(threshold, float(np.percentile(image[::3, ::3], 10)) + 4.6 * grain)
 
 
 def _above_background(image: np.ndarray, mask: np.ndarray, size: Size) -> tuple[np.ndarray, float]:

@@ -37,6 +37,7 @@ CHANGES = {
         grey + np.random.default_rng(0).normal(0, 8, grey.shape).astype("f"),
         points,
     ),
+    "domed": lambda grey, points: ((0.7 * grey + 60 * np.outer(*map(np.hanning, grey.shape))).astype("f"), points),
     "uneven": lambda grey, points: (0.7 * grey + np.linspace(0, 70, grey.shape[1], dtype="f"), points),
 }
 
