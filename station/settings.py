@@ -1,6 +1,7 @@
 """The settings: the packaged defaults, overlaid by the lab's copies in its data folder, checked on load."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
@@ -155,6 +156,7 @@ def check(path: Path, text: str) -> dict[str, Any]:
     try:
         values = _overlay(tomllib.loads(default_text(path.name)), tomllib.loads(text))
         _MODELS[path.name].model_validate(values)
+        _check_text(path, values)
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{path}: {error}. Correct that line.") from None
     except ValidationError as error:
@@ -164,6 +166,17 @@ def check(path: Path, text: str) -> dict[str, Any]:
         problem = problem.removeprefix("Value error, ")
         raise SettingsError(f"{path}: {where + ': ' if where else ''}{problem}. Correct it.") from None
     return values
+
+
+def _check_text(path: Path, value: Any) -> None:
+    """No report format can hold a control character."""
+    if isinstance(value, dict | list):
+        for part in (*value, *value.values()) if isinstance(value, dict) else value:
+            _check_text(path, part)
+    elif isinstance(value, str) and re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", value):
+        raise SettingsError(
+            f"{path}: {value!r} holds a control character. Write a backslash twice, or use 'single quotes'."
+        )
 
 
 def load(folder: Path) -> Settings:

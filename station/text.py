@@ -47,7 +47,7 @@ def reason_for(change: str, reason: str) -> str:
 
 def printable(text: str) -> str:
     """Text that nobody can be asked to retype, such as a file name, with what cannot be shown replaced."""
-    return "".join(c if c.isprintable() else "\ufffd" for c in text)
+    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else "\ufffd" for c in text)
 
 
 def plural(count: int, noun: str) -> str:

@@ -1,0 +1,32 @@
+"""A report as the bytes of a file."""
+
+import json
+from datetime import date
+from pathlib import Path
+
+from station.errors import InputError
+from station.reports import pdf, spreadsheets
+from station.reports.model import Report
+
+
+def _as_json(report: Report) -> bytes:
+    return json.dumps(report.data, indent=2, allow_nan=False, ensure_ascii=False, default=date.isoformat).encode()
+
+
+RENDERERS = {
+    "pdf": pdf.render,
+    "xlsx": spreadsheets.as_xlsx,
+    "csv": spreadsheets.as_csv,
+    "json": _as_json,
+}
+
+
+def format_of(path: Path) -> str:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in RENDERERS:
+        raise InputError(f"{path} does not name a report format. End the name in .pdf, .xlsx, .csv or .json.")
+    return kind
+
+
+def render(report: Report, kind: str) -> bytes:
+    return RENDERERS[kind](report)

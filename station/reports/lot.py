@@ -1,0 +1,221 @@
+"""A lot's test report."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from typing import Any
+
+from station import __version__
+from station.records.lots import Event
+from station.reports import germination, seeds, viability
+from station.reports.dossier import Dossier
+from station.reports.model import (
+    Block,
+    Cell,
+    Facts,
+    Finding,
+    Gallery,
+    Paragraph,
+    Report,
+    Section,
+    Signatures,
+    Table,
+)
+from station.text import first_few, plural
+
+HISTORY = "Who did what"
+
+_SCOPE = (
+    "The results concern only the sample as it was received and tested. This is a test report. It is not an "
+    "ISTA certificate, and claims no conformity with the ISTA Rules."
+)
+_XRAY = (
+    "X-ray test. Seeds were found and numbered in each radiograph by software. Evaluators graded each seed, "
+    "and every grade counts as sound or unsound as the table of grades shows. "
+)
+_MIXTURE = (
+    "The share λ of sound seeds comes from a mixture of two binomial distributions of the unsound votes, which "
+    "allows for the evaluators' errors. Priors are uniform, with p1 < 0.5 < p2, and the posterior is integrated "
+    "directly. An HPD interval is the shortest that holds 95% of the posterior. Each evaluator's sensitivity and "
+    "specificity come from a latent-class model, and are judged against the other evaluators."
+)
+_PLAIN = "The share is the mean of each seed's share of sound grades, with Wilson's interval."
+_GERMINATION = (
+    "Germination test. Germination is the percentage of normal seedlings, rounded to a whole number with halves "
+    "upward; the other outcomes are rounded so that all total 100. The range between replicates is checked "
+    "against Miles' tolerance at 2.5%. Decision rule: a lot passes when its replicates are within tolerance and "
+    "its rounded germination reaches the minimum, with no allowance for sampling error. The X-ray result plays "
+    "no part in the verdict."
+)
+
+
+@dataclass(frozen=True)
+class Issue:
+    identifier: str
+    number: int
+    issued_at: str
+    issued_by: str
+    replaces: str | None
+    """The identifier of the report before it."""
+    changes: Sequence[str]
+    reason: str
+
+
+def findings(dossier: Dossier) -> list[Finding]:
+    current = dossier.tests[-1] if dossier.tests else None
+    results = [germination.finding(current, dossier.rules.specification)]
+    if analysis := dossier.analysis:
+        remarks = []
+        if ungraded := dossier.seeds - analysis.viability.seeds:
+            remarks.append(f"Not graded: {plural(ungraded, 'seed')}.")
+        if not dossier.lot.grading_closed:
+            remarks.append("Grading is still open.")
+        results.append(viability.finding(analysis.viability, " ".join(remarks)))
+    elif dossier.sheets:
+        results.append(Finding("X-ray test", "Not graded yet", f"{plural(dossier.seeds, 'seed')} were radiographed."))
+    return results
+
+
+def build(dossier: Dossier, issue: Issue | None = None) -> Report:
+    """A draft, unless it is given its ``issue``."""
+    lot, analysis, tests = dossier.lot, dossier.analysis, dossier.tests
+    records = seeds.seed_records(dossier)
+    sections = [Section("Result", findings(dossier)), Section("Lot", [Facts(_identity(dossier))])]
+    if issue:
+        sections.append(Section("This report", _issue_blocks(issue)))
+    figures = [germination.figure(tests[-1].standing)] if tests and tests[-1].has_counts else []
+    figures += [viability.figure(analysis.viability)] if analysis else []
+    if figures:
+        sections.append(Section("At a glance", [Gallery(figures, 2, 54)]))
+    if tests:
+        earlier = [germination.all_tests(tests)] if len(tests) > 1 else []
+        sections.append(Section("Germination", [*germination.blocks(tests[-1], analysis), *earlier]))
+    if analysis:
+        sections.append(Section("X-ray grading", viability.tables(analysis)))
+    if dossier.sheets:
+        sections.append(Section("Radiographs", [seeds.sheet_table(dossier.sheets), seeds.pictures(dossier)]))
+    sections += [
+        Section(HISTORY, [history(dossier.history)]),
+        Section("Method", _method(dossier)),
+        Section("Signatures", [Signatures(["Analyst", "Authorised by"])]),
+    ]
+    if dossier.sheets:
+        evaluators = list(analysis.evaluators) if analysis else []
+        sections.append(Section("Files", [seeds.sheet_sources(dossier.sheets)], on_paper=False))
+        sections.append(Section("Seeds", [seeds.seed_table(records, evaluators)], on_paper=False))
+    marks = ([] if issue else ["DRAFT: not issued"]) + ([seeds.SIMULATED] if lot.simulated else [])
+    data = {
+        "title": "Test report",
+        "report": issue and asdict(issue),
+        "software": f"Seedlab {__version__}",
+        "lab": dossier.lab.model_dump(),
+        **document(dossier),
+        "findings": [asdict(finding) for finding in findings(dossier)],
+        "method": [paragraph.text for paragraph in _method(dossier)],
+        "seed_records": records,
+        "history": [asdict(event) for event in dossier.history],
+    }
+    identifier = issue.identifier if issue else f"{lot.code}, draft"
+    return Report("Test report", identifier, dossier.lab.name, dossier.lab.address, marks, sections, data)
+
+
+def document(dossier: Dossier) -> dict[str, Any]:
+    """The lot and its results, for programs."""
+    lot, analysis = dossier.lot, dossier.analysis
+    tests = [
+        {
+            "sown_on": entry.test.sown_on,
+            "count_days": entry.test.count_days,
+            "next_count_on": entry.test.next_count_on,
+        }
+        | entry.standing.document()
+        | {"votes_against_outcomes": [asdict(row) for row in germination.against_votes(entry, analysis)]}
+        for entry in dossier.tests
+    ]
+    sheets = [
+        {
+            name: getattr(content.sheet, name)
+            for name in ("number", "file_name", "frame", "sha256", "method", "confirmed_by")
+        }
+        | {
+            "mm_per_pixel": content.sheet.row_mm and [content.sheet.row_mm, content.sheet.column_mm],
+            "seeds": len(content.seeds),
+        }
+        for content in dossier.sheets
+    ]
+    return {
+        "lot": lot.code,
+        **asdict(lot.details),
+        "simulated": lot.simulated,
+        "seeds": dossier.seeds,
+        "sheets": sheets,
+        "grades": len(dossier.grades),
+        "grading_closed": lot.grading_closed,
+        "viability": analysis and analysis.document(),
+        "germination": tests[-1] if tests else None,
+        "earlier_germination_tests": tests[:-1],
+    }
+
+
+def history(events: Sequence[Event]) -> Table:
+    """One person's run of the same action on one day is one row."""
+    rows: list[list[Cell]] = []
+    for (_, by, action, reason), run in groupby(
+        events, lambda e: (e.recorded_at[:10], e.recorded_by, e.action, e.reason)
+    ):
+        same = list(run)
+        detail = first_few([event.detail for event in same if event.detail], 40)
+        rows.append(
+            [
+                local_time(same[-1].recorded_at),
+                by,
+                action,
+                " ".join(filter(None, (detail, reason and f"(reason: {reason})"))),
+            ]
+        )
+    return Table("History", ["When", "Who", "What", "Details"], rows)
+
+
+def local_time(stamp: str) -> str:
+    return stamp[:16].replace("T", " ")
+
+
+def _identity(dossier: Dossier) -> list[tuple[str, str]]:
+    lot = dossier.lot
+    facts = {
+        "Lot": lot.code,
+        "Species, as stated": lot.species,
+        "Cultivar, as stated": lot.cultivar,
+        "Customer": lot.customer,
+        "Sample": lot.sample,
+        "Sampled on": lot.sampled_on,
+        "Received on": lot.received_on,
+    }
+    return [(label, str(value)) for label, value in facts.items() if value]
+
+
+def _issue_blocks(issue: Issue) -> list[Block]:
+    facts = [
+        ("Identifier", issue.identifier),
+        ("Issued", f"{local_time(issue.issued_at)} by {issue.issued_by}"),
+    ]
+    if issue.replaces is None:
+        return [Facts(facts)]
+    facts += [("Replaces", issue.replaces), *([("Reason", issue.reason)] if issue.reason else [])]
+    return [
+        Facts(facts),
+        Table(f"Changes since {issue.replaces}", ["What changed"], [[change] for change in issue.changes]),
+    ]
+
+
+def _method(dossier: Dossier) -> list[Paragraph]:
+    texts = []
+    if analysis := dossier.analysis:
+        imported = sum(bool(grade.source) for grade in dossier.grades)
+        blind = len(dossier.grades) - imported
+        sources = [f"Given blind on screen: {plural(blind, 'grade')}. "] * bool(blind)
+        sources += [f"Imported from tables: {plural(imported, 'grade')}. "] * bool(imported)
+        texts.append(_XRAY + "".join(sources) + (_MIXTURE if analysis.viability.p1 else _PLAIN))
+    if dossier.tests:
+        texts.append(_GERMINATION)
+    return [Paragraph(text) for text in (*texts, _SCOPE)]

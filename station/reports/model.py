@@ -1,0 +1,114 @@
+"""A report as sections of blocks, free of any format. Every string in it is plain text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Number:
+    """Stays a number in a spreadsheet, and is rounded only for display."""
+
+    value: float
+    digits: int
+
+    def __str__(self) -> str:
+        return f"{self.value:.{self.digits}f}"
+
+
+Cell = str | int | Number | None
+
+
+def number(value: float | None, digits: int) -> Number | None:
+    return None if value is None else Number(value, digits)
+
+
+def percent(share: float | None, digits: int = 1) -> Number | None:
+    return None if share is None else Number(100 * share, digits)
+
+
+def shown(cell: Cell) -> str:
+    return "–" if cell is None else str(cell)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A result in plain words."""
+
+    title: str
+    headline: str
+    text: str
+    tone: Literal["neutral", "good", "bad", "caution"] = "neutral"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    rows: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    def is_numeric(self, column: int) -> bool:
+        return not any(isinstance(row[column], str) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Figure:
+    caption: str
+    draw: Callable[[], bytes]
+    """Called only by the formats that show pictures."""
+    suffix: Literal["png", "jpg"] = "png"
+
+
+@dataclass(frozen=True)
+class Gallery:
+    figures: Sequence[Figure]
+    columns: int
+    height_mm: int
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Boxes to write in, each with its label. None is an empty place."""
+
+    rows: Sequence[Sequence[str | None]]
+
+
+@dataclass(frozen=True)
+class Signatures:
+    roles: Sequence[str]
+
+
+Block = Finding | Paragraph | Facts | Table | Gallery | Grid | Signatures
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    on_paper: bool = True
+    """False for data that is too long to print."""
+    new_page: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    identifier: str
+    lab_name: str
+    lab_address: str
+    marks: Sequence[str]
+    """Warnings for every page, such as that the data is simulated."""
+    sections: Sequence[Section]
+    data: dict[str, Any] = field(default_factory=dict)
+    """The same results unrounded, for programs."""

@@ -1,0 +1,79 @@
+"""The plots of the reports and the window, as PNG."""
+
+import io
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from station.engines.follow_up import Standing
+from station.engines.viability import Viability
+
+_MAIN, _OTHER, _LIMIT = "#1f7a68", "#c9d2d6", "#b3261e"
+_NAMES = {"sound_share": "λ", "p1": "p1", "p2": "p2"}
+
+# Matplotlib shares its fonts between figures, and the window draws on several threads.
+_drawing = threading.Lock()
+
+
+@contextmanager
+def _axes(output: io.BytesIO, size: tuple[float, float] = (4.2, 2.6), grid: tuple[int, int] = (1, 1)) -> Iterator[Any]:
+    from matplotlib.figure import Figure
+
+    with _drawing:
+        figure = Figure(size, dpi=200, layout="constrained")
+        axes = figure.subplots(*grid)
+        for one in np.ravel(axes):
+            one.spines[["top", "right"]].set_visible(False)
+            one.tick_params(labelsize=9)
+            one.xaxis.label.set_size(9)
+            one.yaxis.label.set_size(9)
+        yield axes
+        figure.savefig(output, format="png")
+
+
+def votes(viability: Viability) -> bytes:
+    """The seeds that the whole panel graded, by their unsound votes."""
+    panel = viability.by_votes[0].graded_by
+    classes = [row for row in viability.by_votes if row.graded_by == panel]
+    places = [row.votes for row in classes]
+    with _axes(output := io.BytesIO()) as axes:
+        bars = axes.bar(places, [row.seeds for row in classes], color=_OTHER, label="All seeds")
+        if panel <= 12:
+            axes.bar_label(bars, fontsize=9)
+            axes.set_xticks(places)
+        if viability.p1:
+            expected = [row.expected.mean if row.expected else 0 for row in classes]
+            axes.bar(places, expected, color=_MAIN, label="Expected to be sound")
+            axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+        axes.margins(y=0.12)
+        axes.set(xlabel=f"Unsound votes, of {panel}", ylabel="Seeds")
+    return output.getvalue()
+
+
+def germination(standing: Standing) -> bytes:
+    days = [0, *standing.by_day]
+    reached = np.cumsum([0, *(counts["normal"] for counts in standing.by_day.values())]) * 100 / standing.sown
+    with _axes(output := io.BytesIO()) as axes:
+        axes.plot(days, reached, "o-", color=_MAIN, clip_on=False, label="Normal seedlings")
+        if standing.minimum_percent:
+            axes.axhline(standing.minimum_percent, color=_LIMIT, linestyle="--", linewidth=1, label="Minimum")
+        if len(days) <= 12:
+            axes.set_xticks(days)
+        axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+        axes.set(xlabel="Days after sowing", ylabel="% of seeds sown", ylim=(0, 100), xlim=(0, None))
+    return output.getvalue()
+
+
+def traces(chains: Mapping[str, np.ndarray]) -> bytes:
+    """For each parameter, the trace and the density of each chain."""
+    with _axes(output := io.BytesIO(), (8.4, 1.6 * len(chains)), (len(chains), 2)) as rows:
+        for (trace, density), (name, draws) in zip(rows, chains.items(), strict=True):
+            trace.plot(draws.T, linewidth=0.3, alpha=0.7)
+            trace.set(xlabel="Draw", ylabel=_NAMES[name])
+            for chain in draws:
+                density.hist(chain, np.histogram_bin_edges(draws, 50), density=True, histtype="step")
+            density.set(xlabel=_NAMES[name], ylabel="Density")
+    return output.getvalue()

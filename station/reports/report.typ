@@ -1,0 +1,123 @@
+// Lays out report.json, which pdf.py writes.
+#let report = json("report.json")
+#let ink = rgb("#1c2b2d")
+#let quiet = rgb("#56666a")
+#let rule = 0.5pt + rgb("#c9d2d6")
+#let tones = (neutral: rgb("#3d5a66"), good: rgb("#1f7a48"), bad: rgb("#b3261e"), caution: rgb("#9a6200"))
+
+// Lets a word that is too long for its cell break anywhere.
+#let plain(words, longest: 24) = {
+  show regex("\S{" + str(longest) + ",}"): it => it.text.clusters().map(box).join()
+  words
+}
+
+#set document(title: report.title + " " + report.identifier)
+#set text(font: ("DejaVu Sans", "IPAexGothic"), size: 9pt, fill: ink, ligatures: false)
+#set page(
+  paper: "a4",
+  margin: (x: 18mm, top: 20mm, bottom: 20mm),
+  header: align(center, text(weight: "bold", fill: tones.bad, report.marks.join("  ·  "))),
+  footer: context text(size: 7.5pt, fill: quiet, grid(
+    columns: (1fr, auto),
+    gutter: 8mm,
+    plain(report.title + " " + report.identifier),
+    [#report.software · page #counter(page).display("1 of 1", both: true)],
+  )),
+)
+#show heading: it => block(above: 16pt, below: 8pt, sticky: true, text(size: 12pt, it.body))
+
+#let finding(it) = block(
+  width: 100%,
+  inset: 9pt,
+  spacing: 6pt,
+  breakable: false,
+  fill: tones.at(it.tone).lighten(93%),
+  stroke: (left: 3pt + tones.at(it.tone)),
+  stack(
+    spacing: 7pt,
+    text(size: 8pt, fill: quiet, it.title),
+    text(size: 14pt, weight: "bold", fill: tones.at(it.tone), it.headline),
+    plain(it.text),
+  ),
+)
+
+#let facts(it) = grid(
+  columns: (38mm, 1fr),
+  row-gutter: 6pt,
+  ..it.rows.map(((label, value)) => (text(fill: quiet, label), plain(value))).flatten(),
+)
+
+#let data-table(it) = block(above: 12pt, breakable: it.rows.flatten().map(str.len).sum(default: 0) > 600, {
+  block(below: 5pt, sticky: true, strong(plain(it.title)))
+  set text(size: 8pt)
+  table(
+    columns: it.layout.map(column => column.share * 1fr),
+    align: (x, y) => (if it.layout.at(x).right { right } else { left }) + (if y == 0 { bottom } else { top }),
+    stroke: (x, y) => (bottom: rule),
+    fill: (x, y) => if y == 0 { rgb("#e8eeec") },
+    inset: (x, y) => (left: if x > 0 and it.layout.at(x - 1).right and not it.layout.at(x).right { 14pt } else { 5pt }, right: 5pt, y: 4pt),
+    table.header(..it.columns.map(plain)),
+    ..it.rows.flatten().map(cell => table.cell(breakable: cell.len() > 400, plain(cell, longest: 18))),
+  )
+  if it.note != "" { block(above: 5pt, text(fill: quiet, it.note)) }
+})
+
+#let gallery(it) = block(above: 10pt, grid(
+  columns: (1fr,) * it.columns,
+  gutter: 4mm,
+  ..it.figures.map(figure => grid.cell(breakable: false, align(center, stack(
+    spacing: 4pt,
+    layout(space => {
+      let wide = image(figure.file, width: space.width)
+      let tallest = it.height_mm * 1mm
+      if measure(wide).height > tallest { image(figure.file, height: tallest) } else { wide }
+    }),
+    text(size: 8pt, fill: quiet, figure.caption),
+  )))),
+))
+
+#let box-grid(it) = table(
+  columns: (1fr,) * it.rows.first().len(),
+  rows: calc.clamp(90 / it.rows.len(), 9, 15) * 1mm,
+  stroke: 0.5pt + quiet,
+  inset: 3pt,
+  ..it.rows.flatten().map(label => if label == none { table.cell(fill: luma(225))[] } else { strong(label) }),
+)
+
+#let signatures(it) = block(breakable: false, grid(
+  columns: (1fr,) * it.roles.len(),
+  gutter: 12mm,
+  ..it.roles.map(role => stack(
+    spacing: 4pt,
+    v(14mm),
+    line(length: 100%, stroke: 0.6pt + ink),
+    text(size: 8pt, fill: quiet, role + ": name, date and signature"),
+  )),
+))
+
+#let blocks = (
+  Finding: finding,
+  Paragraph: it => par(plain(it.text)),
+  Facts: facts,
+  Table: data-table,
+  Gallery: gallery,
+  Grid: box-grid,
+  Signatures: signatures,
+)
+
+#grid(
+  columns: (1fr, 1fr),
+  gutter: 8mm,
+  align: (left, right),
+  [#text(size: 19pt, weight: "bold", report.title) \ #text(size: 11pt, plain(report.identifier))],
+  [#text(size: 10.5pt, weight: "bold", plain(report.lab_name)) \ #text(fill: quiet, plain(report.lab_address))],
+)
+#line(length: 100%, stroke: 1pt + rgb("#1f7a68"))
+
+#for section in report.sections {
+  if section.new_page { pagebreak() }
+  heading(section.title)
+  for it in section.blocks { blocks.at(it.kind)(it) }
+}
+
+#block(above: 14pt, width: 100%, align(center, text(size: 8pt, fill: quiet, plain("End of " + lower(report.title) + " " + report.identifier))))

@@ -1,0 +1,174 @@
+"""The sheets and their seeds: the report's tables of them, and the sowing map."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from statistics import median
+from typing import Any
+
+from station.reports.dossier import Dossier, SheetSeeds
+from station.reports.model import (
+    Block,
+    Cell,
+    Figure,
+    Gallery,
+    Grid,
+    Number,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+    number,
+    percent,
+)
+from station.text import number_ranges, plural
+
+SIMULATED = "SIMULATED DATA: not a real seed lot"
+_WIDEST_GRID = 16
+
+
+def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
+    rows: list[list[Cell]] = []
+    for content in sheets:
+        sheet, seeds = content.sheet, content.seeds
+        sizes = [content.size(seed) for seed in seeds]
+        size = (
+            f"{median(s[0] for s in sizes):.3g} × {median(s[1] for s in sizes):.3g} {content.unit}" if seeds else None
+        )
+        fill = percent(median(seed.fill for seed in seeds), 0) if seeds else None
+        numbers = number_ranges(seed.number for seed in seeds) or None
+        rows.append(
+            [
+                sheet.number,
+                sheet.file_name,
+                len(seeds),
+                numbers,
+                size,
+                fill,
+                sheet.confirmed_by or "not confirmed",
+            ]
+        )
+    cut = [seed.number for content in sheets for seed in content.seeds if seed.cut_by_frame]
+    note = f"Cut by the frame, and counted: seeds {number_ranges(cut)}." if cut else ""
+    if any(content.unit == "px" for content in sheets):
+        note += " Sizes are in pixels (px) where the scale is unknown."
+    return Table(
+        "Sheets",
+        ["Sheet", "File", "Seeds", "Numbers", "Median size", "Median fill, %", "Confirmed by"],
+        rows,
+        note.strip(),
+    )
+
+
+def sheet_sources(sheets: Sequence[SheetSeeds]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            s.number,
+            s.file_name,
+            s.frame + 1,
+            s.sha256,
+            number(s.column_mm, 5),
+            s.scale_source or "unknown",
+            s.exposure,
+            s.method,
+        ]
+        for s in (content.sheet for content in sheets)
+    ]
+    return Table(
+        "Image files",
+        ["Sheet", "File", "Frame", "SHA-256", "mm per pixel", "Scale from", "Exposure", "Seeds found by"],
+        rows,
+    )
+
+
+def pictures(dossier: Dossier) -> Gallery:
+    return Gallery([_picture(dossier, content) for content in dossier.sheets], 2, 74)
+
+
+def _picture(dossier: Dossier, content: SheetSeeds) -> Figure:
+    numbers = number_ranges(seed.number for seed in content.seeds) or "none"
+    caption = f"Sheet {content.sheet.number}: seeds {numbers}" + (
+        "" if content.sheet.numbers_fixed else " (provisional)"
+    )
+    return Figure(caption, partial(dossier.numbered_picture, content), "jpg")
+
+
+def seed_records(dossier: Dossier) -> list[dict[str, Any]]:
+    grades: dict[int, dict[str, str]] = defaultdict(dict)
+    for grade in dossier.grades:
+        grades[grade.seed_id][grade.evaluator] = grade.grade
+    outcomes = {seed_id: row for test in dossier.tests for seed_id, row in test.outcomes.items()}
+    records = []
+    for content in dossier.sheets:
+        for seed in content.seeds:
+            size = content.size(seed) if content.unit == "mm" else (None, None, None)
+            result = outcomes.get(seed.id)
+            records.append(
+                {"number": seed.number, "sheet": content.sheet.number}
+                | {name: getattr(seed, name) for name in ("row", "column", "x", "y", "density", "fill", "cut_by_frame")}
+                | dict(zip(("length_mm", "width_mm", "area_mm2"), size, strict=True))
+                | {
+                    "grades": grades[seed.id],
+                    "outcome": result and result.outcome,
+                    "day": result and result.day,
+                }
+                | {"tetrazolium_viable": result and result.viable}
+            )
+    return sorted(records, key=lambda record: record["number"])
+
+
+def seed_table(records: Sequence[dict[str, Any]], evaluators: Sequence[str]) -> Table:
+    measures = {
+        "length_mm": "Length, mm",
+        "width_mm": "Width, mm",
+        "area_mm2": "Area, mm²",
+        "density": "Density",
+        "fill": "Fill",
+    }
+    stains = {True: "viable", False: "not viable", None: None}
+    rows: list[list[Cell]] = [
+        [
+            *(seed[name] for name in ("number", "sheet", "row", "column")),
+            *(Number(seed[name], 0) for name in ("x", "y")),
+            *(number(seed[name], 3) for name in measures),
+            "yes" if seed["cut_by_frame"] else "no",
+            *(seed["grades"].get(name) for name in evaluators),
+            *(seed["outcome"], seed["day"], stains[seed["tetrazolium_viable"]]),
+        ]
+        for seed in records
+    ]
+    columns = ["Seed", "Sheet", "Row", "Column", "x, px", "y, px", *measures.values(), "Cut by frame"]
+    return Table("Seeds", [*columns, *evaluators, "Outcome", "Day", "Tetrazolium"], rows)
+
+
+def sowing_map(dossier: Dossier) -> Report:
+    lot = dossier.lot
+    sections: list[Section] = []
+    for content in dossier.sheets:
+        if not content.seeds:
+            continue
+        blocks: list[Block] = [
+            Paragraph(
+                f"Lot {lot.code}, {lot.species}. Put each of the {plural(len(content.seeds), 'seed')} where its "
+                "number stands in the grid, and mark the box's top left corner. At each count, note the day "
+                "and N (normal), A (abnormal), H (hard), F (fresh) or D (dead)."
+            ),
+            Gallery([_picture(dossier, content)], 1, 112),
+            *_grids(content),
+        ]
+        sections.append(Section(f"Sheet {content.sheet.number}", blocks, new_page=bool(sections)))
+    marks = [SIMULATED] if lot.simulated else []
+    return Report("Sowing map", lot.code, dossier.lab.name, "", marks, sections)
+
+
+def _grids(content: SheetSeeds) -> list[Block]:
+    """A box too wide for the page is printed in strips."""
+    numbers = {(seed.box_row or 0, seed.box_column or 0): str(seed.number) for seed in content.seeds}
+    rows, columns = (max(place[axis] for place in numbers) for axis in range(2))
+    blocks: list[Block] = []
+    for first in range(1, columns + 1, _WIDEST_GRID):
+        strip = range(first, min(first + _WIDEST_GRID, columns + 1))
+        if columns > _WIDEST_GRID:
+            blocks.append(Paragraph(f"Columns {strip[0]} to {strip[-1]}"))
+        blocks.append(Grid([[numbers.get((row, column)) for column in strip] for row in range(1, rows + 1)]))
+    return blocks

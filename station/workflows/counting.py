@@ -1,0 +1,232 @@
+"""Recording germination counts, seed by seed or by replicate, typed or from a table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from station.engines.follow_up import STAINS, UNGERMINATED, Box, is_final
+from station.engines.germination import OUTCOMES
+from station.errors import InputError, ReasonNeededError, TableError
+from station.files.outcomes import CountEntry, read_outcomes
+from station.files.tables import Row
+from station.records.database import Transaction
+from station.records.germination import ReplicateCount, SeedOutcome
+from station.records.lots import Lot
+from station.text import first_few, number_ranges, plural, printable, reason_for, required, tidy
+from station.workflows import germination
+from station.workflows.lab import Lab
+
+
+class _Count:
+    """Entries being checked against the test in force. Nothing is stored until all have passed."""
+
+    def __init__(self, lab: Lab, records: Transaction, lot: Lot, reason: str) -> None:
+        self._lab, self._records, self._lot, self._reason = lab, records, lot, reason
+        self.before = germination.findings(lab, records, lot, germination.in_force(records, lot))
+        self._test, self._final_day = self.before.test, self.before.test.count_days[-1]
+        self._ids = {place.number: place.id for place in self.before.places}
+        self._days = {box.name: dict(box.days) for box in self.before.boxes}
+        self._outcomes: dict[int, SeedOutcome] = {}
+        self._counts: list[ReplicateCount] = []
+        self._corrections: list[str] = []
+
+    @property
+    def changes(self) -> int:
+        return len(self._outcomes) + len(self._counts)
+
+    def of_seed(self, number: int) -> SeedOutcome:
+        if not self._test.sheets:
+            raise InputError("The test is counted by replicate, not seed by seed. Give the replicates' counts.")
+        if number not in self._ids:
+            raise InputError(f"Seed {number} is not in the test. Its seeds are {number_ranges(self._ids)}.")
+        seed_id = self._ids[number]
+        return self._outcomes.get(seed_id) or self.before.outcomes.get(seed_id) or SeedOutcome(seed_id)
+
+    def set_outcome(self, number: int, day: int, outcome: str | None) -> None:
+        if outcome not in (*OUTCOMES, None):
+            raise InputError(f"{outcome!r} is not an outcome. Use one of: {', '.join(OUTCOMES)}.")
+        germination.check_day(self._lab, self._test.sown_on, day)
+        old = self.of_seed(number)
+        settled = is_final(old.outcome, old.day, self._final_day)
+        if old.outcome == outcome and (outcome is None or old.day == day or (settled and day > (old.day or 0))):
+            return
+        if settled and old.day in self.before.finished_days:
+            now = f"{outcome} on day {day}" if outcome else "no outcome"
+            self._correct(f"seed {number}: {old.outcome} on day {old.day} → {now}")
+        viable = old.viable if outcome in UNGERMINATED else None
+        self._outcomes[old.seed_id] = SeedOutcome(old.seed_id, day if outcome else None, outcome, viable)
+
+    def set_stain(self, number: int, viable: bool | None) -> None:
+        old = self.of_seed(number)
+        if old.viable == viable:
+            return
+        if old.outcome not in UNGERMINATED:
+            raise InputError(
+                f"Seed {number} is {old.outcome or 'not counted yet'}. Tetrazolium is for hard, fresh and dead seeds."
+            )
+        if old.viable is not None and old.day in self.before.finished_days:
+            words = {True: "viable", False: "not viable", None: "not tested"}
+            self._correct(f"seed {number}: {words[old.viable]} → {words[viable]}")
+        self._outcomes[old.seed_id] = replace(old, viable=viable)
+
+    def set_counts(self, replicate: str, day: int, counts: Mapping[str, int]) -> None:
+        if self._test.sheets:
+            raise InputError("The test follows the X-rayed seeds one by one. Give each seed's outcome.")
+        if replicate not in self._days:
+            raise InputError(f"The test has no replicate {replicate!r}. Its replicates are {', '.join(self._days)}.")
+        if min(counts.values(), default=0) < 0:
+            raise InputError(f"Replicate {replicate} has a count below zero. Correct it.")
+        germination.check_day(self._lab, self._test.sown_on, day)
+        new, old = (
+            {name: counts.get(name, 0) for name in (*OUTCOMES, *STAINS)},
+            self._days[replicate].get(day),
+        )
+        if new == old:
+            return
+        told = [
+            f"{name} {old[name]} → {new[name]}"
+            for name in new
+            if old and old[name] != new[name] and (old[name] or name in OUTCOMES)
+        ]
+        if told:
+            self._correct(f"replicate {replicate}, day {day}: {', '.join(told)}")
+        self._days[replicate][day] = new
+        self._counts.append(ReplicateCount(replicate, day, new))
+
+    def store(self, finished_days: Sequence[int] = ()) -> None:
+        for name, sown in self._test.replicates.items():
+            self._check_totals(Box(name, sown, self._days[name]))
+        records, reason = self._records, tidy(self._reason, "reason")
+        records.germination.add_outcomes(self._test, self._outcomes.values(), reason)
+        records.germination.add_counts(self._test, self._counts, reason)
+        whole = [row.day for row in self._counts if all(row.day in days for days in self._days.values())]
+        for day in {*finished_days, *whole} - set(self.before.finished_days):
+            records.germination.finish_count(self._test, day)
+        if self._corrections:
+            records.lots.log(self._lot.id, "Corrected a count", first_few(self._corrections), reason)
+        germination.update_due(self._lab, records, self._lot)
+
+    def _correct(self, change: str) -> None:
+        reason_for(f"This changes a finished count ({change}).", self._reason)
+        self._corrections.append(change)
+
+    def _check_totals(self, box: Box) -> None:
+        totals = box.totals(self._final_day)
+        counted, tested = (sum(totals[name] for name in names) for names in (OUTCOMES, STAINS))
+        if counted > box.sown:
+            raise InputError(
+                f"Replicate {box.name} would have {counted} outcomes for {plural(box.sown, 'seed')}. "
+                "Give only what is new at each count, not the running total."
+            )
+        if tested > (ungerminated := sum(totals[name] for name in UNGERMINATED)):
+            raise InputError(
+                f"Replicate {box.name} would have {tested} tetrazolium results for {ungerminated} hard, "
+                "fresh and dead seeds. Correct the counts."
+            )
+
+
+@contextmanager
+def _counting(lab: Lab, code: str, reason: str) -> Iterator[_Count]:
+    with lab.changing(code) as (records, lot):
+        count = _Count(lab, records, lot, reason)
+        yield count
+        count.store()
+
+
+def record_outcome(lab: Lab, code: str, seeds: Sequence[int], day: int, outcome: str | None, reason: str = "") -> None:
+    """None takes the outcome back."""
+    with _counting(lab, code, reason) as count:
+        for number in seeds:
+            count.set_outcome(number, day, outcome)
+
+
+def record_tetrazolium(lab: Lab, code: str, seeds: Sequence[int], viable: bool | None, reason: str = "") -> None:
+    with _counting(lab, code, reason) as count:
+        for number in seeds:
+            count.set_stain(number, viable)
+
+
+def record_counts(lab: Lab, code: str, day: int, counts: Mapping[str, Mapping[str, int]], reason: str = "") -> None:
+    """By replicate, what is new at this count."""
+    with _counting(lab, code, reason) as count:
+        for replicate, row in counts.items():
+            count.set_counts(replicate, day, row)
+
+
+def finish(lab: Lab, code: str, day: int) -> None:
+    """Marks a count as done, so that it is no longer due and a change to it needs a reason."""
+    with lab.changing(code) as (records, lot):
+        count = _Count(lab, records, lot, "")
+        test, waiting = count.before.test, count.before.standing.waiting
+        germination.check_day(lab, test.sown_on, day)
+        if day >= test.count_days[-1] and waiting:
+            raise InputError(
+                f"This is the final count, and {plural(waiting, 'seed')} still lack an outcome. Enter them first."
+            )
+        count.store([day])
+        records.lots.log(lot.id, "Finished a count", f"day {day}")
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    day: int | None = None
+    """For rows that give none."""
+    sown_on: date | None = None
+    replicate_seeds: int | None = None
+    """With ``sown_on``, for a lot that has no test yet."""
+    reason: str = ""
+
+
+def import_table(lab: Lab, code: str, path: Path, options: ImportOptions) -> int:
+    """All rows or none. Starts the test if the lot has none. Returns how many entries were new or changed."""
+    with lab.changing(code) as (records, lot):
+        table = read_outcomes(path, lab.settings.tables.code_page, lot.code, options.day)
+        tests = records.germination.tests(lot.id)
+        if not tests:
+            germination.start(lab, records, lot, options.sown_on, _sizes(table.counts, options.replicate_seeds))
+        elif options.sown_on not in (None, tests[-1].sown_on):
+            raise InputError(f"The lot {lot.code!r} has a test already. Change its sowing date apart from the import.")
+        count = _Count(lab, records, lot, options.reason)
+        for seed in table.seeds:
+            with _naming(seed.row):
+                if seed.day is not None:
+                    count.set_outcome(seed.seed, seed.day, seed.outcome)
+                if seed.viable is not None:
+                    count.set_stain(seed.seed, seed.viable)
+        for entry in table.counts:
+            with _naming(entry.row):
+                count.set_counts(entry.replicate, entry.day, entry.counts)
+                if entry.sown not in (None, sown := count.before.test.replicates[entry.replicate]):
+                    raise InputError(f"Replicate {entry.replicate} was sown with {sown} seeds, not {entry.sown}.")
+        try:
+            count.store([seed.day for seed in table.seeds if seed.day])
+        except InputError as error:
+            raise TableError(f"{path}: {error} Nothing was imported.") from None
+        if count.changes:
+            records.lots.log(lot.id, "Imported outcomes", f"{plural(count.changes, 'row')} from {printable(path.name)}")
+        return count.changes
+
+
+def _sizes(entries: Sequence[CountEntry], default: int | None) -> dict[str, int]:
+    """Never taken from the sum of the counts, which would turn seeds not yet counted into germinated ones."""
+    stated = {entry.replicate: entry.sown for entry in entries if entry.sown is not None}
+    sizes = {}
+    for entry in entries:
+        with _naming(entry.row):
+            size = stated.get(required(entry.replicate, "replicate's name", 40), default)
+            if size is None:
+                raise InputError("The number of seeds sown is missing. Add a column named seeds, or sow the lot first.")
+            sizes[entry.replicate] = size
+    return sizes
+
+
+@contextmanager
+def _naming(row: Row) -> Iterator[None]:
+    try:
+        yield
+    except ReasonNeededError as error:
+        raise ReasonNeededError(f"{row.path}, row {row.number}: {error}") from None
+    except InputError as error:
+        raise row.error(str(error)) from None

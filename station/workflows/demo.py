@@ -1,0 +1,122 @@
+"""Sample lots on drawn sheets, made by the same workflows as real ones and marked as simulated.
+
+The finished lot has the vote counts and germination totals of the Brachiaria brizantha X-ray study. Which
+seed got which grade or outcome, and on which day, is made up.
+"""
+
+import csv
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+
+from drivers.simulators.xray import Interior, draw_sheet, export_dicom
+from station.records.lots import LotDetails
+from station.records.store import write_whole
+from station.settings import STATION_FILE, default_text
+from station.workflows import counting, germination, grading, importing, lots, reporting, sheets
+from station.workflows.lab import Lab, Progress, unwatched
+
+FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
+EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
+
+_SPECIES = "Brachiaria brizantha"
+_SHEET_SEEDS = 50
+# For 0 to 3 unsound votes: normal, abnormal, fresh and dead seeds. The fresh ones are viable by tetrazolium.
+_OUTCOMES = ((222, 66, 6, 9), (16, 11, 1, 2), (2, 3, 0, 8), (0, 0, 0, 54))
+
+
+@dataclass(frozen=True)
+class _Seed:
+    interior: Interior
+    grades: list[str]
+    outcome: str
+    day: int
+
+
+def open_lab(folder: Path) -> Lab:
+    named = default_text(STATION_FILE).replace('name = ""', 'name = "Demonstration laboratory"', 1)
+    write_whole(folder / STATION_FILE, named.encode())
+    return Lab(folder, "Demo analyst")
+
+
+def populate(lab: Lab, progress: Progress = unwatched) -> None:
+    rng = np.random.default_rng(2)
+    seeds = _seeds(rng)
+    with tempfile.TemporaryDirectory() as scratch:
+        with _earlier(lab, 21) as then:
+            _radiograph(then, FINISHED, seeds, Path(scratch), rng, lambda share: progress(0.85 * share))
+            _grade(then, seeds, Path(scratch) / "simulated-grades.csv")
+            germination.sow(then, FINISHED)
+        for day in (7, 14, 21):
+            with _earlier(lab, 21 - day) as then:
+                _count(then, seeds, day)
+        with _earlier(lab, 7) as then:
+            _register(then, COUNT_DUE)
+            germination.sow(then, COUNT_DUE, replicates=[100] * 4)
+        _radiograph(lab, TO_GRADE, _seeds(rng)[:_SHEET_SEEDS], Path(scratch), rng, unwatched)
+
+
+def _earlier(lab: Lab, days: int) -> closing[Lab]:
+    return closing(Lab(lab.folder, lab.operator, lambda: lab.clock() - timedelta(days)))
+
+
+def write_reports(lab: Lab, folder: Path) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{FINISHED}-report.{kind}" for kind in ("pdf", "xlsx", "csv", "json")]
+    for path in paths:
+        reporting.save(lab, FINISHED, path)
+    paths.append(folder / f"{FINISHED}-sowing-map.pdf")
+    reporting.save_sowing_map(lab, FINISHED, paths[-1])
+    return paths
+
+
+def _seeds(rng: np.random.Generator) -> list[_Seed]:
+    seeds = []
+    for votes, counts in enumerate(_OUTCOMES):
+        for outcome in np.repeat(["normal", "abnormal", "fresh", "dead"], counts).tolist():
+            sound: Interior = "partially full" if rng.random() < (0.08, 0.7, 1, 1)[votes] else "full"
+            unsound: Interior = "empty" if votes == 3 and rng.random() < 0.65 else "damaged"
+            grades = rng.permutation([unsound] * votes + [sound] * (3 - votes)).tolist()
+            day = int(rng.choice([7, 14, 21], p=[0.42, 0.43, 0.15])) if outcome == "normal" else 21
+            seeds.append(_Seed(sound if votes < 2 else unsound, grades, outcome, day))
+    return [seeds[index] for index in rng.permutation(len(seeds))]
+
+
+def _register(lab: Lab, code: str) -> None:
+    details = LotDetails(_SPECIES, "Marandu", sample="Simulated; no real seeds", received_on=lab.today())
+    lots.register(lab, code, details, simulated=True)
+
+
+def _radiograph(
+    lab: Lab, code: str, seeds: Sequence[_Seed], folder: Path, rng: np.random.Generator, progress: Progress
+) -> None:
+    _register(lab, code)
+    paths: list[Path] = []
+    for first in range(0, len(seeds), _SHEET_SEEDS):
+        paths.append(folder / f"simulated-{len(paths) + 1}.dcm")
+        drawn = draw_sheet([seed.interior for seed in seeds[first : first + _SHEET_SEEDS]], rng)
+        paths[-1].write_bytes(export_dicom(drawn.pixels))
+    importing.import_files(lab, code, paths, progress)
+
+
+def _grade(lab: Lab, seeds: Sequence[_Seed], path: Path) -> None:
+    sheets.confirm(lab, FINISHED)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(
+            [["seed", *EVALUATORS], *([number, *seed.grades] for number, seed in enumerate(seeds, 1))]
+        )
+    grading.import_table(lab, FINISHED, path)
+    grading.close(lab, FINISHED)
+
+
+def _count(lab: Lab, seeds: Sequence[_Seed], day: int) -> None:
+    for outcome, viable in (("normal", None), ("abnormal", None), ("fresh", True), ("dead", False)):
+        numbers = [number for number, seed in enumerate(seeds, 1) if (seed.outcome, seed.day) == (outcome, day)]
+        counting.record_outcome(lab, FINISHED, numbers, day, outcome)
+        counting.record_tetrazolium(lab, FINISHED, numbers, viable)
+    counting.finish(lab, FINISHED, day)

@@ -1,0 +1,26 @@
+"""What the commands and the window tell the operator when a job fails."""
+
+from dataclasses import dataclass
+
+from calibration.errors import CalibrationError
+from drivers.errors import DriverError, UnreadableExportError
+from station.errors import StationError
+
+BAD_INPUT, DEVICE_FAULT = 2, 3
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    exit_status: int
+
+
+def explain(error: BaseException) -> Failure | None:
+    """None for an error that nobody foresaw, which is a defect."""
+    if isinstance(error, StationError | CalibrationError | UnreadableExportError):
+        return Failure(str(error), BAD_INPUT)
+    if isinstance(error, DriverError):
+        return Failure(str(error), DEVICE_FAULT)
+    if isinstance(error, OSError) and error.filename:
+        return Failure(f"{error.filename} cannot be used: {error.strerror}. Check the path.", BAD_INPUT)
+    return None

@@ -1,0 +1,202 @@
+"""Starting a germination test, and where it stands."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from station.engines import follow_up
+from station.engines.follow_up import STAINS, Box
+from station.errors import InputError
+from station.records.database import Transaction
+from station.records.germination import GerminationTest, SeedOutcome
+from station.records.lots import Lot
+from station.records.sheets import SeedPlace
+from station.reports.dossier import FollowUp
+from station.settings import MAX_COUNT_DAY
+from station.text import number_ranges, plural, reason_for, tidy
+from station.workflows import numbering
+from station.workflows.lab import Lab
+
+MAX_REPLICATES = 64
+MAX_REPLICATE_SEEDS = 10_000
+_LARGEST_BOX = 150
+
+
+def sow(
+    lab: Lab,
+    code: str,
+    sown_on: date | None = None,
+    replicates: Sequence[int] = (),
+    count_days: Sequence[int] = (),
+    reason: str = "",
+) -> GerminationTest:
+    """Starts a test of plain replicates of the given sizes, or else of the X-rayed seeds not yet sown.
+
+    A second test is a retest, and takes the place of the first in the lot's result.
+    """
+    named = {str(number): seeds for number, seeds in enumerate(replicates, start=1)}
+    with lab.changing(code) as (records, lot):
+        return start(lab, records, lot, sown_on or lab.today(), named, count_days, reason)
+
+
+def start(
+    lab: Lab,
+    records: Transaction,
+    lot: Lot,
+    sown_on: date | None,
+    replicates: Mapping[str, int],
+    count_days: Sequence[int] = (),
+    reason: str = "",
+) -> GerminationTest:
+    days = _checked_schedule(lab, sown_on, count_days or lab.settings.rules_for(lot.species).count_days)
+    if len(replicates) > MAX_REPLICATES or not all(0 < n <= MAX_REPLICATE_SEEDS for n in replicates.values()):
+        raise InputError(
+            f"A test may have {MAX_REPLICATES} replicates of 1 to {MAX_REPLICATE_SEEDS:,} seeds. Check the numbers."
+        )
+    places = [] if replicates else unsown(records, lot)
+    if not (replicates or places):
+        raise InputError(f"The lot {lot.code!r} has no X-rayed seeds left to sow. Sow plain replicates instead.")
+    earlier = records.germination.tests(lot.id)
+    if earlier:
+        reason_for(
+            f"The lot {lot.code!r} has a germination test, and a retest takes its place in the result.",
+            reason,
+        )
+    for test in earlier:
+        records.germination.change_test(test, next_count_on=None)
+    if places:
+        numbering.fix_all(records, lot)
+    reason = tidy(reason, "reason")
+    sheets = sorted({place.sheet_number for place in places})
+    records.germination.add_test(
+        lot.id, sown_on=sown_on, count_days=days, sheets=sheets, replicates=dict(replicates), reason=reason
+    )
+    what = f"sheets {number_ranges(sheets)}" if sheets else plural(len(replicates), "replicate")
+    detail = (
+        f"{plural(len(places) or sum(replicates.values()), 'seed')}, {what}, sown {sown_on or 'on a date not recorded'}"
+    )
+    records.lots.log(lot.id, "Started a retest" if earlier else "Started the germination test", detail, reason)
+    update_due(lab, records, lot)
+    return in_force(records, lot)
+
+
+def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[int] = (), reason: str = "") -> None:
+    """Corrects the sowing date or the count days of the test in force."""
+    with lab.changing(code) as (records, lot):
+        test = in_force(records, lot)
+        sown_on = sown_on or test.sown_on
+        days = _checked_schedule(lab, sown_on, count_days or test.count_days)
+        if counted := findings(lab, records, lot, test).standing.by_day:
+            check_day(lab, sown_on, max(counted))
+            reason_for("The test has counts already.", reason)
+        records.germination.change_test(test, sown_on=sown_on, count_days=days)
+        detail = f"sown {test.sown_on or 'unknown'} → {sown_on or 'unknown'}; count days {test.count_days} → {days}"
+        records.lots.log(lot.id, "Changed the test's dates", detail, tidy(reason, "reason"))
+        update_due(lab, records, lot)
+
+
+@dataclass(frozen=True)
+class Bench:
+    current: FollowUp | None
+    unsown: int
+    count_days: list[int]
+    """With ``unsown``, what a new test would have."""
+
+
+def bench(lab: Lab, code: str) -> Bench:
+    with lab.viewing(code) as (records, lot):
+        tests = records.germination.tests(lot.id)
+        current = findings(lab, records, lot, tests[-1]) if tests else None
+        return Bench(current, len(unsown(records, lot)), lab.settings.rules_for(lot.species).count_days)
+
+
+def unsown(records: Transaction, lot: Lot) -> list[SeedPlace]:
+    """The seeds of sheets that are in no test, or in one that was given up before its first count."""
+    counted = [test for test in records.germination.tests(lot.id) if records.germination.outcomes(test)]
+    sown = {number for test in counted for number in test.sheets}
+    return [place for place in records.sheets.places(lot.id) if place.sheet_number not in sown]
+
+
+def in_force(records: Transaction, lot: Lot) -> GerminationTest:
+    tests = records.germination.tests(lot.id)
+    if not tests:
+        raise InputError(f"The lot {lot.code!r} has no germination test. Sow it first.")
+    return tests[-1]
+
+
+def findings(lab: Lab, records: Transaction, lot: Lot, test: GerminationTest) -> FollowUp:
+    places = [place for place in records.sheets.places(lot.id) if place.sheet_number in test.sheets]
+    outcomes, finished = records.germination.outcomes(test), records.germination.finished_days(test)
+    if test.sheets:
+        boxes = _boxes_of_seeds(places, outcomes)
+    else:
+        counts = records.germination.counts(test)
+        boxes = [
+            Box(name, sown, {day: row for (replicate, day), row in counts.items() if replicate == name})
+            for name, sown in test.replicates.items()
+        ]
+    minimum = lab.settings.rules_for(lot.species).minimum_germination
+    standing = follow_up.standing(boxes, finished, test.count_days[-1], minimum)
+    return FollowUp(test, places, outcomes, boxes, finished, standing)
+
+
+def update_due(lab: Lab, records: Transaction, lot: Lot) -> None:
+    """To be called after any change to the seeds or counts of the test in force."""
+    if tests := records.germination.tests(lot.id):
+        test = tests[-1]
+        day = findings(lab, records, lot, test).next_day
+        records.germination.change_test(
+            test, next_count_on=test.sown_on + timedelta(day) if test.sown_on and day else None
+        )
+
+
+def take_in(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[int], notices: list[str]) -> None:
+    """Sheets that are imported on the day of sowing join a seed-by-seed test. Later ones were not sown."""
+    tests = records.germination.tests(lot.id)
+    if not (tests and tests[-1].sheets and sheets):
+        return
+    if tests[-1].sown_on == lab.today():
+        records.germination.change_test(tests[-1], sheets=[*tests[-1].sheets, *sheets])
+        numbering.fix_all(records, lot)
+        update_due(lab, records, lot)
+    else:
+        notices.append("The lot was sown before these seeds were imported, so they are not in its germination test.")
+
+
+def check_day(lab: Lab, sown_on: date | None, day: int) -> None:
+    if not 1 <= day <= MAX_COUNT_DAY:
+        raise InputError(f"Day {day} is not a count day. Give the days since sowing, 1 to {MAX_COUNT_DAY}.")
+    if sown_on and sown_on + timedelta(day) > lab.today():
+        raise InputError(
+            f"Day {day} after the sowing on {sown_on} is {sown_on + timedelta(day)}, which is still to come. "
+            "Correct the day or the sowing date."
+        )
+
+
+def _checked_schedule(lab: Lab, sown_on: date | None, count_days: Sequence[int]) -> list[int]:
+    if sown_on and sown_on > lab.today():
+        raise InputError(f"The sowing date, {sown_on}, is in the future. Record the sowing when it is done.")
+    for day in count_days:
+        check_day(lab, None, day)
+    return sorted(set(count_days))
+
+
+def _boxes_of_seeds(places: Sequence[SeedPlace], outcomes: Mapping[int, SeedOutcome]) -> list[Box]:
+    """A box for each sheet. A large sheet is divided into hundreds, so that it has replicates to compare."""
+    sheets: dict[int, list[SeedPlace]] = defaultdict(list)
+    for place in places:
+        sheets[place.sheet_number].append(place)
+    boxes = []
+    for number, seeds in sorted(sheets.items()):
+        parts = round(len(seeds) / 100) if len(seeds) > _LARGEST_BOX else 1
+        for part in range(parts):
+            own = seeds[part * len(seeds) // parts : (part + 1) * len(seeds) // parts]
+            days: dict[int, Counter[str]] = defaultdict(Counter)
+            for result in filter(None, (outcomes.get(place.id) for place in own)):
+                if result.day and result.outcome:
+                    days[result.day][result.outcome] += 1
+                    if result.viable is not None:
+                        days[result.day][STAINS[not result.viable]] += 1
+            boxes.append(Box(f"Sheet {number}" + (f", part {part + 1}" if parts > 1 else ""), len(own), days))
+    return boxes

@@ -1,0 +1,216 @@
+"""Blind grading on screen, grades from tables, and closing a lot's grading."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from station.engines.votes import MAX_EVALUATORS
+from station.errors import InputError, SettingsError
+from station.records.database import Transaction
+from station.records.grades import Evaluator
+from station.records.lots import Lot
+from station.records.sheets import Seed, Sheet
+from station.settings import SPECIES_FILE, Scheme, spellings
+from station.text import first_few, name_key, number_ranges, plural, printable, reason_for, required, tidy
+from station.workflows import numbering
+from station.workflows.lab import Lab
+
+CORRECTED = "Corrected grades"
+"""The one kind of event in a lot's history that names grades."""
+
+
+def scheme_name(lab: Lab, lot: Lot) -> str:
+    return lot.scheme or lab.settings.rules_for(lot.species).scheme
+
+
+def scheme_of(lab: Lab, lot: Lot) -> Scheme:
+    name = scheme_name(lab, lot)
+    if name not in lab.settings.schemes:
+        raise SettingsError(
+            f"The lot {lot.code!r} was graded by the scheme {name!r}, which {lab.folder / SPECIES_FILE} "
+            "no longer defines. Put it back."
+        )
+    return lab.settings.schemes[name]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """How far each evaluator has come. It holds no grade, so an evaluator may see it."""
+
+    lot: Lot
+    seeds: int
+    ready: int
+    """The seeds whose numbers are fixed, which can be graded."""
+    graded: dict[str, int]
+    known_evaluators: list[str]
+
+
+def panel(lab: Lab, code: str) -> Panel:
+    with lab.viewing(code) as (records, lot):
+        places = records.sheets.places(lot.id)
+        graded = Counter(grade.evaluator for grade in records.grades.in_force(lot.id))
+        known = [evaluator.name for evaluator in records.grades.evaluators()]
+        return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known)
+
+
+class Session:
+    """One evaluator's pass over a lot. It knows their own grades and nobody else's."""
+
+    def __init__(self, lab: Lab, code: str, name: str) -> None:
+        self._lab, self._code = lab, code
+        name = required(name, "evaluator's name")
+        with lab.viewing(code) as (records, lot):
+            _check_open(lot)
+            self.scheme, self._scheme_name = scheme_of(lab, lot), scheme_name(lab, lot)
+            sheets = [sheet for sheet in records.sheets.of_lot(lot.id) if sheet.numbers_fixed]
+            self.seeds = [(sheet, seed) for sheet in sheets for seed in records.sheets.seeds(sheet)]
+            known = records.grades.find_evaluator(name)
+            given = records.grades.in_force(lot.id, known) if known else []
+            _check_panel_size({*records.grades.evaluators_of(lot.id), known.name if known else name})
+        if not self.seeds:
+            raise InputError(f"The lot {lot.code!r} has no confirmed seeds. Confirm its sheets first.")
+        self.evaluator = known.name if known else name
+        self._graded = {grade.seed_id for grade in given}
+        self._undoable = [grade.seed_id for grade in given if not grade.source]
+        self._position = 0
+        self._advance()
+
+    @property
+    def current(self) -> tuple[Sheet, Seed] | None:
+        """None when every seed has its grade."""
+        return self.seeds[self._position] if self._position < len(self.seeds) else None
+
+    @property
+    def done(self) -> int:
+        return len(self._graded)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undoable)
+
+    def grade(self, seed_id: int, grade: str) -> None:
+        """On disk when this returns. Takes the seed that was on screen, so a late key cannot grade the next."""
+        if self.current is None or self.current[1].id != seed_id:
+            return
+        if grade not in self.scheme:
+            raise InputError(f"{grade!r} is not a grade. Use one of: {', '.join(self.scheme)}.")
+        self._record(seed_id, grade)
+        self._graded.add(seed_id)
+        self._undoable.append(seed_id)
+        self._advance()
+
+    def undo(self) -> None:
+        """Withdraws the last grade given on screen, and returns to its seed."""
+        if self._undoable:
+            self._record(self._undoable[-1], None)
+            seed_id = self._undoable.pop()
+            self._graded.remove(seed_id)
+            self._position = next(index for index, (_, seed) in enumerate(self.seeds) if seed.id == seed_id)
+
+    def _record(self, seed_id: int, grade: str | None) -> None:
+        with self._lab.changing(self._code, by=self.evaluator) as (records, lot):
+            _check_open(lot)
+            if lot.scheme is None:
+                records.lots.change(lot, scheme=self._scheme_name)
+            row = seed_id, records.grades.evaluator(self.evaluator), grade
+            records.grades.add(lot.id, [row], reason="" if grade else "undo")
+
+    def _advance(self) -> None:
+        while (current := self.current) and current[1].id in self._graded:
+            self._position += 1
+        if self.current is None and self.done < len(self.seeds):
+            self._position = 0
+            self._advance()
+
+
+@dataclass(frozen=True)
+class ImportedGrades:
+    added: int
+    changed: int
+    unchanged: int
+    evaluators: list[str]
+
+
+def import_table(lab: Lab, code: str, path: Path, reason: str = "") -> ImportedGrades:
+    """All rows or none. A grade that differs from the one in force supersedes it, and the history keeps both."""
+    from station.files.grades import read_grades
+
+    with lab.viewing(code) as (_, lot):
+        _check_open(lot)
+    entries = read_grades(path, spellings(scheme_of(lab, lot)), lab.settings.tables.code_page, lot.code)
+    source = printable(path.name)
+    with lab.changing(code) as (records, lot):
+        _check_open(lot)
+        seeds = {str(place.number): place for place in records.sheets.places(lot.id)}
+        before = {(grade.seed_id, grade.evaluator): grade.grade for grade in records.grades.in_force(lot.id)}
+        _check_panel_size({name_key(name) for _, name in before} | {name_key(e.evaluator) for e in entries})
+        evaluators = {name: records.grades.evaluator(name) for name in dict.fromkeys(e.evaluator for e in entries)}
+        added: list[tuple[int, Evaluator, str | None]] = []
+        changed: list[tuple[int, Evaluator, str | None]] = []
+        told = []
+        for entry in entries:
+            if entry.seed not in seeds:
+                numbers = number_ranges(place.number for place in seeds.values())
+                has = f"Its seeds are {numbers}." if seeds else "Import its radiographs first."
+                raise entry.row.error(f"the lot {lot.code!r} has no seed {entry.seed!r}. {has}")
+            seed_id, evaluator = seeds[entry.seed].id, evaluators[entry.evaluator]
+            old = before.get((seed_id, evaluator.name))
+            if old is None:
+                added.append((seed_id, evaluator, entry.grade))
+            elif old != entry.grade:
+                changed.append((seed_id, evaluator, entry.grade))
+                told.append(f"seed {entry.seed}, {evaluator.name}: {old} → {entry.grade}")
+        names = [evaluator.name for evaluator in evaluators.values()]
+        _store(records, lot, source, added, changed, told, tidy(reason, "reason") or f"superseded by {source}")
+        records.lots.change(lot, scheme=scheme_name(lab, lot))
+    return ImportedGrades(len(added), len(changed), len(entries) - len(added) - len(changed), names)
+
+
+def _store(
+    records: Transaction,
+    lot: Lot,
+    source: str,
+    added: list[tuple[int, Evaluator, str | None]],
+    changed: list[tuple[int, Evaluator, str | None]],
+    told: list[str],
+    reason: str,
+) -> None:
+    numbering.fix_all(records, lot)
+    records.grades.add(lot.id, added, source=source)
+    records.grades.add(lot.id, changed, source=source, reason=reason)
+    if added:
+        records.lots.log(lot.id, "Imported grades", f"{plural(len(added), 'grade')} from {source}")
+    if changed:
+        records.lots.log(lot.id, CORRECTED, first_few(told), reason)
+
+
+def close(lab: Lab, code: str) -> None:
+    """Ends the blind phase: the window then shows the result and the disputed seeds."""
+    with lab.changing(code) as (records, lot):
+        _check_open(lot)
+        grades = len(records.grades.in_force(lot.id))
+        if not grades:
+            raise InputError(f"The lot {lot.code!r} has no grades yet. Grade its seeds first.")
+        records.lots.change(lot, grading_closed=True)
+        records.lots.log(lot.id, "Closed grading", plural(grades, "grade"))
+
+
+def reopen(lab: Lab, code: str, reason: str) -> None:
+    with lab.changing(code) as (records, lot):
+        if not lot.grading_closed:
+            raise InputError(f"The grading of the lot {lot.code!r} is open already.")
+        reason = reason_for("Evaluators who have seen the result are no longer blind.", reason)
+        records.lots.change(lot, grading_closed=False)
+        records.lots.log(lot.id, "Reopened grading", "", reason)
+
+
+def _check_open(lot: Lot) -> None:
+    if lot.grading_closed:
+        raise InputError(f"The grading of the lot {lot.code!r} is closed. Reopen it to add or change grades.")
+
+
+def _check_panel_size(names: set[str]) -> None:
+    if len(names) > MAX_EVALUATORS:
+        raise InputError(
+            f"The lot would have {len(names)} evaluators, and the limit is {MAX_EVALUATORS}. Check their names."
+        )

@@ -1,0 +1,197 @@
+"""Bringing export files into a lot, all of them or none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drivers.errors import UnreadableExportError
+from drivers.xray import exports
+from drivers.xray.watch import ExportWatcher
+from station import __version__
+from station.errors import DuplicateError, InputError
+from station.imaging.finder import RECIPE
+from station.records.database import Transaction
+from station.records.lots import Lot
+from station.records.store import sha256
+from station.text import plural, printable
+from station.workflows import germination
+from station.workflows.lab import Lab, Progress, unwatched
+from station.workflows.numbering import find_sheet
+from station.workflows.radiographs import MAX_SEEDS_PER_SHEET, survey
+
+MAX_FILES = 500
+
+
+@dataclass(frozen=True)
+class ImportedSheet:
+    sheet: int
+    file: str
+    seeds: int
+    first_seed: int | None
+    last_seed: int | None
+
+
+@dataclass(frozen=True)
+class Imported:
+    sheets: list[ImportedSheet]
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class _Frame:
+    path: Path
+    values: dict[str, Any]
+    seeds: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class _Known:
+    number: int
+    file_name: str
+    sha256: str
+    centres: np.ndarray
+
+
+def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress = unwatched) -> Imported:
+    """Each frame becomes a sheet. Everything is read and checked before anything is stored."""
+    if len(paths) > MAX_FILES:
+        raise InputError(f"{len(paths)} files were given. Import at most {MAX_FILES} at a time.")
+    with lab.viewing(code):
+        frames: list[_Frame] = []
+    for index, path in enumerate(paths):
+        progress(index / len(paths))
+        frames += _read(path)
+    progress(1)
+
+    with lab.changing(code) as (records, lot):
+        imported = _add(records, lot, frames)
+        germination.take_in(lab, records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices)
+        # The images are on disk before the rows that name them are committed.
+        for path, key in {frame.path: frame.values["sha256"] for frame in frames}.items():
+            if lab.images.put(exports.read_bytes(path)) != key:
+                raise InputError(f"{path} changed while it was being imported. Import it again when it is whole.")
+    return imported
+
+
+def watch(lab: Lab, folder: Path, *, take_existing: bool = False) -> ExportWatcher:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Choose the one that the X-ray software exports to.")
+    return ExportWatcher(folder, lab.settings.xray.settle_seconds, take_existing=take_existing)
+
+
+def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher) -> Imported:
+    """One look at a watched folder. A file that is refused becomes a notice, and the others go in."""
+    result = Imported([], [])
+    for arrival in watcher.poll():
+        try:
+            if isinstance(arrival, UnreadableExportError):
+                raise arrival
+            imported = import_files(lab, code, [arrival])
+        except (UnreadableExportError, InputError) as error:
+            imported = Imported([], [str(error)])
+        result.sheets.extend(imported.sheets)
+        result.notices.extend(imported.notices)
+    return result
+
+
+def _read(path: Path) -> Iterator[_Frame]:
+    data = exports.read_bytes(path)
+    radiograph, key = exports.decode(data, str(path)), sha256(data)
+    scale = radiograph.scale
+    for frame in range(radiograph.frames):
+        grey = radiograph.grey(frame)
+        found = survey(grey)
+        if len(found.seeds) > MAX_SEEDS_PER_SHEET:
+            raise InputError(
+                f"{path} shows {len(found.seeds)} seeds, and a sheet may hold {MAX_SEEDS_PER_SHEET}. "
+                "Radiograph fewer at a time."
+            )
+        values = {
+            "file_name": printable(path.name),
+            "sha256": key,
+            "frame": frame,
+            "pixels_sha256": sha256(np.ascontiguousarray(grey).data),
+            "field_box": found.field_box,
+            "dark_seeds": found.dark_seeds,
+            "tissue_level": found.tissue_level,
+            "row_mm": scale.row_mm if scale else None,
+            "column_mm": scale.column_mm if scale else None,
+            "scale_source": scale.source if scale else "",
+            "detector_pitch_mm": radiograph.detector_pitch_mm,
+            "exposure": printable(radiograph.exposure),
+            "method": f"seed finder {RECIPE}, Seedlab {__version__}",
+            "simulated": radiograph.simulated,
+        }
+        yield _Frame(path, values, found.seeds)
+
+
+def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
+    result = Imported([], [])
+    known = [
+        _Known(sheet.number, sheet.file_name, sheet.sha256, _centres(map(vars, records.sheets.seeds(sheet))))
+        for sheet in records.sheets.of_lot(lot.id)
+    ]
+    last = records.sheets.last_number(lot.id)
+    for frame in frames:
+        if not _is_new(records, lot, frame, known, result.notices):
+            continue
+        name, count = frame.values["file_name"], len(frame.seeds)
+        sheet = find_sheet(records, lot, records.sheets.add(lot.id, **frame.values))
+        numbered = (seed | {"number": number} for number, seed in enumerate(frame.seeds, start=last + 1))
+        records.sheets.add_seeds(lot.id, sheet.id, numbered)
+        records.lots.log(lot.id, "Imported a sheet", f"sheet {sheet.number}, {name}, {plural(count, 'seed')}")
+        known.append(_Known(sheet.number, name, sheet.sha256, _centres(frame.seeds)))
+        first_seed, last_seed = (last + 1, last + count) if count else (None, None)
+        result.sheets.append(ImportedSheet(sheet.number, name, count, first_seed, last_seed))
+        last += count
+        if not count:
+            result.notices.append(f"No seeds were found in {name}. Add them by hand, or withdraw sheet {sheet.number}.")
+    return result
+
+
+def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str]) -> bool:
+    """Refuses a file that the lot has, and leaves out a later frame that repeats one."""
+    name, centres = frame.values["file_name"], _centres(frame.seeds)
+    earlier = records.sheets.with_pixels(frame.values["pixels_sha256"])
+    alike = [sheet for sheet in known if _same_places(sheet.centres, centres)]
+    # The unit's software can export one radiograph in several formats, under one name.
+    twins = [(sheet.number, sheet.file_name) for sheet in earlier if sheet.code == lot.code] + [
+        (sheet.number, sheet.file_name)
+        for sheet in alike
+        if Path(sheet.file_name).stem == Path(name).stem
+        and (sheet.file_name != name or sheet.sha256 == frame.values["sha256"])
+    ]
+    if twins and frame.values["frame"]:
+        notices.append(f"Frame {frame.values['frame'] + 1} of {name} repeats sheet {twins[0][0]}, and was left out.")
+        return False
+    if twins:
+        raise DuplicateError(
+            f"{frame.path} is the same radiograph as {twins[0][1]}, so its seeds would be counted twice in "
+            f"the lot {lot.code!r}. Nothing was imported. Leave it out."
+        )
+    if earlier:
+        notices.append(
+            f"{name} is also sheet {earlier[0].number} of the lot {earlier[0].code!r}. Check which lot it shows."
+        )
+    if alike:
+        notices.append(
+            f"The seeds of {name} lie as those of sheet {alike[0].number} do. If they are the same seeds, "
+            "withdraw one of the two sheets."
+        )
+    return True
+
+
+def _centres(seeds: Any) -> np.ndarray:
+    """Free of the image's size and margins."""
+    centres = np.array([(seed["x"], seed["y"]) for seed in seeds]).reshape(-1, 2)
+    return (centres - centres.mean(axis=0)) / max(np.ptp(centres, axis=0).max(), 1) if len(centres) else centres
+
+
+def _same_places(first: np.ndarray, second: np.ndarray) -> bool:
+    if len(first) != len(second) or len(first) < 4:
+        return False
+    nearest = np.abs((first @ (1, 1j))[:, np.newaxis] - second @ (1, 1j)).min(axis=1)
+    return bool(np.percentile(nearest, 90) < 0.004)

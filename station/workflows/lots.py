@@ -1,0 +1,118 @@
+"""Registering lots, and telling what each needs next."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from enum import StrEnum
+
+from station.engines.follow_up import Verdict
+from station.errors import InputError
+from station.records.database import Transaction
+from station.records.lots import Lot, LotDetails
+from station.text import required, tidy
+from station.workflows import germination
+from station.workflows.lab import Lab
+
+PAGE = 50
+
+
+class Step(StrEnum):
+    IMPORT = "import radiographs"
+    CONFIRM = "confirm the sheets"
+    GRADE = "grade the seeds"
+    SOW = "sow"
+    WAIT = "germinating"
+    COUNT = "count due"
+    RETEST = "retest"
+    REPORT = "issue the report"
+    REISSUE = "changed since its report"
+    DONE = "reported"
+
+
+@dataclass(frozen=True)
+class Status:
+    lot: Lot
+    step: Step
+    seeds: int
+    next_count_on: date | None
+    germination_percent: int | None
+    verdict: Verdict | None
+
+
+def register(lab: Lab, code: str, details: LotDetails, *, simulated: bool = False) -> str:
+    """Returns the code as it was stored."""
+    code, details = required(code, "lot code"), _checked(details, lab.today())
+    with lab.database.writing(lab.stamp()) as records:
+        if known := records.lots.find(code):
+            raise InputError(f"The lot {known.code!r} is already registered. Open it, or use another code.")
+        records.lots.log(records.lots.add(code, details, simulated=simulated), "Registered the lot")
+    return code
+
+
+def correct(lab: Lab, code: str, reason: str = "", **changes: str | date | None) -> None:
+    """``changes`` are fields of ``LotDetails``."""
+    with lab.changing(code) as (records, lot):
+        details = _checked(replace(lot.details, **changes), lab.today())  # type: ignore[arg-type]
+        records.lots.set_details(lot, details)
+        told = [
+            f"{name.replace('_', ' ')}: {getattr(lot, name) or 'none'} → {value or 'none'}"
+            for name, value in asdict(details).items()
+            if value != getattr(lot, name)
+        ]
+        if told:
+            records.lots.log(lot.id, "Corrected the details", "; ".join(told), tidy(reason, "reason"))
+
+
+def status(lab: Lab, code: str) -> Status:
+    with lab.viewing(code) as (records, lot):
+        return _status(lab, records, lot)
+
+
+def listing(lab: Lab, words: str = "", newest: int = PAGE) -> list[Status]:
+    """Every matching lot with a count due, the longest overdue first; then the newest of the others."""
+    with lab.database.reading() as records:
+        due = [_status(lab, records, lot) for lot in records.lots.search(words, None, due_by=lab.today())]
+        listed = {entry.lot.id for entry in due}
+        others = [lot for lot in records.lots.search(words, newest + len(due)) if lot.id not in listed]
+        due.sort(key=lambda entry: entry.next_count_on or date.max)
+        return due + [_status(lab, records, lot) for lot in others[:newest]]
+
+
+def _status(lab: Lab, records: Transaction, lot: Lot) -> Status:
+    sheets, tests = records.sheets.of_lot(lot.id), records.germination.tests(lot.id)
+    standing = germination.findings(lab, records, lot, tests[-1]).standing if tests else None
+    due_on = tests[-1].next_count_on if tests else None
+    reported = lot.reported_revision == lot.revision
+    if due_on and due_on <= lab.today():
+        step = Step.COUNT
+    elif standing and standing.result and standing.verdict is not Verdict.RETEST and reported:
+        step = Step.DONE
+    elif any(sheet.confirmed_by is None for sheet in sheets):
+        step = Step.CONFIRM
+    elif sheets and not lot.grading_closed and (lot.scheme or not tests):
+        step = Step.GRADE
+    elif standing is None:
+        step = Step.SOW if sheets else Step.IMPORT
+    elif standing.verdict is Verdict.IN_PROGRESS:
+        step = Step.WAIT
+    elif standing.verdict is Verdict.RETEST:
+        step = Step.RETEST
+    else:
+        step = Step.REPORT if lot.reported_revision is None else Step.REISSUE
+    percent = standing.result.percentages["normal"] if standing and standing.result else None
+    seeds = records.sheets.count_seeds(lot.id)
+    return Status(lot, step, seeds, due_on, percent, standing.verdict if standing else None)
+
+
+def _checked(details: LotDetails, today: date) -> LotDetails:
+    for what, day in (("sampling", details.sampled_on), ("receipt", details.received_on)):
+        if day and day > today:
+            raise InputError(f"The date of {what}, {day}, is in the future. Correct it.")
+    if details.sampled_on and details.received_on and details.sampled_on > details.received_on:
+        raise InputError("The sample would have been received before it was taken. Correct one of the dates.")
+    return replace(
+        details,
+        species=required(details.species, "species", 200),
+        cultivar=tidy(details.cultivar, "cultivar", 200),
+        customer=tidy(details.customer, "customer"),
+        sample=tidy(details.sample, "description of the sample"),
+    )

@@ -1,0 +1,91 @@
+"""From an export file to numbered, measured seeds, and back to a picture. Nothing here changes a record."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drivers.xray import exports
+from drivers.xray.radiograph import Radiograph
+from station.errors import InputError
+from station.imaging import finder, measure, overlay
+from station.imaging.numbering import lay_out
+from station.imaging.outlines import centre_of, extent_of
+from station.records.store import write_whole
+
+MAX_SEEDS_PER_SHEET = 2000
+
+
+@dataclass(frozen=True)
+class Survey:
+    seeds: list[dict[str, Any]]
+    """In the order of their numbers, each with the fields that the records keep."""
+    field_box: list[int]
+    dark_seeds: bool
+    tissue_level: float | None
+
+
+def survey(grey: np.ndarray) -> Survey:
+    found = finder.find_seeds(grey)
+    bright = -grey if found.dark_seeds else grey
+    tissue, box = measure.tissue_level(bright, found.outlines), [int(edge) for edge in found.field_box]
+    seeds = [describe(bright, outline, tissue, box) for outline in found.outlines]
+    ordered = [seeds[index] | cell for index, cell in arrange([(seed["x"], seed["y"]) for seed in seeds])]
+    return Survey(ordered, box, bool(found.dark_seeds), tissue)
+
+
+def describe(bright: np.ndarray, outline: np.ndarray, tissue: float | None, field_box: list[int]) -> dict[str, Any]:
+    """``bright`` is the sheet with dense tissue brighter than the background."""
+    x, y = centre_of(outline).round(1).tolist()
+    interior = measure.interior_of(bright, outline, tissue, field_box)
+    return {"x": x, "y": y, "outline": outline.astype(float).round(1).tolist(), **vars(interior)}
+
+
+def arrange(centres: list[tuple[float, float]]) -> list[tuple[int, dict[str, int | None]]]:
+    """The index of each seed, from first to last, with its row and column."""
+    layout = lay_out(np.array(centres).reshape(-1, 2))
+    cells = [(None, None)] * len(centres) if layout.cells is None else layout.cells.tolist()
+    return [(index, {"row": cells[index][0], "column": cells[index][1]}) for index in layout.order.tolist()]
+
+
+def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
+    """What a file holds, and the seeds of its first frame."""
+    if overlay_path and overlay_path.exists() and path.exists() and overlay_path.samefile(path):
+        raise InputError(f"The overlay would overwrite the radiograph {path}. Give it another name.")
+    radiograph = exports.read(path)
+    grey, scale = radiograph.grey(), radiograph.scale
+    seeds, marks = [], []
+    for number, seed in enumerate(survey(grey).seeds, start=1):
+        outline = np.array(seed.pop("outline"))
+        marks.append(overlay.Mark(number, outline, seed["cut_by_frame"]))
+        pixels = extent_of(outline)
+        real = extent_of(outline, scale.column_mm, scale.row_mm) if scale else None
+        sizes = {f"{name}_px": value for name, value in vars(pixels).items()}
+        for name, unit in (("length", "mm"), ("width", "mm"), ("area", "mm2")):
+            sizes[f"{name}_{unit}"] = getattr(real, name, None)
+        seeds.append({"number": number, **seed, **sizes})
+    if overlay_path:
+        write_whole(overlay_path, overlay.draw(grey, marks, ".png"))
+    return _header(radiograph) | {"seeds": seeds}
+
+
+def _header(radiograph: Radiograph) -> dict[str, Any]:
+    stored, scale = radiograph.stored, radiograph.scale
+    finite = stored[np.isfinite(stored)] if stored.dtype.kind == "f" else stored
+    return {
+        "format": radiograph.format,
+        "width": radiograph.width,
+        "height": radiograph.height,
+        "frames": radiograph.frames,
+        "stored": {
+            "min": finite.min().item(),
+            "max": finite.max().item(),
+            "mean": float(finite.mean(dtype=float)),
+        },
+        "higher_is_brighter": radiograph.higher_is_brighter,
+        "mm_per_pixel": [scale.row_mm, scale.column_mm] if scale else None,
+        "scale_source": scale.source if scale else None,
+        "exposure": radiograph.exposure,
+        "simulated": radiograph.simulated,
+    }

@@ -1,0 +1,170 @@
+"""Gathering what is known of a lot, and issuing its report."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from station.engines.grades import GradeAnalysis
+from station.errors import InputError, SettingsError
+from station.records.grades import GivenGrade
+from station.records.lots import Event, IssuedReport, Lot
+from station.records.store import write_whole
+from station.reports import changes, formats, seeds
+from station.reports import lot as lot_report
+from station.reports.dossier import Dossier, SheetSeeds
+from station.settings import SPECIES_FILE
+from station.text import plural, tidy
+from station.workflows import germination, grading, numbering, viability
+from station.workflows.lab import Lab, Progress, find_lot, unwatched
+
+
+def dossier(lab: Lab, code: str) -> Dossier:
+    with lab.viewing(code) as (records, lot):
+        sheets = [SheetSeeds(sheet, records.sheets.seeds(sheet)) for sheet in records.sheets.of_lot(lot.id)]
+        grades, tests = records.grades.in_force(lot.id), records.germination.tests(lot.id)
+        follow_ups = [germination.findings(lab, records, lot, test) for test in tests]
+        history = records.lots.events(lot) + _grading_work(grades)
+        history += [entry for test in tests for entry in records.germination.entries(test)]
+    history.sort(key=lambda event: datetime.fromisoformat(event.recorded_at))
+
+    def numbered_picture(content: SheetSeeds) -> bytes:
+        from station.workflows.sheets import numbered_picture
+
+        return numbered_picture(lab, content)
+
+    rules, analysis = lab.settings.rules_for(lot.species), _analysis(lab, lot, grades)
+    return Dossier(lab.settings.lab, lot, rules, history, sheets, grades, analysis, follow_ups, numbered_picture)
+
+
+def _analysis(lab: Lab, lot: Lot, grades: list[GivenGrade]) -> GradeAnalysis | None:
+    if not grades:
+        return None
+    counts_as_sound = {name: grade.sound for name, grade in grading.scheme_of(lab, lot).items()}
+    if unknown := {grade.grade for grade in grades} - set(counts_as_sound):
+        raise SettingsError(
+            f"The lot {lot.code!r} has the grade {min(unknown)!r}, which the scheme {lot.scheme!r} in "
+            f"{lab.folder / SPECIES_FILE} no longer lists. Put it back."
+        )
+    return viability.from_grades({(grade.number, grade.evaluator): grade.grade for grade in grades}, counts_as_sound)
+
+
+def _grading_work(grades: list[GivenGrade]) -> list[Event]:
+    days: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for grade in grades:
+        if not grade.source:
+            days[grade.evaluator, grade.recorded_at[:10]].append(grade.recorded_at)
+    return [Event(times[-1], name, "Graded blind", plural(len(times), "seed")) for (name, _), times in days.items()]
+
+
+@dataclass(frozen=True)
+class Reports:
+    dossier: Dossier
+    issued: list[IssuedReport]
+    digest: changes.Digest
+    """Of the report as it would be now."""
+
+    @property
+    def changes(self) -> list[str]:
+        """Since the last issue."""
+        return changes.between(self.issued[-1].digest, self.digest) if self.issued else []
+
+    @property
+    def is_current(self) -> bool:
+        return bool(self.issued) and not self.changes
+
+
+def identifier(code: str, number: int) -> str:
+    return f"{code}-R{number}"
+
+
+def reports(lab: Lab, code: str) -> Reports:
+    known = dossier(lab, code)
+    with lab.viewing(code) as (records, lot):
+        return Reports(known, records.lots.reports(lot), changes.digest(lot_report.build(known)))
+
+
+def issue(lab: Lab, code: str, reason: str = "", progress: Progress = unwatched) -> IssuedReport:
+    """The report in force: the last one if it still says all there is to say, or else a new one that cites it.
+
+    Every format is rendered and kept now, so that each later copy is the same byte for byte.
+    """
+    reason = tidy(reason, "reason")
+    with lab.changing(code) as (records, lot):
+        numbering.fix_all(records, lot)
+    state = reports(lab, code)
+    lot, stamp = state.dossier.lot, lab.stamp()
+    if state.is_current:
+        report = state.issued[-1]
+    else:
+        number, replaces = len(state.issued) + 1, state.issued[-1].identifier if state.issued else None
+        details = lot_report.Issue(
+            identifier(lot.code, number),
+            number,
+            stamp.recorded_at,
+            stamp.recorded_by,
+            replaces,
+            state.changes,
+            reason,
+        )
+        built, files = lot_report.build(state.dossier, details), {}
+        for index, kind in enumerate(formats.RENDERERS):
+            progress(index / len(formats.RENDERERS))
+            files[kind] = formats.render(built, kind)
+        progress(1)
+        keys = {kind: lab.reports.put(data) for kind, data in files.items()}
+        report = IssuedReport(number, details.identifier, reason, state.digest, keys, **vars(stamp))
+    with lab.database.writing(stamp) as records:
+        latest = find_lot(records, code)
+        if latest.revision != lot.revision or len(records.lots.reports(lot)) != len(state.issued):
+            raise InputError(f"The lot {lot.code!r} changed while its report was being made. Issue it again.")
+        if not state.is_current:
+            records.lots.add_report(lot, report)
+            records.lots.log(lot.id, "Issued a report", report.identifier, reason)
+        records.lots.change(lot, reported_revision=lot.revision)
+    return report
+
+
+def save(lab: Lab, code: str, path: Path, reason: str = "", progress: Progress = unwatched) -> IssuedReport:
+    """Issues the report if need be, and writes a copy."""
+    _check_target(path)
+    report = issue(lab, code, reason, progress)
+    return save_issued(lab, code, report.number, path)
+
+
+def save_issued(lab: Lab, code: str, number: int, path: Path) -> IssuedReport:
+    kind = _check_target(path)
+    with lab.viewing(code) as (records, lot):
+        issued = records.lots.reports(lot)
+    if not 1 <= number <= len(issued):
+        raise InputError(
+            f"The lot {lot.code!r} has {plural(len(issued), 'issued report')}, so none is number {number}."
+        )
+    report = issued[number - 1]
+    write_whole(path, lab.reports.get(report.files[kind], f"report {report.identifier}"))
+    return report
+
+
+def save_draft(lab: Lab, code: str, path: Path) -> None:
+    kind = _check_target(path)
+    write_whole(path, formats.render(lot_report.build(dossier(lab, code)), kind))
+
+
+def save_sowing_map(lab: Lab, code: str, path: Path) -> None:
+    """Fixes the seed numbers, since they are about to go onto paper."""
+    if _check_target(path) != "pdf":
+        raise InputError(f"A sowing map is a PDF. End the name {path} in .pdf.")
+    with lab.changing(code) as (records, lot):
+        if not records.sheets.count_seeds(lot.id):
+            raise InputError(f"The lot {lot.code!r} has no seeds to map. Import its radiographs first.")
+        numbering.fix_all(records, lot)
+    write_whole(path, formats.render(seeds.sowing_map(dossier(lab, code)), "pdf"))
+
+
+def _check_target(path: Path) -> str:
+    """Before a report is issued, so that a mistyped path issues none."""
+    kind = formats.format_of(path)
+    if path.is_dir() or not path.parent.is_dir():
+        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+        raise InputError(f"{path} {problem}. Choose another name.")
+    return kind

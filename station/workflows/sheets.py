@@ -1,0 +1,128 @@
+"""A lot's sheets: looking at them, setting their scale, confirming and withdrawing them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from calibration import scale
+from drivers.xray import exports
+from station.errors import InputError
+from station.imaging import overlay
+from station.records.database import Transaction
+from station.records.lots import Lot
+from station.records.sheets import Seed, Sheet
+from station.records.store import write_whole
+from station.reports.dossier import SheetSeeds
+from station.text import plural, reason_for
+from station.workflows import germination, numbering
+from station.workflows.lab import Lab
+from station.workflows.numbering import find_sheet
+
+
+@dataclass(frozen=True)
+class Picture:
+    grey: np.ndarray
+    """At full depth, as it is meant to be seen."""
+    window: tuple[float, float]
+
+    def shown(self, window: tuple[float, float] | None = None, box: Sequence[int] | None = None) -> np.ndarray:
+        """Eight-bit pixels for a screen. ``box`` is left, top, right and bottom."""
+        part = self.grey[box[1] : box[3], box[0] : box[2]] if box else self.grey
+        return overlay.windowed(part, *(window or self.window))
+
+
+def of_lot(lab: Lab, code: str) -> list[SheetSeeds]:
+    with lab.viewing(code) as (records, lot):
+        return [SheetSeeds(sheet, records.sheets.seeds(sheet)) for sheet in records.sheets.of_lot(lot.id)]
+
+
+def one(lab: Lab, code: str, number: int) -> SheetSeeds:
+    with lab.viewing(code) as (records, lot):
+        sheet = find_sheet(records, lot, number)
+        return SheetSeeds(sheet, records.sheets.seeds(sheet))
+
+
+def removed_seeds(lab: Lab, sheet: Sheet) -> list[Seed]:
+    with lab.database.reading() as records:
+        return records.sheets.seeds(sheet, removed=True)
+
+
+def picture(lab: Lab, sheet: Sheet) -> Picture:
+    grey = exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name).grey(sheet.frame)
+    return Picture(grey, overlay.default_window(grey))
+
+
+def numbered_picture(lab: Lab, content: SheetSeeds, suffix: str = ".jpg", longest_side: int | None = 1400) -> bytes:
+    flags = content.flags
+    marks = [overlay.Mark(seed.number, np.array(seed.outline), seed.id in flags) for seed in content.seeds]
+    return overlay.draw(picture(lab, content.sheet).grey, marks, suffix, longest_side)
+
+
+def save_picture(lab: Lab, content: SheetSeeds, path: Path) -> None:
+    write_whole(path, numbered_picture(lab, content, ".png", None))
+
+
+def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:
+    """The given sheets, or all. Returns those that had not been confirmed before."""
+    with lab.changing(code) as (records, lot):
+        sheets = records.sheets.of_lot(lot.id)
+        chosen = [find_sheet(records, lot, number) for number in sorted(set(numbers))] or sheets
+        if not chosen:
+            raise InputError(f"The lot {lot.code!r} has no sheets. Import its radiographs first.")
+        for earlier in sheets:
+            if earlier.number < chosen[-1].number and not earlier.numbers_fixed and earlier not in chosen:
+                raise InputError(f"Seed numbers run on from sheet to sheet. Confirm sheet {earlier.number} first.")
+        fresh = [sheet for sheet in chosen if sheet.confirmed_by is None]
+        for sheet in fresh:
+            numbering.fix(records, sheet)
+            records.sheets.change(sheet, confirmed_by=lab.operator)
+            seeds = plural(len(records.sheets.seeds(sheet)), "seed")
+            records.lots.log(lot.id, "Confirmed a sheet", f"sheet {sheet.number}, {seeds}")
+        return [sheet.number for sheet in fresh]
+
+
+def withdraw(lab: Lab, code: str, number: int, reason: str) -> None:
+    """Takes the sheet and its seeds out of every result. The image and the grades stay on record."""
+    with lab.changing(code) as (records, lot):
+        sheet = find_sheet(records, lot, number)
+        reason = reason_for(f"This takes sheet {number} and its seeds out of every result.", reason)
+        records.sheets.remove_seeds(sheet, [seed.id for seed in records.sheets.seeds(sheet)])
+        records.sheets.change(sheet, withdrawn=True)
+        numbering.renumber(records, lot)
+        germination.update_due(lab, records, lot)
+        records.lots.log(lot.id, "Withdrew a sheet", f"sheet {number}, {sheet.file_name}", reason)
+
+
+def detector_pitch_mm(lab: Lab, sheet: Sheet) -> float | None:
+    return sheet.detector_pitch_mm or lab.settings.xray.detector_pitch_mm
+
+
+def scale_from_shelf(
+    lab: Lab, code: str, numbers: Sequence[int], magnification: float, pitch_mm: float | None = None
+) -> None:
+    with lab.changing(code) as (records, lot):
+        for sheet in (find_sheet(records, lot, number) for number in numbers):
+            pitch = detector_pitch_mm(lab, sheet) if pitch_mm is None else pitch_mm
+            if pitch is None:
+                raise InputError(
+                    f"{sheet.file_name} does not state the detector's pixel pitch. Give it, from the unit's "
+                    "manual, or set the scale from a known length."
+                )
+            source = f"shelf {magnification:g}×, detector pitch {pitch:g} mm"
+            _set_scale(records, lot, sheet, scale.from_magnification(pitch, magnification), source)
+
+
+def scale_from_length(lab: Lab, code: str, numbers: Sequence[int], length_px: float, length_mm: float) -> None:
+    mm_per_pixel = scale.from_known_length(length_px, length_mm)
+    with lab.changing(code) as (records, lot):
+        for number in numbers:
+            source = f"{length_mm:g} mm over {length_px:.1f} pixels"
+            _set_scale(records, lot, find_sheet(records, lot, number), mm_per_pixel, source)
+
+
+def _set_scale(records: Transaction, lot: Lot, sheet: Sheet, mm_per_pixel: float, source: str) -> None:
+    records.sheets.change(sheet, row_mm=mm_per_pixel, column_mm=mm_per_pixel, scale_source=source)
+    before = f"{sheet.column_mm:.4g}" if sheet.column_mm else "unknown"
+    records.lots.log(lot.id, "Set a scale", f"sheet {sheet.number}, {before} → {mm_per_pixel:.4g} mm per pixel")

@@ -1,0 +1,74 @@
+"""How sound a lot looks, from its records, from a table of grades or from counts of votes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from station.engines import grades, viability
+from station.engines.grades import GradeAnalysis
+from station.engines.mixture import Constraint
+from station.engines.viability import Viability
+from station.engines.votes import Tally
+from station.errors import InputError
+from station.records.store import write_whole
+from station.reports import plots
+from station.text import fold
+
+if TYPE_CHECKING:
+    from station.engines.gibbs import GibbsRun
+
+_SEED = 1
+"""Of the random generators, so that the same grades always give the same figures."""
+
+
+def from_grades(
+    given: Mapping[tuple[Any, str], str],
+    counts_as_sound: Mapping[str, bool],
+    constraint: Constraint = Constraint.HALF,
+) -> GradeAnalysis:
+    return grades.analyse(given, counts_as_sound, np.random.default_rng(_SEED), constraint)
+
+
+def from_table(
+    path: Path,
+    constraint: Constraint,
+    species: str = "",
+    sound: Sequence[str] = (),
+    unsound: Sequence[str] = (),
+) -> GradeAnalysis:
+    """By the species' grade scheme, or else by the table's own codes for sound and unsound seeds."""
+    from station import settings
+    from station.files.grades import read_grades
+
+    current = settings.load(settings.data_folder())
+    if sound or unsound:
+        counts_as_sound = dict.fromkeys(sound, True) | dict.fromkeys(unsound, False)
+        spellings = {fold(code): code for code in counts_as_sound}
+        if not (sound and unsound) or len(spellings) < len(sound) + len(unsound):
+            raise InputError("Name both the sound and the unsound grades, each of them once.")
+    else:
+        scheme = current.schemes[current.rules_for(species).scheme]
+        counts_as_sound, spellings = (
+            {name: grade.sound for name, grade in scheme.items()},
+            settings.spellings(scheme),
+        )
+    entries = read_grades(path, spellings, current.tables.code_page)
+    return from_grades({(entry.seed, entry.evaluator): entry.grade for entry in entries}, counts_as_sound, constraint)
+
+
+def from_counts(counts: Sequence[int], constraint: Constraint) -> tuple[Tally, Viability]:
+    tally = Tally.from_counts(counts)
+    return tally, viability.estimate(tally, constraint)
+
+
+def by_sampling(
+    tally: Tally, constraint: Constraint, progress: Callable[[float], None], plot: Path | None = None
+) -> "GibbsRun":
+    from station.engines import gibbs
+
+    run = gibbs.run(tally, constraint, np.random.default_rng(_SEED), progress)
+    if plot:
+        write_whole(plot, plots.traces(run.chains))
+    return run

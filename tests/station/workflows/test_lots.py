@@ -1,0 +1,81 @@
+from datetime import date
+
+import pytest
+
+from station.errors import InputError, SettingsError
+from station.records.lots import LotDetails
+from station.workflows import configuration, counting, germination, grading, importing, lots, reporting, sheets
+from station.workflows.lots import Step
+
+
+def test_the_next_step_follows_the_job(lab, clock, exports, three_evaluators):
+    def step():
+        return lots.status(lab, "L1").step
+
+    assert step() is Step.IMPORT
+    importing.import_files(lab, "L1", exports[:2])
+    assert step() is Step.CONFIRM
+    sheets.confirm(lab, "L1")
+    grading.import_table(lab, "L1", three_evaluators)
+    assert step() is Step.GRADE
+    grading.close(lab, "L1")
+    assert step() is Step.SOW
+    germination.sow(lab, "L1")
+    assert step() is Step.WAIT
+    clock.skip(7)
+    assert step() is Step.COUNT
+    counting.record_outcome(lab, "L1", range(1, 21), 7, "normal")
+    assert step() is Step.REPORT
+    reporting.issue(lab, "L1")
+    sheets.confirm(lab, "L1")
+    assert step() is Step.DONE
+    lots.correct(lab, "L1", customer="Another")
+    assert step() is Step.REISSUE
+
+
+def test_a_due_count_heads_the_list_however_old_its_lot(lab, clock):
+    germination.sow(lab, "L1", replicates=[100] * 4)
+    for number in range(2, 6):
+        lots.register(lab, f"L{number}", LotDetails("Zea mays", customer="Sementes São João" * (number == 3)))
+    clock.skip(6)
+    assert [status.lot.code for status in lots.listing(lab, newest=2)] == ["L5", "L4"]
+    clock.skip(1)
+    assert [status.lot.code for status in lots.listing(lab, newest=2)] == ["L1", "L5", "L4"]
+    assert [status.lot.code for status in lots.listing(lab, "joao ZEA")] == ["L3"]
+
+
+@pytest.mark.parametrize(
+    ("code", "details", "cause"),
+    [
+        (" l1 ", LotDetails("x"), "already registered"),
+        ("  ", LotDetails("x"), "lot code is empty"),
+        ("L\x00", LotDetails("x"), "control character"),
+        ("L" * 101, LotDetails("x"), "Shorten"),
+        ("L2", LotDetails(""), "species is empty"),
+        ("L2", LotDetails("x", received_on=date(2027, 1, 1)), "in the future"),
+    ],
+)
+def test_a_bad_registration_is_refused(lab, code, details, cause):
+    with pytest.raises(InputError, match=cause):
+        lots.register(lab, code, details)
+    assert len(lots.listing(lab)) == 1
+
+
+def test_a_correction_keeps_the_old_value(lab):
+    lots.correct(lab, "L1", "misread label", species="Zea mays")
+    event = reporting.dossier(lab, "L1").history[-1]
+    assert (event.recorded_by, event.detail, event.reason) == (
+        "Analyst",
+        "species: Brachiaria brizantha → Zea mays",
+        "misread label",
+    )
+
+
+def test_saving_settings_keeps_comments_and_a_bad_value_changes_nothing(lab):
+    configuration.save(lab, {"lab": {"name": 'The "種子" lab'}, "xray": {"detector_pitch_mm": None}})
+    saved = (lab.folder / "station.toml").read_text(encoding="utf-8")
+    assert lab.settings.lab.name == 'The "種子" lab'
+    assert "# Printed at the head" in saved
+    with pytest.raises(SettingsError, match="minimum_germination"):
+        configuration.save(lab, {"lab": {"name": "Other"}}, "[default]\nminimum_germination = 160")
+    assert (lab.folder / "station.toml").read_text(encoding="utf-8") == saved
