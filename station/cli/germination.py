@@ -1,0 +1,173 @@
+"""``seedlab germination``."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab
+from station.cli.output import print_blocks, print_json, say
+from station.text import parse_numbers, plural
+
+app = group("Sow a lot, record its counts and get its verdict.")
+
+_Day = Annotated[int, typer.Option(help="The count's day, from sowing.")]
+_Days = Annotated[str | None, typer.Option(help="The count days, such as 7,14,21. [default: the species']")]
+_Seeds = Annotated[str, typer.Argument(help="Seed numbers, such as 1,5,20-30.")]
+_Count = Annotated[int, typer.Option(min=0, help="New at this count.")]
+
+
+@app.command()
+def sow(
+    lot: LotCode,
+    sown: Annotated[date | None, date_option("[default: today]")] = None,
+    replicates: Annotated[
+        str | None, typer.Option(help="Seeds in each, such as 100,100,100,100. [default: the X-rayed seeds]")
+    ] = None,
+    days: _Days = None,
+    reason: Annotated[str, typer.Option(help="Why the lot is tested again.")] = "",
+    by: By = None,
+) -> None:
+    """Start a germination test, or a retest."""
+    from station.workflows import germination
+
+    with open_lab(by) as lab:
+        test = germination.sow(
+            lab,
+            lot,
+            sown,
+            parse_numbers(replicates, "--replicates", ranges=False),
+            parse_numbers(days, "--days"),
+            reason,
+        )
+    say(f"Sown on {test.sown_on}. The first count is due on {test.next_count_on}.")
+
+
+@app.command()
+def reschedule(
+    lot: LotCode,
+    sown: Annotated[date | None, date_option("The right sowing date.")] = None,
+    days: Annotated[str | None, typer.Option(help="The right count days, such as 7,14,28.")] = None,
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Correct the sowing date or the count days."""
+    from station.workflows import germination
+
+    with open_lab(by) as lab:
+        germination.reschedule(lab, lot, sown, parse_numbers(days, "--days"), reason)
+    say(f"Changed the dates of {lot}.")
+
+
+@app.command()
+def record(
+    lot: LotCode,
+    seeds: _Seeds,
+    outcome: Annotated[
+        Literal["normal", "abnormal", "hard", "fresh", "dead", "none"], typer.Argument(case_sensitive=False)
+    ],
+    day: _Day,
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Record the outcome of some seeds. "none" takes it back."""
+    from station.workflows import counting
+
+    chosen = parse_numbers(seeds, "The list of seeds")
+    with open_lab(by) as lab:
+        counting.record_outcome(lab, lot, chosen, day, None if outcome == "none" else outcome, reason)
+    say(f"Recorded {plural(len(chosen), 'seed')}.")
+
+
+@app.command()
+def tetrazolium(
+    lot: LotCode,
+    seeds: _Seeds,
+    result: Annotated[Literal["viable", "not-viable", "none"], typer.Argument(case_sensitive=False)],
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Record the tetrazolium result of some ungerminated seeds."""
+    from station.workflows import counting
+
+    chosen = parse_numbers(seeds, "The list of seeds")
+    with open_lab(by) as lab:
+        counting.record_tetrazolium(lab, lot, chosen, None if result == "none" else result == "viable", reason)
+    say(f"Recorded {plural(len(chosen), 'seed')}.")
+
+
+@app.command()
+def count(
+    lot: LotCode,
+    replicate: str,
+    day: _Day,
+    normal: _Count = 0,
+    abnormal: _Count = 0,
+    hard: _Count = 0,
+    fresh: _Count = 0,
+    dead: _Count = 0,
+    viable: Annotated[int, typer.Option(min=0, help="Ungerminated seeds that tetrazolium shows to be viable.")] = 0,
+    not_viable: Annotated[int, typer.Option(min=0, help="Those that it shows not to be.")] = 0,
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Record one replicate's count."""
+    from station.workflows import counting
+
+    counts = {"normal": normal, "abnormal": abnormal, "hard": hard, "fresh": fresh, "dead": dead}
+    counts |= {"tetrazolium_viable": viable, "tetrazolium_not_viable": not_viable}
+    with open_lab(by) as lab:
+        counting.record_counts(lab, lot, day, {replicate: counts}, reason)
+    say(f"Recorded day {day} of replicate {replicate}.")
+
+
+@app.command()
+def finish(lot: LotCode, day: _Day, by: By = None) -> None:
+    """Mark a count as done, so that it is no longer due."""
+    from station.workflows import counting
+
+    with open_lab(by) as lab:
+        counting.finish(lab, lot, day)
+    say(f"Finished the count of day {day}.")
+
+
+@app.command("import")
+def import_table(
+    lot: LotCode,
+    table: Path,
+    day: Annotated[int | None, typer.Option(help="The count day of rows that give none.")] = None,
+    sown: Annotated[date | None, date_option("The sowing date, if the lot has no test yet.")] = None,
+    seeds: Annotated[int | None, typer.Option(help="Seeds sown in each replicate, if the table does not say.")] = None,
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Import outcomes, all rows or none.
+
+    The columns are seed, day, outcome and optionally tetrazolium; or replicate, day, seeds, normal,
+    abnormal, hard, fresh and dead.
+    """
+    from station.workflows import counting
+
+    with open_lab(by) as lab:
+        changes = counting.import_table(lab, lot, table, counting.ImportOptions(day, sown, seeds, reason))
+    say(f"New or changed: {plural(changes, 'row')}.")
+
+
+@app.command()
+def show(lot: LotCode, as_json: AsJson = False) -> None:
+    """Show the counts so far, and the verdict once they are complete."""
+    from station.reports import germination as blocks
+    from station.reports.lot import document
+    from station.workflows import reporting
+
+    with open_lab() as lab:
+        dossier = reporting.dossier(lab, lot)
+    current = dossier.tests[-1] if dossier.tests else None
+    if as_json:
+        print_json(
+            {name: value for name, value in document(dossier).items() if name in ("lot", "simulated", "germination")}
+        )
+    else:
+        details = blocks.blocks(current, dossier.analysis) if current else []
+        print_blocks([blocks.finding(current, dossier.rules.specification), *details])

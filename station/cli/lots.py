@@ -1,0 +1,171 @@
+"""``seedlab lot`` and ``seedlab report``."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
+from station.cli.output import print_blocks, print_json, say
+from station.errors import InputError
+from station.reports.model import Cell, Facts, Table
+
+app = group("Register lots and look at them.")
+
+_Text = Annotated[str | None, typer.Option(help="As the applicant states it.")]
+_Sample = Annotated[str | None, typer.Option(help="How the sample was taken, and its condition.")]
+_Sampled = Annotated[date | None, date_option("When the sample was taken.")]
+_Received = Annotated[date | None, date_option("When it reached the lab.")]
+
+
+@app.command()
+def add(
+    lot: LotCode,
+    species: Annotated[str, typer.Option(help="Chooses the grade scheme, count days and minimum germination.")],
+    cultivar: _Text = None,
+    customer: _Text = None,
+    sample: _Sample = None,
+    sampled: _Sampled = None,
+    received: _Received = None,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Register a lot."""
+    from station.records.lots import LotDetails
+    from station.workflows import lots
+
+    with open_lab(by) as lab:
+        code = lots.register(
+            lab, lot, LotDetails(species, cultivar or "", customer or "", sample or "", sampled, received)
+        )
+    print_json({"lot": code}) if as_json else say(f"Registered the lot {code}.")
+
+
+@app.command()
+def edit(
+    lot: LotCode,
+    species: _Text = None,
+    cultivar: _Text = None,
+    customer: _Text = None,
+    sample: _Sample = None,
+    sampled: _Sampled = None,
+    received: _Received = None,
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Correct a lot's details. The history keeps the old ones."""
+    from station.workflows import lots
+
+    given = {"species": species, "cultivar": cultivar, "customer": customer, "sample": sample}
+    changes = {
+        name: value
+        for name, value in (given | {"sampled_on": sampled, "received_on": received}).items()
+        if value is not None
+    }
+    if not changes:
+        raise InputError("No detail was given. See seedlab lot edit --help for those that can be corrected.")
+    with open_lab(by) as lab:
+        lots.correct(lab, lot, reason, **changes)
+    say(f"Corrected the lot {lot}.")
+
+
+@app.command("list")
+def list_lots(
+    search: Annotated[str, typer.Argument(help="Words of the code, species, cultivar or customer.")] = "",
+    due: Annotated[bool, typer.Option("--due", help="Only the lots with a count due.")] = False,
+    limit: Annotated[int, typer.Option(min=0, max=1_000_000, help="How many to list beside those that are due.")] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List the lots with a count due, then the newest."""
+    from station.workflows import lots
+
+    with open_lab() as lab:
+        found = lots.listing(lab, search, 0 if due else limit)
+    if as_json:
+        fields = ("seeds", "step", "next_count_on", "germination_percent", "verdict")
+        print_json(
+            {
+                "lots": [
+                    {"lot": s.lot.code, "species": s.lot.species, "simulated": s.lot.simulated}
+                    | {name: getattr(s, name) for name in fields}
+                    for s in found
+                ]
+            }
+        )
+        return
+    rows: list[list[Cell]] = [
+        [
+            s.lot.code + " (simulated)" * s.lot.simulated,
+            s.lot.species,
+            s.seeds,
+            s.step,
+            str(s.next_count_on or ""),
+            s.germination_percent,
+            s.verdict,
+        ]
+        for s in found
+    ]
+    print_blocks(
+        [Table("Lots", ["Lot", "Species", "Seeds", "Status", "Next count", "Germination, %", "Verdict"], rows)]
+    )
+
+
+@app.command()
+def show(lot: LotCode, as_json: AsJson = False) -> None:
+    """Show a lot's results so far."""
+    from station.reports import lot as lot_report
+    from station.reports import viability
+    from station.workflows import lots, reporting
+
+    with open_lab() as lab:
+        dossier, step = reporting.dossier(lab, lot), lots.status(lab, lot).step
+    if as_json:
+        print_json(lot_report.document(dossier) | {"step": step})
+        return
+    facts = [
+        ("Lot", dossier.lot.code + " (simulated)" * dossier.lot.simulated),
+        ("Species", dossier.lot.species),
+    ]
+    facts += [("Seeds", str(dossier.seeds)), ("Grades", str(len(dossier.grades))), ("Status", step)]
+    tables = viability.tables(dossier.analysis) if dossier.analysis else []
+    print_blocks([Facts(facts), *lot_report.findings(dossier), *tables])
+
+
+@app.command()
+def history(lot: LotCode, as_json: AsJson = False) -> None:
+    """Show who did what to a lot, and when."""
+    from station.reports import lot as lot_report
+    from station.workflows import reporting
+
+    with open_lab() as lab:
+        events = reporting.dossier(lab, lot).history
+    print_json({"history": list(map(vars, events))}) if as_json else print_blocks([lot_report.history(events)])
+
+
+def report(
+    lot: LotCode,
+    out: Annotated[Path, typer.Option(help="The file to write: .pdf, .xlsx, .csv or .json.")],
+    draft: Annotated[bool, typer.Option("--draft", help="Write a draft, and issue nothing.")] = False,
+    number: Annotated[int | None, typer.Option(help="Write a copy of this earlier issue.")] = None,
+    reason: Annotated[str, typer.Option(help="Why the report is issued again. Printed on it.")] = "",
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the lot's test report. It is issued anew only if something in it has changed."""
+    from station.workflows import reporting
+
+    if draft and number is not None:
+        raise InputError("A draft has no number. Give --draft or --number, not both.")
+    with open_lab(by) as lab, progress_bar("Making the report") as progress:
+        if draft:
+            reporting.save_draft(lab, lot, out)
+            identifier = None
+        elif number is None:
+            identifier = reporting.save(lab, lot, out, reason, progress).identifier
+        else:
+            identifier = reporting.save_issued(lab, lot, number, out).identifier
+    if as_json:
+        print_json({"report": identifier, "file": str(out)})
+    else:
+        say(f"Wrote {f'report {identifier}' if identifier else 'a draft'} to {out}.")

@@ -1,0 +1,91 @@
+"""The ``seedlab`` command. Each subcommand imports its workflow when it runs, so that all start quickly."""
+
+import io
+import os
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from station import __version__
+from station.cli import germination, grades, lots, xray
+from station.cli.common import group, progress_bar
+from station.cli.output import say, warn
+from station.errors import InputError
+from station.workflows.failures import explain
+
+_DEFECT = 70
+
+app = group("Seedlab, an inspection station for seed laboratories. With no command it opens the window.")
+app.add_typer(lots.app, name="lot")
+app.add_typer(xray.app, name="xray")
+app.add_typer(grades.app, name="grades")
+app.add_typer(germination.app, name="germination")
+app.command()(grades.viability)
+app.command()(lots.report)
+
+
+@app.callback(invoke_without_command=True, no_args_is_help=False)
+def window(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        say(f"Seedlab {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from station.gui.display import why_no_window
+
+        if problem := why_no_window():
+            raise InputError(f"The window cannot open: {problem}. See seedlab --help for the commands.")
+        from station.gui.application import run_station
+
+        raise typer.Exit(run_station())
+
+
+@app.command()
+def demo(
+    headless: Annotated[bool, typer.Option("--headless", help="Write the reports and open no window.")] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="The folder for the reports; implies --headless. [default: seedlab-demo]"),
+    ] = None,
+) -> None:
+    """Try Seedlab on simulated lots, in a data folder that is thrown away."""
+    from station.gui.display import why_no_window
+
+    if not (headless or out) and (problem := why_no_window()):
+        warn(f"The window cannot open: {problem}. Writing the demo's reports instead.")
+        headless = True
+    with tempfile.TemporaryDirectory(prefix="seedlab-demo-", ignore_cleanup_errors=True) as folder:
+        if not (headless or out):
+            from station.gui.application import run_demo
+
+            raise typer.Exit(run_demo(Path(folder)))
+        from station.workflows import demo as samples
+
+        out = out or Path("seedlab-demo")
+        out.mkdir(parents=True, exist_ok=True)
+        with closing(samples.open_lab(Path(folder))) as lab:
+            with progress_bar("Making the sample lots") as progress:
+                samples.populate(lab, progress)
+            for path in samples.write_reports(lab, out):
+                say(str(path))
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A Windows pipe cannot carry every character.
+    try:
+        app(prog_name="seedlab")
+    except Exception as error:
+        if failure := explain(error):
+            warn(failure.message)
+            sys.exit(failure.exit_status)
+        if os.environ.get("SEEDLAB_DEBUG"):
+            raise
+        warn(f"Seedlab failed unexpectedly: {error!r}. Set SEEDLAB_DEBUG=1 and run it again for the details.")
+        sys.exit(_DEFECT)

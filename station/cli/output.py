@@ -1,0 +1,53 @@
+"""Printing results. Nothing that a user typed is read as markup."""
+
+import json
+import sys
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from station.reports.model import Block, Facts, Finding, Paragraph, Table, shown
+
+
+def say(line: str) -> None:
+    print(line, flush=True)
+
+
+def warn(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def print_json(document: Any) -> None:
+    say(json.dumps(document, indent=2, allow_nan=False, default=date.isoformat))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    """Pictures are left out."""
+    import rich.box
+    import rich.console
+    import rich.table
+
+    console = rich.console.Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160
+    )
+    for block in blocks:
+        match block:
+            case Finding():
+                console.print(f"{block.title}. {block.headline}.", style="bold")
+                console.print(block.text)
+            case Paragraph():
+                console.print(block.text)
+            case Facts():
+                for label, value in block.rows:
+                    console.print(f"{label}: {value}")
+            case Table():
+                console.print(block.title, style="bold")
+                table = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+                for index, heading in enumerate(block.columns):
+                    table.add_column(heading, justify="right" if block.is_numeric(index) else "left", overflow="fold")
+                for row in block.rows:
+                    table.add_row(*map(shown, row))
+                console.print(table, *filter(None, [block.note]))
+            case _:
+                continue
+        console.print()

@@ -1,0 +1,93 @@
+"""Starts Qt and opens the window."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from importlib.resources import files
+from pathlib import Path
+
+from PyQt6.QtCore import QLocale, Qt, QTimer, QTranslator
+from PyQt6.QtGui import QFontDatabase
+from PyQt6.QtWidgets import QApplication, QMessageBox
+
+from station.errors import StationError
+from station.gui.window import MainWindow
+from station.reports.pdf import font_folders
+from station.settings import data_folder
+from station.workflows import demo
+from station.workflows.lab import Lab
+
+
+def start_qt() -> QApplication:
+    # On Linux, importing OpenCV points these at its own Qt 5.
+    for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
+        if "cv2" in Path(os.environ.get(name, "")).parts:
+            del os.environ[name]
+    app = QApplication(sys.argv[:1])
+    dress(app)
+    return app
+
+
+def dress(app: QApplication) -> None:
+    app.setStyle("Fusion")
+    app.styleHints().setColorScheme(Qt.ColorScheme.Light)
+    latin, japanese = font_folders()
+    for path in (latin / "DejaVuSans.ttf", latin / "DejaVuSans-Bold.ttf", japanese / "ipaexg.ttf"):
+        QFontDatabase.addApplicationFont(str(path))
+    font = app.font()
+    font.setFamilies([font.family(), "DejaVu Sans", "IPAexGothic"])
+    font.setPointSizeF(max(font.pointSizeF(), 10))
+    app.setFont(font)
+    app.setStyleSheet(files("station.gui").joinpath("style.qss").read_text(encoding="utf-8"))
+    translator = QTranslator(app)
+    if translator.load(QLocale(), "seedlab", "_", str(data_folder())):
+        app.installTranslator(translator)
+
+
+def run_station() -> int:
+    app = start_qt()
+    try:
+        lab = Lab(data_folder())
+    except StationError as error:  # Started from an icon, there is no terminal to say it in.
+        box = QMessageBox(QMessageBox.Icon.Critical, app.translate("application", "Seedlab cannot start"), str(error))
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        print(error, file=sys.stderr)
+        box.exec()
+        return 2
+    return _run(app, lab, lambda _window: None)
+
+
+def run_demo(folder: Path) -> int:
+    def populate(window: MainWindow) -> None:
+        desk = window.desk
+
+        def ready(_: None) -> None:
+            desk.open(desk.code or demo.TO_GRADE)
+            desk.changed.emit()
+
+        window.setWindowTitle(app.translate("application", "Seedlab demo: nothing here is kept"))
+        title = app.translate("application", "Making the sample lots")
+        desk.tasks.run_slow(title, lambda progress: demo.populate(desk.lab, progress), ready)
+
+    app = start_qt()
+    return _run(app, demo.open_lab(folder), populate)
+
+
+def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None]) -> int:
+    with closing(lab):
+        window = MainWindow(lab)
+        # Without a hook, PyQt aborts the program on any error in a slot.
+        sys.excepthook = lambda _kind, error, _trace: window.desk.tasks.show_error(error)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: app.quit())
+        # Python handles a signal only while it runs.
+        pulse = QTimer(window)
+        pulse.timeout.connect(lambda: None)
+        pulse.start(300)
+        fits = window.screen().availableSize().height() > 800
+        window.show() if fits else window.showMaximized()
+        prepare(window)
+        with closing(window.desk.tasks):
+            return app.exec()

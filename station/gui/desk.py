@@ -1,0 +1,112 @@
+"""What the pages share: the lab, the workers and the lot that is open."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtGui import QShowEvent
+from PyQt6.QtWidgets import QWidget
+
+from station.errors import ReasonNeededError
+from station.gui.dialogs import ask_reason
+from station.gui.tasks import Done, Tasks
+from station.workflows.lab import Lab, Progress
+from station.workflows.lots import Step
+
+Result = TypeVar("Result")
+
+
+class Desk(QObject):
+    opened = pyqtSignal()
+    """Another lot is open."""
+    changed = pyqtSignal()
+    """What the pages show may be out of date."""
+    notice = pyqtSignal(str, str)
+    """A message and its tone."""
+    step_wanted = pyqtSignal(Step)
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.lab = lab
+        self.tasks = Tasks()
+        self.code = ""
+
+    def open(self, code: str) -> None:
+        if code != self.code:
+            self.code = code
+            self.opened.emit()
+
+
+class Page(QWidget):
+    """Shows one lot. It reloads whenever it comes into view or the lot changes, and never acts on stale content."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk, self.lab, self.tasks = desk, desk.lab, desk.tasks
+        self._loads = 0
+        desk.opened.connect(self._lot_opened)
+        desk.changed.connect(self._refresh_if_shown)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Drops what belongs to the lot that was open before."""
+
+    def load(self, job: Callable[[Lab, str], Result], show: Callable[[Result], object], *, slow: bool = False) -> None:
+        """Only the answer to the latest request is shown."""
+        self._loads += 1
+        ticket, code = self._loads, self.desk.code
+
+        def arrived(result: Any) -> None:
+            if ticket == self._loads:
+                self.setEnabled(True)
+                show(result)
+
+        run = self.tasks.run_behind if slow else self.tasks.run
+        run(lambda: job(self.lab, code) if ticket == self._loads else None, arrived)
+
+    def change(self, job: Callable[[Lab, str, str], Result], done: Done[Result] = None, reason: str = "") -> None:
+        """Runs ``job(lab, code, reason)``. If it needs a reason, asks for one and runs it again."""
+        code = self.desk.code
+
+        def attempt(why: str) -> None:
+            self.tasks.run(lambda: job(self.lab, code, why), self._then(done), failed)
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, ReasonNeededError):
+                ask_reason(self, str(error), attempt)
+            else:
+                self.tasks.show_error(error)
+                self.desk.changed.emit()
+
+        attempt(reason)
+
+    def change_slowly(self, title: str, job: Callable[[Lab, str, Progress], Result], done: Done[Result] = None) -> None:
+        code = self.desk.code
+        self.tasks.run_slow(title, lambda progress: job(self.lab, code, progress), self._then(done))
+
+    def tell(self, message: str, tone: str = "good") -> None:
+        self.desk.notice.emit(message, tone)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        if not event.spontaneous():
+            self.refresh()
+
+    def _then(self, done: Done[Result]) -> Callable[[Result], None]:
+        def finished(result: Result) -> None:
+            if done:
+                done(result)
+            self.desk.changed.emit()
+
+        return finished
+
+    def _lot_opened(self) -> None:
+        self._loads += 1
+        self.setEnabled(False)
+        self.forget()
+        self._refresh_if_shown()
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self.refresh()

@@ -1,0 +1,101 @@
+"""Dialogs. A form stays open, with what was typed, until its input has been accepted."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from PyQt6.QtCore import QCoreApplication, Qt
+from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
+
+from station.errors import StationError
+from station.gui.tasks import Done, Tasks
+from station.gui.widgets import button, column, label, row
+
+
+class Form(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent.window())
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._submit: Callable[[], None] = self.accept
+
+    def lay_out(self, title: str, text: str, fields: Sequence[tuple[str, QWidget | QLayout]], action: str) -> Self:
+        self.setWindowTitle(title)
+        self.problem = label(role="problem", wrap=True)
+        self.problem.hide()
+        self.ok = button(action, lambda: self._submit(), "primary")
+        self.ok.setDefault(True)
+        form = QFormLayout()
+        for name, field in fields:
+            form.addRow(label(name), field)
+        buttons = row(None, button(self.tr("Cancel"), self.reject), self.ok)
+        intro = [label(text, wrap=True)] if text else []
+        self.setLayout(column(*intro, form, self.problem, None, buttons, margin=18, spacing=12))
+        self.setMinimumWidth(520)
+        if fields and isinstance(first := fields[0][1], QWidget):
+            first.setFocus()
+        return self
+
+    def then(self, action: Callable[[], object]) -> None:
+        self.accepted.connect(action)
+        self.open()
+
+    def submit_to(self, tasks: Tasks, read: Callable[[], Callable[[], Any]], done: Done[Any]) -> None:
+        """``read`` takes the fields' values, and returns the job that stores them."""
+
+        def submit() -> None:
+            try:
+                job = read()
+            except StationError as error:
+                failed(error)
+            else:
+                self.setEnabled(False)
+                tasks.run(job, stored, failed)
+
+        def stored(result: Any) -> None:
+            self.accept()
+            if done:
+                done(result)
+
+        def failed(error: Exception) -> None:
+            self.setEnabled(True)
+            self.problem.setText(tasks.message_for(error))
+            self.problem.show()
+            self.resize(self.width(), max(self.height(), self.layout().totalHeightForWidth(self.width())))
+
+        self._submit = submit
+        self.open()
+
+    def reject(self) -> None:
+        if self.isEnabled():  # Not while its job is running.
+            super().reject()
+
+
+def ask_reason(parent: QWidget, text: str, answered: Callable[[str], object]) -> None:
+    field = QLineEdit()
+    field.setMaxLength(500)
+    title, name = (
+        QCoreApplication.translate("dialogs", "Reason for the change"),
+        QCoreApplication.translate("dialogs", "Reason"),
+    )
+    form = Form(parent).lay_out(title, text, [(name, field)], QCoreApplication.translate("dialogs", "Record"))
+    form.ok.setEnabled(False)
+    field.textChanged.connect(lambda typed: form.ok.setEnabled(bool(typed.strip())))
+    form.then(lambda: answered(field.text()))
+
+
+def choose_table(parent: QWidget, title: str) -> Path | None:
+    kinds = QCoreApplication.translate("dialogs", "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)")
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
+    return Path(name) if name else None
+
+
+def choose_target(parent: QWidget, title: str, stem: str, suffix: str) -> Path | None:
+    """Where to save. The suggested name keeps only what every file system accepts."""
+    suggested = re.sub(r"[^\w-]+", "_", stem)[-60:]
+    dialog = QFileDialog(parent, title, f"{suggested}.{suffix}", f"{suffix.upper()} (*.{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen

@@ -1,0 +1,192 @@
+"""The germination bench: sowing, the counts and the verdict."""
+
+from datetime import date, timedelta
+from functools import partial
+
+from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
+
+from station.gui.blocks import BlocksView, drawn
+from station.gui.desk import Desk, Page
+from station.gui.dialogs import choose_table, choose_target
+from station.gui.germination.box_grid import BoxGrid
+from station.gui.germination.forms import DatesForm, SowingForm
+from station.gui.germination.replicates import ReplicateCounts
+from station.gui.widgets import button, column, label, panel, row
+from station.reports import germination as blocks
+from station.reports.dossier import FollowUp
+from station.reports.model import Block, Gallery
+from station.settings import MAX_COUNT_DAY
+from station.workflows import counting, germination, reporting
+from station.workflows.lab import Lab
+
+
+class GerminationPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._bench: germination.Bench | None = None
+        self._due: tuple[int, tuple[int, ...], date | None, int | None] | None = None
+        self.start = button(self.tr("Start the germination test…"), self._sow, "primary")
+        self.maps = [button(self.tr("Sowing map…"), self._save_map) for _ in range(2)]
+        self._intro = label(wrap=True)
+        first = column(
+            label(self.tr("Not sown yet"), "title"),
+            self._intro,
+            label(self.tr("A report of the X-ray result alone can be issued now, under Report."), "quiet", wrap=True),
+            row(self.maps[0], None, self.start),
+            margin=24,
+            spacing=16,
+        )
+
+        self.day, self.state = QComboBox(), label(wrap=True)
+        self.day.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.day.activated.connect(self._show_entry)
+        self.finish = button(self.tr("Finish this count"), self._finish, "primary")
+        self.box, self.replicates = BoxGrid(), ReplicateCounts()
+        self.box.outcome_given.connect(self._record_outcome)
+        self.box.stain_given.connect(self._record_stain)
+        self.replicates.counts_given.connect(self._record_counts)
+        self._entry = QStackedWidget()
+        self._entry.addWidget(self.box)
+        self._entry.addWidget(self.replicates)
+        self.result = GerminationResult(desk)
+        self.import_table = button(self.tr("Import a table…"), self._import)
+        self.dates, self.retest = button(self.tr("Dates…"), self._change_dates), button(self.tr("Retest…"), self._sow)
+        self.tabs = QTabWidget()
+        top = row(self.day, (self.state, 1), self.finish, spacing=12)
+        self.tabs.addTab(panel(column(top, (self._entry, 1), margin=12, spacing=10)), self.tr("Counts"))
+        self.tabs.addTab(self.result, self.tr("Result"))
+        corner = row(self.import_table, self.maps[1], self.dates, self.retest, spacing=6)
+        corner.setContentsMargins(0, 3, 12, 3)
+        self.tabs.setCornerWidget(panel(corner))
+
+        self._stack = QStackedWidget()
+        self._stack.addWidget(panel(column(None, row(None, panel(first, "card", 560), None), None)))
+        self._stack.addWidget(self.tabs)
+        self.setLayout(column(self._stack))
+
+    def refresh(self) -> None:
+        self.load(germination.bench, self._show)
+
+    def _show(self, bench: germination.Bench) -> None:
+        self._bench, current = bench, bench.current
+        self._stack.setCurrentIndex(current is not None)
+        for each in self.maps:
+            each.setVisible(bool(bench.unsown or (current and current.places)))
+        if current is None:
+            xrayed = self.tr(
+                "Print the sowing map, and put each X-rayed seed at its number in the box. Then start the test, and "
+                "the lot list will show when each count is due."
+            )
+            plain = self.tr(
+                "This lot has no X-rayed seeds, so it is counted by replicate. Start the test, and the lot list will "
+                "show when each count is due."
+            )
+            self._intro.setText(xrayed if bench.unsown else plain)
+            return
+        self._list_days(current)
+        self._show_entry()
+
+    def _list_days(self, current: FollowUp) -> None:
+        """The counts that have come, and today, since a count may be made early or late."""
+        sown_on, finished = current.test.sown_on, current.finished_days
+        age = (self.lab.today() - sown_on).days if sown_on else None
+        days = sorted({*current.test.count_days, *current.standing.by_day, age or 0} - {0})
+        days = [day for day in days if (age is None or day <= age) and day <= MAX_COUNT_DAY]
+        due = current.test.id, tuple(finished), sown_on, age
+        chosen = (
+            self.day.currentData() if due == self._due else current.next_day or max(current.standing.by_day, default=0)
+        )
+        if self._due is None or self._due[0] != due[0] or (tuple(finished) != self._due[1] and current.standing.result):
+            self.tabs.setCurrentIndex(current.standing.result is not None)
+        self._due = due
+        self.day.clear()
+        for day in days:
+            parts = [self.tr("Day {day}").format(day=day)]
+            parts += [self.tr("today") if day == age else str(sown_on + timedelta(day))] if sown_on else []
+            self.day.addItem(", ".join(parts + [self.tr("finished")] * (day in finished)), day)
+        self.day.setCurrentIndex(days.index(chosen) if chosen in days else len(days) - 1)
+
+    def _show_entry(self) -> None:
+        assert self._bench is not None and self._bench.current is not None
+        current, day = self._bench.current, self.day.currentData()
+        standing, due_on = current.standing, current.test.next_count_on
+        text = self.tr("Normal so far: {normal} of {sown}. Seeds left: {left}.")
+        if due_on and due_on > self.lab.today():
+            text += " " + self.tr("The next count is due on {date}.")
+        if day is None:
+            text = self.tr("Sown today. The first count is due on {date}. If the lot was sown earlier, choose Dates.")
+        self.state.setText(
+            text.format(normal=standing.so_far["normal"], sown=standing.sown, left=standing.waiting, date=due_on)
+        )
+        self.day.setVisible(day is not None)
+        self.finish.setVisible(bool(current.test.sheets) and day is not None and day not in current.finished_days)
+        self._entry.setEnabled(day is not None)
+        self._entry.setCurrentWidget(self.box if current.test.sheets else self.replicates)
+        self.box.show_test(current, day or 0) if current.test.sheets else self.replicates.show_count(current, day or 0)
+
+    def _record_outcome(self, seeds: list[int], outcome: str | None) -> None:
+        day = self.day.currentData()
+        self.change(lambda lab, code, why: counting.record_outcome(lab, code, seeds, day, outcome, why))
+
+    def _record_stain(self, seeds: list[int], viable: bool) -> None:
+        self.change(lambda lab, code, why: counting.record_tetrazolium(lab, code, seeds, viable, why))
+
+    def _record_counts(self, counts: dict[str, dict[str, int]]) -> None:
+        day = self.day.currentData()
+        self.change(
+            lambda lab, code, why: counting.record_counts(lab, code, day, counts, why), partial(self._saved, day)
+        )
+
+    def _finish(self) -> None:
+        day = self.day.currentData()
+        self.change(lambda lab, code, _: counting.finish(lab, code, day), partial(self._saved, day))
+
+    def _saved(self, day: int, _: None) -> None:
+        self.tell(self.tr("The count of day {day} is saved.").format(day=day))
+
+    def _sow(self) -> None:
+        assert self._bench is not None
+        SowingForm(self, self.desk, self._bench.unsown, self._bench.count_days, retest=self._bench.current is not None)
+
+    def _change_dates(self) -> None:
+        DatesForm(self, self.desk, self._bench.current.test)
+
+    def _import(self) -> None:
+        day = self.day.currentData()
+        if path := choose_table(self, self.tr("Import outcomes")):
+            self.change(
+                lambda lab, code, why: counting.import_table(lab, code, path, counting.ImportOptions(day, reason=why)),
+                lambda rows: self.tell(self.tr("Outcomes imported. New or changed rows: {rows}.").format(rows=rows)),
+            )
+
+    def _save_map(self) -> None:
+        if path := choose_target(self, self.tr("Save the sowing map"), f"{self.desk.code}-sowing-map", "pdf"):
+            self.change_slowly(
+                self.tr("Making the sowing map"),
+                lambda lab, code, _: reporting.save_sowing_map(lab, code, path),
+                lambda _: self.tell(self.tr("Saved {path}").format(path=path)),
+            )
+
+
+class GerminationResult(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.view = BlocksView()
+        self.setLayout(column(self.view, margin=12))
+
+    def refresh(self) -> None:
+        self.load(_result_blocks, self.view.show_blocks, slow=True)
+
+    def forget(self) -> None:
+        self.view.show_blocks([])
+
+
+def _result_blocks(lab: Lab, code: str) -> list[Block]:
+    dossier = reporting.dossier(lab, code)
+    current = dossier.tests[-1] if dossier.tests else None
+    parts: list[Block] = [blocks.finding(current, dossier.rules.specification)]
+    if current:
+        parts += blocks.blocks(current, dossier.analysis if dossier.lot.grading_closed else None)
+        parts += [Gallery([blocks.figure(current.standing)], 1, 60)] if current.has_counts else []
+        parts += [blocks.all_tests(dossier.tests)] if len(dossier.tests) > 1 else []
+    return drawn(parts)

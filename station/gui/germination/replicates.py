@@ -1,0 +1,70 @@
+"""Plain counts for each replicate."""
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QGridLayout, QScrollArea, QSpinBox, QWidget
+
+from station.engines.follow_up import STAINS, Box
+from station.engines.germination import OUTCOMES
+from station.gui.germination.box_grid import OutcomeWords
+from station.gui.widgets import button, column, label, panel, row
+from station.reports.dossier import FollowUp
+
+
+class ReplicateCounts(QWidget):
+    counts_given = pyqtSignal(dict)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fields: dict[str, dict[str, QSpinBox]] = {}
+        self._shown: object = None
+        self._area = QScrollArea()
+        self._area.setWidgetResizable(True)
+        self._unsaved = label(self.tr("Not saved yet"), "problem")
+        self.save = button(self.tr("Save this count"), self._save, "primary")
+        hint = self.tr(
+            "Enter only what is new at this count. Hard and fresh seeds count at the final one. TZ is tetrazolium."
+        )
+        self.setLayout(
+            column(label(hint, "quiet", wrap=True), (self._area, 1), row(None, self._unsaved, self.save, spacing=14))
+        )
+
+    def show_count(self, test: FollowUp, day: int) -> None:
+        """Keeps what has been typed, unless the count or its stored values differ."""
+        if (shown := (test.test.id, test.test.count_days, test.boxes, day)) == self._shown:
+            return
+        self._shown, self.fields = shown, {}
+        names = OutcomeWords(self).names() | dict(
+            zip(STAINS, (self.tr("TZ viable"), self.tr("TZ not viable")), strict=True)
+        )
+        grid = QGridLayout()
+        grid.setSpacing(10)
+        for place, heading in enumerate([self.tr("Replicate"), self.tr("Sown"), *names.values(), self.tr("Left")]):
+            grid.addWidget(label(heading, "quiet"), 0, place)
+        for line, box in enumerate(test.boxes, start=1):
+            self._add_row(grid, line, box, day, test.test.count_days[-1])
+        self._area.setWidget(panel(column(panel(column(grid, margin=14), "card"), None)))
+        self._unsaved.hide()
+
+    def _add_row(self, grid: QGridLayout, line: int, box: Box, day: int, final_day: int) -> None:
+        fields = self.fields[box.name] = {name: QSpinBox() for name in (*OUTCOMES, *STAINS)}
+        left = label(role="heading")
+
+        def count_left() -> None:
+            typed = {name: field.value() for name, field in fields.items()}
+            totals = Box(box.name, box.sown, {**box.days, day: typed}).totals(final_day)
+            left.setText(str(box.sown - sum(totals[outcome] for outcome in OUTCOMES)))
+            self._unsaved.show()
+
+        for name, field in fields.items():
+            field.setRange(0, 99_999)
+            field.setAlignment(Qt.AlignmentFlag.AlignRight)
+            field.setValue(box.days.get(day, {}).get(name, 0))
+            field.valueChanged.connect(count_left)
+        count_left()
+        for place, widget in enumerate([label(box.name, "heading"), label(str(box.sown)), *fields.values(), left]):
+            grid.addWidget(widget, line, place)
+
+    def _save(self) -> None:
+        self.counts_given.emit(
+            {box: {name: field.value() for name, field in fields.items()} for box, fields in self.fields.items()}
+        )

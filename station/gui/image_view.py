@@ -1,0 +1,99 @@
+"""A picture that can be zoomed with the wheel and dragged about."""
+
+import numpy as np
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform, QWheelEvent
+from PyQt6.QtWidgets import QSizePolicy, QWidget
+
+_BACKGROUND = QColor("#0e1415")
+
+
+def grey_image(pixels: np.ndarray) -> QImage:
+    height, width = pixels.shape
+    return QImage(pixels.tobytes(), width, height, width, QImage.Format.Format_Grayscale8).copy()
+
+
+def thin_pen(colour: QColor, width: float = 1.5, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """As wide on screen at every zoom."""
+    pen = QPen(colour, width, style)
+    pen.setCosmetic(True)
+    return pen
+
+
+class ImageView(QWidget):
+    """Works in the pixels of the whole radiograph, with the centre of the first at 0, 0."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(160, 120)
+        self.placeholder = ""
+        self.zoom = 1.0
+        self._image: QImage | None = None
+        self._corner, self._centre = QPointF(), QPointF()
+        self._frame = QRectF(0, 0, 1, 1)
+        self._grabbed: QPointF | None = None
+
+    def set_image(self, image: QImage | None, left: int = 0, top: int = 0) -> None:
+        self._image, self._corner = image, QPointF(left - 0.5, top - 0.5)
+        self.update()
+
+    @property
+    def has_image(self) -> bool:
+        return self._image is not None
+
+    def frame(self, region: QRectF) -> None:
+        """At zoom 1, the region fills the view."""
+        self._frame, self._centre = region, region.center()
+        self.update()
+
+    def fit(self) -> None:
+        self.zoom = 1
+        self.frame(self._frame)
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        zoom = min(max(self.zoom * factor, 0.5), 30)
+        if about is not None:
+            self._centre = about + (self._centre - about) * (self.zoom / zoom)
+        self.zoom = zoom
+        self.update()
+
+    def to_screen(self) -> QTransform:
+        scale = self.zoom * min(self.width() / self._frame.width(), self.height() / self._frame.height())
+        x, y = self.width() / 2 - scale * self._centre.x(), self.height() / 2 - scale * self._centre.y()
+        return QTransform(scale, 0, 0, scale, x, y)
+
+    def point_of(self, event: QMouseEvent | QWheelEvent) -> QPointF:
+        return self.to_screen().inverted()[0].map(event.position())
+
+    def paint_over(self, painter: QPainter) -> None:
+        """For what is drawn on the picture. The painter is in the picture's pixels."""
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), _BACKGROUND)
+            if self._image is None:
+                painter.setPen(QColor("#b7c6c3"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(30, 0, -30, 0), flags, self.placeholder)
+                return
+            painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+            painter.setTransform(self.to_screen())
+            painter.drawImage(self._corner, self._image)
+            self.paint_over(painter)
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        assert event is not None
+        self.zoom_by(1.2 ** (event.angleDelta().y() / 120), self.point_of(event))
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        assert event is not None
+        self._grabbed = self.point_of(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
+        if event and self._grabbed is not None:
+            self._centre += self._grabbed - self.point_of(event)
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
+        self._grabbed = None

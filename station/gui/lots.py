@@ -1,0 +1,169 @@
+"""The list of lots, and the form that registers or corrects one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PyQt6.QtGui import QColor
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from station.gui.desk import Desk, Page
+from station.gui.dialogs import Form
+from station.gui.steps import StepWords
+from station.gui.widgets import DataTable, DateField, button, column, label, row
+from station.records.lots import Lot, LotDetails
+from station.reports.model import Cell
+from station.workflows import lots
+from station.workflows.lots import Status, Step
+
+_DUE = QColor("#9a4b00")
+
+
+class LotsPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._words = StepWords(self)
+        self._listed: list[Status] = []
+        self._limit = lots.PAGE
+        self.search = QLineEdit()
+        self.search.setPlaceholderText(self.tr("Search by lot, species, cultivar or customer"))
+        self.search.setClearButtonEnabled(True)
+        self.search.setMaxLength(200)
+        self.search.textChanged.connect(self.refresh)
+        self.register = button(self.tr("Register a lot…"), lambda: LotForm(self, desk, None), "primary")
+        self.edit = button(self.tr("Edit details…"), lambda: LotForm(self, desk, self._selected().lot))
+        self.more = button(self.tr("Show more"), self._show_more)
+        self.summary = label(role="quiet", wrap=True)
+        columns = [self.tr("Lot"), self.tr("Species"), self.tr("Customer"), self.tr("Seeds X-rayed"), self.tr("Status")]
+        self.table = DataTable([*columns, self.tr("Next count"), self.tr("Germination")], stretch=1)
+        self.table.horizontalHeader().setMinimumSectionSize(110)
+        self.table.itemSelectionChanged.connect(self._select)
+        self.table.itemActivated.connect(lambda: desk.step_wanted.emit(self._selected().step))
+        tools = row((self.search, 1), self.edit, self.register)
+        self.setLayout(column(tools, self.table, row((self.summary, 1), self.more), margin=16, spacing=12))
+
+    def refresh(self) -> None:
+        words, limit = self.search.text(), self._limit
+        self.load(lambda lab, _: lots.listing(lab, words, limit), self._show)
+
+    def _lot_opened(self) -> None:
+        """The list belongs to no lot."""
+
+    def _show(self, listed: list[Status]) -> None:
+        self._listed = listed
+        selected = next((index for index, status in enumerate(listed) if status.lot.code == self.desk.code), None)
+        self.table.fill(list(map(self._cells, listed)), selected)
+        due = [index for index, status in enumerate(listed) if status.step is Step.COUNT]
+        for item in (self.table.item(index, place) for index in due for place in (4, 5)):
+            item.setForeground(_DUE)
+            font = item.font()
+            font.setBold(True)
+            item.setFont(font)
+        self.table.resizeColumnToContents(5)
+        self.edit.setEnabled(selected is not None)
+        self.more.setVisible(len(listed) - len(due) >= self._limit)
+        if listed:
+            self.summary.setText(
+                self.tr("Counts due today: {due}. Double-click a lot to go to its next step.").format(due=len(due))
+            )
+        else:
+            self.summary.setText(
+                self.tr("No lot matches.")
+                if self.search.text()
+                else self.tr("There are no lots yet. Register the first.")
+            )
+
+    def _cells(self, status: Status) -> list[Cell]:
+        lot, due_on, today = status.lot, status.next_count_on, self.lab.today()
+        when = str(due_on or "")
+        if due_on and due_on <= today:
+            when = self.tr("Today") if due_on == today else self.tr("Overdue since {date}").format(date=due_on)
+        code = self.tr("{lot} (simulated)").format(lot=lot.code) if lot.simulated else lot.code
+        species = ", ".join(filter(None, (lot.species, lot.cultivar)))
+        return [
+            code,
+            species,
+            lot.customer,
+            status.seeds,
+            self._words.state(status),
+            when,
+            self._words.germination(status),
+        ]
+
+    def _selected(self) -> Status:
+        return self._listed[self.table.currentRow()]
+
+    def _select(self) -> None:
+        self.edit.setEnabled(bool(self.table.selectedItems()))
+        if self.table.selectedItems():
+            self.desk.open(self._listed[self.table.selectedItems()[0].row()].lot.code)
+
+    def _show_more(self) -> None:
+        self._limit *= 4
+        self.refresh()
+
+
+class LotForm(Form):
+    def __init__(self, parent: QWidget, desk: Desk, lot: Lot | None) -> None:
+        super().__init__(parent)
+        self._desk, self._lot = desk, lot
+        today, known = desk.lab.today(), list(desk.lab.settings.species)
+        details = lot.details if lot else LotDetails("", received_on=today)
+        self.code, self.reason = QLineEdit(lot.code if lot else ""), QLineEdit()
+        self.code.setEnabled(lot is None)
+        self.species = QComboBox()
+        self.species.setEditable(True)
+        self.species.addItems(known)
+        self.species.setCurrentIndex(-1)
+        self.species.setEditText(details.species)
+        self.cultivar, self.customer, self.sample = (
+            QLineEdit(text) for text in (details.cultivar, details.customer, details.sample)
+        )
+        self.sampled, self.received = (
+            DateField(day, today, self.tr("not known")) for day in (details.sampled_on, details.received_on)
+        )
+        rules = label(role="quiet", wrap=True)
+        fields: list[tuple[str, Any]] = [
+            (self.tr("Lot code"), self.code),
+            (self.tr("Species"), self.species),
+            ("", rules),
+            (self.tr("Cultivar"), self.cultivar),
+            (self.tr("Customer"), self.customer),
+            (self.tr("Sampling and condition"), self.sample),
+            (self.tr("Sampled on"), self.sampled),
+            (self.tr("Received on"), self.received),
+        ]
+        if lot:
+            self.lay_out(self.tr("Edit the lot"), "", [*fields, (self.tr("Reason"), self.reason)], self.tr("Save"))
+        else:
+            self.lay_out(
+                self.tr("Register a lot"),
+                self.tr("Only the code and the species are needed."),
+                fields,
+                self.tr("Register"),
+            )
+        self.species.editTextChanged.connect(lambda name: rules.setText(self._rules(name)))
+        rules.setText(self._rules(details.species))
+        self.submit_to(desk.tasks, self._read, self._stored)
+
+    def _rules(self, species: str) -> str:
+        rules = self._desk.lab.settings.rules_for(species)
+        text = (
+            self.tr("Counts on days {days}. Minimum {minimum}%.")
+            if rules.minimum_germination
+            else self.tr("Counts on days {days}. No minimum is set.")
+        )
+        return text.format(days=", ".join(map(str, rules.count_days)), minimum=rules.minimum_germination)
+
+    def _read(self) -> Callable[[], object]:
+        texts = self.species.currentText(), self.cultivar.text(), self.customer.text(), self.sample.text()
+        details = LotDetails(*texts, self.sampled.value(), self.received.value())
+        if self._lot:
+            return partial(lots.correct, self._desk.lab, self._lot.code, self.reason.text(), **vars(details))
+        return partial(lots.register, self._desk.lab, self.code.text(), details)
+
+    def _stored(self, code: str | None) -> None:
+        if code:
+            self._desk.open(code)
+            self._desk.step_wanted.emit(Step.IMPORT)
+        self._desk.changed.emit()

@@ -1,0 +1,77 @@
+"""The settings page."""
+
+from PyQt6.QtGui import QFontDatabase
+from PyQt6.QtWidgets import QDoubleSpinBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
+
+from station.gui.desk import Desk, Page
+from station.gui.widgets import button, column, label, panel, row
+from station.workflows import configuration
+
+
+class SettingsPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._loaded: str | None = None
+        self.name, self.address, self.export_folder, self.code_page = (QLineEdit() for _ in range(4))
+        self.pitch = QDoubleSpinBox()
+        self.pitch.setDecimals(4)
+        self.pitch.setRange(0, 1)
+        self.pitch.setSingleStep(0.005)
+        self.pitch.setSpecialValueText(self.tr("not known"))
+        self.species = QPlainTextEdit()
+        self.species.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.save = button(self.tr("Save the settings"), self._save, "primary")
+
+        form = QFormLayout()
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        form.addRow(self.tr("Laboratory's name, as on its reports"), self.name)
+        form.addRow(self.tr("Address"), self.address)
+        form.addRow(
+            self.tr("The X-ray software's export folder"),
+            row((self.export_folder, 1), button(self.tr("Choose…"), self._choose)),
+        )
+        form.addRow(self.tr("Detector's pixel pitch in mm, from its manual"), self.pitch)
+        form.addRow(self.tr("Code page of CSV files that are not Unicode"), self.code_page)
+        where = label(
+            self.tr("Records and settings are in {folder}").format(folder=desk.lab.folder), "quiet", wrap=True
+        )
+        station = column(label(self.tr("Station"), "heading"), form, None, where, margin=14, spacing=10)
+        species = column(
+            label(self.tr("Species, minimum germination and grade schemes"), "heading"), self.species, margin=14
+        )
+        cards = row(panel(station, "card", 400), (panel(species, "card"), 1), spacing=16)
+        self.setLayout(column((cards, 1), row(None, self.save), margin=16, spacing=12))
+
+    def refresh(self) -> None:
+        """Loads once, so that a visit to another page loses nothing that was typed."""
+        if self._loaded is None:
+            self.load(lambda lab, _: configuration.species_text(lab), self._show)
+
+    def _lot_opened(self) -> None:
+        """The settings belong to no lot."""
+
+    def _show(self, species: str) -> None:
+        current, self._loaded = self.lab.settings, species
+        self.name.setText(current.lab.name)
+        self.address.setText(current.lab.address)
+        self.export_folder.setText(current.xray.export_folder)
+        self.code_page.setText(current.tables.code_page)
+        self.pitch.setValue(current.xray.detector_pitch_mm or 0)
+        self.species.setPlainText(species)
+
+    def _choose(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, self.tr("Export folder"), self.export_folder.text()):
+            self.export_folder.setText(folder)
+
+    def _save(self) -> None:
+        station: dict[str, dict[str, object]] = {
+            "lab": {"name": self.name.text().strip(), "address": self.address.text().strip()},
+            "tables": {"code_page": self.code_page.text().strip()},
+            "xray": {"export_folder": self.export_folder.text(), "detector_pitch_mm": self.pitch.value() or None},
+        }
+        species = self.species.toPlainText() if self.species.toPlainText() != self._loaded else None
+        self.change(lambda lab, *_: configuration.save(lab, station, species), self._saved)
+
+    def _saved(self, _: None) -> None:
+        self._loaded = None
+        self.tell(self.tr("The settings are saved."))

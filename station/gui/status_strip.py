@@ -1,0 +1,50 @@
+"""The strip at the foot of the window. It is always there, so that a message does not shift the page."""
+
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtWidgets import QFrame, QProgressBar
+
+from station.gui.tasks import Tasks
+from station.gui.widgets import button, label, panel, restyle, row
+
+_GOOD_NEWS_MS = 8000
+
+
+class StatusStrip(QFrame):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self.setProperty("role", "strip")
+        self.text = label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
+        self._dismiss = button(self.tr("Dismiss"), self.clear, "small")
+        self._job, self._bar = label(), QProgressBar()
+        self._bar.setTextVisible(False)
+        self._bar.setFixedWidth(260)
+        self.cancel = button(self.tr("Cancel"), tasks.cancel, "small")
+        self._progress = panel(row(self._job, self._bar, self.cancel, spacing=12))
+        self._progress.hide()
+        self.setLayout(row((self.text, 1), self._dismiss, self._progress, spacing=12))
+        self.layout().setContentsMargins(12, 3, 12, 3)
+        self.layout().addStrut(self.fontMetrics().height() + 12)
+        self._fade = QTimer(self)
+        self._fade.setSingleShot(True)
+        self._fade.timeout.connect(self.clear)
+        tasks.error.connect(lambda message: self.show_notice(message, "bad"))
+        tasks.progress.connect(self._show_progress)
+        self.clear()
+
+    def show_notice(self, message: str, tone: str) -> None:
+        """Good news fades. Anything else stays until it is dismissed or replaced."""
+        self.text.setText(message)
+        self._dismiss.setVisible(bool(message))
+        restyle(self, "tone", tone)
+        self._fade.start(_GOOD_NEWS_MS) if tone == "good" else self._fade.stop()
+
+    def clear(self) -> None:
+        self.show_notice("", "")
+
+    def _show_progress(self, title: str, share: float) -> None:
+        self._job.setText(title)
+        self._bar.setRange(0, 100 if share else 0)
+        self._bar.setValue(round(100 * share))
+        self._progress.setVisible(bool(title))

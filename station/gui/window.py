@@ -1,0 +1,144 @@
+"""The main window: a page for each bench, under a header that names the open lot and its next step."""
+
+from PyQt6.QtCore import QSettings, Qt, QTimer
+from PyQt6.QtGui import QCloseEvent
+from PyQt6.QtWidgets import QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
+
+from station import __version__
+from station.errors import InputError
+from station.gui.desk import Desk
+from station.gui.germination.page import GerminationPage
+from station.gui.lots import LotsPage
+from station.gui.report import ReportPage
+from station.gui.settings import SettingsPage
+from station.gui.status_strip import StatusStrip
+from station.gui.steps import StepWords
+from station.gui.widgets import button, column, label, panel, row
+from station.gui.xray.page import XrayPage
+from station.text import MAX_NAME, required
+from station.workflows import lots
+from station.workflows.lab import Lab
+from station.workflows.lots import Status, Step
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.setWindowTitle(self.tr("Seedlab"))
+        self.desk = desk = Desk(lab)
+        self._status: Status | None = None
+        self._words = StepWords(self)
+        self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
+        self.lots, self.xray, self.germination = LotsPage(desk), XrayPage(desk), GerminationPage(desk)
+        self.report, self.settings = ReportPage(desk), SettingsPage(desk)
+        self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
+        body = column(self._header(), (self.pages, 1), self.strip, spacing=0)
+        self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
+        self.resize(1340, 690)
+
+        desk.opened.connect(self._lot_opened)
+        desk.changed.connect(self._refresh_header)
+        desk.step_wanted.connect(self.go_to_step)
+        desk.notice.connect(self.strip.show_notice)
+        self._today = lab.today()
+        self._calendar = QTimer(self)
+        self._calendar.timeout.connect(self._check_date)
+        self._calendar.start(60_000)
+        self._lot_opened()
+        self.go_to(self.lots)
+
+    def go_to(self, page: QWidget) -> None:
+        self.pages.setCurrentWidget(page)
+        self._navigation.button(self.pages.indexOf(page)).setChecked(True)
+
+    def go_to_step(self, step: Step) -> None:
+        if step in (Step.IMPORT, Step.CONFIRM, Step.GRADE):
+            self.xray.tabs.setCurrentWidget(self.xray.grading if step is Step.GRADE else self.xray.sheets)
+            self.go_to(self.xray)
+        else:
+            self.go_to(self.report if step in (Step.REPORT, Step.REISSUE, Step.DONE) else self.germination)
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        self.desk.tasks.close()
+
+    def _sidebar(self) -> QWidget:
+        self._navigation = QButtonGroup(self)
+        names = self.tr("Lots"), self.tr("X-ray"), self.tr("Germination"), self.tr("Report"), self.tr("Settings")
+        for name, page in zip(names, (self.lots, self.xray, self.germination, self.report, self.settings), strict=True):
+            entry = button(name, lambda page=page: self._navigate(page), "navigation")  # type: ignore[misc]
+            entry.setParent(self)
+            entry.setCheckable(True)
+            self._navigation.addButton(entry, self.pages.addWidget(page))
+        *benches, settings = self._navigation.buttons()
+        self.operator = QLineEdit(str(self._remembered.value("operator", self.desk.lab.operator)))
+        self.operator.setMaxLength(MAX_NAME)
+        self.operator.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.operator.editingFinished.connect(self._set_operator)
+        self._set_operator()
+        who = column(
+            label(self.tr("Operator")),
+            self.operator,
+            label(self.tr("Version {number}").format(number=__version__)),
+            margin=14,
+            spacing=4,
+        )
+        return panel(
+            column(label(self.tr("Seedlab"), "brand"), *benches, None, settings, who, spacing=2), "sidebar", 164
+        )
+
+    def _header(self) -> QWidget:
+        self.title, self.subtitle = label(role="title"), label(role="quiet")
+        for line in (self.title, self.subtitle):
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.simulated = label(self.tr("SIMULATED DATA"), "badge")
+        self.simulated.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.next_step = button("", self._take_next_step, "next")
+        layout = row((column(self.title, self.subtitle, spacing=0), 1), self.simulated, self.next_step, spacing=14)
+        layout.setContentsMargins(16, 8, 16, 8)
+        return panel(layout, "header")
+
+    def _take_next_step(self) -> None:
+        self.strip.clear()
+        self.go_to_step(self._status.step)
+
+    def _navigate(self, page: QWidget) -> None:
+        self.strip.clear()
+        self.go_to(page)
+
+    def _set_operator(self) -> None:
+        try:
+            self.desk.lab.operator = required(self.operator.text(), "operator's name")
+        except InputError as error:
+            self.strip.show_notice(str(error), "bad")
+        self.operator.setText(self.desk.lab.operator)
+        self._remembered.setValue("operator", self.desk.lab.operator)
+
+    def _lot_opened(self) -> None:
+        self._status = None
+        for page in (self.xray, self.germination, self.report):
+            self._navigation.button(self.pages.indexOf(page)).setEnabled(bool(self.desk.code))
+        self.title.setText(self.desk.code or self.tr("No lot is open"))
+        self.subtitle.setText("" if self.desk.code else self.tr("Choose one from the list, or register one."))
+        self.simulated.hide()
+        self.next_step.hide()
+        self._refresh_header()
+
+    def _refresh_header(self) -> None:
+        if code := self.desk.code:
+            self.desk.tasks.run(lambda: lots.status(self.desk.lab, code), self._show_status)
+
+    def _show_status(self, status: Status) -> None:
+        if status.lot.code == self.desk.code:
+            self._status = status
+            self.subtitle.setText(
+                " · ".join(filter(None, (status.lot.species, status.lot.cultivar, status.lot.customer)))
+            )
+            self.simulated.setVisible(status.lot.simulated)
+            self.next_step.setText(f"{self._words.action(status)}  →")
+            self.next_step.show()
+
+    def _check_date(self) -> None:
+        """A window left open overnight must show the new day's counts."""
+        if self._today != self.desk.lab.today():
+            self._today = self.desk.lab.today()
+            self.desk.changed.emit()

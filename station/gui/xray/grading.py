@@ -1,0 +1,139 @@
+"""Who has graded how much, and the start and close of grading. No grade is ever shown here."""
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtGui import QHideEvent
+from PyQt6.QtWidgets import QComboBox, QStackedWidget
+
+from station.gui.desk import Desk, Page
+from station.gui.dialogs import Form, choose_table
+from station.gui.widgets import DataTable, button, column, label, panel, restyle, row
+from station.gui.xray.session import SessionScreen
+from station.workflows import grading
+
+_USUAL_PANEL = 3
+
+
+class GradingTab(Page):
+    closed = pyqtSignal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.session: SessionScreen | None = None
+        self._panel: grading.Panel | None = None
+        self.name = QComboBox()
+        self.name.setEditable(True)
+        self.name.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.name.setCompleter(None)  # It would turn a new "Ana" into the known "Anabela".
+        self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.name.lineEdit().setPlaceholderText(self.tr("Pick your name, or type it"))
+        self.start = button(self.tr("Start or resume grading"), self._start, "primary")
+        self.name.lineEdit().returnPressed.connect(self.start.click)
+        self.state = label(wrap=True)
+        self.progress = DataTable([self.tr("Evaluator"), self.tr("Seeds graded")], stretch=0)
+        self.progress.itemClicked.connect(lambda item: self.name.setEditText(self.progress.item(item.row(), 0).text()))
+        self.import_table = button(self.tr("Import grades from a table…"), self._import)
+        self.close_grading = button(self.tr("Close grading…"), self._close)
+        self.reopen = button(self.tr("Reopen grading…"), lambda: self.change(grading.reopen))
+
+        blind = self.tr(
+            "Each evaluator grades every seed alone, and sees nobody else's grades. "
+            "With three evaluators, the result allows for their errors."
+        )
+        own = column(
+            label(self.tr("Grade"), "heading"),
+            label(blind, "quiet", wrap=True),
+            self.state,
+            self.name,
+            self.start,
+            None,
+            margin=16,
+            spacing=12,
+        )
+        actions = row(self.import_table, None, self.close_grading, self.reopen)
+        everyone = column(label(self.tr("Progress"), "heading"), (self.progress, 1), actions, margin=16, spacing=12)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(panel(row(panel(own, "card", 400), (panel(everyone, "card"), 1), spacing=12)))
+        self.setLayout(column(self._stack, margin=12))
+
+    def refresh(self) -> None:
+        self.load(grading.panel, self._show)
+
+    def forget(self) -> None:
+        self._end()
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        """Whoever comes back may be another evaluator."""
+        if not event.spontaneous():
+            self._end()
+
+    def _show(self, shown: grading.Panel) -> None:
+        self._panel, is_closed = shown, shown.lot.grading_closed
+        typed = self.name.currentText()
+        self.name.clear()
+        self.name.addItems(shown.known_evaluators)
+        self.name.setCurrentIndex(-1)
+        self.name.setEditText(typed)
+        self.progress.fill(
+            [
+                [name, self.tr("{done} of {total}").format(done=done, total=shown.seeds)]
+                for name, done in shown.graded.items()
+            ]
+        )
+        if is_closed:
+            text = self.tr("Grading is closed.")
+        elif not shown.seeds:
+            text = self.tr("There are no seeds yet. Import the radiographs under Sheets.")
+        elif shown.ready < shown.seeds:
+            text = self.tr("{ready} of {total} seeds can be graded. Confirm the other sheets under Sheets.")
+        else:
+            text = self.tr("Seeds to grade: {total}.")
+        self.state.setText(text.format(ready=shown.ready, total=shown.seeds))
+        for widget in (self.name, self.start):
+            widget.setEnabled(bool(shown.ready) and not is_closed)
+        self.import_table.setEnabled(bool(shown.seeds) and not is_closed)
+        self.close_grading.setEnabled(bool(shown.graded))
+        self.close_grading.setVisible(not is_closed)
+        self.reopen.setVisible(is_closed)
+        finished = sum(done == shown.seeds for done in shown.graded.values())
+        restyle(self.close_grading, "role", "primary" if finished >= _USUAL_PANEL else "")
+
+    def _start(self) -> None:
+        name, code = self.name.currentText(), self.desk.code
+        self.tasks.run(lambda: grading.Session(self.lab, code, name), lambda session: self._begin(code, session))
+
+    def _begin(self, code: str, session: grading.Session) -> None:
+        if self.session or code != self.desk.code or not self.isVisible():
+            return
+        self.name.clearEditText()
+        self.tell("", "")
+        self.session = SessionScreen(self.desk, session)
+        self.session.ended.connect(self._end)
+        self.session.ended.connect(self.desk.changed)
+        self._stack.setCurrentIndex(self._stack.addWidget(self.session))
+        self.session.setFocus()
+
+    def _end(self) -> None:
+        if self.session:
+            self._stack.removeWidget(self.session)
+            self.session.end()
+            self.session = None
+
+    def _import(self) -> None:
+        def told(done: grading.ImportedGrades) -> None:
+            text = self.tr("Grades imported. New: {added}. Changed: {changed}. As before: {unchanged}.")
+            self.tell(text.format(**vars(done)), "caution" if done.changed else "good")
+
+        if path := choose_table(self, self.tr("Import grades")):
+            self.change(lambda lab, code, why: grading.import_table(lab, code, path, why), told)
+
+    def _close(self) -> None:
+        assert self._panel is not None
+        lines = [
+            self.tr("This shows the result and the disputed seeds. No grade can change afterwards without a reason.")
+        ]
+        if behind := [name for name, done in self._panel.graded.items() if done < self._panel.seeds]:
+            lines.append(self.tr("Not finished: {names}.").format(names=", ".join(behind)))
+        if len(self._panel.graded) < _USUAL_PANEL:
+            lines.append(self.tr("With fewer than three evaluators, the result is the plain share of sound grades."))
+        form = Form(self).lay_out(self.tr("Close grading"), "\n\n".join(lines), [], self.tr("Close grading"))
+        form.then(lambda: self.change(lambda lab, code, _: grading.close(lab, code), lambda _: self.closed.emit()))

@@ -1,0 +1,39 @@
+"""The X-ray bench: sheets, grading and the result, in the order of the job."""
+
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QDragEnterEvent, QDropEvent
+from PyQt6.QtWidgets import QTabWidget, QWidget
+
+from station.gui.desk import Desk
+from station.gui.widgets import column
+from station.gui.xray.grading import GradingTab
+from station.gui.xray.result import ResultTab
+from station.gui.xray.sheets import SheetsTab
+
+
+class XrayPage(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.sheets, self.grading, self.result = SheetsTab(desk), GradingTab(desk), ResultTab(desk)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.sheets, self.tr("1  Sheets"))
+        self.tabs.addTab(self.grading, self.tr("2  Grading"))
+        self.tabs.addTab(self.result, self.tr("3  Result"))
+        self.grading.closed.connect(lambda: self.tabs.setCurrentWidget(self.result))
+        self.setLayout(column(self.tabs))
+        self.setAcceptDrops(True)
+
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # A move would let the file manager delete the export.
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        self.tabs.setCurrentWidget(self.sheets)
+        self.sheets.intake.import_files(
+            [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        )
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()

@@ -1,0 +1,82 @@
+import pytest
+from PyQt6.QtWidgets import QApplication, QFileDialog
+
+from station.gui.application import dress
+from station.gui.dialogs import Form
+from station.gui.window import MainWindow
+
+
+class Operator:
+    """Works the window, and waits for what each action set going."""
+
+    def __init__(self, qtbot, window, monkeypatch):
+        self.qtbot, self.window, self._monkeypatch = qtbot, window, monkeypatch
+
+    def wait(self):
+        self.qtbot.waitUntil(lambda: not self.window.desk.tasks.pending, timeout=60_000)
+
+    def click(self, button):
+        assert button.isVisible() and button.isEnabled(), button.text()
+        button.click()
+        self.wait()
+
+    def type(self, keys):
+        for key in keys:
+            self.qtbot.keyClick(QApplication.focusWidget(), key)
+            self.wait()
+
+    def open(self, code="L1"):
+        """Opens a lot at its next step."""
+        self.window.desk.open(code)
+        self.window.desk.changed.emit()
+        self.wait()
+        self.click(self.window.next_step)
+
+    def will_choose(self, *paths):
+        names = list(map(str, paths))
+        for method, answer in {
+            "getOpenFileNames": (names, ""),
+            "getOpenFileName": (names[0], ""),
+            "getExistingDirectory": names[0],
+            "selectedFiles": names,
+            "exec": 1,
+        }.items():
+            self._monkeypatch.setattr(QFileDialog, method, lambda *_, answer=answer: answer)
+
+    @property
+    def form(self):
+        (form,) = (form for form in self.window.findChildren(Form) if form.isVisible())
+        return form
+
+    def submit(self):
+        self.click(self.form.ok)
+        self.activate()
+
+    def activate(self):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    @property
+    def notice(self):
+        return self.window.strip.text.text()
+
+
+@pytest.fixture(scope="session")
+def dressed(qapp):
+    dress(qapp)
+
+
+@pytest.fixture
+def window(qtbot, dressed, lab):
+    window = MainWindow(lab)
+    qtbot.addWidget(window)
+    window.show()
+    return window
+
+
+@pytest.fixture
+def operator(qtbot, window, monkeypatch):
+    operator = Operator(qtbot, window, monkeypatch)
+    operator.activate()
+    operator.wait()
+    return operator
