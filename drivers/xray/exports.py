@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from drivers.errors import UnreadableExportError
+from drivers.files import read_limited
 from drivers.xray.radiograph import MAX_FILE_BYTES, MAX_FRAMES, MAX_PIXELS, OverLimitError, Radiograph
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -14,16 +15,7 @@ _BARE_DICOM_SIGNATURES = (b"\x02\0", b"\x08\0", b"\0\x08")
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            size = path.stat().st_size
-            if size > MAX_FILE_BYTES:
-                raise UnreadableExportError(
-                    f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. Export one radiograph per file."
-                )
-            return file.read(size)
-    except OSError as error:
-        raise UnreadableExportError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+    return read_limited(path, MAX_FILE_BYTES, "Export one radiograph per file.", UnreadableExportError)
 
 
 def read(path: Path) -> Radiograph:

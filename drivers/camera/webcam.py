@@ -1,0 +1,141 @@
+"""A webcam through OpenCV, which reports success for much that did not happen. So everything is read back."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import Any, Protocol
+
+import cv2
+import numpy as np
+
+from drivers.camera.backends import CONTROLS, Backend
+from drivers.camera.source import Shot
+from drivers.errors import CameraLostError
+
+_STALE_FRAMES = 5
+_SETTLING_FRAMES = 20
+_FROZEN_FRAMES = 30
+"""A live picture has noise. This many that are all the same mean that the camera has gone."""
+
+
+class Capture(Protocol):
+    """The part of ``cv2.VideoCapture`` that is used."""
+
+    def read(self) -> tuple[bool, Any]: ...
+    def get(self, prop: int, /) -> float: ...
+    def set(self, prop: int, value: float, /) -> bool: ...
+    def release(self) -> None: ...
+
+
+class Lock(StrEnum):
+    LOCKED = "locked"
+    REFUSED = "refused by the camera"
+    UNSUPPORTED = "not possible on this system"
+
+
+class Webcam:
+    is_live = True
+
+    def __init__(
+        self,
+        name: str,
+        connect: Callable[[], Capture],
+        backend: Backend,
+        size: tuple[int, int],
+        values: Mapping[str, float],
+    ) -> None:
+        """Controls with no value are locked where the camera's automatics have brought them."""
+        self.name, self._connect, self._backend, self._wanted_size = name, connect, backend, size
+        self._wanted = dict(values)
+        self._capture: Capture | None = None
+        self._last: np.ndarray | None = None
+        self._accepted: set[str] = set()
+        self.size = size
+        self.locks: dict[str, Lock] = {}
+        self.values: dict[str, float] = {}
+        self._open()
+
+    @property
+    def is_locked(self) -> bool:
+        """Many cameras have no focus to lock."""
+        return self.locks["exposure"] is self.locks["white_balance"] is Lock.LOCKED
+
+    def read(self) -> np.ndarray:
+        if self._capture is None:
+            self._open()
+        return cv2.cvtColor(self._frame(), cv2.COLOR_BGR2RGB)
+
+    def take(self, count: int) -> Shot:
+        for _ in range(_STALE_FRAMES):
+            self.read()
+        return Shot([self.read() for _ in range(count)])
+
+    def adjust(self, values: Mapping[str, float]) -> None:
+        self._wanted |= values
+        self.read()
+        self._lock()
+
+    def settings(self) -> dict[str, Any]:
+        """As the camera reports them now."""
+        self._read_back()
+        device = {"source": "webcam", "name": self.name, "backend": self._backend.name}
+        return device | {
+            "size": list(self.size),
+            "size_asked": list(self._wanted_size),
+            "locks": dict(self.locks),
+            "values": dict(self.values),
+        }
+
+    def close(self) -> None:
+        if self._capture is not None:
+            self._capture.release()
+        self._capture, self._last = None, None
+
+    def _open(self) -> None:
+        capture = self._capture = self._connect()
+        size: list[tuple[int, float]] = list(
+            zip((cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT), self._wanted_size, strict=True)
+        )
+        compressed: list[tuple[int, float]] = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))]
+        for prop, value in size + compressed if self._backend.format_last else compressed + size:
+            capture.set(prop, value)
+        for _ in range(_SETTLING_FRAMES):
+            self._frame()
+        self._lock()
+
+    def _lock(self) -> None:
+        assert self._capture is not None
+        self._accepted = set()
+        for name, control in self._backend.controls.items():
+            value = self._wanted.setdefault(name, self._capture.get(control.value))
+            if self._capture.set(control.switch, control.manual) & self._capture.set(control.value, value):
+                self._accepted.add(name)
+        self._read_back()
+
+    def _read_back(self) -> None:
+        if self._capture is None:
+            return
+        self.locks, self.values = dict.fromkeys(CONTROLS, Lock.UNSUPPORTED), {}
+        for name, control in self._backend.controls.items():
+            value, wanted = self._capture.get(control.value), self._wanted[name]
+            manual = not control.switch_reads_back or self._capture.get(control.switch) == control.manual
+            held = name in self._accepted and manual and abs(value - wanted) <= 0.02 * abs(wanted)
+            self.locks[name], self.values[name] = Lock.LOCKED if held else Lock.REFUSED, value
+
+    def _frame(self) -> np.ndarray:
+        """The next picture that is new. A capture that says it is open may be long gone."""
+        assert self._capture is not None
+        for _ in range(_FROZEN_FRAMES):
+            try:
+                received, frame = self._capture.read()
+            except cv2.error:
+                break
+            if not received or frame is None:
+                break
+            sample = frame[::7, ::7]
+            if self._last is None or not np.array_equal(sample, self._last) or np.ptp(sample) < 8:
+                self._last, self.size = sample.copy(), (frame.shape[1], frame.shape[0])
+                return frame
+        self.close()
+        raise CameraLostError(
+            f"The camera {self.name!r} sends no pictures. Check its cable, and that no other program is using it."
+        )
