@@ -1,0 +1,60 @@
+"""The file of a fitted model: NumPy arrays and JSON in one ZIP, with a format version and never a pickle."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from calibration.errors import CalibrationError
+
+MAX_BYTES = 200_000_000
+_INDEX = "index.json"
+
+Parts = Mapping[str, Mapping[str, Any]]
+"""By part and field, an array or anything that JSON can hold."""
+
+
+def pack(kind: str, version: int, parts: Parts) -> bytes:
+    """The same content always gives the same bytes."""
+    plain = {
+        part: {name: v for name, v in values.items() if not isinstance(v, np.ndarray)} for part, values in parts.items()
+    }
+    with zipfile.ZipFile(output := io.BytesIO(), "w") as file:
+        file.writestr(
+            zipfile.ZipInfo(_INDEX), json.dumps({"kind": kind, "format": version, "parts": plain}, allow_nan=False)
+        )
+        for part, values in parts.items():
+            for name in sorted(values.keys() - plain[part].keys()):
+                with file.open(zipfile.ZipInfo(f"{part}/{name}.npy"), "w") as entry:
+                    np.save(entry, values[name], allow_pickle=False)
+    return output.getvalue()
+
+
+@contextmanager
+def unpacking(data: bytes, name: str, kind: str, version: int) -> Iterator[Parts]:
+    """Whatever goes wrong in the block, such as a missing field, is told as damage to the file."""
+    try:
+        file = zipfile.ZipFile(io.BytesIO(data))
+        if sum(entry.file_size for entry in file.infolist()) > MAX_BYTES:
+            raise ValueError("it is too large")
+        index = json.loads(file.read(_INDEX))
+        if index["kind"] != kind:
+            raise ValueError("it holds something else")
+        if index["format"] > version:
+            raise CalibrationError(f"{name} was saved by a newer Seedlab. Install that release to use it.")
+        for entry in set(file.namelist()) - {_INDEX}:
+            part, field = entry.removesuffix(".npy").split("/")
+            array = index["parts"][part][field] = np.load(io.BytesIO(file.read(entry)), allow_pickle=False)
+            if not np.isfinite(array).all():
+                raise ValueError("it holds values that are not numbers")
+        yield index["parts"]
+    except CalibrationError:
+        raise
+    except Exception as error:  # A damaged ZIP or array header raises nearly every built-in kind.
+        raise CalibrationError(
+            f"{name} is not a whole {kind}: it is damaged, or another kind of file. Use a good copy, or make it again."
+        ) from error

@@ -1,0 +1,1 @@
+"""Cultivar models: fitted once from reference seeds, then applied to each new seed."""
