@@ -43,7 +43,7 @@ def from_draws(
     return Estimate(mean, sd, low, high)
 
 
-def from_share(share: float, count: int) -> Estimate:
+def from_share(share: float, count: float) -> Estimate:
     """An observed share of ``count`` items, with Wilson's interval."""
     total = count + _Z**2
     centre = (share * count + _Z**2 / 2) / total

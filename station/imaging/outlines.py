@@ -30,6 +30,13 @@ def extent_of(outline: np.ndarray, x_unit: float = 1, y_unit: float = 1) -> Exte
     return Extent(float(np.ptp(points @ along)), float(np.ptp(points @ across)), cv2.contourArea(points))
 
 
+def sizes_of(outline: np.ndarray, x_mm: float | None, y_mm: float | None) -> dict[str, float | None]:
+    """In pixels, and in millimetres where the scale is known."""
+    real = vars(extent_of(outline, x_mm, y_mm)).values() if x_mm and y_mm else [None] * 3
+    names = "length_px", "width_px", "area_px", "length_mm", "width_mm", "area_mm2"
+    return dict(zip(names, (*vars(extent_of(outline)).values(), *real), strict=True))
+
+
 def contains(outline: np.ndarray, x: float, y: float) -> bool:
     return cv2.pointPolygonTest(outline.astype(np.float32), (float(x), float(y)), False) >= 0
 

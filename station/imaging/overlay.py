@@ -1,4 +1,4 @@
-"""A sheet with its seeds outlined and numbered, for people to look at."""
+"""A radiograph or photograph with its seeds outlined and numbered, for people to look at."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,12 +28,13 @@ def windowed(grey: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.clip((grey - np.float32(low)) * np.float32(255 / (high - low)), 0, 255).astype(np.uint8)
 
 
-def draw(grey: np.ndarray, marks: Sequence[Mark], suffix: str, longest_side: int | None = None) -> bytes:
+def draw(image: np.ndarray, marks: Sequence[Mark], suffix: str, longest_side: int | None = None) -> bytes:
     """The encoded picture, ``.png`` or ``.jpg``, at the image's own size unless that exceeds the limit."""
-    zoom = min(1.0, longest_side / max(grey.shape)) if longest_side else 1.0
-    size = [max(1, round(side * zoom)) for side in grey.shape[::-1]]
-    shown = cv2.resize(windowed(grey, *default_window(grey)), size, interpolation=cv2.INTER_AREA)
-    picture = cv2.cvtColor(shown, cv2.COLOR_GRAY2BGR)
+    zoom = min(1.0, longest_side / max(image.shape)) if longest_side else 1.0
+    size = [max(1, round(side * zoom)) for side in image.shape[1::-1]]
+    shown = image if image.ndim == 3 else windowed(image, *default_window(image))
+    shown = cv2.resize(shown, size, interpolation=cv2.INTER_AREA)
+    picture = cv2.cvtColor(shown, cv2.COLOR_RGB2BGR if image.ndim == 3 else cv2.COLOR_GRAY2BGR)
     if marks:
         seed_size = zoom * float(np.median([np.ptp(mark.outline, axis=0).mean() for mark in marks]))
         font = cv2.FONT_HERSHEY_SIMPLEX, float(np.clip(seed_size / 110, 0.35, max(0.35, max(size) / 900)))
