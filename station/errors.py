@@ -25,5 +25,13 @@ class ReasonNeededError(InputError):
     """A correction that the lot's history must explain. The same request with a reason will do."""
 
 
+class RejectedError(InputError):
+    """A capture that is not fit to keep."""
+
+
+class EndOfRecordingError(InputError):
+    """A folder or video has no more pictures."""
+
+
 class RecordsError(StationError):
     """The data folder cannot be read or written."""

@@ -51,10 +51,18 @@ class XraySettings(_Section):
     detector_pitch_mm: float | None = Field(default=None, gt=0, le=1)
 
 
+class CameraSettings(_Section):
+    name: str
+    width: int = Field(ge=160, le=8192)
+    height: int = Field(ge=120, le=8192)
+    ellipse: list[float] = Field(min_length=4, max_length=4)
+
+
 class StationSettings(_Section):
     lab: LabIdentity
     tables: TableSettings
     xray: XraySettings
+    camera: CameraSettings
 
 
 class Grade(_Section):
@@ -77,6 +85,7 @@ class SpeciesRules(_Section):
     count_days: list[Annotated[int, Field(ge=1, le=MAX_COUNT_DAY)]] = Field(min_length=1)
     minimum_germination: int | None = Field(default=None, ge=1, le=100)
     specification: str = ""
+    minimum_purity: float | None = Field(default=None, gt=0, lt=100)
     synonyms: list[str] = []
 
     @field_validator("count_days")

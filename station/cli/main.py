@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from station import __version__
-from station.cli import germination, grades, lots, xray
+from station.cli import cultivar, germination, grades, lightbox, lots, xray
 from station.cli.common import group, progress_bar
 from station.cli.output import say, warn
 from station.errors import InputError
@@ -24,7 +24,11 @@ app.add_typer(lots.app, name="lot")
 app.add_typer(xray.app, name="xray")
 app.add_typer(grades.app, name="grades")
 app.add_typer(germination.app, name="germination")
+app.add_typer(lightbox.app, name="lightbox")
+app.add_typer(cultivar.app, name="cultivar")
+app.add_typer(lightbox.purity_app, name="purity")
 app.command()(grades.viability)
+app.command()(cultivar.tray)
 app.command()(lots.report)
 
 

@@ -66,18 +66,22 @@ def run_demo(folder: Path) -> int:
         def ready(_: None) -> None:
             desk.open(desk.code or demo.TO_GRADE)
             desk.changed.emit()
+            title = app.translate("application", "Photographing the sample seeds")
+            desk.tasks.run_slow(
+                title, lambda progress: demo.lightbox.populate(desk.lab, progress), lambda _: desk.changed.emit()
+            )
 
         window.setWindowTitle(app.translate("application", "Seedlab demo: nothing here is kept"))
         title = app.translate("application", "Making the sample lots")
-        desk.tasks.run_slow(title, lambda progress: demo.populate(desk.lab, progress), ready)
+        desk.tasks.run_slow(title, lambda progress: demo.populate_xray(desk.lab, progress), ready)
 
     app = start_qt()
-    return _run(app, demo.open_lab(folder), populate)
+    return _run(app, demo.open_lab(folder), populate, simulators=True)
 
 
-def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None]) -> int:
+def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None], *, simulators: bool = False) -> int:
     with closing(lab):
-        window = MainWindow(lab)
+        window = MainWindow(lab, simulators=simulators)
         # Without a hook, PyQt aborts the program on any error in a slot.
         sys.excepthook = lambda _kind, error, _trace: window.desk.tasks.show_error(error)
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -89,5 +93,5 @@ def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None]) -> 
         fits = window.screen().availableSize().height() > 800
         window.show() if fits else window.showMaximized()
         prepare(window)
-        with closing(window.desk.tasks):
+        with closing(window):
             return app.exec()

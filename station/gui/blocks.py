@@ -72,7 +72,9 @@ def _widget(block: Block) -> QWidget | None:
             placed = table if len(block.columns) == 1 else row(table, None)
             return panel(column(label(_translated(block.title), "heading"), placed, *note, spacing=5))
         case Gallery():
-            return panel(row(*(_picture(figure, block.height_mm) for figure in block.figures), None))
+            pictures = [_picture(figure, block.height_mm) for figure in block.figures]
+            strips = (pictures[first : first + block.columns] for first in range(0, len(pictures), block.columns))
+            return panel(column(*(row(*strip, None) for strip in strips)))
     return None
 
 
@@ -85,4 +87,12 @@ def _picture(figure: Figure, height_mm: int) -> QWidget:
     )
     pixmap.setDevicePixelRatio(ratio)
     view.setPixmap(pixmap)
-    return panel(column(label(_translated(figure.caption), "heading"), view, spacing=5))
+    caption = (
+        label(figure.caption, "quiet", wrap=True)
+        if figure.suffix == "jpg"
+        else label(_translated(figure.caption), "heading")
+    )
+    return panel(
+        column(view, caption, None, spacing=2) if figure.suffix == "jpg" else column(caption, view, spacing=5),
+        width=round(pixmap.width() / ratio),
+    )

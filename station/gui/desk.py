@@ -25,9 +25,9 @@ class Desk(QObject):
     """A message and its tone."""
     step_wanted = pyqtSignal(Step)
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
         super().__init__()
-        self.lab = lab
+        self.lab, self.simulators = lab, simulators
         self.tasks = Tasks()
         self.code = ""
 
@@ -110,3 +110,10 @@ class Page(QWidget):
     def _refresh_if_shown(self) -> None:
         if self.isVisible():
             self.refresh()
+
+
+class LabPage(Page):
+    """Shows what belongs to no lot, and so stays as it is when another is opened."""
+
+    def _lot_opened(self) -> None:
+        pass

@@ -8,9 +8,13 @@ from PyQt6.QtWidgets import QSizePolicy, QWidget
 _BACKGROUND = QColor("#0e1415")
 
 
-def grey_image(pixels: np.ndarray) -> QImage:
-    height, width = pixels.shape
-    return QImage(pixels.tobytes(), width, height, width, QImage.Format.Format_Grayscale8).copy()
+def to_image(pixels: np.ndarray) -> QImage:
+    """From 8-bit grey or RGB."""
+    height, width = pixels.shape[:2]
+    if pixels.ndim == 2:
+        return QImage(pixels.tobytes(), width, height, width, QImage.Format.Format_Grayscale8).copy()
+    image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def thin_pen(colour: QColor, width: float = 1.5, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -21,7 +25,7 @@ def thin_pen(colour: QColor, width: float = 1.5, style: Qt.PenStyle = Qt.PenStyl
 
 
 class ImageView(QWidget):
-    """Works in the pixels of the whole radiograph, with the centre of the first at 0, 0."""
+    """Works in the pixels of the whole picture, with the centre of the first at 0, 0."""
 
     def __init__(self) -> None:
         super().__init__()

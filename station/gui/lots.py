@@ -7,7 +7,7 @@ from typing import Any
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from station.gui.desk import Desk, Page
+from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form
 from station.gui.steps import StepWords
 from station.gui.widgets import DataTable, DateField, button, column, label, row
@@ -19,7 +19,7 @@ from station.workflows.lots import Status, Step
 _DUE = QColor("#9a4b00")
 
 
-class LotsPage(Page):
+class LotsPage(LabPage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._words = StepWords(self)
@@ -35,8 +35,8 @@ class LotsPage(Page):
         self.more = button(self.tr("Show more"), self._show_more)
         self.summary = label(role="quiet", wrap=True)
         columns = [self.tr("Lot"), self.tr("Species"), self.tr("Customer"), self.tr("Seeds X-rayed"), self.tr("Status")]
-        self.table = DataTable([*columns, self.tr("Next count"), self.tr("Germination")], stretch=1)
-        self.table.horizontalHeader().setMinimumSectionSize(110)
+        self.table = DataTable([*columns, self.tr("Next count"), self.tr("Germination"), self.tr("Purity")], stretch=1)
+        self.table.horizontalHeader().setMinimumSectionSize(90)
         self.table.itemSelectionChanged.connect(self._select)
         self.table.itemActivated.connect(lambda: desk.step_wanted.emit(self._selected().step))
         tools = row((self.search, 1), self.edit, self.register)
@@ -45,9 +45,6 @@ class LotsPage(Page):
     def refresh(self) -> None:
         words, limit = self.search.text(), self._limit
         self.load(lambda lab, _: lots.listing(lab, words, limit), self._show)
-
-    def _lot_opened(self) -> None:
-        """The list belongs to no lot."""
 
     def _show(self, listed: list[Status]) -> None:
         self._listed = listed
@@ -88,6 +85,7 @@ class LotsPage(Page):
             self._words.state(status),
             when,
             self._words.germination(status),
+            self._words.purity(status),
         ]
 
     def _selected(self) -> Status:

@@ -72,7 +72,7 @@ class ReportPage(Page):
         history = dossier.history
         if blind:
             hidden = self.tr("The result appears when grading is closed, so that the evaluators stay blind.")
-            blocks[1:] = [Finding(self.tr("X-ray test"), self.tr("Grading is still open"), hidden)]
+            blocks[-1:] = [Finding(self.tr("X-ray test"), self.tr("Grading is still open"), hidden)]
             history = [event for event in history if event.action != grading.CORRECTED]
             self.state.setText(self.tr("Close grading before you make the report."))
         elif state.is_current:

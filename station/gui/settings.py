@@ -3,12 +3,12 @@
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QDoubleSpinBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
-from station.gui.desk import Desk, Page
+from station.gui.desk import Desk, LabPage
 from station.gui.widgets import button, column, label, panel, row
 from station.workflows import configuration
 
 
-class SettingsPage(Page):
+class SettingsPage(LabPage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._loaded: str | None = None
@@ -46,9 +46,6 @@ class SettingsPage(Page):
         """Loads once, so that a visit to another page loses nothing that was typed."""
         if self._loaded is None:
             self.load(lambda lab, _: configuration.species_text(lab), self._show)
-
-    def _lot_opened(self) -> None:
-        """The settings belong to no lot."""
 
     def _show(self, species: str) -> None:
         current, self._loaded = self.lab.settings, species

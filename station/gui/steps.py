@@ -3,6 +3,7 @@
 from PyQt6.QtCore import QObject
 
 from station.engines.follow_up import Verdict
+from station.engines.purity import PurityVerdict
 from station.workflows.lots import Status, Step
 
 
@@ -16,6 +17,7 @@ class StepWords(QObject):
             Step.WAIT: self.tr("Germinating"),
             Step.COUNT: self.tr("Count due"),
             Step.RETEST: self.tr("Retest needed"),
+            Step.PHOTOGRAPH: self.tr("Purity undecided"),
             Step.REPORT: self.tr("Ready to report"),
             Step.REISSUE: self.tr("Changed since its report"),
             Step.DONE: self.tr("Reported"),
@@ -32,10 +34,19 @@ class StepWords(QObject):
             else self.tr("Next: complete the counts"),
             Step.COUNT: self.tr("Next: enter the count that is due"),
             Step.RETEST: self.tr("Next: repeat the germination test"),
+            Step.PHOTOGRAPH: self.tr("Next: photograph more seeds"),
             Step.REPORT: self.tr("Next: issue the report"),
             Step.REISSUE: self.tr("Next: reissue the report"),
             Step.DONE: self.tr("Finished: see the report"),
         }[status.step].format(date=status.next_count_on)
+
+    def purity(self, status: Status) -> str:
+        words = {
+            PurityVerdict.PASS: self.tr("passes"),
+            PurityVerdict.FAIL: self.tr("fails"),
+            PurityVerdict.MORE_SEEDS: self.tr("undecided"),
+        }
+        return words[status.purity] if status.purity else ""
 
     def germination(self, status: Status) -> str:
         words = {

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QMouseEvent
 from PyQt6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
+    QComboBox,
     QDateEdit,
     QFrame,
     QHBoxLayout,
@@ -47,6 +48,29 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: action())
     return widget
+
+
+def name_box(placeholder: str) -> QComboBox:
+    """To pick a name or type a new one. It completes none, or a new "Ana" would become the known "Anabela"."""
+    box = QComboBox()
+    box.setEditable(True)
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    box.setCompleter(None)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.lineEdit().setPlaceholderText(placeholder)
+    return box
+
+
+def offer(box: QComboBox, names: Sequence[str]) -> None:
+    """Replaces the names to pick from, and keeps what is typed."""
+    if list(names) != [box.itemText(index) for index in range(box.count())]:
+        typed = box.currentText()
+        box.blockSignals(True)
+        box.clear()
+        box.addItems(names)
+        box.setCurrentIndex(-1)
+        box.setEditText(typed)
+        box.blockSignals(False)
 
 
 def restyle(widget: QWidget, name: str, value: str) -> None:

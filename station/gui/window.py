@@ -8,6 +8,7 @@ from station import __version__
 from station.errors import InputError
 from station.gui.desk import Desk
 from station.gui.germination.page import GerminationPage
+from station.gui.lightbox.page import LightboxPage
 from station.gui.lots import LotsPage
 from station.gui.report import ReportPage
 from station.gui.settings import SettingsPage
@@ -22,15 +23,15 @@ from station.workflows.lots import Status, Step
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
         super().__init__()
         self.setWindowTitle(self.tr("Seedlab"))
-        self.desk = desk = Desk(lab)
+        self.desk = desk = Desk(lab, simulators=simulators)
         self._status: Status | None = None
         self._words = StepWords(self)
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
         self.lots, self.xray, self.germination = LotsPage(desk), XrayPage(desk), GerminationPage(desk)
-        self.report, self.settings = ReportPage(desk), SettingsPage(desk)
+        self.lightbox, self.report, self.settings = LightboxPage(desk), ReportPage(desk), SettingsPage(desk)
         self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
         body = column(self._header(), (self.pages, 1), self.strip, spacing=0)
         self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
@@ -55,16 +56,29 @@ class MainWindow(QMainWindow):
         if step in (Step.IMPORT, Step.CONFIRM, Step.GRADE):
             self.xray.tabs.setCurrentWidget(self.xray.grading if step is Step.GRADE else self.xray.sheets)
             self.go_to(self.xray)
+        elif step is Step.PHOTOGRAPH:
+            self.lightbox.show_tab(self.lightbox.purity)
+            self.go_to(self.lightbox)
         else:
             self.go_to(self.report if step in (Step.REPORT, Step.REISSUE, Step.DONE) else self.germination)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self.desk.tasks.close()
+        self.lightbox.feed.close()
 
     def _sidebar(self) -> QWidget:
         self._navigation = QButtonGroup(self)
-        names = self.tr("Lots"), self.tr("X-ray"), self.tr("Germination"), self.tr("Report"), self.tr("Settings")
-        for name, page in zip(names, (self.lots, self.xray, self.germination, self.report, self.settings), strict=True):
+        names = (
+            self.tr("Lots"),
+            self.tr("X-ray"),
+            self.tr("Germination"),
+            self.tr("Lightbox"),
+            self.tr("Report"),
+            self.tr("Settings"),
+        )
+        for name, page in zip(
+            names, (self.lots, self.xray, self.germination, self.lightbox, self.report, self.settings), strict=True
+        ):
             entry = button(name, lambda page=page: self._navigate(page), "navigation")  # type: ignore[misc]
             entry.setParent(self)
             entry.setCheckable(True)

@@ -11,7 +11,9 @@ from sqlalchemy.exc import DBAPIError
 from station.errors import RecordsError
 from station.records.germination import GerminationRecords
 from station.records.grades import GradeRecords
+from station.records.lightbox import LightboxRecords
 from station.records.lots import LotRecords
+from station.records.purity import PurityRecords
 from station.records.repository import Stamp
 from station.records.sheets import SheetRecords
 
@@ -24,6 +26,8 @@ class Transaction:
         self.sheets = SheetRecords(connection, stamp)
         self.grades = GradeRecords(connection, stamp)
         self.germination = GerminationRecords(connection, stamp)
+        self.lightbox = LightboxRecords(connection, stamp)
+        self.purity = PurityRecords(connection, stamp)
 
     @property
     def has_added(self) -> bool:

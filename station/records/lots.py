@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, fields
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Select, exists, or_, select
+from sqlalchemy import Select, exists, func, or_, select
 
 from station.records import schema
 from station.records.repository import Repository
@@ -66,8 +66,14 @@ class IssuedReport:
 def _lots() -> Select[Any]:
     lots, sheets = schema.lots, schema.sheets
     drawn = exists().where(sheets.c.lot_id == lots.c.id, sheets.c.simulated, ~sheets.c.withdrawn)
+    captures, tests = schema.captures, schema.purity_tests
+    staged = exists().where(captures.c.lot_id == lots.c.id, captures.c.simulated, ~captures.c.withdrawn)
+    misread = select(tests.c.simulated).where(tests.c.lot_id == lots.c.id).order_by(tests.c.id.desc()).limit(1)
     others = [column for column in lots.c if column is not lots.c.simulated]
-    return select(*others, or_(lots.c.simulated, drawn).label("simulated"))
+    return select(
+        *others,
+        or_(lots.c.simulated, drawn, staged, func.coalesce(misread.scalar_subquery(), False)).label("simulated"),
+    )
 
 
 def _search_text(code: str, details: LotDetails) -> str:

@@ -1,6 +1,6 @@
 """The tables as this release uses them. A change here needs a migration.
 
-Grades, outcomes, counts, events and reports are only ever added to: the last row on a subject is in force.
+Observations, events and reports are only ever added to: the last row on a subject is in force.
 Every other change is told in ``events``.
 """
 
@@ -149,6 +149,59 @@ replicate_counts = _table(
 )
 
 finished_counts = _table("finished_counts", _refers("test_id", "germination_tests"), _required("day", Integer))
+
+calibrations = _table(
+    "calibrations",
+    _required("camera", Text, index=True),
+    _required("sha256", Text),
+)
+
+captures = _table(
+    "captures",
+    Column("lot_id", ForeignKey("lots.id"), index=True),
+    Column("collection", Text, index=True),
+    _required("cultivar", Text),
+    _required("origin", Text),
+    _required("name", Text),
+    _required("taken_on", Text),
+    _required("sha256", Text),
+    _required("histograms_sha256", Text),
+    _required("ellipse", JSON),
+    Column("calibration_sha256", Text),
+    _required("gains", JSON),
+    _required("device", JSON),
+    _required("seeds", Integer),
+    _required("simulated", Boolean),
+    _required("withdrawn", Boolean, default=False),
+)
+
+cultivar_models = _table(
+    "cultivar_models",
+    _required("name", Text),
+    _required("name_key", Text, unique=True),
+    _required("sha256", Text, unique=True),
+    _required("card", JSON),
+)
+
+purity_tests = _table(
+    "purity_tests",
+    _refers("lot_id", "lots"),
+    _refers("model_id", "cultivar_models", index=False),
+    _required("label", Text),
+    _required("limit_percent", Float),
+    _required("simulated", Boolean),
+)
+
+identifications = _table(
+    "identifications",
+    _refers("test_id", "purity_tests"),
+    _refers("capture_id", "captures", index=False),
+    _required("number", Integer),
+    Column("cultivar", Text),
+    _required("nearest", Text),
+    _required("probability", Float),
+    Column("thumbnail_sha256", Text),
+)
 
 reports = _table(
     "reports",

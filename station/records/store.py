@@ -1,11 +1,11 @@
-"""Files kept byte for byte under their SHA-256: original images and issued reports."""
+"""Files kept byte for byte under their SHA-256: original images, models and issued reports."""
 
 import hashlib
 import os
 import uuid
 from pathlib import Path
 
-from station.errors import RecordsError
+from station.errors import InputError, RecordsError
 
 
 def sha256(data: bytes | memoryview) -> str:
@@ -36,6 +36,11 @@ def write_whole(path: Path, data: bytes) -> None:
             f"{path} cannot be written: {error.strerror}. Check that the disk has room, that the folder "
             "may be written and that no other program has the file open."
         ) from None
+
+
+def check_apart(output: Path | None, source: Path) -> None:
+    if output and output.exists() and source.exists() and output.samefile(source):
+        raise InputError(f"The output would overwrite {source}. Give it another name.")
 
 
 class FileStore:

@@ -22,7 +22,9 @@ def digest(draft: Report) -> Digest:
                 case Facts():
                     said |= dict(block.rows)
                 case Paragraph():
-                    said.setdefault(section.title, {})[block.text.partition(".")[0]] = _hash(block.text)
+                    said.setdefault(f"The text under “{section.title}”", {})[block.text.partition(".")[0]] = _hash(
+                        block.text
+                    )
                 case Table():
                     rows = {shown(row[0]): _hash(*map(shown, row)) for row in block.rows}
                     said[f"Table “{block.title}”"] = rows | {"headings and note": _hash(*block.columns, block.note)}

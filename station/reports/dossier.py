@@ -6,11 +6,15 @@ from statistics import median
 
 import numpy as np
 
+from calibration.cultivar.card import ModelCard
 from station.engines.follow_up import Box, Standing
 from station.engines.grades import GradeAnalysis
+from station.engines.purity import Purity
 from station.records.germination import GerminationTest, SeedOutcome
 from station.records.grades import GivenGrade
+from station.records.lightbox import StoredCapture, StoredModel
 from station.records.lots import Event, Lot
+from station.records.purity import PurityTest, SeedRead
 from station.records.sheets import Seed, SeedPlace, Sheet
 from station.settings import LabIdentity, SpeciesRules
 
@@ -72,6 +76,18 @@ class FollowUp:
 
 
 @dataclass(frozen=True)
+class PurityFindings:
+    test: PurityTest
+    model: StoredModel
+    card: ModelCard
+    captures: list[StoredCapture]
+    reads: list[SeedRead]
+    result: Purity | None
+    """None until a seed has been read."""
+    picture: Callable[[str], bytes]
+
+
+@dataclass(frozen=True)
 class Dossier:
     lab: LabIdentity
     lot: Lot
@@ -83,6 +99,7 @@ class Dossier:
     tests: list[FollowUp]
     """The last is in force."""
     numbered_picture: Callable[[SheetSeeds], bytes]
+    purity: PurityFindings | None
 
     @property
     def seeds(self) -> int:

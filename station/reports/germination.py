@@ -20,7 +20,7 @@ _HEADINGS = [outcome.capitalize() for outcome in OUTCOMES]
 
 def finding(current: FollowUp | None, specification: str = "") -> Finding:
     if current is None:
-        return Finding(_TITLE, "Not tested", "Without a germination test, the lot gets no pass or fail.")
+        return Finding(_TITLE, "Not tested", "Without this test, the lot gets no pass or fail for germination.")
     standing, result = current.standing, current.standing.result
     if result is None:
         text = (

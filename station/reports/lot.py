@@ -7,7 +7,7 @@ from typing import Any
 
 from station import __version__
 from station.records.lots import Event
-from station.reports import germination, seeds, viability
+from station.reports import germination, purity, seeds, viability
 from station.reports.dossier import Dossier
 from station.reports.model import (
     Block,
@@ -63,7 +63,9 @@ class Issue:
 
 def findings(dossier: Dossier) -> list[Finding]:
     current = dossier.tests[-1] if dossier.tests else None
-    results = [germination.finding(current, dossier.rules.specification)]
+    results = [purity.lot_finding(dossier.purity)] if dossier.purity else []
+    if current or dossier.sheets or not results:
+        results.append(germination.finding(current, dossier.rules.specification))
     if analysis := dossier.analysis:
         remarks = []
         if ungraded := dossier.seeds - analysis.viability.seeds:
@@ -92,6 +94,8 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
         sections.append(Section("Germination", [*germination.blocks(tests[-1], analysis), *earlier]))
     if analysis:
         sections.append(Section("X-ray grading", viability.tables(analysis)))
+    if dossier.purity:
+        sections.append(Section("Cultivar purity", purity.blocks(dossier.purity)))
     if dossier.sheets:
         sections.append(Section("Radiographs", [seeds.sheet_table(dossier.sheets), seeds.pictures(dossier)]))
     sections += [
@@ -103,6 +107,8 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
         evaluators = list(analysis.evaluators) if analysis else []
         sections.append(Section("Files", [seeds.sheet_sources(dossier.sheets)], on_paper=False))
         sections.append(Section("Seeds", [seeds.seed_table(records, evaluators)], on_paper=False))
+    if dossier.purity:
+        sections.append(Section("Photographs", [purity.read_table(dossier.purity)], on_paper=False))
     marks = ([] if issue else ["DRAFT: not issued"]) + ([seeds.SIMULATED] if lot.simulated else [])
     data = {
         "title": "Test report",
@@ -154,6 +160,7 @@ def document(dossier: Dossier) -> dict[str, Any]:
         "viability": analysis and analysis.document(),
         "germination": tests[-1] if tests else None,
         "earlier_germination_tests": tests[:-1],
+        "purity": dossier.purity and purity.document(dossier.purity),
     }
 
 
@@ -218,4 +225,6 @@ def _method(dossier: Dossier) -> list[Paragraph]:
         texts.append(_XRAY + "".join(sources) + (_MIXTURE if analysis.viability.p1 else _PLAIN))
     if dossier.tests:
         texts.append(_GERMINATION)
+    if dossier.purity:
+        texts.append(purity.METHOD)
     return [Paragraph(text) for text in (*texts, _SCOPE)]

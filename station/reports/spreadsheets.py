@@ -118,3 +118,30 @@ def _lines(section: Section) -> Iterator[_Line]:
             case _:
                 continue
         yield _BLANK
+
+
+def table_as_csv(table: Table) -> bytes:
+    """One table alone, for other programs to read."""
+    output = io.StringIO()
+    csv.writer(output).writerows(map(_csv_text, cells) for cells in (table.columns, *table.rows))
+    return output.getvalue().encode("utf-8-sig")
+
+
+def table_as_xlsx(table: Table) -> bytes:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet(table.title)
+
+    def cell(value: Cell) -> Any:
+        if not isinstance(value, str):
+            return value.value if isinstance(value, Number) else value
+        text = WriteOnlyCell(sheet, value)
+        text.data_type = "s"
+        return text
+
+    for cells in (table.columns, *table.rows):
+        sheet.append(list(map(cell, cells)))
+    book.save(output := io.BytesIO())
+    return output.getvalue()

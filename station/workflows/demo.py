@@ -14,12 +14,12 @@ from pathlib import Path
 
 import numpy as np
 
+from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import Interior, draw_sheet, export_dicom
 from station.records.lots import LotDetails
-from station.records.store import write_whole
-from station.settings import STATION_FILE, default_text
-from station.workflows import counting, germination, grading, importing, lots, reporting, sheets
+from station.workflows import configuration, counting, germination, grading, importing, lots, reporting, sheets
 from station.workflows.lab import Lab, Progress, unwatched
+from station.workflows.lightbox import demo as lightbox
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
@@ -39,12 +39,24 @@ class _Seed:
 
 
 def open_lab(folder: Path) -> Lab:
-    named = default_text(STATION_FILE).replace('name = ""', 'name = "Demonstration laboratory"', 1)
-    write_whole(folder / STATION_FILE, named.encode())
-    return Lab(folder, "Demo analyst")
+    lab = Lab(folder, "Demo analyst")
+    configuration.save(
+        lab,
+        {
+            "lab": {"name": "Demonstration laboratory"},
+            "camera": {"name": NAME, "width": 640, "height": 360, "ellipse": [0.5, 0.5, 0.05, 0.09]},
+        },
+    )
+    lightbox.set_up(lab)
+    return lab
 
 
 def populate(lab: Lab, progress: Progress = unwatched) -> None:
+    populate_xray(lab, lambda share: progress(0.3 * share))
+    lightbox.populate(lab, lambda share: progress(0.3 + 0.7 * share))
+
+
+def populate_xray(lab: Lab, progress: Progress) -> None:
     rng = np.random.default_rng(2)
     seeds = _seeds(rng)
     with tempfile.TemporaryDirectory() as scratch:
@@ -70,6 +82,8 @@ def write_reports(lab: Lab, folder: Path) -> list[Path]:
     paths = [folder / f"{FINISHED}-report.{kind}" for kind in ("pdf", "xlsx", "csv", "json")]
     for path in paths:
         reporting.save(lab, FINISHED, path)
+    paths.append(folder / f"{lightbox.LOT}-report.pdf")
+    reporting.save(lab, lightbox.LOT, paths[-1])
     paths.append(folder / f"{FINISHED}-sowing-map.pdf")
     reporting.save_sowing_map(lab, FINISHED, paths[-1])
     return paths

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from calibration.errors import CalibrationError
-from drivers.errors import DriverError, UnreadableExportError
+from drivers.errors import DriverError, UnreadableFileError
 from station.errors import StationError
 
 BAD_INPUT, DEVICE_FAULT = 2, 3
@@ -17,7 +17,7 @@ class Failure:
 
 def explain(error: BaseException) -> Failure | None:
     """None for an error that nobody foresaw, which is a defect."""
-    if isinstance(error, StationError | CalibrationError | UnreadableExportError):
+    if isinstance(error, StationError | CalibrationError | UnreadableFileError):
         return Failure(str(error), BAD_INPUT)
     if isinstance(error, DriverError):
         return Failure(str(error), DEVICE_FAULT)

@@ -33,6 +33,7 @@ class Lab:
                 write_whole(folder / name, settings.default_text(name).encode())
         self.images = FileStore(folder / "images")
         self.reports = FileStore(folder / "reports")
+        self.models = FileStore(folder / "models")
         self.database = Database(folder / "seedlab.sqlite")
 
     def close(self) -> None:

@@ -5,12 +5,14 @@ from datetime import date
 from enum import StrEnum
 
 from station.engines.follow_up import Verdict
+from station.engines.purity import PurityVerdict
 from station.errors import InputError
 from station.records.database import Transaction
 from station.records.lots import Lot, LotDetails
 from station.text import required, tidy
 from station.workflows import germination
 from station.workflows.lab import Lab
+from station.workflows.lightbox import results
 
 PAGE = 50
 
@@ -23,6 +25,7 @@ class Step(StrEnum):
     WAIT = "germinating"
     COUNT = "count due"
     RETEST = "retest"
+    PHOTOGRAPH = "photograph more seeds"
     REPORT = "issue the report"
     REISSUE = "changed since its report"
     DONE = "reported"
@@ -36,6 +39,7 @@ class Status:
     next_count_on: date | None
     germination_percent: int | None
     verdict: Verdict | None
+    purity: PurityVerdict | None
 
 
 def register(lab: Lab, code: str, details: LotDetails, *, simulated: bool = False) -> str:
@@ -81,26 +85,28 @@ def _status(lab: Lab, records: Transaction, lot: Lot) -> Status:
     sheets, tests = records.sheets.of_lot(lot.id), records.germination.tests(lot.id)
     standing = germination.findings(lab, records, lot, tests[-1]).standing if tests else None
     due_on = tests[-1].next_count_on if tests else None
-    reported = lot.reported_revision == lot.revision
+    reported, purity = lot.reported_revision == lot.revision, results.verdict(records, lot)
+    only_purity = purity is not None and not sheets and not tests
+    has_result = only_purity or bool(standing and standing.result and standing.verdict is not Verdict.RETEST)
     if due_on and due_on <= lab.today():
         step = Step.COUNT
-    elif standing and standing.result and standing.verdict is not Verdict.RETEST and reported:
+    elif has_result and reported:
         step = Step.DONE
     elif any(sheet.confirmed_by is None for sheet in sheets):
         step = Step.CONFIRM
     elif sheets and not lot.grading_closed and (lot.scheme or not tests):
         step = Step.GRADE
+    elif purity is PurityVerdict.MORE_SEEDS and not reported:
+        step = Step.PHOTOGRAPH
+    elif has_result:
+        step = Step.REPORT if lot.reported_revision is None else Step.REISSUE
     elif standing is None:
         step = Step.SOW if sheets else Step.IMPORT
-    elif standing.verdict is Verdict.IN_PROGRESS:
-        step = Step.WAIT
-    elif standing.verdict is Verdict.RETEST:
-        step = Step.RETEST
     else:
-        step = Step.REPORT if lot.reported_revision is None else Step.REISSUE
+        step = Step.WAIT if standing.verdict is Verdict.IN_PROGRESS else Step.RETEST
     percent = standing.result.percentages["normal"] if standing and standing.result else None
     seeds = records.sheets.count_seeds(lot.id)
-    return Status(lot, step, seeds, due_on, percent, standing.verdict if standing else None)
+    return Status(lot, step, seeds, due_on, percent, standing.verdict if standing else None, purity)
 
 
 def _checked(details: LotDetails, today: date) -> LotDetails:

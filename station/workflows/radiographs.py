@@ -8,11 +8,10 @@ import numpy as np
 
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph
-from station.errors import InputError
 from station.imaging import finder, measure, overlay
 from station.imaging.numbering import lay_out
-from station.imaging.outlines import centre_of, extent_of
-from station.records.store import write_whole
+from station.imaging.outlines import centre_of, sizes_of
+from station.records.store import check_apart, write_whole
 
 MAX_SEEDS_PER_SHEET = 2000
 
@@ -51,19 +50,14 @@ def arrange(centres: list[tuple[float, float]]) -> list[tuple[int, dict[str, int
 
 def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
     """What a file holds, and the seeds of its first frame."""
-    if overlay_path and overlay_path.exists() and path.exists() and overlay_path.samefile(path):
-        raise InputError(f"The overlay would overwrite the radiograph {path}. Give it another name.")
+    check_apart(overlay_path, path)
     radiograph = exports.read(path)
     grey, scale = radiograph.grey(), radiograph.scale
     seeds, marks = [], []
     for number, seed in enumerate(survey(grey).seeds, start=1):
         outline = np.array(seed.pop("outline"))
         marks.append(overlay.Mark(number, outline, seed["cut_by_frame"]))
-        pixels = extent_of(outline)
-        real = extent_of(outline, scale.column_mm, scale.row_mm) if scale else None
-        sizes = {f"{name}_px": value for name, value in vars(pixels).items()}
-        for name, unit in (("length", "mm"), ("width", "mm"), ("area", "mm2")):
-            sizes[f"{name}_{unit}"] = getattr(real, name, None)
+        sizes = sizes_of(outline, *((scale.column_mm, scale.row_mm) if scale else (None, None)))
         seeds.append({"number": number, **seed, **sizes})
     if overlay_path:
         write_whole(overlay_path, overlay.draw(grey, marks, ".png"))

@@ -1,6 +1,7 @@
 """Gathering what is known of a lot, and issuing its report."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ from station.settings import SPECIES_FILE
 from station.text import plural, tidy
 from station.workflows import germination, grading, numbering, viability
 from station.workflows.lab import Lab, Progress, find_lot, unwatched
+from station.workflows.lightbox import results
 
 
 def dossier(lab: Lab, code: str) -> Dossier:
@@ -24,7 +26,12 @@ def dossier(lab: Lab, code: str) -> Dossier:
         sheets = [SheetSeeds(sheet, records.sheets.seeds(sheet)) for sheet in records.sheets.of_lot(lot.id)]
         grades, tests = records.grades.in_force(lot.id), records.germination.tests(lot.id)
         follow_ups = [germination.findings(lab, records, lot, test) for test in tests]
-        history = records.lots.events(lot) + _grading_work(grades)
+        purity = results.findings(lab, records, lot)
+        history = records.lots.events(lot)
+        history += _daily("Graded blind", ((g.evaluator, g.recorded_at, 1) for g in grades if not g.source))
+        history += _daily(
+            "Photographed seeds", ((c.recorded_by, c.recorded_at, c.seeds) for c in (purity.captures if purity else ()))
+        )
         history += [entry for test in tests for entry in records.germination.entries(test)]
     history.sort(key=lambda event: datetime.fromisoformat(event.recorded_at))
 
@@ -34,7 +41,9 @@ def dossier(lab: Lab, code: str) -> Dossier:
         return numbered_picture(lab, content)
 
     rules, analysis = lab.settings.rules_for(lot.species), _analysis(lab, lot, grades)
-    return Dossier(lab.settings.lab, lot, rules, history, sheets, grades, analysis, follow_ups, numbered_picture)
+    return Dossier(
+        lab.settings.lab, lot, rules, history, sheets, grades, analysis, follow_ups, numbered_picture, purity
+    )
 
 
 def _analysis(lab: Lab, lot: Lot, grades: list[GivenGrade]) -> GradeAnalysis | None:
@@ -49,12 +58,12 @@ def _analysis(lab: Lab, lot: Lot, grades: list[GivenGrade]) -> GradeAnalysis | N
     return viability.from_grades({(grade.number, grade.evaluator): grade.grade for grade in grades}, counts_as_sound)
 
 
-def _grading_work(grades: list[GivenGrade]) -> list[Event]:
-    days: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for grade in grades:
-        if not grade.source:
-            days[grade.evaluator, grade.recorded_at[:10]].append(grade.recorded_at)
-    return [Event(times[-1], name, "Graded blind", plural(len(times), "seed")) for (name, _), times in days.items()]
+def _daily(action: str, work: Iterable[tuple[str, str, int]]) -> list[Event]:
+    """From who, when and how many seeds: one event for each person and day."""
+    days: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
+    for who, when, count in work:
+        days[who, when[:10]].append((when, count))
+    return [Event(done[-1][0], who, action, plural(sum(n for _, n in done), "seed")) for (who, _), done in days.items()]
 
 
 @dataclass(frozen=True)

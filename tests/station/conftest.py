@@ -4,10 +4,13 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.records.lots import LotDetails
-from station.workflows import importing, lots
+from station.workflows import configuration, importing, lots
 from station.workflows.lab import Lab
+from station.workflows.lightbox.demo import calibrate
+from station.workflows.lightbox.rig import open_camera
 
 
 class Clock:
@@ -66,3 +69,32 @@ def three_evaluators(table):
     """Seeds 10 and 20 are empty, and only C calls seed 9 damaged."""
     grades = {9: "full,partially full,damaged", 10: "empty,empty,empty", 20: "empty,empty,empty"}
     return table("seed,A,B,C", *(f"{n},{grades.get(n, 'full,full,full')}" for n in range(1, 21)), name="grades.csv")
+
+
+@pytest.fixture
+def rig(lab):
+    """The simulated lightbox, calibrated."""
+    configuration.save(lab, {"camera": {"width": 640, "height": 360, "ellipse": [0.5, 0.5, 0.05, 0.09]}})
+    with closing(open_camera(lab, NAME, frames_per_second=None, rng=np.random.default_rng(0))) as opened:
+        calibrate(opened)
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def rice(shared):
+    """The real photographs of each variety."""
+    return {folder.name: sorted(folder.iterdir()) for folder in sorted((shared / "photos/rice").iterdir())}
+
+
+@pytest.fixture
+def folder_of(tmp_path):
+    """Links files into folders, given by their paths within one."""
+
+    def link(name, folders):
+        for folder, paths in folders.items():
+            (tmp_path / name / folder).mkdir(parents=True, exist_ok=True)
+            for path in paths:
+                (tmp_path / name / folder / path.name).symlink_to(path)
+        return tmp_path / name
+
+    return link

@@ -2,11 +2,11 @@
 
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QHideEvent
-from PyQt6.QtWidgets import QComboBox, QStackedWidget
+from PyQt6.QtWidgets import QStackedWidget
 
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form, choose_table
-from station.gui.widgets import DataTable, button, column, label, panel, restyle, row
+from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
 from station.gui.xray.session import SessionScreen
 from station.workflows import grading
 
@@ -20,12 +20,7 @@ class GradingTab(Page):
         super().__init__(desk)
         self.session: SessionScreen | None = None
         self._panel: grading.Panel | None = None
-        self.name = QComboBox()
-        self.name.setEditable(True)
-        self.name.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.name.setCompleter(None)  # It would turn a new "Ana" into the known "Anabela".
-        self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.name.lineEdit().setPlaceholderText(self.tr("Pick your name, or type it"))
+        self.name = name_box(self.tr("Pick your name, or type it"))
         self.start = button(self.tr("Start or resume grading"), self._start, "primary")
         self.name.lineEdit().returnPressed.connect(self.start.click)
         self.state = label(wrap=True)
@@ -68,11 +63,7 @@ class GradingTab(Page):
 
     def _show(self, shown: grading.Panel) -> None:
         self._panel, is_closed = shown, shown.lot.grading_closed
-        typed = self.name.currentText()
-        self.name.clear()
-        self.name.addItems(shown.known_evaluators)
-        self.name.setCurrentIndex(-1)
-        self.name.setEditText(typed)
+        offer(self.name, shown.known_evaluators)
         self.progress.fill(
             [
                 [name, self.tr("{done} of {total}").format(done=done, total=shown.seeds)]

@@ -7,7 +7,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter
 from PyQt6.QtWidgets import QFormLayout, QSlider, QWidget
 
-from station.gui.image_view import ImageView, grey_image, thin_pen
+from station.gui.image_view import ImageView, thin_pen, to_image
 from station.gui.widgets import button, label, row
 from station.gui.xray.sheet_view import polygon_of
 from station.records.sheets import Seed, Sheet
@@ -28,7 +28,7 @@ class LoadedSheet:
     @classmethod
     def load(cls, lab: Lab, sheet: Sheet, seeds: list[Seed]) -> "LoadedSheet":
         picture = sheets.picture(lab, sheet)
-        thumbnail = grey_image(picture.shown()).scaled(
+        thumbnail = to_image(picture.shown()).scaled(
             _THUMBNAIL, _THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
         return cls(picture, thumbnail, float(np.percentile([np.ptp(seed.outline, axis=0).max() for seed in seeds], 90)))
@@ -120,4 +120,4 @@ class SeedViewer(QWidget):
         middle = low + (high - low) * (0.5 + self.level.value() / 180)
         half = (high - low) / 2 * 2 ** (self.window_width.value() / (100 if self.window_width.value() > 0 else 25))
         pixels = self._sheet.picture.shown((middle - half, middle + half), self._box)
-        self.enlarged.set_image(grey_image(pixels), *self._box[:2])
+        self.enlarged.set_image(to_image(pixels), *self._box[:2])

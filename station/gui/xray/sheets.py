@@ -7,7 +7,7 @@ from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QButtonGroup
 
 from station.gui.desk import Desk, Page
-from station.gui.image_view import grey_image
+from station.gui.image_view import to_image
 from station.gui.widgets import DataTable, button, column, label, panel, restyle, row
 from station.gui.xray.intake import Intake
 from station.gui.xray.scale import ScaleForm
@@ -128,7 +128,7 @@ class SheetsTab(Page):
             self.view.set_image(None)
             self._pick(Tool.LOOK)
             self.tasks.run_behind(
-                lambda: grey_image(sheets.picture(self.lab, sheet).shown()), partial(self._show_image, sheet.id)
+                lambda: to_image(sheets.picture(self.lab, sheet).shown()), partial(self._show_image, sheet.id)
             )
         self.view.set_seeds(content.seeds, set(flags), self._removed[sheet.id])
         self._describe(content)

@@ -2,25 +2,9 @@ import json
 import os
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import cv2
 import pytest
-
-from station.cli.main import main
-
-
-@pytest.fixture
-def seedlab(monkeypatch, capsys):
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["seedlab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert stop.value.code == status, err
-        return json.loads(out) if "--json" in arguments and not status else SimpleNamespace(out=out, err=err)
-
-    return run
 
 
 def test_real_sheets_from_import_to_report(seedlab, shared, table, tmp_path):
@@ -151,5 +135,5 @@ def test_with_no_display_the_demo_writes_its_reports(tmp_path, data_folder):
         400,
         60,
     )
-    assert len(list((tmp_path / "seedlab-demo").glob("*.pdf"))) == 2
+    assert len(list((tmp_path / "seedlab-demo").glob("*.pdf"))) == 3
     assert not data_folder.exists()

@@ -13,7 +13,9 @@ class Operator:
         self.qtbot, self.window, self._monkeypatch = qtbot, window, monkeypatch
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not self.window.desk.tasks.pending, timeout=60_000)
+        self.qtbot.waitUntil(
+            lambda: not (self.window.desk.tasks.pending or self.window.lightbox.feed.jobs), timeout=60_000
+        )
 
     def click(self, button):
         assert button.isVisible() and button.isEnabled(), button.text()

@@ -1,21 +1,15 @@
 """Lots, X-ray sheets, grades, germination tests and reports."""
 
-from typing import Any
-
 import sqlalchemy as sa
-from alembic import op
+
+from station.records.migrations.steps import create_table
 
 revision = "0001"
 down_revision = None
 
 
-def _create(name: str, *columns: Any) -> None:
-    stamp = (sa.Column(column, sa.Text, nullable=False) for column in ("recorded_at", "recorded_by"))
-    op.create_table(name, sa.Column("id", sa.Integer, primary_key=True), *columns, *stamp)
-
-
 def upgrade() -> None:
-    _create(
+    create_table(
         "lots",
         sa.Column("code", sa.Text, nullable=False),
         sa.Column("code_key", sa.Text, nullable=False, unique=True),
@@ -32,14 +26,14 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer, nullable=False),
         sa.Column("reported_revision", sa.Integer),
     )
-    _create(
+    create_table(
         "events",
         sa.Column("lot_id", sa.Integer, sa.ForeignKey("lots.id"), nullable=False, index=True),
         sa.Column("action", sa.Text, nullable=False),
         sa.Column("detail", sa.Text, nullable=False),
         sa.Column("reason", sa.Text, nullable=False),
     )
-    _create(
+    create_table(
         "sheets",
         sa.Column("lot_id", sa.Integer, sa.ForeignKey("lots.id"), nullable=False, index=True),
         sa.Column("number", sa.Integer, nullable=False),
@@ -62,7 +56,7 @@ def upgrade() -> None:
         sa.Column("withdrawn", sa.Boolean, nullable=False),
         sa.UniqueConstraint("lot_id", "number"),
     )
-    _create(
+    create_table(
         "seeds",
         sa.Column("lot_id", sa.Integer, sa.ForeignKey("lots.id"), nullable=False),
         sa.Column("sheet_id", sa.Integer, sa.ForeignKey("sheets.id"), nullable=False, index=True),
@@ -80,12 +74,12 @@ def upgrade() -> None:
         sa.Column("removed", sa.Boolean, nullable=False),
         sa.UniqueConstraint("lot_id", "number"),
     )
-    _create(
+    create_table(
         "evaluators",
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("name_key", sa.Text, nullable=False, unique=True),
     )
-    _create(
+    create_table(
         "grades",
         sa.Column("lot_id", sa.Integer, sa.ForeignKey("lots.id"), nullable=False, index=True),
         sa.Column("seed_id", sa.Integer, sa.ForeignKey("seeds.id"), nullable=False),
@@ -94,7 +88,7 @@ def upgrade() -> None:
         sa.Column("source", sa.Text, nullable=False),
         sa.Column("reason", sa.Text, nullable=False),
     )
-    _create(
+    create_table(
         "germination_tests",
         sa.Column("lot_id", sa.Integer, sa.ForeignKey("lots.id"), nullable=False, index=True),
         sa.Column("sown_on", sa.Date),
@@ -104,7 +98,7 @@ def upgrade() -> None:
         sa.Column("next_count_on", sa.Date, index=True),
         sa.Column("reason", sa.Text, nullable=False),
     )
-    _create(
+    create_table(
         "outcomes",
         sa.Column("test_id", sa.Integer, sa.ForeignKey("germination_tests.id"), nullable=False, index=True),
         sa.Column("seed_id", sa.Integer, sa.ForeignKey("seeds.id"), nullable=False),
@@ -113,7 +107,7 @@ def upgrade() -> None:
         sa.Column("viable", sa.Boolean),
         sa.Column("reason", sa.Text, nullable=False),
     )
-    _create(
+    create_table(
         "replicate_counts",
         sa.Column("test_id", sa.Integer, sa.ForeignKey("germination_tests.id"), nullable=False, index=True),
         sa.Column("replicate", sa.Text, nullable=False),
@@ -121,12 +115,12 @@ def upgrade() -> None:
         sa.Column("counts", sa.JSON, nullable=False),
         sa.Column("reason", sa.Text, nullable=False),
     )
-    _create(
+    create_table(
         "finished_counts",
         sa.Column("test_id", sa.Integer, sa.ForeignKey("germination_tests.id"), nullable=False, index=True),
         sa.Column("day", sa.Integer, nullable=False),
     )
-    _create(
+    create_table(
         "reports",
         sa.Column("lot_id", sa.Integer, sa.ForeignKey("lots.id"), nullable=False, index=True),
         sa.Column("number", sa.Integer, nullable=False),

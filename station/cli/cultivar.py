@@ -1,0 +1,211 @@
+"""``seedlab cultivar`` and ``seedlab tray``."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibration.cultivar.chemometrics import COMPARED, Scaling
+from calibration.cultivar.training import Method, Recipe
+from station.cli.common import AsJson, group, open_lab, progress_bar
+from station.cli.output import print_blocks, print_json, say, warn
+from station.errors import InputError
+from station.reports.model import Cell, Table, percent
+from station.text import plural, printable
+
+if TYPE_CHECKING:
+    from calibration.cultivar.card import ModelCard
+    from station.workflows.lightbox.references import Origin
+
+app = group("Train cultivar models, and identify seeds in photographs.")
+
+_Folder = Annotated[
+    Path | None, typer.Argument(metavar="[DIR]", help="Holds a folder of photographs for each cultivar.")
+]
+_Set = Annotated[str | None, typer.Option("--set", help="A set of captured references, in place of DIR.")]
+_Scaling = Annotated[Scaling, typer.Option(help="Of the histograms.")]
+_Ellipse = Annotated[
+    tuple[float, float, float, float],
+    typer.Option(metavar="X Y W H", help="Where DIR's histograms are taken, as shares of the frame."),
+]
+_CENTRAL = (0.5, 0.5, 0.3, 0.3)
+
+
+@contextmanager
+def _origin(
+    folder: Path | None, collection: str | None, ellipse: tuple[float, float, float, float]
+) -> Iterator["Origin"]:
+    from station.imaging.histograms import Ellipse
+    from station.workflows.lightbox import references
+
+    if folder is not None and collection is None:
+        yield references.in_folder(folder, Ellipse(*ellipse))
+    elif folder is None and collection is not None:
+        with open_lab() as lab:
+            yield references.in_collection(lab, collection)
+    else:
+        raise InputError("Give either a folder of references, or --set with the name of captured ones.")
+
+
+def _print_card(card: "ModelCard", as_json: bool) -> None:
+    from station.reports import cultivar
+
+    if as_json:
+        print_json(cultivar.model_document(card))
+    else:
+        confusion = cultivar.confusion_table("Held-out seeds", card.cultivars, card.assessment.confusion, 1)
+        print_blocks([cultivar.model_finding(card), *cultivar.model_blocks(card), confusion])
+
+
+@app.command()
+def train(
+    folder: _Folder = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL", help="The file to write. With --set, the lab keeps the model anyway."),
+    ] = None,
+    method: Annotated[
+        Method, typer.Option(help="features: shape, colour and texture. The others read histograms.")
+    ] = Method.FEATURES,
+    channels: Annotated[str, typer.Option(help="Of the histograms, such as rgb-hsi or hue.")] = COMPARED[0],
+    scaling: _Scaling = Scaling.RAW,
+    ellipse: _Ellipse = _CENTRAL,
+    collection: _Set = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a model, and cross-validate it."""
+    from station.workflows.lightbox import cultivars
+
+    if (out is None and collection is None) or (out and out.is_dir()):
+        raise InputError("Give the model's file with --out.")
+    with _origin(folder, collection, ellipse) as origin, progress_bar("Training") as progress:
+        model = cultivars.train(origin, Recipe(method, channels, scaling), progress)
+    if out:
+        cultivars.write_model(model, out)
+    if collection:
+        with open_lab() as lab:
+            warn(f"The lab keeps it as the model {cultivars.keep(lab, model, origin.name).name!r}.")
+    _print_card(model.card, as_json)
+
+
+@app.command()
+def identify(model: Path, images: list[Path], as_json: AsJson = False) -> None:
+    """Identify the seeds in photographs of single seeds or of trays."""
+    from station.workflows.lightbox import cultivars
+
+    loaded = cultivars.read_model(model)
+    with progress_bar("Identifying") as progress:
+        seeds = cultivars.identify_files(loaded, images, progress)
+    for path, why in dict.fromkeys((path, seed.refused) for path, seed in seeds if seed.refused):
+        warn(f"Refused in {path}: {why.rstrip('.')}.")
+    if as_json:
+        print_json(
+            {"simulated": loaded.card.simulated, "seeds": [{"file": str(path), **vars(seed)} for path, seed in seeds]}
+        )
+        return
+    rows: list[list[Cell]] = [
+        [
+            printable(str(path)),
+            seed.number,
+            "refused" if seed.refused else seed.cultivar or "unknown",
+            seed.nearest or "",
+            percent(seed.probability),
+        ]
+        for path, seed in seeds
+    ]
+    print_blocks(
+        [
+            Table(
+                "Seeds" + " (simulated model)" * loaded.card.simulated,
+                ["File", "Seed", "Cultivar", "Nearest", "Probability, %"],
+                rows,
+            )
+        ]
+    )
+
+
+@app.command()
+def show(model: Path, as_json: AsJson = False) -> None:
+    """Show what a model file knows, and how good it is."""
+    from station.workflows.lightbox import cultivars
+
+    _print_card(cultivars.read_model(model).card, as_json)
+
+
+@app.command("list")
+def list_models(as_json: AsJson = False) -> None:
+    """List the lab's models."""
+    from calibration.cultivar.card import ModelCard
+    from station.reports.cultivar import model_document
+    from station.workflows.lightbox import cultivars
+
+    with open_lab() as lab:
+        cards = {stored.name: ModelCard.of(stored.card) for stored in cultivars.kept(lab)}
+    if as_json:
+        print_json({"models": [{"name": name} | model_document(card) for name, card in cards.items()]})
+    else:
+        rows: list[list[Cell]] = [
+            [name, card.method, percent(card.assessment.accuracy), ", ".join(card.cultivars)]
+            for name, card in cards.items()
+        ]
+        print_blocks([Table("Models", ["Model", "Method", "Accuracy, %", "Cultivars"], rows)])
+
+
+@app.command()
+def study(
+    folder: _Folder = None,
+    out: Annotated[Path | None, typer.Option(help="Write it, with its plots if this is a PDF.")] = None,
+    scaling: _Scaling = Scaling.RAW,
+    ellipse: _Ellipse = _CENTRAL,
+    collection: _Set = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the paper's analysis: PCA, Kennard-Stone, and PLS-DA and SPA-LDA on each subset of channels."""
+    from station.reports.formats import format_of
+    from station.workflows.lightbox import studies
+
+    if out:
+        format_of(out)
+    with _origin(folder, collection, ellipse) as origin, progress_bar("Comparing the channels") as progress:
+        report = studies.paper_study(origin, scaling, progress)
+    if out:
+        studies.save_study(report, out)
+    print_json(report.data) if as_json else print_blocks(report.sections[0].blocks)
+
+
+@app.command()
+def histograms(
+    out: Annotated[Path, typer.Option(help="The table to write: .csv or .xlsx.")],
+    folder: _Folder = None,
+    ellipse: _Ellipse = _CENTRAL,
+    collection: _Set = None,
+) -> None:
+    """Export each reference picture's 7 × 256 histogram counts."""
+    from station.workflows.lightbox import studies
+
+    with _origin(folder, collection, ellipse) as origin, progress_bar("Reading") as progress:
+        rows = studies.save_histograms(origin, out, progress)
+    say(f"Wrote {plural(rows, 'row')} to {out}.")
+
+
+def tray(
+    image: Path,
+    overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG.")] = None,
+    mm_per_pixel: Annotated[float | None, typer.Option(help="The scale. Without it, sizes are in pixels.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the measurements to this .csv or .xlsx.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count and measure the seeds in one photograph."""
+    from station.reports.cultivar import tray_table
+    from station.workflows.lightbox import studies, trays
+
+    found = trays.of_file(image, overlay, mm_per_pixel)
+    if out:
+        studies.save_measurements(found["seeds"], out)
+    if as_json:
+        print_json(found)
+    else:
+        print_blocks([tray_table(found["seeds"])])
+        say(f"{plural(len(found['seeds']), 'seed')}.")

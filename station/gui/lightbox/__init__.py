@@ -1,0 +1,1 @@
+"""The lightbox bench's page."""

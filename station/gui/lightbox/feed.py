@@ -1,0 +1,163 @@
+"""The open camera or recording, read on a thread of its own."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+from PyQt6.QtGui import QImage
+
+from drivers.errors import CameraLostError
+from station.errors import InputError
+from station.gui.desk import Desk
+from station.gui.image_view import to_image
+from station.gui.tasks import Done, Failed, Tasks
+from station.imaging.histograms import Ellipse
+from station.workflows.lab import Progress
+from station.workflows.lightbox import captures
+from station.workflows.lightbox.rig import Rig
+
+Result = TypeVar("Result")
+_RETRY_MS = 1000
+
+
+class Feed(QObject):
+    """Asks for a frame only when the last has arrived, so that frames never pile up."""
+
+    frame = pyqtSignal(QImage, np.ndarray, int)
+    """The picture, its histograms and the full picture's width."""
+    lost = pyqtSignal(str)
+    changed = pyqtSignal()
+    """The source, its settings or its calibration."""
+    captured = pyqtSignal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.tasks = Tasks()
+        self.tasks.error.connect(desk.tasks.error)
+        self.rig: Rig | None = None
+        self.ellipse = Ellipse(*desk.lab.settings.camera.ellipse)
+        self.corrected = True
+        self.jobs = 0
+        self._held: Rig | None = None
+        self._access = threading.Lock()
+        self._active = self._reading = self._was_lost = False
+        self._retry = QTimer(self)
+        self._retry.setSingleShot(True)
+        self._retry.timeout.connect(self._next)
+
+    def open(self, opener: Callable[[], Rig]) -> None:
+        def replace() -> Rig:
+            self._release()  # First, since it may be the same camera.
+            self._held = opener()
+            return self._held
+
+        def opened(rig: Rig | None) -> None:
+            self.rig = rig
+            self.changed.emit()
+            self._next()
+
+        opened(None)
+        self._submit(replace, opened, None)
+
+    def set_active(self, active: bool) -> None:
+        self._active = active
+        self._next()
+
+    def run(self, job: Callable[[Rig], Result], done: Done[Result] = None, failed: Failed = None) -> None:
+        self._submit(lambda: job(self._open_rig()), done, failed)
+
+    def capture(self, job: Callable[[Rig], Result], done: Callable[[Result], object]) -> None:
+        """A key that comes while the last capture is still being taken is dropped."""
+
+        def kept(result: Result) -> None:
+            done(result)
+            self.captured.emit()
+            self._desk.changed.emit()
+
+        if not self.jobs:
+            self.run(job, kept)
+
+    def capture_all(self, prepare: Callable[[], Callable[[Rig], object]]) -> None:
+        def work(progress: Progress) -> captures.Taken:
+            with self._access:
+                rig = self._open_rig()
+                return captures.take_all(rig, partial(prepare(), rig), progress)
+
+        def told(taken: captures.Taken) -> None:
+            text = self.tr("Captures kept: {kept}. Rejected: {rejected}.").format(
+                kept=taken.captures, rejected=len(taken.rejected)
+            )
+            self._desk.notice.emit(" ".join([text, *taken.rejected[:3]]), "caution" if taken.rejected else "good")
+            self._desk.changed.emit()
+
+        def stopped(error: Exception) -> None:
+            self._desk.tasks.show_error(error)
+            self._desk.changed.emit()
+
+        self._desk.tasks.run_slow(self.tr("Capturing"), work, told, stopped)
+
+    def forget(self) -> None:
+        """Lets the seeds in view be captured again."""
+        if self.rig:
+            self.run(Rig.forget)
+
+    def close(self) -> None:
+        self.tasks.close()
+        self._release()
+
+    def _release(self) -> None:
+        if self._held:
+            self._held.close()
+        self._held = None
+
+    def _open_rig(self) -> Rig:
+        if self._held is None:
+            raise InputError(self.tr("No camera is connected. Connect one, or open photographs."))
+        return self._held
+
+    def _submit(self, job: Callable[[], Any], done: Done[Any], failed: Failed) -> None:
+        def guarded() -> Any:
+            with self._access:
+                return job()
+
+        def ended(then: Callable[[Any], object] | None, value: Any) -> None:
+            self.jobs -= 1
+            if then:
+                then(value)
+
+        self.jobs += 1
+        self.tasks.run(guarded, partial(ended, done), partial(ended, failed or self.tasks.show_error))
+
+    def _next(self) -> None:
+        def read() -> tuple[QImage, np.ndarray, int] | None:
+            with self._access:
+                if self._held is None:
+                    return None
+                picture, counts, width = self._held.preview(self.ellipse, corrected=self.corrected)
+            return to_image(picture), counts, width
+
+        if self._active and self.rig and not self._reading:
+            self._reading = True
+            self.tasks.run(read, self._arrived, self._failed)
+
+    def _arrived(self, frame: tuple[QImage, np.ndarray, int] | None) -> None:
+        self._reading = False
+        self._next()  # Before drawing, so that the next frame is read meanwhile.
+        if frame and self.rig:
+            self.frame.emit(*frame)
+        if self._was_lost:
+            self._was_lost = False
+            self._desk.notice.emit(self.tr("The camera is back."), "good")
+            self.changed.emit()
+
+    def _failed(self, error: Exception) -> None:
+        self._reading = False
+        if not self._was_lost:
+            self.tasks.show_error(error)
+        self._was_lost = isinstance(error, CameraLostError)
+        self.lost.emit(self.tr("No picture. Trying again…"))
+        self._retry.start(_RETRY_MS)

@@ -1,0 +1,53 @@
+"""The lightbox bench: the live picture at the left, and the steps of the job beside it."""
+
+from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from station.gui.desk import Desk
+from station.gui.lightbox.camera import CameraTab
+from station.gui.lightbox.feed import Feed
+from station.gui.lightbox.live import LivePanel
+from station.gui.lightbox.models import ModelsTab
+from station.gui.lightbox.purity import PurityTab
+from station.gui.lightbox.references import ReferencesTab
+from station.gui.lightbox.tray import TrayTab
+from station.gui.widgets import column, row
+
+
+class LightboxPage(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        feed = self.feed = Feed(desk)
+        live = self.live = LivePanel(desk, feed)
+        self.camera, self.references = CameraTab(desk, feed, live), ReferencesTab(desk, feed)
+        self.models, self.purity, self.tray = ModelsTab(desk, feed), PurityTab(desk, feed), TrayTab(desk, feed, live)
+        self._tabs, self._side = QTabBar(), QStackedWidget()
+        self._tabs.setExpanding(False)
+        self._side.setFixedWidth(470)
+        self._order: list[QWidget] = [self.camera, self.references, self.models, self.purity, self.tray]
+        for name in (
+            self.tr("1  Camera"),
+            self.tr("2  References"),
+            self.tr("3  Models"),
+            self.tr("4  Purity"),
+            self.tr("Count a tray"),
+        ):
+            self._tabs.addTab(name)
+        for tab in (self.camera, self.references, self.purity, self.tray):
+            self._side.addWidget(tab)
+        self._tabs.currentChanged.connect(lambda index: self.show_tab(self._order[index]))
+        self.setLayout(
+            column(self._tabs, (row((live, 1), self._side, (self.models, 1), margin=12, spacing=14), 1), spacing=0)
+        )
+        self.show_tab(self.camera)
+
+    def show_tab(self, tab: QWidget) -> None:
+        self._tabs.setCurrentIndex(self._order.index(tab))
+        for each in (self.models, self.live, self._side):
+            if (each is self.models) != (tab is self.models):
+                each.hide()
+        if tab is self.models:
+            self.models.show()
+        else:
+            self._side.setCurrentWidget(tab)
+            self.live.show()
+            self._side.show()

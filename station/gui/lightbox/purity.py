@@ -1,0 +1,157 @@
+"""Testing whether the open lot is the cultivar on its label."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
+
+from station.gui.blocks import BlocksView, drawn
+from station.gui.desk import Desk, Page
+from station.gui.dialogs import Form
+from station.gui.lightbox.capture_bar import CaptureBar
+from station.gui.lightbox.feed import Feed
+from station.gui.widgets import button, column, label, restyle, row
+from station.records.lightbox import StoredModel
+from station.records.lots import Lot
+from station.reports import purity as blocks
+from station.reports.dossier import PurityFindings
+from station.reports.model import Block
+from station.text import name_key
+from station.workflows import lots
+from station.workflows.lab import Lab
+from station.workflows.lightbox import cultivars, purity, results
+from station.workflows.lightbox.cultivars import Identity
+
+_Loaded = tuple[Lot, list[StoredModel], PurityFindings | None, list[Block]]
+
+
+class PurityTab(Page):
+    def __init__(self, desk: Desk, feed: Feed) -> None:
+        super().__init__(desk)
+        self._feed = feed
+        self._loaded: _Loaded | None = None
+        self.about, self.view = label(wrap=True), BlocksView()
+        self.start = button("", self._start)
+        self.bar = CaptureBar(feed, self._capture, self._capture_all)
+        self.undo = button(self.tr("Withdraw the last capture…"), self._withdraw)
+        self.setLayout(column(row((self.about, 1), self.start), self.bar, (self.view, 1), self.undo, spacing=10))
+        self.forget()
+
+    def refresh(self) -> None:
+        if self.desk.code:
+            self.load(_read, self._show, slow=True)
+
+    def forget(self) -> None:
+        self._loaded = None
+        self.about.setText(self.tr("Choose a lot under Lots first."))
+        self.view.show_blocks([])
+        for each in (self.start, self.bar, self.undo):
+            each.hide()
+
+    def _show(self, loaded: _Loaded) -> None:
+        _, models, found, parts = self._loaded = loaded
+        self.start.setVisible(bool(models))
+        self.start.setText(self.tr("Change…") if found else self.tr("Start the test…"))
+        restyle(self.start, "role", "" if found else "primary")
+        self.bar.setVisible(found is not None)
+        self.undo.setVisible(bool(found and found.captures))
+        if found:
+            self.about.setText(self.tr("Model: {name}").format(name=found.model.name))
+        else:
+            self.about.setText(
+                self.tr("This lot has no purity test.")
+                if models
+                else self.tr("There is no model yet. Train one under Models.")
+            )
+        self.view.show_blocks(parts)
+
+    def _start(self) -> None:
+        assert self._loaded is not None
+        PurityForm(self, self.desk, *self._loaded[:3])
+
+    def _capture(self) -> None:
+        code = self.desk.code
+        self._feed.capture(lambda rig: purity.Run(self.lab, code).capture(rig), self._tell_read)
+
+    def _capture_all(self) -> None:
+        code = self.desk.code
+        self._feed.capture_all(lambda: purity.Run(self.lab, code).capture)
+
+    def _tell_read(self, seeds: list[Identity]) -> None:
+        counts = Counter(seed.cultivar or self.tr("unknown") for seed in seeds)
+        self.tell(
+            self.tr("Read as: {reads}.").format(reads=", ".join(f"{name} × {n}" for name, n in counts.most_common()))
+        )
+
+    def _withdraw(self) -> None:
+        assert self._loaded is not None
+        last = self._loaded[2].captures[-1].id
+        self.change(lambda lab, code, why: purity.withdraw(lab, code, last, why), lambda _: self._feed.forget())
+
+
+def _read(lab: Lab, code: str) -> _Loaded:
+    found = results.current(lab, code)
+    parts: list[Block] = [blocks.lot_finding(found)] if found else []
+    if found and found.result:
+        parts += [blocks.shares(found.card, found.result), *blocks.gallery(found, columns=4, shown=12)]
+    return lots.status(lab, code).lot, cultivars.kept(lab), found, drawn(parts)
+
+
+class PurityForm(Form):
+    def __init__(
+        self, parent: Page, desk: Desk, lot: Lot, models: list[StoredModel], found: PurityFindings | None
+    ) -> None:
+        super().__init__(parent)
+        self._page, self._models, self._wanted = parent, models, found.test.label if found else lot.cultivar
+        self.model, self.label, self.limit, self.reason = QComboBox(), QComboBox(), QDoubleSpinBox(), QLineEdit()
+        self.model.addItems([stored.name for stored in models])
+        self.model.setCurrentIndex(models.index(found.model) if found else 0)
+        self.model.currentIndexChanged.connect(self._list_labels)
+        self.label.setPlaceholderText(self.tr("Choose one"))
+        self.limit.setRange(2, 99.9)
+        self.limit.setDecimals(1)
+        self.limit.setSuffix(" %")
+        self.limit.setValue(
+            found.test.limit_percent if found else desk.lab.settings.rules_for(lot.species).minimum_purity or 95
+        )
+        fields: list[tuple[str, QWidget]] = [
+            (self.tr("Model"), self.model),
+            (self.tr("Cultivar on the label"), self.label),
+            (self.tr("Least purity that passes"), self.limit),
+        ]
+        has_seeds = bool(found and found.captures)
+        text = (
+            self.tr("The seeds captured so far will be read anew.")
+            if has_seeds
+            else self.tr("Take the limit from your standard or contract.")
+        )
+        self.lay_out(
+            self.tr("Purity test"), text, fields + [(self.tr("Reason"), self.reason)] * has_seeds, self.tr("Start")
+        )
+        self._is_complete: Callable[[], bool] = lambda: (
+            self.label.currentIndex() >= 0 and (not has_seeds or bool(self.reason.text().strip()))
+        )
+        for signal in (self.label.currentIndexChanged, self.reason.textChanged):
+            signal.connect(lambda: self.ok.setEnabled(self._is_complete()))
+        self._list_labels()
+        self.then(self._start)
+
+    def _list_labels(self) -> None:
+        names = self._models[self.model.currentIndex()].card["cultivars"]
+        self.label.clear()
+        self.label.addItems(names)
+        self.label.setCurrentIndex(
+            next((index for index, name in enumerate(names) if name_key(name) == name_key(self._wanted)), -1)
+        )
+        self.ok.setEnabled(self._is_complete())
+
+    def _start(self) -> None:
+        chosen = (
+            self._models[self.model.currentIndex()],
+            self.label.currentText(),
+            self.limit.value(),
+            self.reason.text(),
+        )
+        self._page.change_slowly(
+            self.tr("Starting the test"), lambda lab, code, progress: purity.start(lab, code, *chosen, progress)
+        )

@@ -1,0 +1,90 @@
+"""Capturing the reference seeds of each cultivar."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit
+
+from station.gui.desk import Desk, LabPage
+from station.gui.dialogs import Form
+from station.gui.lightbox.capture_bar import CaptureBar
+from station.gui.lightbox.feed import Feed
+from station.gui.widgets import DataTable, button, column, label, name_box, offer
+from station.records.lightbox import StoredCapture
+from station.workflows.lightbox import references
+from station.workflows.lightbox.rig import Rig
+
+
+class ReferencesTab(LabPage):
+    def __init__(self, desk: Desk, feed: Feed) -> None:
+        super().__init__(desk)
+        self._feed = feed
+        self._captures: list[StoredCapture] = []
+        self.collection: QComboBox = name_box(self.tr("such as the species' name"))
+        self.cultivar, self.origin = name_box(""), QLineEdit()
+        self.origin.setPlaceholderText(self.tr("where the seeds came from"))
+        self.collection.editTextChanged.connect(self.refresh)
+        self.bar = CaptureBar(feed, self._capture, self._capture_all)
+        self.table = DataTable([self.tr("Cultivar"), self.tr("Seeds"), self.tr("Lots"), self.tr("Days")], stretch=0)
+        self.table.itemClicked.connect(lambda item: self.cultivar.setEditText(self.table.item(item.row(), 0).text()))
+        self.undo = button(self.tr("Withdraw the last capture…"), self._withdraw)
+        form = QFormLayout()
+        form.addRow(self.tr("Reference set"), self.collection)
+        form.addRow(self.tr("Cultivar"), self.cultivar)
+        form.addRow(self.tr("From lot"), self.origin)
+        advice = self.tr(
+            "Capture about 100 seeds of each cultivar, from several lots and on several days. Then train a model "
+            "under Models."
+        )
+        self.setLayout(
+            column(form, self.bar, (self.table, 1), self.undo, label(advice, "quiet", wrap=True), spacing=10)
+        )
+
+    def refresh(self) -> None:
+        name = self.collection.currentText()
+        self.load(
+            lambda lab, _: (references.collections(lab), references.captured(lab, name)),
+            lambda found: self._show(*found),
+        )
+
+    def _show(self, names: list[str], captures: list[StoredCapture]) -> None:
+        self._captures, seeds = captures, Counter[str]()
+        for each in captures:
+            seeds[each.cultivar] += each.seeds
+        is_first = not self.collection.count()
+        offer(self.collection, names)
+        offer(self.cultivar, sorted(seeds))
+        if is_first and names and not self.collection.currentText():
+            self.collection.setEditText(names[0])
+
+        def different(cultivar: str, field: str) -> int:
+            return len({getattr(each, field) for each in captures if each.cultivar == cultivar})
+
+        self.table.fill(
+            [[name, seeds[name], different(name, "origin"), different(name, "taken_on")] for name in sorted(seeds)]
+        )
+        self.undo.setEnabled(bool(captures))
+
+    def _job(self) -> Callable[[Rig], int]:
+        names = self.collection.currentText(), self.cultivar.currentText(), self.origin.text()
+        return lambda rig: references.capture(self.lab, rig, self._feed.ellipse, *names)
+
+    def _capture(self) -> None:
+        text, cultivar = self.tr("Seeds kept as {cultivar}: {count}."), self.cultivar.currentText()
+        self._feed.capture(self._job(), lambda count: self.tell(text.format(cultivar=cultivar, count=count)))
+
+    def _capture_all(self) -> None:
+        job = self._job()
+        self._feed.capture_all(lambda: job)
+
+    def _withdraw(self) -> None:
+        last = self._captures[-1]
+        text = self.tr("Take capture {number}, of {cultivar}, out of the set?").format(
+            number=last.id, cultivar=last.cultivar
+        )
+        form = Form(self).lay_out(self.tr("Withdraw a capture"), text, [], self.tr("Withdraw"))
+        form.then(
+            lambda: self.change(
+                lambda lab, *_: references.withdraw(lab, str(last.collection), last.id), lambda _: self._feed.forget()
+            )
+        )

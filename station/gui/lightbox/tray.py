@@ -1,0 +1,93 @@
+"""Counting, measuring and identifying the seeds in view, outside any lot."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtGui import QHideEvent, QImage
+from PyQt6.QtWidgets import QComboBox
+
+from station.gui.desk import Desk, LabPage
+from station.gui.dialogs import choose_target
+from station.gui.lightbox.capture_bar import CaptureBar
+from station.gui.lightbox.feed import Feed
+from station.gui.lightbox.live import LivePanel
+from station.gui.lightbox.preview import Marking
+from station.gui.widgets import DataTable, button, column, label, row
+from station.records.lightbox import StoredModel
+from station.reports.cultivar import tray_table
+from station.workflows.lightbox import cultivars, studies, trays
+from station.workflows.lightbox.trays import Tray
+
+
+class TrayTab(LabPage):
+    def __init__(self, desk: Desk, feed: Feed, live: LivePanel) -> None:
+        super().__init__(desk)
+        self._feed, self._live = feed, live
+        self._tray: Tray | None = None
+        self.model, self.count, self.table = QComboBox(), label(role="headline"), DataTable()
+        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.bar = CaptureBar(feed, self._capture)
+        self.resume = button(self.tr("Back to the preview"), partial(self._show, None))
+        self.save_table, self.save_picture = (
+            button(self.tr("Save table…"), self._save_table),
+            button(self.tr("Save picture…"), self._save_picture),
+        )
+        actions = row(self.resume, None, self.save_table, self.save_picture, spacing=6)
+        self.setLayout(
+            column(
+                row(label(self.tr("Identify by")), (self.model, 1)),
+                self.bar,
+                self.count,
+                (self.table, 1),
+                actions,
+                spacing=10,
+            )
+        )
+        self._show(None)
+
+    def refresh(self) -> None:
+        self.load(lambda lab, _: cultivars.kept(lab), self._list)
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        if not event.spontaneous():
+            self._show(None)
+
+    def _list(self, models: list[StoredModel]) -> None:
+        chosen = self.model.currentText()
+        self.model.clear()
+        self.model.addItem(self.tr("no model: only count and measure"), None)
+        for stored in models:
+            self.model.addItem(stored.name, stored)
+        self.model.setCurrentIndex(max(self.model.findText(chosen), 0))
+
+    def _capture(self) -> None:
+        stored, ellipse = self.model.currentData(), self._feed.ellipse
+        self._feed.capture(
+            lambda rig: trays.of_view(rig, ellipse, stored and cultivars.load(self.lab, stored)), self._show
+        )
+
+    def _show(self, tray: Tray | None) -> None:
+        self._tray = tray if self.isVisible() else None
+        tray = self._tray
+        self._live.hold(QImage.fromData(tray.picture), Marking.NONE) if tray else self._live.hold(None)
+        for each in (self.resume, self.save_table, self.save_picture):
+            each.setEnabled(tray is not None)
+        self.count.setText(self.tr("Seeds: {count}").format(count=len(tray.seeds)) if tray else "")
+        table = tray_table(tray.seeds if tray else [])
+        self.table.set_columns(table.columns if tray else [])
+        self.table.fill(table.rows)
+        if tray:
+            self.tell(tray.refused or "", "caution" if tray.refused else "")
+
+    def _save_table(self) -> None:
+        seeds = self._tray.seeds
+        if path := choose_target(self, self.tr("Save the measurements"), "tray", "csv"):
+            self.tasks.run(partial(studies.save_measurements, seeds, path), partial(self._saved, path))
+
+    def _save_picture(self) -> None:
+        tray = self._tray
+        if tray and (path := choose_target(self, self.tr("Save the numbered picture"), "tray", "png")):
+            self.tasks.run(partial(tray.save_picture, path), partial(self._saved, path))
+
+    def _saved(self, path: Path, _: None) -> None:
+        self.tell(self.tr("Saved {path}").format(path=path))

@@ -1,0 +1,49 @@
+"""Purity tests and what their model made of each seed. A lot's last test is the one in force."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import select
+
+from station.records import schema
+from station.records.repository import Repository
+
+
+@dataclass(frozen=True)
+class PurityTest:
+    id: int
+    model_id: int
+    label: str
+    limit_percent: float
+
+
+@dataclass(frozen=True)
+class SeedRead:
+    capture_id: int
+    number: int
+    """Within its capture."""
+    cultivar: str | None
+    nearest: str
+    probability: float
+    thumbnail_sha256: str | None
+    """Only for a seed that is not read as the label."""
+
+
+class PurityRecords(Repository):
+    def add_test(self, lot_id: int, **values: Any) -> int:
+        return self._add(schema.purity_tests, lot_id=lot_id, **values)
+
+    def test(self, lot_id: int) -> PurityTest | None:
+        tests = schema.purity_tests
+        query = select(tests).where(tests.c.lot_id == lot_id).order_by(tests.c.id.desc()).limit(1)
+        return next(iter(self._load(PurityTest, query)), None)
+
+    def add_reads(self, test_id: int, reads: Iterable[SeedRead]) -> None:
+        self._add_all(schema.identifications, (asdict(read) | {"test_id": test_id} for read in reads))
+
+    def reads(self, test: PurityTest) -> list[SeedRead]:
+        """Of the captures that have not been withdrawn."""
+        table = schema.identifications
+        query = select(table).join(schema.captures).where(table.c.test_id == test.id, ~schema.captures.c.withdrawn)
+        return self._load(SeedRead, query.order_by(table.c.id))

@@ -1,0 +1,1 @@
+"""The lightbox bench: from the camera to a cultivar model and a lot's purity."""

@@ -1,0 +1,93 @@
+"""Keeping captures, and taking every one of a recording."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from drivers.camera import photos
+from drivers.camera.recorded import Album, Video
+from drivers.errors import UnreadableFileError
+from station.errors import EndOfRecordingError, RejectedError
+from station.imaging.histograms import Ellipse, histograms
+from station.records.database import Transaction
+from station.records.lightbox import StoredCapture
+from station.records.store import sha256
+from station.workflows.lab import Lab, Progress
+from station.workflows.lightbox.rig import Capture, Rig, load_calibration
+from station.workflows.lightbox.scenes import Scene
+
+
+def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", origin: str = "", **owner: Any) -> int:
+    """``owner`` is a ``lot_id`` or a ``collection``. The files are on disk before the row that names them."""
+    if records.lightbox.captures(sha256=sha256(capture.original), **owner):
+        raise RejectedError(
+            f"{capture.name or 'This picture'} has been captured here already, and is not counted twice."
+        )
+    np.savez_compressed(counts := io.BytesIO(), capture.histograms.astype(np.float32))
+    lightbox = capture.scene.lightbox
+    return records.lightbox.add_capture(
+        **owner,
+        cultivar=cultivar,
+        origin=origin,
+        name=capture.name,
+        taken_on=capture.taken_on,
+        sha256=lab.images.put(capture.original),
+        histograms_sha256=lab.images.put(counts.getvalue()),
+        ellipse=list(capture.ellipse),
+        calibration_sha256=sha256(lightbox.to_bytes()) if lightbox else None,
+        gains=capture.gains,
+        device=capture.device,
+        seeds=len(capture.scene.whole),
+        simulated=capture.simulated,
+    )
+
+
+def title_of(stored: StoredCapture) -> str:
+    return f"capture {stored.id}" + (f" ({stored.name})" if stored.name else "")
+
+
+class Reader:
+    """Brings stored captures back, one at a time."""
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._calibration = lru_cache(2)(partial(load_calibration, lab))
+
+    def read(self, stored: StoredCapture, ellipse: Ellipse) -> tuple[Scene, np.ndarray]:
+        """With the histograms of its frames, or for another ellipse those of their mean."""
+        title = title_of(stored)
+        rgb = photos.decode(self._lab.images.get(stored.sha256, title), title).rgb
+        lightbox = self._calibration(stored.calibration_sha256) if stored.calibration_sha256 else None
+        scene = Scene(lightbox.correct(rgb, np.array(stored.gains)) if lightbox else rgb, lightbox)
+        if Ellipse(*stored.ellipse) != ellipse:
+            return scene, histograms(scene.rgb, ellipse)
+        return scene, np.load(io.BytesIO(self._lab.images.get(stored.histograms_sha256, title)))["arr_0"]
+
+
+@dataclass(frozen=True)
+class Taken:
+    captures: int
+    rejected: list[str]
+
+
+def take_all(rig: Rig, take: Callable[[], object], progress: Progress) -> Taken:
+    """Calls ``take`` until the recording ends. Each capture that passes is kept, whatever happens to the rest."""
+    assert isinstance(rig.source, Album | Video)
+    if isinstance(rig.source, Video):
+        rig.source.rewind()
+    kept = 0
+    rejected: list[str] = []
+    while True:
+        progress(rig.source.share_done)
+        try:
+            take()
+        except EndOfRecordingError:
+            return Taken(kept, rejected)
+        except (RejectedError, UnreadableFileError) as error:
+            rejected.append(str(error))
+        else:
+            kept += 1

@@ -1,0 +1,165 @@
+"""Training cultivar models, keeping them, and identifying seeds with them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from calibration import archive
+from calibration.cultivar import folds, training
+from calibration.cultivar.card import ModelCard
+from calibration.cultivar.chemometrics import channel_columns
+from calibration.cultivar.model import Model
+from calibration.cultivar.training import Method, Recipe
+from calibration.errors import CalibrationError
+from drivers.camera import photos
+from drivers.files import read_limited
+from station import __version__
+from station.errors import InputError
+from station.imaging import features
+from station.imaging.histograms import Ellipse, histograms
+from station.imaging.outlines import centre_of
+from station.records.lightbox import StoredModel
+from station.records.store import sha256, write_whole
+from station.text import name_key, printable, required
+from station.workflows.lab import Lab, Progress
+from station.workflows.lightbox import references
+from station.workflows.lightbox.scenes import Scene
+
+
+def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Model:
+    channel_columns(recipe.channels)
+    reading = 0.85 if recipe.method is Method.FEATURES else 0.5
+    gathered = references.gather(
+        origin, lambda share: progress(reading * share), single=recipe.method is not Method.FEATURES
+    )
+    seeds, rng = gathered.seeds, np.random.default_rng(1)
+    assessment = training.assess(seeds, recipe, rng, lambda share: progress(reading + (0.99 - reading) * share))
+    classifier, description = training.fit(seeds, recipe, rng, lambda: progress(0.99))
+    able = folds.can_hold_out(seeds.labels, seeds.groups)
+    card = ModelCard(
+        cultivars=origin.cultivars,
+        seeds=np.bincount(seeds.labels).tolist(),
+        method=recipe.method.value,
+        description=description,
+        assessment=assessment,
+        held_out=gathered.held_out,
+        not_held_out=[cultivar for cultivar, spared in zip(origin.cultivars, able, strict=True) if not spared],
+        references=origin.name,
+        trained_at=datetime.now().astimezone().isoformat(timespec="seconds"),
+        software=f"Seedlab {__version__}",
+        feature_recipe=features.RECIPE,
+        ellipse=list(origin.ellipse),
+        simulated=origin.simulated,
+    )
+    return Model(card, classifier, gathered.backgrounds, gathered.lightbox)
+
+
+def read_model(path: Path) -> Model:
+    return _usable(read_limited(path, archive.MAX_BYTES, "It is no cultivar model."), str(path))
+
+
+def write_model(model: Model, path: Path) -> None:
+    write_whole(path, model.to_bytes())
+
+
+def _usable(data: bytes, name: str) -> Model:
+    model = Model.from_bytes(data, name)
+    if model.card.feature_recipe != features.RECIPE:
+        raise CalibrationError(f"{name} measures seeds in another way than this Seedlab does. Train it again.")
+    return model
+
+
+def keep(lab: Lab, model: Model, name: str) -> StoredModel:
+    """Adds it to the lab's models, with a number after a name that is taken. One that is there stays as it is."""
+    name, data = required(printable(name)[:90], "model's name"), model.to_bytes()
+    with lab.database.writing(lab.stamp()) as records:
+        if known := records.lightbox.models(sha256=sha256(data)):
+            return known[0]
+        taken = {name_key(stored.name) for stored in records.lightbox.models()}
+        free = next(
+            option
+            for option in (name, *(f"{name} {n}" for n in range(2, len(taken) + 3)))
+            if name_key(option) not in taken
+        )
+        return records.lightbox.add_model(free, lab.models.put(data), asdict(model.card))
+
+
+def kept(lab: Lab) -> list[StoredModel]:
+    with lab.database.reading() as records:
+        return records.lightbox.models()
+
+
+def find(lab: Lab, name: str) -> StoredModel:
+    """By its name in the lab, or else by its file, which is then added."""
+    for stored in kept(lab):
+        if name_key(stored.name) == name_key(name):
+            if Path(name).is_file() and sha256(read_model(Path(name)).to_bytes()) != stored.sha256:
+                break
+            return stored
+    if not Path(name).exists():
+        raise InputError(f"There is no model or file {name!r}. See seedlab cultivar list for the lab's models.")
+    return keep(lab, read_model(Path(name)), Path(name).stem)
+
+
+def load(lab: Lab, stored: StoredModel) -> Model:
+    return _usable(lab.models.get(stored.sha256, f"the model {stored.name}"), f"The model {stored.name}")
+
+
+@dataclass(frozen=True)
+class Identity:
+    number: int | None
+    x: float | None
+    y: float | None
+    cultivar: str | None = None
+    """None for a seed unlike every known cultivar, and for one that is refused."""
+    nearest: str | None = None
+    probability: float | None = None
+    """Of the nearest, given that the seed is of a known cultivar."""
+    refused: str | None = None
+
+
+def refusal(model: Model, scene: Scene) -> str | None:
+    if mismatch := model.mismatch(scene.found.background, scene.lightbox):
+        return f"the set-up does not match the model: {mismatch}"
+    if model.classifier.preparation and len(scene.whole) > 1:
+        return f"it shows {len(scene.whole)} seeds, and this model reads the histograms of one"
+    return None if scene.found.outlines else "no seed was found"
+
+
+def identify(model: Model, scene: Scene, counts: np.ndarray, refused: str | None = None) -> list[Identity]:
+    """One entry for each seed, or a single one that says why there is none."""
+    refused, read, cultivars = refused or refusal(model, scene), {}, model.card.cultivars
+    if scene.whole:
+        rows = scene.features()[:, 0]
+        chances, unknown = model.classifier.read(rows, np.tile(counts.ravel().astype(float), (len(rows), 1)))
+        for number, chance, strange in zip(scene.whole, chances, unknown, strict=True):
+            nearest = cultivars[int(chance.argmax())]
+            read[number] = None if strange or refused else nearest, nearest, float(chance.max()), refused
+    seeds = [
+        Identity(
+            number, *centre_of(outline).round(1).tolist(), *read.get(number, (None, None, None, "the frame cuts it"))
+        )
+        for number, outline in enumerate(scene.found.outlines, start=1)
+    ]
+    return seeds or [Identity(None, None, None, refused=refused)]
+
+
+def identify_files(model: Model, paths: Sequence[Path], progress: Progress) -> list[tuple[Path, Identity]]:
+    """A model from a calibrated lightbox checks and corrects each photograph by its own calibration."""
+    seeds = []
+    for index, path in enumerate(paths):
+        progress(index / len(paths))
+        scene, refused = Scene(photos.read(path).rgb), None
+        if lightbox := model.lightbox:
+            try:
+                scene = Scene(lightbox.correct(scene.rgb, lightbox.gains(scene.rgb)), lightbox)
+            except CalibrationError as error:
+                refused = f"the set-up does not match the model: {error}"
+        seeds += [
+            (path, seed)
+            for seed in identify(model, scene, histograms(scene.rgb, Ellipse(*model.card.ellipse)), refused)
+        ]
+    return seeds

@@ -1,0 +1,64 @@
+"""The bench's whole job on the simulated lightbox, by the same workflows as a real one."""
+
+from contextlib import closing
+
+import numpy as np
+
+from calibration.cultivar.training import Recipe
+from calibration.lightbox import GREY
+from drivers.simulators.lightbox import CARD, CULTIVARS, NAME, RULER, STRANGER, TRAY_SEEDS
+from station.imaging.histograms import Ellipse
+from station.records.lots import LotDetails
+from station.workflows import lots
+from station.workflows.lab import Lab, Progress
+from station.workflows.lightbox import cultivars, purity, references
+from station.workflows.lightbox.rig import Rig, open_camera
+
+LOT, COLLECTION = "DEMO-4", "Simulated castor"
+_REFERENCES, _TRAYS = 30, 10
+
+
+def calibrate(rig: Rig) -> None:
+    assert rig.simulator is not None
+    rig.simulator.cover()
+    rig.measure_flat_field()
+    rig.simulator.put()
+    picture = rig.picture()
+    height, width = picture.shape[:2]
+    box = np.multiply(CARD, (width, height) * 2).round().astype(int).tolist()
+    rig.calibrate(picture, GREY, box, (RULER[1] - RULER[0]) * width, RULER[2])
+
+
+def set_up(lab: Lab) -> None:
+    with closing(open_camera(lab, NAME, frames_per_second=None, rng=np.random.default_rng(3))) as rig:
+        calibrate(rig)
+
+
+def populate(lab: Lab, progress: Progress) -> None:
+    rng, ellipse = np.random.default_rng(4), Ellipse(*lab.settings.camera.ellipse)
+    with closing(open_camera(lab, NAME, frames_per_second=None, rng=rng)) as rig:
+        assert rig.simulator is not None
+        for index, cultivar in enumerate(CULTIVARS * _REFERENCES):
+            progress(0.55 * index / (len(CULTIVARS) * _REFERENCES))
+            rig.simulator.put([cultivar])
+            references.capture(lab, rig, ellipse, COLLECTION, cultivar)
+        model = cultivars.train(
+            references.in_collection(lab, COLLECTION), Recipe(), lambda share: progress(0.55 + 0.3 * share)
+        )
+
+        details = LotDetails(
+            "Ricinus communis", CULTIVARS[0], sample="Simulated; no real seeds", received_on=lab.today()
+        )
+        lots.register(lab, LOT, details, simulated=True)
+        purity.start(lab, LOT, cultivars.keep(lab, model, COLLECTION), limit_percent=85)
+        run = purity.Run(lab, LOT)
+        for tray in range(_TRAYS):
+            progress(0.85 + 0.15 * tray / _TRAYS)
+            rig.simulator.put(sample_of_lot(rng, TRAY_SEEDS))
+            run.capture(rig)
+
+
+def sample_of_lot(rng: np.random.Generator, seeds: int) -> list[str]:
+    """The simulated lot is 95% its label."""
+    kinds: list[str] = rng.choice([*CULTIVARS, STRANGER], seeds, p=[0.95, 0.025, 0.015, 0.01]).tolist()
+    return kinds

@@ -1,0 +1,115 @@
+"""A lot's purity test: its model, label and limit, and the seeds read under them."""
+
+from collections.abc import Iterator
+
+from calibration.cultivar.model import Model
+from station.errors import InputError, RejectedError
+from station.imaging.histograms import Ellipse
+from station.records.database import Transaction
+from station.records.lightbox import StoredModel
+from station.records.lots import Lot
+from station.records.purity import PurityTest, SeedRead
+from station.text import name_key, plural, reason_for, tidy
+from station.workflows.lab import Lab, Progress, unwatched
+from station.workflows.lightbox import captures, cultivars
+from station.workflows.lightbox.cultivars import Identity
+from station.workflows.lightbox.rig import Rig
+from station.workflows.lightbox.scenes import Scene
+
+
+def start(
+    lab: Lab,
+    code: str,
+    stored: StoredModel,
+    label: str = "",
+    limit_percent: float | None = None,
+    reason: str = "",
+    progress: Progress = unwatched,
+) -> None:
+    """The label and limit default to the lot's cultivar and its species' minimum. Earlier captures are read anew."""
+    model = cultivars.load(lab, stored)
+    with lab.viewing(code) as (records, lot):
+        earlier = records.lightbox.captures(lot_id=lot.id)
+    named = [name for name in model.card.cultivars if name_key(name) == name_key(label or lot.cultivar)]
+    if not named:
+        problem = (
+            f"The model does not know {label or lot.cultivar!r}"
+            if label or lot.cultivar
+            else "The lot has no cultivar on its label"
+        )
+        raise InputError(f"{problem}. Give the label as one of: {', '.join(model.card.cultivars)}.")
+    limit = lab.settings.rules_for(lot.species).minimum_purity if limit_percent is None else limit_percent
+    if limit is None or not 1 < limit < 100:
+        raise InputError("Give the least purity that passes, as a percentage below 100, such as 95.")
+    if earlier:
+        reason_for(f"The lot {lot.code!r} has seeds read under another model, label or limit.", reason)
+
+    reads: list[SeedRead] = []
+    reader = captures.Reader(lab)
+    for index, each in enumerate(earlier):
+        progress(index / len(earlier))
+        scene, counts = reader.read(each, Ellipse(*model.card.ellipse))
+        if refused := cultivars.refusal(model, scene):
+            raise InputError(
+                f"The model cannot read {captures.title_of(each)}: {refused}. Withdraw it, or choose another model."
+            )
+        reads += _reads(lab, each.id, scene, cultivars.identify(model, scene, counts), named[0])
+    with lab.changing(code) as (records, lot):
+        if records.lightbox.captures(lot_id=lot.id) != earlier:
+            raise InputError(f"The lot {lot.code!r} changed meanwhile. Start the test again.")
+        test_id = records.purity.add_test(
+            lot.id, model_id=stored.id, label=named[0], limit_percent=limit, simulated=model.card.simulated
+        )
+        records.purity.add_reads(test_id, reads)
+        detail = f"model {stored.name}, label {named[0]}, limit {limit:g}%"
+        records.lots.log(lot.id, "Started a purity test", detail, tidy(reason, "reason"))
+
+
+class Run:
+    """Captures into one lot's test. The model is loaded once."""
+
+    def __init__(self, lab: Lab, code: str) -> None:
+        self._lab, self.code = lab, code
+        with lab.viewing(code) as (records, lot):
+            self.test = _in_force(records, lot)
+            (stored,) = records.lightbox.models(id=self.test.model_id)
+        self._model: Model = cultivars.load(lab, stored)
+
+    def capture(self, rig: Rig) -> list[Identity]:
+        """On disk when this returns."""
+        taken = rig.capture(Ellipse(*self._model.card.ellipse))
+        if refused := cultivars.refusal(self._model, taken.scene):
+            raise RejectedError(f"{taken.name or 'The picture'} is refused: {refused}.")
+        seeds = [seed for seed in cultivars.identify(self._model, taken.scene, taken.histograms) if not seed.refused]
+        with self._lab.changing(self.code) as (records, lot):
+            if _in_force(records, lot) != self.test:
+                raise InputError(f"The purity test of the lot {lot.code!r} was changed meanwhile. Capture again.")
+            capture_id = captures.store(self._lab, records, taken, lot_id=lot.id)
+            records.purity.add_reads(self.test.id, _reads(self._lab, capture_id, taken.scene, seeds, self.test.label))
+        rig.kept(taken)
+        return seeds
+
+
+def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
+    with lab.changing(code) as (records, lot):
+        found = [each for each in records.lightbox.captures(lot_id=lot.id) if each.id == capture_id]
+        if not found:
+            raise InputError(f"The lot {lot.code!r} has no capture {capture_id}. Check the number.")
+        seeds = plural(found[0].seeds, "seed")
+        reason = reason_for(f"This takes capture {capture_id}, with {seeds}, out of the lot's purity.", reason)
+        records.lightbox.withdraw_capture(capture_id)
+        records.lots.log(lot.id, "Withdrew a capture", f"{captures.title_of(found[0])}, {seeds}", reason)
+
+
+def _in_force(records: Transaction, lot: Lot) -> PurityTest:
+    test = records.purity.test(lot.id)
+    if test is None:
+        raise InputError(f"The lot {lot.code!r} has no purity test. Start one, with a model and a limit.")
+    return test
+
+
+def _reads(lab: Lab, capture_id: int, scene: Scene, seeds: list[Identity], label: str) -> Iterator[SeedRead]:
+    for seed in seeds:
+        if seed.number and seed.nearest and seed.probability is not None and not seed.refused:
+            thumbnail = None if seed.cultivar == label else lab.images.put(scene.thumbnail(seed.number))
+            yield SeedRead(capture_id, seed.number, seed.cultivar, seed.nearest, seed.probability, thumbnail)

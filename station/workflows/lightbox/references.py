@@ -1,0 +1,209 @@
+"""Reference seeds, captured into a collection or read from folders, and turned into rows for training."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from calibration.cultivar import folds
+from calibration.cultivar.model import background_tone
+from calibration.cultivar.training import Seeds
+from calibration.lightbox import Lightbox
+from drivers.camera import photos
+from station.errors import InputError
+from station.files.reference_folders import list_references
+from station.imaging import repeats
+from station.imaging.histograms import Ellipse, histograms
+from station.records.lightbox import StoredCapture
+from station.text import name_key, plural, printable, required, tidy
+from station.workflows.lab import Lab, Progress
+from station.workflows.lightbox import captures
+from station.workflows.lightbox.rig import Rig, load_calibration
+from station.workflows.lightbox.scenes import Scene
+
+LEAST_SEEDS, MOST_SEEDS, MOST_OF_ONE, MOST_CULTIVARS = 5, 10_000, 3000, 100
+
+
+def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str, origin: str = "") -> int:
+    """Returns how many seeds it added. ``origin`` is the lot that they came from."""
+    collection, cultivar = required(collection, "name of the reference set"), required(cultivar, "cultivar's name")
+    origin, taken = tidy(origin, "lot of origin", 100), rig.capture(ellipse)
+    with lab.database.writing(lab.stamp()) as records:
+        collection = _as_before(collection, records.lightbox.collections())
+        earlier = records.lightbox.captures(collection=collection)
+        key = earlier[-1].calibration_sha256 if earlier else None
+        if earlier and (difference := _difference(load_calibration(lab, key) if key else None, taken.scene.lightbox)):
+            raise InputError(f"The set {collection!r} is from another set-up: {difference}. Start a new set.")
+        cultivar, origin = (
+            _as_before(cultivar, (c.cultivar for c in earlier)),
+            _as_before(origin, (c.origin for c in earlier)),
+        )
+        captures.store(lab, records, taken, cultivar, origin, collection=collection)
+    rig.kept(taken)
+    return len(taken.scene.whole)
+
+
+def collections(lab: Lab) -> list[str]:
+    with lab.database.reading() as records:
+        return records.lightbox.collections()
+
+
+def captured(lab: Lab, collection: str) -> list[StoredCapture]:
+    with lab.database.reading() as records:
+        return records.lightbox.captures(
+            collection=_as_before(tidy(collection, "name"), records.lightbox.collections())
+        )
+
+
+def withdraw(lab: Lab, collection: str, capture_id: int) -> None:
+    if capture_id not in [stored.id for stored in captured(lab, collection)]:
+        raise InputError(f"The set {collection!r} has no capture {capture_id}. Check the number.")
+    with lab.database.writing(lab.stamp()) as records:
+        records.lightbox.withdraw_capture(capture_id)
+
+
+def _as_before(name: str, known: Iterable[str]) -> str:
+    return next((other for other in set(known) if name_key(other) == name_key(name)), name)
+
+
+def _difference(first: Lightbox | None, second: Lightbox | None) -> str | None:
+    if first and second:
+        return first.difference(second)
+    return None if first is second else "only one of the two is calibrated"
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    cultivar: str
+    origin: str
+    load: Callable[[], tuple[Scene, np.ndarray, str]]
+    """Gives the scene, its histograms and its day."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where references are, before any is read."""
+
+    name: str
+    cultivars: list[str]
+    pictures: list[Picture]
+    ellipse: Ellipse
+    simulated: bool = False
+
+
+def in_folder(folder: Path, ellipse: Ellipse) -> Origin:
+    def load(path: Path) -> tuple[Scene, np.ndarray, str]:
+        photo = photos.read(path)
+        return Scene(photo.rgb), histograms(photo.rgb, ellipse), photo.taken_on
+
+    found = list_references(folder)
+    pictures = [
+        Picture(printable(str(f.path)), cultivar, f.origin, partial(load, f.path))
+        for cultivar, files in found.items()
+        for f in files
+    ]
+    return Origin(printable(folder.resolve().name), list(found), pictures, ellipse.checked())
+
+
+def in_collection(lab: Lab, collection: str) -> Origin:
+    def load(stored: StoredCapture) -> tuple[Scene, np.ndarray, str]:
+        return *reader.read(stored, ellipse), stored.taken_on
+
+    stored, reader = captured(lab, collection), captures.Reader(lab)
+    if not stored:
+        raise InputError(f"There is no reference set {collection!r}. Check its name, or capture its seeds first.")
+    ellipse = Ellipse(*stored[-1].ellipse)
+    pictures = [Picture(captures.title_of(each), each.cultivar, each.origin, partial(load, each)) for each in stored]
+    return Origin(
+        str(stored[0].collection),
+        sorted({each.cultivar for each in stored}),
+        pictures,
+        ellipse,
+        any(each.simulated for each in stored),
+    )
+
+
+@dataclass(frozen=True)
+class References:
+    seeds: Seeds
+    names: list[str]
+    """Of each seed's first picture."""
+    backgrounds: np.ndarray
+    lightbox: Lightbox | None
+    held_out: str
+
+
+def gather(origin: Origin, progress: Progress, *, single: bool) -> References:
+    """Reads one picture at a time. ``single`` refuses trays, in which an ellipse means nothing."""
+    _check_sizes(origin, Counter(picture.cultivar for picture in origin.pictures), least=1)
+    rows, tones, lightbox = [], [], None
+    for index, picture in enumerate(origin.pictures):
+        progress(index / len(origin.pictures))
+        scene, counts, day = picture.load()
+        if not scene.whole:
+            raise InputError(
+                f"No whole seed was found in {picture.name}. Replace it, or take it out of the references."
+            )
+        if single and len(scene.whole) > 1:
+            raise InputError(
+                f"{picture.name} shows {len(scene.whole)} seeds, and histograms are of one. Take it out, or use the "
+                "default method."
+            )
+        for outline, features in zip(scene.whole.values(), scene.features(disturbed=True), strict=True):
+            rows.append(
+                repeats.Sighting(
+                    index,
+                    origin.cultivars.index(picture.cultivar),
+                    picture.name,
+                    np.concatenate([outline.min(axis=0), outline.max(axis=0)]),
+                    features,
+                    counts.ravel(),
+                    picture.origin,
+                    day,
+                )
+            )
+        if len(rows) > 2 * MOST_SEEDS:
+            raise InputError(f"{origin.name} holds more than {MOST_SEEDS:,} seeds. Train on fewer.")
+        tones.append(background_tone(np.array(scene.found.background)))
+        lightbox = scene.lightbox
+
+    seeds = repeats.one_per_seed(rows)
+    _check_sizes(origin, Counter(origin.cultivars[seed.label] for seed in seeds), LEAST_SEEDS)
+    labels = np.array([seed.label for seed in seeds])
+    groups, held_out = folds.choose_groups(labels, [seed.origin for seed in seeds], [seed.day for seed in seeds])
+    table = Seeds(
+        labels,
+        groups,
+        np.array([seed.features for seed in seeds]),
+        np.array([seed.histograms for seed in seeds], float),
+    )
+    return References(
+        table,
+        [seed.name for seed in seeds],
+        np.array([np.min(tones, axis=0), np.max(tones, axis=0)]),
+        lightbox,
+        held_out,
+    )
+
+
+def _check_sizes(origin: Origin, counts: Counter[str], least: int) -> None:
+    if not 2 <= len(origin.cultivars) <= MOST_CULTIVARS:
+        raise InputError(
+            f"{origin.name} holds {plural(len(origin.cultivars), 'cultivar')}, and a model needs 2 to "
+            f"{MOST_CULTIVARS}. "
+            "In a folder, each cultivar has a folder of its own."
+        )
+    for cultivar in origin.cultivars:
+        if counts[cultivar] < least:
+            raise InputError(
+                f"The cultivar {cultivar!r} has {plural(counts[cultivar], 'distinct seed')}. It needs {LEAST_SEEDS}, "
+                "and 100 are better. Add more."
+            )
+    if least > 1 and (counts.total() > MOST_SEEDS or max(counts.values()) > MOST_OF_ONE):
+        raise InputError(
+            f"{origin.name} holds more than {MOST_SEEDS:,} seeds, or {MOST_OF_ONE:,} of one cultivar. Train on fewer."
+        )

@@ -1,0 +1,46 @@
+"""Counting and measuring the seeds of one picture. Nothing here changes a record."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from calibration.cultivar.model import Model
+from drivers.camera import photos
+from station.errors import InputError
+from station.imaging.histograms import Ellipse
+from station.records.store import check_apart, write_whole
+from station.workflows.lightbox import cultivars
+from station.workflows.lightbox.rig import Rig
+from station.workflows.lightbox.scenes import Scene
+
+
+@dataclass(frozen=True)
+class Tray:
+    seeds: list[dict[str, Any]]
+    picture: bytes
+    """A PNG with the seeds numbered."""
+    refused: str | None
+
+    def save_picture(self, path: Path) -> None:
+        write_whole(path, self.picture)
+
+
+def of_view(rig: Rig, ellipse: Ellipse, model: Model | None) -> Tray:
+    """With a model, each seed also has its ``cultivar``."""
+    taken = rig.capture(Ellipse(*model.card.ellipse) if model else ellipse, to_keep=False)
+    seeds, refused = taken.scene.measurements(), cultivars.refusal(model, taken.scene) if model else None
+    if model and not refused:
+        for seed, read in zip(seeds, cultivars.identify(model, taken.scene, taken.histograms), strict=True):
+            seed["cultivar"] = "" if read.refused else read.cultivar or "unknown"
+    return Tray(seeds, taken.scene.numbered(), refused and f"Not identified: {refused}.")
+
+
+def of_file(path: Path, overlay_path: Path | None = None, mm_per_pixel: float | None = None) -> dict[str, Any]:
+    if mm_per_pixel is not None and not 0 < mm_per_pixel < 10:
+        raise InputError(f"{mm_per_pixel:g} is not a scale. Give the millimetres per pixel, such as 0.08.")
+    check_apart(overlay_path, path)
+    scene = Scene(photos.read(path).rgb)
+    if overlay_path:
+        write_whole(overlay_path, scene.numbered())
+    height, width = scene.rgb.shape[:2]
+    return {"width": width, "height": height, "mm_per_pixel": mm_per_pixel, "seeds": scene.measurements(mm_per_pixel)}
