@@ -33,5 +33,9 @@ class EndOfRecordingError(InputError):
     """A folder or video has no more pictures."""
 
 
+class UnknownOutcomeError(StationError):
+    """A yam's cutting was interrupted. The line waits for the operator to say what became of it."""
+
+
 class RecordsError(StationError):
     """The data folder cannot be read or written."""

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -16,6 +16,7 @@ from station.text import fold, name_key
 
 STATION_FILE = "station.toml"
 SPECIES_FILE = "species.toml"
+DEVICES_FILE = "devices.toml"
 MAX_COUNT_DAY = 730
 
 
@@ -138,11 +139,71 @@ class SpeciesSettings(_Section):
         return max(matches, key=lambda match: match[0])[1] if matches else self.default
 
 
-class Settings(StationSettings, SpeciesSettings):
-    """Both files together."""
+class PortSettings(_Section):
+    port: str = ""
+    baud: int | None = Field(default=None, ge=300, le=1_000_000)
+    format: str | None = Field(default=None, pattern=r"^[78][NEO][12]$")
 
 
-_MODELS: dict[str, type[BaseModel]] = {STATION_FILE: StationSettings, SPECIES_FILE: SpeciesSettings}
+class RegisterSettings(_Section):
+    unit: int = Field(default=1, ge=1, le=247)
+    function: Literal[3, 4] = 3
+    address: int = Field(default=0, ge=0, le=65_530)
+    type: Literal["uint16", "int16", "uint32", "int32", "float32"] = "float32"
+    low_word_first: bool = False
+    scale: float = 1
+
+
+class GaugeSettings(PortSettings):
+    protocol: Literal["typed", "digimatic", "opto-rs", "opto-rs-simplex", "keyence", "modbus"]
+    least: float = Field(gt=0)
+    most: float = Field(gt=0)
+    pause_seconds: float = Field(default=0, ge=0, le=5)
+    heads: Literal[1, 2] = 1
+    head_sign: Literal[1, -1] = 1
+    offset: float = 0
+    registers: RegisterSettings = RegisterSettings()
+
+
+class BalanceSettings(GaugeSettings):
+    protocol: Literal["typed", "mt-sics", "modbus"]  # type: ignore[assignment]
+
+
+class Gauges(_Section):
+    length: GaugeSettings
+    diameter: GaugeSettings
+    balance: BalanceSettings
+
+
+class CutterSettings(PortSettings):
+    protocol: Literal["grbl", "modbus"]
+    unit: int = Field(default=1, ge=1, le=247)
+    feed_mm_min: float = Field(ge=10, le=60_000)
+    stroke_seconds: float = Field(ge=0.05, le=10)
+    return_seconds: float = Field(ge=0, le=10)
+    homing_seconds: float = Field(ge=1, le=600)
+    tolerance_mm: float = Field(gt=0, le=1)
+    blade_offset_mm: float = Field(ge=-5000, le=5000)
+    travel_mm: float = Field(gt=0, le=5000)
+    kerf_mm: float = Field(ge=0, le=10)
+    shortest_piece_mm: float = Field(ge=1, le=500)
+
+
+class DeviceSettings(_Section):
+    gauges: Gauges
+    cutter: CutterSettings
+
+
+class Settings(StationSettings, SpeciesSettings, DeviceSettings):
+    """All the files together."""
+
+
+_MODELS: dict[str, type[BaseModel]] = {
+    STATION_FILE: StationSettings,
+    SPECIES_FILE: SpeciesSettings,
+    DEVICES_FILE: DeviceSettings,
+}
+FILES = tuple(_MODELS)
 
 
 def default_text(name: str) -> str:

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from station import __version__
-from station.cli import cultivar, germination, grades, lightbox, lots, xray
+from station.cli import cultivar, germination, grades, lightbox, line, lots, xray
 from station.cli.common import group, progress_bar
 from station.cli.output import say, warn
 from station.errors import InputError
@@ -27,6 +27,8 @@ app.add_typer(germination.app, name="germination")
 app.add_typer(lightbox.app, name="lightbox")
 app.add_typer(cultivar.app, name="cultivar")
 app.add_typer(lightbox.purity_app, name="purity")
+app.add_typer(line.yam_app, name="yam")
+app.add_typer(line.app, name="line")
 app.command()(grades.viability)
 app.command()(cultivar.tray)
 app.command()(lots.report)

@@ -66,6 +66,24 @@ class Row:
             raise self._blank(column)
         return number
 
+    def optional_measure(self, column: str, *, least: float, most: float, thousands: bool = False) -> float | None:
+        """With a decimal point or comma. ``thousands`` says that the value may well be one of those."""
+        cell = self.text(column).replace(" ", "")
+        if not cell:
+            return None
+        if thousands and re.fullmatch(r"[1-9],\d{3}|[1-9]\.\d{3}", cell):
+            raise self.error(f"{column} is {cell!r}, which may be thousands or a decimal. Write it with no separator.")
+        plain = re.sub(r"(?<=\d)(,(?=\d{3}\.\d)|\.(?=\d{3},\d))", "", cell).replace(",", ".")
+        if not (re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", plain) and least <= float(plain) <= most):
+            raise self.error(f"{column} is {cell!r}. Write a number from {least:g} to {most:g}, with no unit.")
+        return float(plain)
+
+    def measure(self, column: str, *, least: float, most: float) -> float:
+        value = self.optional_measure(column, least=least, most=most)
+        if value is None:
+            raise self._blank(column)
+        return value
+
     def _blank(self, column: str) -> TableError:
         cell = self.cells.get(column)
         return self.error(f"{column} is {repr(cell) if cell else 'blank'}. Fill it in.")

@@ -66,9 +66,9 @@ def run_demo(folder: Path) -> int:
         def ready(_: None) -> None:
             desk.open(desk.code or demo.TO_GRADE)
             desk.changed.emit()
-            title = app.translate("application", "Photographing the sample seeds")
+            title = app.translate("application", "Cutting yams and photographing seeds")
             desk.tasks.run_slow(
-                title, lambda progress: demo.lightbox.populate(desk.lab, progress), lambda _: desk.changed.emit()
+                title, lambda progress: demo.populate_others(desk.lab, progress), lambda _: desk.changed.emit()
             )
 
         window.setWindowTitle(app.translate("application", "Seedlab demo: nothing here is kept"))

@@ -9,6 +9,8 @@ from station.errors import InputError
 from station.gui.desk import Desk
 from station.gui.germination.page import GerminationPage
 from station.gui.lightbox.page import LightboxPage
+from station.gui.line.machine import Machine
+from station.gui.line.page import LinePage
 from station.gui.lots import LotsPage
 from station.gui.report import ReportPage
 from station.gui.settings import SettingsPage
@@ -32,6 +34,8 @@ class MainWindow(QMainWindow):
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
         self.lots, self.xray, self.germination = LotsPage(desk), XrayPage(desk), GerminationPage(desk)
         self.lightbox, self.report, self.settings = LightboxPage(desk), ReportPage(desk), SettingsPage(desk)
+        self.machine = Machine(desk)
+        self.line = LinePage(desk, self.machine)
         self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
         body = column(self._header(), (self.pages, 1), self.strip, spacing=0)
         self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
@@ -56,6 +60,9 @@ class MainWindow(QMainWindow):
         if step in (Step.IMPORT, Step.CONFIRM, Step.GRADE):
             self.xray.tabs.setCurrentWidget(self.xray.grading if step is Step.GRADE else self.xray.sheets)
             self.go_to(self.xray)
+        elif step is Step.SETTLE:
+            self.line.setCurrentWidget(self.line.run)
+            self.go_to(self.line)
         elif step is Step.PHOTOGRAPH:
             self.lightbox.show_tab(self.lightbox.purity)
             self.go_to(self.lightbox)
@@ -63,6 +70,8 @@ class MainWindow(QMainWindow):
             self.go_to(self.report if step in (Step.REPORT, Step.REISSUE, Step.DONE) else self.germination)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
+        self.machine.close()
+        self.line.gauges.close()
         self.desk.tasks.close()
         self.lightbox.feed.close()
 
@@ -73,11 +82,14 @@ class MainWindow(QMainWindow):
             self.tr("X-ray"),
             self.tr("Germination"),
             self.tr("Lightbox"),
+            self.tr("Yam line"),
             self.tr("Report"),
             self.tr("Settings"),
         )
         for name, page in zip(
-            names, (self.lots, self.xray, self.germination, self.lightbox, self.report, self.settings), strict=True
+            names,
+            (self.lots, self.xray, self.germination, self.lightbox, self.line, self.report, self.settings),
+            strict=True,
         ):
             entry = button(name, lambda page=page: self._navigate(page), "navigation")  # type: ignore[misc]
             entry.setParent(self)
@@ -107,9 +119,19 @@ class MainWindow(QMainWindow):
         self.simulated = label(self.tr("SIMULATED DATA"), "badge")
         self.simulated.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.next_step = button("", self._take_next_step, "next")
-        layout = row((column(self.title, self.subtitle, spacing=0), 1), self.simulated, self.next_step, spacing=14)
+        self.stop = button(self.tr("STOP (Esc)"), self.machine.stop, "stop")
+        self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.stop.pressed.connect(self.machine.stop)
+        self.machine.changed.connect(self._show_stop)
+        self.pages.currentChanged.connect(self._show_stop)
+        layout = row(
+            (column(self.title, self.subtitle, spacing=0), 1), self.simulated, self.next_step, self.stop, spacing=14
+        )
         layout.setContentsMargins(16, 8, 16, 8)
         return panel(layout, "header")
+
+    def _show_stop(self) -> None:
+        self.stop.setVisible(self.machine.is_on or self.pages.currentWidget() is self.line)
 
     def _take_next_step(self) -> None:
         self.strip.clear()

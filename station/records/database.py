@@ -12,6 +12,7 @@ from station.errors import RecordsError
 from station.records.germination import GerminationRecords
 from station.records.grades import GradeRecords
 from station.records.lightbox import LightboxRecords
+from station.records.line import LineRecords
 from station.records.lots import LotRecords
 from station.records.purity import PurityRecords
 from station.records.repository import Stamp
@@ -27,6 +28,7 @@ class Transaction:
         self.grades = GradeRecords(connection, stamp)
         self.germination = GerminationRecords(connection, stamp)
         self.lightbox = LightboxRecords(connection, stamp)
+        self.line = LineRecords(connection, stamp)
         self.purity = PurityRecords(connection, stamp)
 
     @property

@@ -69,10 +69,11 @@ def _lots() -> Select[Any]:
     captures, tests = schema.captures, schema.purity_tests
     staged = exists().where(captures.c.lot_id == lots.c.id, captures.c.simulated, ~captures.c.withdrawn)
     misread = select(tests.c.simulated).where(tests.c.lot_id == lots.c.id).order_by(tests.c.id.desc()).limit(1)
+    dry = exists().where(schema.yams.c.lot_id == lots.c.id, schema.yams.c.simulated)
     others = [column for column in lots.c if column is not lots.c.simulated]
     return select(
         *others,
-        or_(lots.c.simulated, drawn, staged, func.coalesce(misread.scalar_subquery(), False)).label("simulated"),
+        or_(lots.c.simulated, drawn, staged, dry, func.coalesce(misread.scalar_subquery(), False)).label("simulated"),
     )
 
 

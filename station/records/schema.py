@@ -203,6 +203,38 @@ identifications = _table(
     Column("thumbnail_sha256", Text),
 )
 
+gauge_checks = _table("gauge_checks", _required("gauge", Text, index=True), _required("pins", JSON))
+
+training_yams = _table(
+    "training_yams",
+    _required("collection", Text, index=True),
+    _required("yam", JSON),
+    _required("simulated", Boolean),
+    _required("withdrawn", Boolean, default=False),
+)
+
+shape_models = _table("shape_models", _required("name", Text, unique=True), _required("sha256", Text, unique=True))
+
+yams = _table(
+    "yams",
+    _refers("lot_id", "lots"),
+    _required("name", Text),
+    _required("measured", JSON),
+    _required("plan", JSON),
+    _required("run", JSON),
+    _required("simulated", Boolean),
+)
+
+yam_events = _table(
+    "yam_events",
+    _refers("lot_id", "lots"),
+    Column("yam_id", ForeignKey("yams.id")),
+    _required("kind", Text),
+    Column("number", Integer),
+    Column("value", Float),
+    _required("detail", Text),
+)
+
 reports = _table(
     "reports",
     _refers("lot_id", "lots"),

@@ -16,6 +16,7 @@ from station.records.lightbox import StoredCapture, StoredModel
 from station.records.lots import Event, Lot
 from station.records.purity import PurityTest, SeedRead
 from station.records.sheets import Seed, SeedPlace, Sheet
+from station.reports.line_facts import LineFacts
 from station.settings import LabIdentity, SpeciesRules
 
 _LARGE = 1.7
@@ -100,6 +101,7 @@ class Dossier:
     """The last is in force."""
     numbered_picture: Callable[[SheetSeeds], bytes]
     purity: PurityFindings | None
+    line: LineFacts | None
 
     @property
     def seeds(self) -> int:

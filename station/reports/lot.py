@@ -7,7 +7,7 @@ from typing import Any
 
 from station import __version__
 from station.records.lots import Event
-from station.reports import germination, purity, seeds, viability
+from station.reports import germination, line, purity, seeds, viability
 from station.reports.dossier import Dossier
 from station.reports.model import (
     Block,
@@ -64,6 +64,7 @@ class Issue:
 def findings(dossier: Dossier) -> list[Finding]:
     current = dossier.tests[-1] if dossier.tests else None
     results = [purity.lot_finding(dossier.purity)] if dossier.purity else []
+    results += [line.finding(dossier.line)] if dossier.line else []
     if current or dossier.sheets or not results:
         results.append(germination.finding(current, dossier.rules.specification))
     if analysis := dossier.analysis:
@@ -96,6 +97,8 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
         sections.append(Section("X-ray grading", viability.tables(analysis)))
     if dossier.purity:
         sections.append(Section("Cultivar purity", purity.blocks(dossier.purity)))
+    if dossier.line:
+        sections.append(Section("Yam cutting", line.blocks(dossier.line)))
     if dossier.sheets:
         sections.append(Section("Radiographs", [seeds.sheet_table(dossier.sheets), seeds.pictures(dossier)]))
     sections += [
@@ -109,6 +112,8 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
         sections.append(Section("Seeds", [seeds.seed_table(records, evaluators)], on_paper=False))
     if dossier.purity:
         sections.append(Section("Photographs", [purity.read_table(dossier.purity)], on_paper=False))
+    if dossier.line:
+        sections.append(Section("Pieces", [line.piece_table(dossier.line)], on_paper=False))
     marks = ([] if issue else ["DRAFT: not issued"]) + ([seeds.SIMULATED] if lot.simulated else [])
     data = {
         "title": "Test report",
@@ -160,6 +165,7 @@ def document(dossier: Dossier) -> dict[str, Any]:
         "viability": analysis and analysis.document(),
         "germination": tests[-1] if tests else None,
         "earlier_germination_tests": tests[:-1],
+        "line": dossier.line and line.document(dossier.line),
         "purity": dossier.purity and purity.document(dossier.purity),
     }
 
@@ -227,4 +233,6 @@ def _method(dossier: Dossier) -> list[Paragraph]:
         texts.append(_GERMINATION)
     if dossier.purity:
         texts.append(purity.METHOD)
+    if dossier.line:
+        texts.append(line.METHOD)
     return [Paragraph(text) for text in (*texts, _SCOPE)]

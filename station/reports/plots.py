@@ -13,18 +13,20 @@ from station.engines.follow_up import Standing
 from station.engines.viability import Viability
 from station.reports.pdf import font_folders
 
-_MAIN, _OTHER, _LIMIT = "#1f7a68", "#c9d2d6", "#b3261e"
+MAIN, OTHER, LIMIT = "#1f7a68", "#c9d2d6", "#b3261e"
 _NAMES = {"sound_share": "λ", "p1": "p1", "p2": "p2"}
 
 # Matplotlib shares its fonts between figures, and the window draws on several threads.
-_drawing = threading.Lock()
+_lock = threading.Lock()
 
 
 @contextmanager
-def _axes(output: io.BytesIO, size: tuple[float, float] = (4.2, 2.6), grid: tuple[int, int] = (1, 1)) -> Iterator[Any]:
+def drawing(
+    output: io.BytesIO, size: tuple[float, float] = (4.2, 2.6), grid: tuple[int, int] = (1, 1)
+) -> Iterator[Any]:
     from matplotlib.figure import Figure
 
-    with _drawing:
+    with _lock:
         figure = Figure(size, dpi=200, layout="constrained")
         axes = figure.subplots(*grid)
         for one in np.ravel(axes):
@@ -41,14 +43,14 @@ def votes(viability: Viability) -> bytes:
     panel = viability.by_votes[0].graded_by
     classes = [row for row in viability.by_votes if row.graded_by == panel]
     places = [row.votes for row in classes]
-    with _axes(output := io.BytesIO()) as axes:
-        bars = axes.bar(places, [row.seeds for row in classes], color=_OTHER, label="All seeds")
+    with drawing(output := io.BytesIO()) as axes:
+        bars = axes.bar(places, [row.seeds for row in classes], color=OTHER, label="All seeds")
         if panel <= 12:
             axes.bar_label(bars, fontsize=9)
             axes.set_xticks(places)
         if viability.p1:
             expected = [row.expected.mean if row.expected else 0 for row in classes]
-            axes.bar(places, expected, color=_MAIN, label="Expected to be sound")
+            axes.bar(places, expected, color=MAIN, label="Expected to be sound")
             axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
         axes.margins(y=0.12)
         axes.set(xlabel=f"Unsound votes, of {panel}", ylabel="Seeds")
@@ -58,10 +60,10 @@ def votes(viability: Viability) -> bytes:
 def germination(standing: Standing) -> bytes:
     days = [0, *standing.by_day]
     reached = np.cumsum([0, *(counts["normal"] for counts in standing.by_day.values())]) * 100 / standing.sown
-    with _axes(output := io.BytesIO()) as axes:
-        axes.plot(days, reached, "o-", color=_MAIN, clip_on=False, label="Normal seedlings")
+    with drawing(output := io.BytesIO()) as axes:
+        axes.plot(days, reached, "o-", color=MAIN, clip_on=False, label="Normal seedlings")
         if standing.minimum_percent:
-            axes.axhline(standing.minimum_percent, color=_LIMIT, linestyle="--", linewidth=1, label="Minimum")
+            axes.axhline(standing.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label="Minimum")
         if len(days) <= 12:
             axes.set_xticks(days)
         axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
@@ -71,7 +73,7 @@ def germination(standing: Standing) -> bytes:
 
 def traces(chains: Mapping[str, np.ndarray]) -> bytes:
     """For each parameter, the trace and the density of each chain."""
-    with _axes(output := io.BytesIO(), (8.4, 1.6 * len(chains)), (len(chains), 2)) as rows:
+    with drawing(output := io.BytesIO(), (8.4, 1.6 * len(chains)), (len(chains), 2)) as rows:
         for (trace, density), (name, draws) in zip(rows, chains.items(), strict=True):
             trace.plot(draws.T, linewidth=0.3, alpha=0.7)
             trace.set(xlabel="Draw", ylabel=_NAMES[name])
@@ -91,7 +93,7 @@ def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles:
 
     if points.shape[1] == 1:
         points, titles = np.column_stack([np.arange(1, len(points) + 1), points]), ["Seed", titles[0]]
-    with _axes(output := io.BytesIO(), (4.6, 3.0)) as axes:
+    with drawing(output := io.BytesIO(), (4.6, 3.0)) as axes:
         fontManager.addfont(font_folders()[1] / "ipaexg.ttf")
         marks = [
             axes.scatter(*points[labels == label].T, s=9, alpha=0.7, linewidths=0, **_class_style(label))
@@ -115,14 +117,14 @@ def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles:
 
 def histograms(counts: np.ndarray, labels: np.ndarray, marked: Sequence[int]) -> bytes:
     """Each cultivar's mean, in the colours of ``scores``."""
-    with _axes(output := io.BytesIO(), (9, 2.2)) as axes:
+    with drawing(output := io.BytesIO(), (9, 2.2)) as axes:
         for label in range(labels.max() + 1):
             axes.plot(counts[labels == label].mean(axis=0), linewidth=0.7, color=_class_style(label)["color"])
         axes.plot(marked, counts.mean(axis=0)[marked], "o", color="black", markerfacecolor="none")
         axes.set_xticks((np.arange(len(CHANNELS)) + 0.5) * BINS, CHANNELS)
         axes.set_xticks(np.arange(len(CHANNELS) + 1) * BINS, minor=True)
         axes.tick_params(axis="x", length=0)
-        axes.grid(axis="x", which="minor", color=_OTHER)
+        axes.grid(axis="x", which="minor", color=OTHER)
         axes.set(ylabel="Pixels", xlim=(0, counts.shape[1]))
         axes.set_yscale("function", functions=(lambda v: np.sqrt(np.abs(v)) * np.sign(v), np.square))
         axes.set_ylim(bottom=0)

@@ -16,17 +16,31 @@ def species_text(lab: Lab) -> str:
 
 def save(lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None = None) -> None:
     """``station`` holds values by section, where None removes one. Comments stay, and a bad value changes nothing."""
+    texts = {settings.STATION_FILE: _edited(lab, settings.STATION_FILE, station)}
+    _write(lab, texts | ({} if species is None else {settings.SPECIES_FILE: species}))
+
+
+def save_devices(lab: Lab, devices: Mapping[str, Mapping[str, Any]]) -> None:
+    """By section, such as ``gauges.length``."""
+    _write(lab, {settings.DEVICES_FILE: _edited(lab, settings.DEVICES_FILE, devices)})
+
+
+def _edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> str:
     settings.load(lab.folder)
-    document: Any = tomlkit.parse(settings.read_text(lab.folder, settings.STATION_FILE))
-    for section, values in station.items():
+    document = tomlkit.parse(settings.read_text(lab.folder, file))
+    for path, values in sections.items():
+        section: Any = document
+        for part in path.split("."):
+            section = section.setdefault(part, tomlkit.table())
         for name, value in values.items():
             if value is None:
-                document.get(section, {}).pop(name, None)
+                section.pop(name, None)
             else:
-                document.setdefault(section, tomlkit.table())[name] = value
-    texts = {settings.STATION_FILE: tomlkit.dumps(document)} | (
-        {} if species is None else {settings.SPECIES_FILE: species}
-    )
+                section[name] = value
+    return tomlkit.dumps(document)
+
+
+def _write(lab: Lab, texts: Mapping[str, str]) -> None:
     for name, text in texts.items():
         settings.check(lab.folder / name, text)
     for name, text in texts.items():

@@ -20,6 +20,7 @@ from station.records.lots import LotDetails
 from station.workflows import configuration, counting, germination, grading, importing, lots, reporting, sheets
 from station.workflows.lab import Lab, Progress, unwatched
 from station.workflows.lightbox import demo as lightbox
+from station.workflows.line import demo as line
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
@@ -48,12 +49,18 @@ def open_lab(folder: Path) -> Lab:
         },
     )
     lightbox.set_up(lab)
+    line.set_up(lab)
     return lab
 
 
 def populate(lab: Lab, progress: Progress = unwatched) -> None:
     populate_xray(lab, lambda share: progress(0.3 * share))
-    lightbox.populate(lab, lambda share: progress(0.3 + 0.7 * share))
+    populate_others(lab, lambda share: progress(0.3 + 0.7 * share))
+
+
+def populate_others(lab: Lab, progress: Progress) -> None:
+    line.populate(lab, lambda share: progress(0.2 * share))
+    lightbox.populate(lab, lambda share: progress(0.2 + 0.8 * share))
 
 
 def populate_xray(lab: Lab, progress: Progress) -> None:
@@ -82,8 +89,9 @@ def write_reports(lab: Lab, folder: Path) -> list[Path]:
     paths = [folder / f"{FINISHED}-report.{kind}" for kind in ("pdf", "xlsx", "csv", "json")]
     for path in paths:
         reporting.save(lab, FINISHED, path)
-    paths.append(folder / f"{lightbox.LOT}-report.pdf")
-    reporting.save(lab, lightbox.LOT, paths[-1])
+    for code in (lightbox.LOT, line.LOT):
+        paths.append(folder / f"{code}-report.pdf")
+        reporting.save(lab, code, paths[-1])
     paths.append(folder / f"{FINISHED}-sowing-map.pdf")
     reporting.save_sowing_map(lab, FINISHED, paths[-1])
     return paths

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from calibration.errors import CalibrationError
 from drivers.errors import DriverError, UnreadableFileError
-from station.errors import StationError
+from station.errors import StationError, UnknownOutcomeError
 
 BAD_INPUT, DEVICE_FAULT = 2, 3
 
@@ -17,6 +17,8 @@ class Failure:
 
 def explain(error: BaseException) -> Failure | None:
     """None for an error that nobody foresaw, which is a defect."""
+    if isinstance(error, UnknownOutcomeError):
+        return Failure(str(error), DEVICE_FAULT)
     if isinstance(error, StationError | CalibrationError | UnreadableFileError):
         return Failure(str(error), BAD_INPUT)
     if isinstance(error, DriverError):

@@ -28,7 +28,7 @@ class Lab:
         self.operator = required(operator or _login_name(), "operator's name")
         self.clock = clock
         self.settings = settings.load(folder)
-        for name in (settings.STATION_FILE, settings.SPECIES_FILE):
+        for name in settings.FILES:
             if not (folder / name).exists():
                 write_whole(folder / name, settings.default_text(name).encode())
         self.images = FileStore(folder / "images")

@@ -8,6 +8,7 @@ from station.engines.follow_up import Verdict
 from station.engines.purity import PurityVerdict
 from station.errors import InputError
 from station.records.database import Transaction
+from station.records.line import Kind
 from station.records.lots import Lot, LotDetails
 from station.text import required, tidy
 from station.workflows import germination
@@ -26,6 +27,7 @@ class Step(StrEnum):
     COUNT = "count due"
     RETEST = "retest"
     PHOTOGRAPH = "photograph more seeds"
+    SETTLE = "a yam is unfinished"
     REPORT = "issue the report"
     REISSUE = "changed since its report"
     DONE = "reported"
@@ -86,9 +88,12 @@ def _status(lab: Lab, records: Transaction, lot: Lot) -> Status:
     standing = germination.findings(lab, records, lot, tests[-1]).standing if tests else None
     due_on = tests[-1].next_count_on if tests else None
     reported, purity = lot.reported_revision == lot.revision, results.verdict(records, lot)
-    only_purity = purity is not None and not sheets and not tests
-    has_result = only_purity or bool(standing and standing.result and standing.verdict is not Verdict.RETEST)
-    if due_on and due_on <= lab.today():
+    last_yam = records.line.last_state(lot.id)
+    other_bench_only = (purity is not None or last_yam is not None) and not sheets and not tests
+    has_result = other_bench_only or bool(standing and standing.result and standing.verdict is not Verdict.RETEST)
+    if last_yam and last_yam.kind == Kind.UNKNOWN:
+        step = Step.SETTLE
+    elif due_on and due_on <= lab.today():
         step = Step.COUNT
     elif has_result and reported:
         step = Step.DONE

@@ -19,6 +19,7 @@ from station.text import plural, tidy
 from station.workflows import germination, grading, numbering, viability
 from station.workflows.lab import Lab, Progress, find_lot, unwatched
 from station.workflows.lightbox import results
+from station.workflows.line import tally
 
 
 def dossier(lab: Lab, code: str) -> Dossier:
@@ -27,7 +28,9 @@ def dossier(lab: Lab, code: str) -> Dossier:
         grades, tests = records.grades.in_force(lot.id), records.germination.tests(lot.id)
         follow_ups = [germination.findings(lab, records, lot, test) for test in tests]
         purity = results.findings(lab, records, lot)
+        line = tally.of(records, lot)
         history = records.lots.events(lot)
+        history += _daily("Cut yams", ((e.yam.recorded_by, e.settled_at, 1) for e in line.cut), "yam")
         history += _daily("Graded blind", ((g.evaluator, g.recorded_at, 1) for g in grades if not g.source))
         history += _daily(
             "Photographed seeds", ((c.recorded_by, c.recorded_at, c.seeds) for c in (purity.captures if purity else ()))
@@ -42,7 +45,17 @@ def dossier(lab: Lab, code: str) -> Dossier:
 
     rules, analysis = lab.settings.rules_for(lot.species), _analysis(lab, lot, grades)
     return Dossier(
-        lab.settings.lab, lot, rules, history, sheets, grades, analysis, follow_ups, numbered_picture, purity
+        lab.settings.lab,
+        lot,
+        rules,
+        history,
+        sheets,
+        grades,
+        analysis,
+        follow_ups,
+        numbered_picture,
+        purity,
+        line if line.entries or line.faults else None,
     )
 
 
@@ -58,12 +71,12 @@ def _analysis(lab: Lab, lot: Lot, grades: list[GivenGrade]) -> GradeAnalysis | N
     return viability.from_grades({(grade.number, grade.evaluator): grade.grade for grade in grades}, counts_as_sound)
 
 
-def _daily(action: str, work: Iterable[tuple[str, str, int]]) -> list[Event]:
+def _daily(action: str, work: Iterable[tuple[str, str, int]], noun: str = "seed") -> list[Event]:
     """From who, when and how many seeds: one event for each person and day."""
     days: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
     for who, when, count in work:
         days[who, when[:10]].append((when, count))
-    return [Event(done[-1][0], who, action, plural(sum(n for _, n in done), "seed")) for (who, _), done in days.items()]
+    return [Event(done[-1][0], who, action, plural(sum(n for _, n in done), noun)) for (who, _), done in days.items()]
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,9 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from calibration.yam.fitting import Options
+from calibration.yam.geometry import Yam
+from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.records.lots import LotDetails
@@ -11,6 +14,7 @@ from station.workflows import configuration, importing, lots
 from station.workflows.lab import Lab
 from station.workflows.lightbox.demo import calibrate
 from station.workflows.lightbox.rig import open_camera
+from station.workflows.line import shapes
 
 
 class Clock:
@@ -98,3 +102,19 @@ def folder_of(tmp_path):
         return tmp_path / name
 
     return link
+
+
+@pytest.fixture(scope="session")
+def yams():
+    """Forty simulated ones, each measured every 25 mm."""
+    rng, made = np.random.default_rng(1), []
+    for number in range(40):
+        yam = SimulatedYam(rng)
+        positions = shapes.training_positions(yam.length_mm, 25)
+        made.append(Yam(f"y{number}", yam.length_mm, yam.weight_g, positions, list(map(yam.diameter_at, positions))))
+    return made
+
+
+@pytest.fixture(scope="session")
+def shape_model(yams):
+    return shapes.fit(yams, Options(), "Test yams")

@@ -1,0 +1,1 @@
+"""Calipers, laser gauges and balances."""

@@ -1,0 +1,139 @@
+"""A serial port with deadlines, on which every kind of failure is one error."""
+
+import os
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol
+
+import serial
+from serial.tools import list_ports
+
+from drivers.errors import PortError
+
+SLICE_SECONDS = 0.02
+"""The longest that one read blocks. It is set once, since changing it on an open port can fail."""
+
+# A port that has been pulled raises any of these, depending on the call.
+_FAILURES: tuple[type[Exception], ...] = (OSError, ValueError)
+if sys.platform != "win32":
+    import termios
+
+    _FAILURES += (termios.error,)
+
+
+class Port(Protocol):
+    dtr: bool
+
+    @property
+    def in_waiting(self) -> int: ...
+    def read(self, size: int, /) -> bytes: ...
+    def write(self, data: bytes, /) -> Any: ...
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Framing:
+    baud: int
+    format: str = "8N1"
+    rts: bool = True
+
+
+def ports() -> list[str]:
+    return sorted(port.device for port in list_ports.comports())
+
+
+def open_port(name: str, framing: Framing) -> Port:
+    """Exclusively. ``name`` may be a pyserial URL, such as that of a serial device server."""
+    try:
+        bits, parity, stop = list(framing.format)
+        port = serial.serial_for_url(
+            name,
+            framing.baud,
+            int(bits),
+            parity,
+            int(stop),
+            SLICE_SECONDS,
+            do_not_open=True,
+            exclusive=True,
+            write_timeout=1,
+        )
+        port.rts = framing.rts
+        try:
+            port.open()
+        except _FAILURES:
+            # A pseudo-terminal has no parity, and refuses to be asked for it twice.
+            if not os.path.realpath(name).startswith("/dev/pts/"):
+                raise
+            port.bytesize, port.parity = 8, "N"
+            port.open()
+    except _FAILURES as error:
+        raise PortError(
+            f"The port {name} cannot be opened ({error}). Check its name and cable, and that no other program has it."
+        ) from None
+    opened: Port = port
+    return opened
+
+
+class Link:
+    def __init__(self, port: Port, name: str, clock: Callable[[], float] = time.monotonic) -> None:
+        self.name, self.clock, self._port = name, clock, port
+        self.traffic: deque[tuple[str, bytes]] = deque(maxlen=300)
+        self.check: Callable[[], None] = lambda: None
+        """Called between reads. It raises to stop a wait."""
+        self._buffer = b""
+
+    @property
+    def has_part(self) -> bool:
+        return bool(self._buffer)
+
+    def write(self, data: bytes) -> None:
+        self.traffic.append((">", data))
+        self._guarded(lambda: self._port.write(data))
+
+    def line(self, ending: bytes, seconds: float) -> bytes | None:
+        """With its ending. None if no whole one came in time; a part of one is kept for the next call."""
+        if not self._wait(lambda: ending in self._buffer or len(self._buffer) > 4096, seconds):
+            return None
+        return self._take(self._buffer.find(ending) + len(ending) if ending in self._buffer else len(self._buffer))
+
+    def exactly(self, count: int, seconds: float) -> bytes | None:
+        return self._take(count) if self._wait(lambda: len(self._buffer) >= count, seconds) else None
+
+    def discard(self, seconds: float = 0) -> bytes:
+        """Whatever has come, and what comes in this time. Flushing would miss bytes still in a USB adapter."""
+        self._wait(lambda: False, seconds)
+        return self._take(len(self._buffer))
+
+    def set_dtr(self, level: bool) -> None:
+        self._guarded(lambda: setattr(self._port, "dtr", level))
+
+    def close(self) -> None:
+        with suppress(*_FAILURES):
+            self._port.close()
+
+    def _wait(self, is_enough: Callable[[], bool], seconds: float) -> bool:
+        deadline = self.clock() + seconds
+        while not is_enough():
+            self.check()
+            waiting = self._guarded(lambda: self._port.in_waiting)
+            if self.clock() >= deadline + (0.2 if waiting else 0):
+                return False
+            self._buffer += self._guarded(partial(self._port.read, waiting or 1))
+        return True
+
+    def _take(self, count: int) -> bytes:
+        taken, self._buffer = self._buffer[:count], self._buffer[count:]
+        if taken:
+            self.traffic.append(("<", taken))
+        return taken
+
+    def _guarded(self, action: Callable[[], Any]) -> Any:
+        try:
+            return action()
+        except _FAILURES as error:
+            raise PortError(f"The connection on {self.name} was lost ({error}). Check the cable.") from None

@@ -1,0 +1,53 @@
+"""Modbus RTU, as a master that never resends: a lost reply looks like a lost request, and may have been obeyed."""
+
+import struct
+from collections.abc import Sequence
+
+from pymodbus.framer import FramerRTU
+
+from drivers.errors import PortError, ReplyError
+from drivers.link import Link
+
+_EXCEPTIONS = {1: "unknown function", 2: "illegal address", 3: "illegal value", 4: "device failure", 6: "busy"}
+_GAP_SECONDS, _REPLY_SECONDS = 0.005, 1.0
+
+
+def framed(body: bytes) -> bytes:
+    return body + FramerRTU.compute_CRC(body).to_bytes(2, "big")
+
+
+class Master:
+    def __init__(self, link: Link, unit: int) -> None:
+        self._link, self._unit = link, unit
+
+    def read(self, address: int, count: int, function: int = 3) -> list[int]:
+        reply = self._exchange(struct.pack(">BHH", function, address, count), 2 + 2 * count)
+        return list(struct.unpack(f">{count}H", reply[2:]))
+
+    def write(self, address: int, values: Sequence[int]) -> None:
+        if len(values) == 1:
+            request = struct.pack(">BHH", 6, address, *values)
+        else:
+            request = struct.pack(f">BHHB{len(values)}H", 16, address, len(values), 2 * len(values), *values)
+        if self._exchange(request, 5) != request[:5]:
+            raise ReplyError(f"The device on {self._link.name} confirmed another write than was sent. Check the line.")
+
+    def _exchange(self, request: bytes, length: int) -> bytes:
+        """Through USB the gaps between frames are lost, so a reply is told by its length."""
+        link = self._link
+        link.discard(_GAP_SECONDS)
+        link.write(framed(bytes([self._unit]) + request))
+        head = link.exactly(2, _REPLY_SECONDS)
+        if head is None:
+            raise PortError(
+                f"Unit {self._unit} on {link.name} does not answer. Check its cable, power and line settings."
+            )
+        frame = head + (link.exactly(3 if head[1] & 0x80 else length + 1, _REPLY_SECONDS) or b"")
+        if len(frame) < 5 or framed(frame[:-2]) != frame or (frame[0], frame[1] & 0x7F) != (self._unit, request[0]):
+            raise ReplyError(f"The reply on {link.name} was cut off or damaged. Check the cable and line settings.")
+        if frame[1] & 0x80:
+            raise ReplyError(
+                f"Unit {self._unit} on {link.name} refused the request: {_EXCEPTIONS.get(frame[2], frame[2])}. Check "
+                "its register map."
+            )
+        return frame[1:-2]

@@ -1,0 +1,85 @@
+"""Tables of yams: whole profiles, or the key diameters that a line measures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from calibration.yam.geometry import Yam
+from station.errors import InputError, TableError
+from station.files.tables import Row, Table, read_table
+from station.text import required
+
+_COLUMNS = {
+    "yam": ("yam id",),
+    "length_mm": ("length",),
+    "weight_g": ("weight",),
+    "position_mm": ("position",),
+    "diameter_mm": ("diameter",),
+    "d1_mm": ("d1",),
+    "d2_mm": ("d2",),
+}
+
+
+def read_profiles(path: Path, code_page: str) -> list[Yam]:
+    return _profiles(read_table(path, _COLUMNS, ["yam"], code_page))
+
+
+def read_measured(path: Path, code_page: str, key_positions: Sequence[float]) -> list[Yam]:
+    """A row for each yam with its key diameters, or else whole profiles."""
+    table = read_table(path, _COLUMNS, ["yam"], code_page)
+    if "position_mm" in table.columns:
+        return _profiles(table)
+    columns = ["d1_mm", "d2_mm"][: len(key_positions)]
+    _require(table, "length_mm", *columns)
+    yams: dict[str, Yam] = {}
+    for row in table.rows:
+        name, length, weight = _identity(row)
+        if name in yams:
+            raise row.error(f"the yam {name!r} is listed twice. Give each yam its own name.")
+        # A yam that ends before a key position has no diameter there, and will be refused.
+        read = row.optional_measure if length < max(key_positions) else row.measure
+        least = 0 if length < max(key_positions) else 0.1
+        yams[name] = Yam(
+            name, length, weight, list(key_positions), [read(column, least=least, most=1000) or 0 for column in columns]
+        )
+    return list(yams.values())
+
+
+def _require(table: Table, *columns: str) -> None:
+    if missing := [column for column in columns if column not in table.columns]:
+        raise TableError(f"{table.path} has no column {missing[0]!r}. It needs yam, {', '.join(columns)}.")
+
+
+def _identity(row: Row) -> tuple[str, float, float | None]:
+    try:
+        name = required(row.cells.get("yam", ""), "yam's name")
+    except InputError as error:
+        raise row.error(str(error)) from None
+    weight = row.optional_measure("weight_g", least=0.1, most=100_000, thousands=True)
+    return name, row.measure("length_mm", least=10, most=5000), weight
+
+
+def _profiles(table: Table) -> list[Yam]:
+    _require(table, "length_mm", "position_mm", "diameter_mm")
+    found: dict[str, tuple[float, float | None, dict[float, list[float]]]] = {}
+    for row in table.rows:
+        name, length, weight = _identity(row)
+        known_length, known_weight, readings = found.get(name, (length, weight, {}))
+        if length != known_length or (weight and known_weight and weight != known_weight):
+            raise row.error(f"the yam {name!r} has another length or weight in an earlier row. Correct one.")
+        found[name] = length, weight or known_weight, readings
+        if (diameter := row.optional_measure("diameter_mm", least=0, most=1000)) is not None:
+            readings.setdefault(row.measure("position_mm", least=0, most=length), []).append(diameter)
+    yams = []
+    for name, (length, weight, readings) in found.items():
+        if not readings:
+            raise TableError(f"{table.path}: the yam {name!r} has no diameter. Add some, or leave it out.")
+        yams.append(
+            Yam(
+                name,
+                length,
+                weight,
+                sorted(readings),
+                [sum(readings[at]) / len(readings[at]) for at in sorted(readings)],
+            )
+        )
+    return yams

@@ -1,0 +1,146 @@
+"""Connecting the gauges, watching what they send, and checking them against pins."""
+
+from functools import partial
+from typing import get_args
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QFontDatabase
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QPlainTextEdit
+
+from drivers import link
+from drivers.errors import DriverError
+from station.errors import InputError
+from station.gui.desk import Desk, LabPage
+from station.gui.line.measuring import Gauges, Reading
+from station.gui.widgets import button, column, label, name_box, offer, panel, row
+from station.workflows import configuration
+from station.workflows.line.devices import ROLES, SIMULATOR, Instrument
+
+_LIVE_MS = 400
+
+
+class DevicesTab(LabPage):
+    def __init__(self, desk: Desk, gauges: Gauges) -> None:
+        super().__init__(desk)
+        self._gauges = gauges
+        self._pins: list[list[float]] = []
+        self.role, self.protocol, self.port = QComboBox(), QComboBox(), name_box(self.tr("such as COM3"))
+        for name, role in zip((self.tr("Length"), self.tr("Diameter"), self.tr("Balance")), ROLES, strict=True):
+            self.role.addItem(name, role)
+        self.role.setCurrentIndex(1)
+        self.role.currentIndexChanged.connect(self._show_settings)
+        self.least, self.most, self.pin = QDoubleSpinBox(), QDoubleSpinBox(), QDoubleSpinBox()
+        for box in (self.least, self.most, self.pin):
+            box.setRange(0.01, 100_000)
+        self.pin.setDecimals(3)
+        self.pin.setValue(25)
+        self.test, self.live = (
+            button(self.tr("Save and test"), self._save, "primary"),
+            QCheckBox(self.tr("Keep reading")),
+        )
+        self.live.toggled.connect(self._read)
+        self.value, self.traffic = label(role="figure", wrap=True), QPlainTextEdit()
+        self.traffic.setReadOnly(True)
+        self.traffic.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.pin_reading, self.checked = Reading(gauges, "diameter", corrected=False), label(wrap=True)
+        self.pin_reading.title.setText(self.tr("Its reading"))
+        self.pin_reading.staged = self.pin.value
+        self.pin_reading.taken.connect(self._add_pin)
+        self.store = button(self.tr("Store the correction"), self._store)
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._read)
+
+        form = QFormLayout()
+        form.addRow(self.tr("Gauge"), self.role)
+        form.addRow(self.tr("Protocol"), self.protocol)
+        form.addRow(self.tr("Port"), self.port)
+        form.addRow(self.tr("Range"), row((self.least, 1), label(self.tr("to")), (self.most, 1)))
+        more = label(self.tr("Line speed, opposed heads and register maps are in devices.toml."), "quiet", wrap=True)
+        pins = column(
+            label(self.tr("Check against pins"), "heading"),
+            row(label(self.tr("Pin, mm")), (self.pin, 1)),
+            self.pin_reading,
+            self.checked,
+            self.store,
+        )
+        self._pin_panel = panel(pins)
+        left = column(form, row(self.test, self.live, None), more, self._pin_panel, None, spacing=10)
+        right = column(self.value, label(self.tr("Raw traffic"), "heading"), (self.traffic, 1))
+        self.setLayout(row(panel(left, width=390), (right, 1), margin=12, spacing=16))
+
+    def refresh(self) -> None:
+        self.load(lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.desk.simulators))
+        self._show_settings()
+
+    def _show_settings(self) -> None:
+        role = self.pin_reading.role = self.role.currentData()
+        settings, self._pins = getattr(self.lab.settings.gauges, role), []
+        self.protocol.clear()
+        self.protocol.addItems(get_args(type(settings).model_fields["protocol"].annotation))
+        self.protocol.setCurrentText(settings.protocol)
+        self.port.setEditText(settings.port)
+        self.least.setValue(settings.least)
+        self.most.setValue(settings.most)
+        self._pin_panel.setVisible(role != "balance")
+        self.store.setEnabled(False)
+        self._gauges.use(role, lambda instrument: instrument, self._show_check)
+
+    def _show_check(self, instrument: Instrument) -> None:
+        text = (
+            self.tr("Checked on {date}: × {slope:.4f} {offset_mm:+.3f} mm.")
+            if instrument.check
+            else self.tr("Never checked. Read a thin pin and a thick one.")
+        )
+        self.checked.setText(
+            text.format(date=instrument.check and instrument.check.recorded_at[:10], **vars(instrument.correction))
+        )
+
+    def _save(self) -> None:
+        values = {
+            "protocol": self.protocol.currentText(),
+            "port": self.port.currentText().strip(),
+            "least": self.least.value(),
+            "most": self.most.value(),
+        }
+        role = self.role.currentData()
+        self.change(
+            lambda lab, *_: configuration.save_devices(lab, {f"gauges.{role}": values}), lambda _: self._read(once=True)
+        )
+
+    def _read(self, *_: object, once: bool = False) -> None:
+        """A lost connection is made again at the next reading."""
+
+        def read(instrument: Instrument) -> tuple[str, str]:
+            if instrument.simulator:
+                instrument.simulator.value = 50
+            try:
+                text = f"{instrument.measure():g} {instrument.setup.unit}"
+            except (DriverError, InputError) as error:
+                text = str(error)
+            wire = instrument.gauge.link
+            return text, "\n".join(
+                f"{way} {data.hex(' ') if instrument.setup.protocol == 'modbus' else repr(data)[1:]}"
+                for way, data in (wire.traffic if wire else ())
+            )
+
+        def show(text: str, traffic: str) -> None:
+            self.value.setText(text)
+            self.traffic.setPlainText(traffic)
+            self.traffic.verticalScrollBar().setValue(self.traffic.verticalScrollBar().maximum())
+            self._timer.start(_LIVE_MS)
+
+        if once or (self.live.isChecked() and self.isVisible()):
+            self._gauges.use(self.role.currentData(), read, lambda result: show(*result))
+
+    def _add_pin(self, reading: float) -> None:
+        self._pins.append([self.pin.value(), reading])
+        self.pin_reading.clear()
+        self.checked.setText(
+            "; ".join(self.tr("{pin:g} reads {reading:g}").format(pin=pin, reading=read) for pin, read in self._pins)
+        )
+        self.store.setEnabled(True)
+
+    def _store(self) -> None:
+        self._gauges.use(self.role.currentData(), partial(Instrument.store_pins, pins=self._pins))
+        self._show_settings()

@@ -1,0 +1,122 @@
+"""The technician's page: the cutter's settings, homing, jogging and a dry run. Nothing here fires the blade."""
+
+from functools import partial
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout
+
+from drivers import link
+from drivers.cutter.base import Cutter
+from station.gui.desk import Desk, LabPage
+from station.gui.line.machine import Machine
+from station.gui.widgets import button, column, label, name_box, offer, panel, row
+from station.workflows import configuration
+from station.workflows.line import running, shapes
+from station.workflows.line.devices import SIMULATED_CUTTERS, SIMULATOR
+
+
+class SetupTab(LabPage):
+    def __init__(self, desk: Desk, machine: Machine) -> None:
+        super().__init__(desk)
+        self._machine = machine
+        self._shown: object = None
+        self._homed = False
+        self.protocol, self.port, self.fields = QComboBox(), name_box(self.tr("such as COM4")), {}
+        self.protocol.addItems(list(SIMULATED_CUTTERS))
+        form = QFormLayout()
+        form.addRow(self.tr("Protocol"), self.protocol)
+        form.addRow(self.tr("Port"), self.port)
+        for name, title in {
+            "blade_offset_mm": self.tr("Blade offset, mm"),
+            "stroke_seconds": self.tr("Stroke time, s"),
+            "return_seconds": self.tr("Return time, s"),
+            "feed_mm_min": self.tr("Feed, mm/min"),
+            "travel_mm": self.tr("Travel, mm"),
+            "kerf_mm": self.tr("Kerf, mm"),
+            "shortest_piece_mm": self.tr("Shortest piece, mm"),
+        }.items():
+            self.fields[name] = QDoubleSpinBox()
+            self.fields[name].setRange(-5000, 60_000)
+            form.addRow(title, self.fields[name])
+        self.save = button(self.tr("Save"), self._save, "primary")
+        self._settings = panel(column(form, self.save, None), width=390)
+        self.state = label(role="figure", wrap=True)
+        self.test = button(self.tr("Test the connection"), partial(machine.switch_on, lambda _: None))
+        self.home, self.dry = (
+            button(self.tr("Home"), self._home),
+            button(self.tr("Dry-run a typical plan"), self._dry_run),
+        )
+        self.jogs = [button(f"{step:+g}", partial(self._jog, step)) for step in (-10, -1, -0.1, 0.1, 1, 10)]
+        self.here = button(self.tr("The blade is over the thin end"), self._take_offset)
+        self._moving = [*self.jogs, self.dry, self.here]
+        for each in (self.home, *self._moving):
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        hint = self.tr(
+            "Nothing on this page fires the blade. To find the offset, home, jog until the blade is over the yam's "
+            "thin end, and say so. Stop disconnects."
+        )
+        right = column(
+            self.state,
+            row(self.test, self.home, self.dry, None),
+            row(label(self.tr("Jog, mm")), *self.jogs, None),
+            row(self.here, None),
+            label(hint, "quiet", wrap=True),
+            None,
+            spacing=14,
+        )
+        self.setLayout(row(self._settings, (right, 1), margin=12, spacing=24))
+        machine.changed.connect(self._show_state)
+        self._show_state()
+
+    def refresh(self) -> None:
+        self.load(lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.desk.simulators))
+        if (settings := self.lab.settings.cutter) != self._shown:
+            self._shown = settings
+            self.protocol.setCurrentText(settings.protocol)
+            self.port.setEditText(settings.port)
+            for name, box in self.fields.items():
+                box.setValue(getattr(settings, name))
+
+    def _show_state(self) -> None:
+        machine, status = self._machine, self._machine.status
+        self._homed &= machine.is_on
+        free = machine.line is None and not machine.busy
+        self._settings.setEnabled(not machine.is_on)
+        self.test.setEnabled(not machine.is_on)
+        self.home.setEnabled(machine.is_on and free)
+        for each in self._moving:
+            each.setEnabled(self._homed and free and status is not None)
+        if status:
+            text = (
+                self.tr("{state}, X {x:.2f} mm, guard open") if status.guard_open else self.tr("{state}, X {x:.2f} mm")
+            )
+            self.state.setText(text.format(state=status.state, x=status.position_mm))
+        else:
+            self.state.setText(self.tr("Working…") if machine.is_on else self.tr("Not connected"))
+
+    def _save(self) -> None:
+        values: dict[str, object] = {"protocol": self.protocol.currentText(), "port": self.port.currentText().strip()}
+        values |= {name: box.value() for name, box in self.fields.items()}
+        self.change(
+            lambda lab, *_: configuration.save_devices(lab, {"cutter": values}),
+            lambda _: self.tell(self.tr("The cutter's settings are saved.")),
+        )
+
+    def _home(self) -> None:
+        self._machine.run(
+            partial(running.home, settings=self.lab.settings.cutter), lambda _: setattr(self, "_homed", True)
+        )
+
+    def _jog(self, step: float) -> None:
+        self._machine.run(partial(running.go_to, position_mm=self._machine.status.position_mm + step))
+
+    def _take_offset(self) -> None:
+        self.fields["blade_offset_mm"].setValue(self._machine.status.position_mm)
+        self._machine.stop()
+        self._save()
+
+    def _dry_run(self) -> None:
+        def run(cutter: Cutter) -> None:
+            running.dry_run(cutter, self.lab.settings.cutter, shapes.typical_cuts(self.lab))
+
+        self._machine.run(run, lambda _: self.tell(self.tr("The dry run reached every position.")))

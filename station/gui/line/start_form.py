@@ -1,0 +1,68 @@
+"""The form that starts the line."""
+
+from typing import Any
+
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
+
+from drivers.cutter.base import Cutter
+from station.gui.desk import Desk
+from station.gui.dialogs import Form
+from station.gui.line.machine import Machine
+from station.workflows.line import shapes
+from station.workflows.line.devices import Instrument
+from station.workflows.line.running import Line
+
+
+class StartForm(Form):
+    def __init__(
+        self, parent: QWidget, desk: Desk, machine: Machine, models: list[str], last: dict[str, Any] | None
+    ) -> None:
+        super().__init__(parent)
+        self._desk, self._machine = desk, machine
+        self.model, self.mode, self.target, self.neck = QComboBox(), QComboBox(), QDoubleSpinBox(), QDoubleSpinBox()
+        self.model.addItems(models)
+        self.mode.addItems([self.tr("Even pieces, with no remnant"), self.tr("Fixed weight, with an offcut")])
+        order: dict[str, Any] = last["order"] if last else {"target_g": 100, "neck_target_g": None, "fixed": False}
+        for box, least, value in ((self.target, 1, order["target_g"]), (self.neck, 0, order["neck_target_g"] or 0)):
+            box.setRange(least, 5000)
+            box.setDecimals(0)
+            box.setSuffix(self.tr(" g"))
+            box.setValue(value)
+        self.neck.setSpecialValueText(self.tr("as the others"))
+        self.mode.setCurrentIndex(order["fixed"])
+        self.model.setCurrentText(last["model"] if last else models[0])
+        fields = [
+            (self.tr("Model"), self.model),
+            (self.tr("Piece weight"), self.target),
+            (self.tr("Neck piece"), self.neck),
+            (self.tr("Plan"), self.mode),
+        ]
+        self.lay_out(
+            self.tr("Start the line"),
+            self.tr("The cutter homes first. Empty it, close the guard and stand clear."),
+            fields,
+            self.tr("Home and start"),
+        )
+        self.ok.setDefault(False)  # A caliper's Enter must not move the machine.
+        self.then(self._start)
+
+    def _start(self) -> None:
+        lab, code, name, settings = (
+            self._desk.lab,
+            self._desk.code,
+            self.model.currentText(),
+            self._desk.lab.settings.cutter,
+        )
+        order = shapes.order_for(
+            settings, self.target.value(), self.neck.value() or None, fixed=bool(self.mode.currentIndex())
+        )
+
+        def start(cutter: Cutter) -> Line:
+            model = shapes.load(lab, name)
+            Instrument(lab, "diameter").check_range(model.card)
+            line = Line(lab, code, model, order, cutter, settings)
+            line.start()
+            return line
+
+        self._desk.notice.emit("", "")
+        self._machine.switch_on(start)

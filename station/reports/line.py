@@ -1,0 +1,209 @@
+"""The yam line as report blocks. What was predicted and what was weighed are never in one figure."""
+
+from collections import Counter
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from calibration.yam.model import Method, ShapeModel
+from station.records.line import Kind
+from station.reports import line_plots
+from station.reports.line_facts import LineFacts
+from station.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Number, Table, number, percent
+from station.text import plural
+
+METHOD = (
+    "Yam cutting. A shape model predicted each yam's profile from its length, key diameters and, if it was weighed, "
+    "its weight. "
+    "The cuts follow from that profile. Predicted piece weights are the plan's, and so vary less than the real pieces "
+    "do. Only "
+    "the spot-weighed pieces were weighed. Their chart has limits of three SDs of the model's leave-one-out error."
+)
+
+
+def finding(facts: LineFacts) -> Finding:
+    pieces, chart = facts.pieces_g, facts.chart
+    said = [f"Their predicted mean is {np.mean(pieces):.0f} g."] if pieces else []
+    said += [
+        f"{state.capitalize()}: {plural(n, 'yam')}."
+        for state in (Kind.REFUSED, Kind.SET_ASIDE, Kind.UNKNOWN)
+        if (n := len(facts.having(state)))
+    ]
+    said += [f"The cutter had {plural(len(facts.faults), 'fault')}."] if facts.faults else []
+    drifted = chart is not None and chart.drifted
+    said.append(
+        "No piece was weighed."
+        if chart is None
+        else "Weighed pieces show that the model has drifted. Check the gauges, or fit it again."
+        if drifted
+        else "Weighed pieces agree with the model."
+    )
+    headline = f"{plural(len(facts.cut), 'yam')} cut into {plural(len(pieces), 'piece')}"
+    return Finding("Yam cutting", headline, " ".join(said), "caution" if drifted or facts.unknown else "neutral")
+
+
+def _weighed(facts: LineFacts) -> list[tuple[str, int, float, float]]:
+    return [
+        (e.yam.name, piece, e.pieces_g[piece - 1], weight)
+        for e in facts.cut
+        for piece, weight in sorted(e.weighed.items())
+    ]
+
+
+def _spread(title: str, weights: list[float]) -> list[Cell]:
+    sd = float(np.std(weights, ddof=1)) if len(weights) > 1 else None
+    return [
+        title,
+        len(weights),
+        Number(float(np.mean(weights)), 1),
+        number(sd, 1),
+        Number(min(weights), 1),
+        Number(max(weights), 1),
+    ]
+
+
+def _waste(facts: LineFacts) -> dict[str, float]:
+    return {name: sum(entry.yam.plan[name] for entry in facts.cut) for name in ("offcut_g", "kerf_g")}
+
+
+def blocks(facts: LineFacts) -> list[Block]:
+    runs = {
+        (
+            e.yam.run["model"],
+            e.yam.run["model_sha256"][:12],
+            *(e.yam.run["order"][name] for name in ("target_g", "neck_target_g", "fixed")),
+        ): None
+        for e in facts.entries
+    }
+    settings = "; ".join(
+        f"model {name} ({key}), {'fixed' if fixed else 'even'} pieces of {target:g} g"
+        + (f", neck {neck:g} g" if neck else "")
+        for name, key, target, neck, fixed in runs
+    )
+    waste = _waste(facts)
+    parts: list[Block] = [
+        Facts(
+            [
+                ("Cut with", settings or "nothing yet"),
+                (
+                    "Waste, predicted",
+                    f"{waste['offcut_g']:.0f} g offcut and {waste['kerf_g']:.0f} g kerf, beside "
+                    f"{sum(facts.pieces_g):.0f} g of pieces",
+                ),
+            ]
+        )
+    ]
+    columns, weighed = ["Pieces", "Count", "Mean, g", "SD, g", "Least, g", "Most, g"], _weighed(facts)
+    if facts.pieces_g:
+        parts.append(Table("Predicted weights", columns, [_spread("All, as planned", facts.pieces_g)]))
+    if weighed:
+        misses = np.array([weight - predicted for _, _, predicted, weight in weighed])
+        rms = np.sqrt(np.mean(misses**2))
+        note = f"They differ from their predictions by {misses.mean():+.1f} g on average, with an RMS of {rms:.1f} g."
+        parts.append(
+            Table("Weighed on the balance", columns, [_spread("Spot checks", [row[3] for row in weighed])], note)
+        )
+    if chart := facts.chart:
+        parts.append(
+            Gallery([Figure("Control chart of the weighed pieces", partial(line_plots.control_chart, chart))], 1, 55)
+        )
+    others: list[list[Cell]] = [
+        [
+            e.yam.name,
+            e.state.value,
+            e.detail
+            if e.state is Kind.REFUSED
+            else f"{e.strokes} of {len(e.yam.plan['cuts_mm'])} cuts confirmed. {e.detail}",
+        ]
+        for e in facts.entries
+        if e.state is not Kind.CUT
+    ]
+    if others:
+        parts.append(Table("Yams refused or interrupted", ["Yam", "Outcome", "Why"], others))
+    if facts.faults:
+        parts.append(
+            Table(
+                "Faults",
+                ["When", "What"],
+                [[fault.recorded_at[:19].replace("T", " "), fault.detail] for fault in facts.faults],
+            )
+        )
+    return parts
+
+
+def piece_table(facts: LineFacts) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            f"{e.yam.name}/{piece}",
+            number([*e.yam.plan["cuts_mm"], e.yam.measured["length_mm"]][piece - 1], 1),
+            Number(weight, 1),
+            number(e.weighed.get(piece), 1),
+        ]
+        for e in facts.cut
+        for piece, weight in enumerate(e.pieces_g, start=1)
+    ]
+    return Table("Pieces", ["Yam and piece", "Ends at, mm", "Predicted, g", "Weighed, g"], rows)
+
+
+def document(facts: LineFacts) -> dict[str, Any]:
+    chart = facts.chart
+    yams = [
+        {
+            "yam": e.yam.name,
+            "state": e.state,
+            "detail": e.detail,
+            "cuts_confirmed": e.strokes,
+            "measured": e.yam.measured,
+            "predicted": e.yam.plan,
+        }
+        | {"weighed_g": e.weighed, "model_sha256": e.yam.run["model_sha256"], "order": e.yam.run["order"]}
+        for e in facts.entries
+    ]
+    return {
+        "counts": dict(Counter(entry.state.value for entry in facts.entries)),
+        "pieces": len(facts.pieces_g),
+        "predicted": {"pieces_g": sum(facts.pieces_g), **_waste(facts)},
+        "control_chart": chart and asdict(chart) | {"drifted": chart.drifted},
+        "faults": [{"recorded_at": fault.recorded_at, "detail": fault.detail} for fault in facts.faults],
+        "yams": yams,
+    }
+
+
+def model_blocks(model: ShapeModel) -> list[Block]:
+    card = model.card
+    where = " and ".join(f"{position:g}" for position in card.key_positions_mm)
+    text = (
+        f"Trim the neck where it is {card.neck_mm:.0f} mm thick. Measure the length{', weigh the yam' * card.weighed}, "
+        f"and take the diameter at {where} mm "
+        f"from that end. On yams that it was not fitted to, a piece's weight is off by about {card.piece_error_cv:.0%}."
+    )
+    density = f"{card.density_g_cm3:.3f} g/cm³" + (
+        "" if card.density_measured else ", assumed, since no training yam was weighed"
+    )
+    facts = [
+        ("Fitted to", f"{plural(card.yams, 'yam')} of {card.source}" + " (simulated)" * card.simulated),
+        ("Density", density),
+        ("Variances", f"σ² {card.sigma2:.3g}, median τ² {card.tau2_median:.3g}"),
+    ]
+    errors = Table(
+        "Errors",
+        ["Method", "MSE in sample, mm²", "Leaving one yam out, mm²", "Piece weight, %"],
+        [[card.method, Number(card.mse, 2), Number(card.mse_cv, 2), percent(card.piece_error_cv)]],
+    )
+    criterion = "Expected error of piece weight" if card.method == Method.PROCESS else "MSE, mm²"
+    figures = [
+        Figure("Error by key position", partial(line_plots.error_surface, model, criterion)),
+        Figure("Coefficients along the yam", partial(line_plots.coefficients, model)),
+    ]
+    fitted = Figure(
+        "Readings, smoothed shapes, and shapes predicted without the yam", partial(line_plots.examples, model)
+    )
+    return [
+        Finding("Shape model", f"Measure at {where} mm", text),
+        Facts(facts),
+        errors,
+        Gallery(figures, 2, 50),
+        Gallery([fitted], 1, 65),
+    ]

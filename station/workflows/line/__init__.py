@@ -1,0 +1,1 @@
+"""The yam line: from the gauges to the cutter."""
