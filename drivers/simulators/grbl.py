@@ -23,6 +23,8 @@ class SimulatedGrbl:
         self._now: float | None = None
         self._output, self._mode = b"", "Idle"
         self._line: Iterator[None] | None = None
+        self._resumes_at: float | None = None
+        self._input, self._flood = b"", False
         self.power_cycle()
 
     def receive(self, data: bytes) -> None:
@@ -119,7 +121,7 @@ class SimulatedGrbl:
         self.carriage.speed = 0
         self.carriage.switch_blade(False)
         self._moves: deque[tuple[float, float]] = deque()
-        self._resumes_at: float | None = None
+        self._resumes_at = None
         self._input, self._line, self._feed, self._error, self._reports = b"", None, 0.0, 0, 0
         self._deaf = self._restarting = self._awaits_ok = self._status_asked = self._relative = self._flood = False
         self._say("", "GrblHAL 1.1f ['$' or '$HELP' for help]" if self._hal else "Grbl 1.1h ['$' for help]")

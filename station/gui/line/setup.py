@@ -86,7 +86,9 @@ class SetupTab(LabPage):
         self.home.setEnabled(machine.is_on and free)
         for each in self._moving:
             each.setEnabled(self._homed and free and status is not None)
-        if status:
+        if status and machine.line is None and not (self._homed or status.guard_open):
+            self.state.setText(self.tr("Connected, and not homed"))
+        elif status:
             text = (
                 self.tr("{state}, X {x:.2f} mm, guard open") if status.guard_open else self.tr("{state}, X {x:.2f} mm")
             )

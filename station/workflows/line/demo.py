@@ -38,7 +38,6 @@ def populate(lab: Lab, progress: Progress) -> None:
         training.append(Yam(str(number), yam.length_mm, yam.weight_g, positions, list(map(yam.diameter_at, positions))))
     shapes.add_training(lab, COLLECTION, training, simulated=True)
     model, settings, clock = shapes.fit_collection(lab, COLLECTION, Options()), lab.settings.cutter, VirtualClock()
-    lots.register(lab, LOT, LotDetails("Dioscorea polystachya", sample="Simulated; no real yams"), simulated=True)
     gauges = {role: Instrument(lab, role) for role in devices.ROLES}
 
     def measure(role: str, value: float) -> float:
@@ -53,6 +52,7 @@ def populate(lab: Lab, progress: Progress) -> None:
         closing(Lab(lab.folder, lab.operator, lambda: began + timedelta(seconds=clock()))) as then,
         closing(devices.cutter_on(wire, settings)) as cutter,
     ):
+        lots.register(then, LOT, LotDetails("Dioscorea polystachya", sample="Simulated; no real yams"), simulated=True)
         cutter.connect()
         line = Line(then, LOT, model, shapes.order_for(settings, 100), cutter, settings)
         line.start()
