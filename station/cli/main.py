@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from station import __version__
-from station.cli import cultivar, germination, grades, lightbox, line, lots, xray
+from station.cli import cultivar, germination, grades, lightbox, line, lots, trials, xray
 from station.cli.common import group, progress_bar
 from station.cli.output import say, warn
 from station.errors import InputError
@@ -29,6 +29,9 @@ app.add_typer(cultivar.app, name="cultivar")
 app.add_typer(lightbox.purity_app, name="purity")
 app.add_typer(line.yam_app, name="yam")
 app.add_typer(line.app, name="line")
+app.add_typer(trials.app, name="trial")
+app.command()(trials.vigor)
+app.command()(trials.stability)
 app.command()(grades.viability)
 app.command()(cultivar.tray)
 app.command()(lots.report)

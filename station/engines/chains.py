@@ -51,8 +51,28 @@ def diagnose(chains: np.ndarray) -> Diagnosis:
         rhat, ess = float(array_stats.rhat(chains)), float(array_stats.ess(chains))
     if not (math.isfinite(rhat) and math.isfinite(ess)):
         return Diagnosis(None, None, False, None, None)
-    converged = rhat <= MAX_RHAT and ess >= MIN_ESS
+    converged = is_enough(rhat, ess)
     return Diagnosis(rhat, ess, converged, raftery_lewis(chains[0]), heidelberger_welch(chains[0]))
+
+
+def is_enough(rhat: float | None, ess: float | None) -> bool:
+    return rhat is not None and ess is not None and rhat <= MAX_RHAT and ess >= MIN_ESS
+
+
+def may_have_converged(draws: np.ndarray) -> bool:
+    """A quick look by the plain split R-hat, which spares ``worst`` while the answer is clearly no."""
+    halves = draws[:, : draws.shape[1] // 2 * 2].reshape(2 * len(draws), -1, draws.shape[2])
+    return bool(np.all(halves.mean(axis=1).var(axis=0, ddof=1) <= (MAX_RHAT**2 - 1) * halves.var(axis=1).mean(axis=0)))
+
+
+def worst(draws: np.ndarray) -> tuple[float | None, float | None]:
+    """The greatest R-hat and least effective sample size, of chains by draws by parameters."""
+    from arviz_stats.base import array_stats
+
+    with np.errstate(all="ignore"):
+        rhat = float(np.max(array_stats.rhat(draws, chain_axis=0, draw_axis=1)))
+        ess = float(np.min(array_stats.ess(draws, chain_axis=0, draw_axis=1)))
+    return (rhat, ess) if math.isfinite(rhat) and math.isfinite(ess) else (None, None)
 
 
 def raftery_lewis(draws: np.ndarray, quantile: float = 0.025) -> RafteryLewis | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 LEVEL = 0.95
-_Z = 1.959964
+Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def from_draws(
 
 def from_share(share: float, count: float) -> Estimate:
     """An observed share of ``count`` items, with Wilson's interval."""
-    total = count + _Z**2
-    centre = (share * count + _Z**2 / 2) / total
-    sd = math.sqrt(count * share * (1 - share) + _Z**2 / 4) / total
-    return Estimate(share, sd, min(max(centre - _Z * sd, 0), share), max(min(centre + _Z * sd, 1), share))
+    total = count + Z**2
+    centre = (share * count + Z**2 / 2) / total
+    sd = math.sqrt(count * share * (1 - share) + Z**2 / 4) / total
+    return Estimate(share, sd, min(max(centre - Z * sd, 0), share), max(min(centre + Z * sd, 1), share))

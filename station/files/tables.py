@@ -22,6 +22,9 @@ _MAX_UNPACKED_BYTES = 300_000_000
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—")
 # Not "1.000", which may be one or a thousand.
 _NUMBER = re.compile(r"\+?\d{1,9}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+0?\d")
+_TOTALS = ("total", "totals", "grandtotal", "sum", "soma", "mean", "average", "media")
+_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
+_OTHER = {".": ",", ",": "."}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 Columns = Mapping[str, Sequence[str]]
@@ -108,8 +111,45 @@ class Table:
                 raise row.error(f"it belongs to the lot {row.text('lot')!r}. Import one lot's rows at a time.")
 
 
-def read_table(path: Path, columns: Columns, keys: Sequence[str], code_page: str) -> Table:
-    """The rows under the first line that has one of the ``keys`` among two or more headings."""
+def numbers(cells: Sequence[tuple[Row, str]], advice: str = "") -> list[float]:
+    """Of one quantity, so that together they show which mark is the decimal one."""
+    first = {row.cells[column]: (row, column) for row, column in reversed(cells)}
+    bare = {text: text.replace(" ", "").replace("−", "-") for text in first}
+    marked = {mark: [text for text in bare.values() if mark in text] for mark in ".,"}
+    decimal = {
+        m
+        for m, own in marked.items()
+        if any(t.rfind(m) > t.rfind(_OTHER[m]) and not _GROUPED[m].fullmatch(t) for t in own)
+    }
+    if not decimal and any(marked.values()):
+        mark = "," if marked[","] else "."
+        if mark == "," or any(re.fullmatch(r"\d{2,}", text) for text in bare.values()):
+            row, column = next(first[text] for text in first if mark in text)
+            raise row.error(
+                f"{column} is {row.cells[column]!r}, which may be thousands or a decimal. Write the column with no "
+                "thousands separator."
+            )
+        decimal = {"."}
+    values = {}
+    for text, plain in bare.items():
+        for mark in {".", ","} - decimal:
+            plain = (
+                plain.replace(mark, "")
+                if _GROUPED[mark].fullmatch(plain.partition(_OTHER[mark])[0])
+                else plain.replace(mark, "?")
+            )
+        if not re.fullmatch(r"[+-]?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?[01]?\d)?", plain):
+            row, column = first[text]
+            raise row.error(f"{column} is {text!r}. Write a number with no unit, or leave it blank.{advice}")
+        values[text] = float(plain.replace(",", "."))
+    return [values[row.cells[column]] for row, column in cells]
+
+
+def read_table(path: Path, columns: Columns, keys: Sequence[str], code_page: str, *, loose: bool = False) -> Table:
+    """The rows under the first line that has one of the ``keys`` among two or more headings.
+
+    ``loose`` is for tables whose columns the user chooses. Without a key, the first full line is then the header.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -120,15 +160,25 @@ def read_table(path: Path, columns: Columns, keys: Sequence[str], code_page: str
     names = {fold(heading): name for name, others in columns.items() for heading in (name, *others)}
     sheets = _workbook(path, data) if data.startswith(b"PK\x03\x04") else {"": _text(path, data, code_page)}
     tables = {title: table for title, lines in sheets.items() if (table := _table(path, lines, names, keys))}
+    if loose and not tables:
+        tables = {
+            title: table for title, lines in sheets.items() if (table := _table(path, lines, names, _widest(lines)))
+        }
     if not tables:
-        wanted = " or ".join(map(repr, keys))
+        wanted = " or ".join(map(repr, keys[:1] if loose else keys))
         raise TableError(f"{path} has no header row with the column {wanted} and others beside it. Add one.")
     if len(tables) > 1:
         raise TableError(f"{path} has a table on each of the sheets {', '.join(tables)}. Keep one to a file.")
     (table,) = tables.values()
     if not table.rows:
         raise TableError(f"{path} has no rows under its header.")
+    if fold(next(filter(None, table.rows[-1].cells.values()), "")) in _TOTALS:
+        raise table.rows[-1].error("it is a row of totals. Remove it.")
     return table
+
+
+def _widest(lines: list[list[str]]) -> list[str]:
+    return list(filter(None, max(lines[:20], key=lambda line: sum(map(bool, line)), default=[])))[:1]
 
 
 def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
@@ -183,7 +233,12 @@ def _table(path: Path, lines: list[list[str]], names: Mapping[str, str], keys: S
     for number, line in numbered:
         header = [names.get(fold(cell), cell) for cell in line]
         named = [name for name in header if name]
-        if len(named) > 1 and any(key in named for key in keys):
+        if len(named) > 1 and set(map(fold, keys)) & set(map(fold, named)):
+            if (
+                "trait" in named and "location" in named[named.index("trait") :]
+            ):  # Field Book adds its own to the field's.
+                header[header.index("location", header.index("trait"))] = "position"
+                named = [name for name in header if name]
             if len(set(named)) < len(named):
                 twice = Counter(named).most_common(1)[0][0]
                 raise Row(path, number, {}).error(f"two columns are both {twice!r}. Remove or rename one.")

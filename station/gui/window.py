@@ -16,6 +16,7 @@ from station.gui.report import ReportPage
 from station.gui.settings import SettingsPage
 from station.gui.status_strip import StatusStrip
 from station.gui.steps import StepWords
+from station.gui.trials.page import TrialsPage
 from station.gui.widgets import button, column, label, panel, row
 from station.gui.xray.page import XrayPage
 from station.text import MAX_NAME, required
@@ -36,6 +37,7 @@ class MainWindow(QMainWindow):
         self.lightbox, self.report, self.settings = LightboxPage(desk), ReportPage(desk), SettingsPage(desk)
         self.machine = Machine(desk)
         self.line = LinePage(desk, self.machine)
+        self.trials = TrialsPage(desk)
         self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
         body = column(self._header(), (self.pages, 1), self.strip, spacing=0)
         self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
@@ -84,11 +86,12 @@ class MainWindow(QMainWindow):
             self.tr("Lightbox"),
             self.tr("Yam line"),
             self.tr("Report"),
+            self.tr("Trials"),
             self.tr("Settings"),
         )
         for name, page in zip(
             names,
-            (self.lots, self.xray, self.germination, self.lightbox, self.line, self.report, self.settings),
+            (self.lots, self.xray, self.germination, self.lightbox, self.line, self.report, self.trials, self.settings),
             strict=True,
         ):
             entry = button(name, lambda page=page: self._navigate(page), "navigation")  # type: ignore[misc]
@@ -128,10 +131,14 @@ class MainWindow(QMainWindow):
             (column(self.title, self.subtitle, spacing=0), 1), self.simulated, self.next_step, self.stop, spacing=14
         )
         layout.setContentsMargins(16, 8, 16, 8)
-        return panel(layout, "header")
+        self._head = panel(layout, "header")
+        return self._head
 
     def _show_stop(self) -> None:
         self.stop.setVisible(self.machine.is_on or self.pages.currentWidget() is self.line)
+        self._head.setVisible(
+            self.machine.is_on or self.pages.currentWidget() is not self.trials
+        )  # Trials have no lot.
 
     def _take_next_step(self) -> None:
         self.strip.clear()

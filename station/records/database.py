@@ -17,6 +17,7 @@ from station.records.lots import LotRecords
 from station.records.purity import PurityRecords
 from station.records.repository import Stamp
 from station.records.sheets import SheetRecords
+from station.records.trials import TrialRecords
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -29,6 +30,7 @@ class Transaction:
         self.germination = GerminationRecords(connection, stamp)
         self.lightbox = LightboxRecords(connection, stamp)
         self.line = LineRecords(connection, stamp)
+        self.trials = TrialRecords(connection, stamp)
         self.purity = PurityRecords(connection, stamp)
 
     @property

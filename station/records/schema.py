@@ -245,3 +245,31 @@ reports = _table(
     _required("files", JSON),
     UniqueConstraint("lot_id", "number"),
 )
+
+trials = _table(
+    "trials",
+    _required("name", Text),
+    _required("name_key", Text, unique=True),
+    _required("scale", Text),
+    _required("higher_is_better", Boolean),
+    _required("checks", JSON),
+    _required("simulated", Boolean),
+)
+
+trial_plots = _table(
+    "trial_plots",
+    _refers("trial_id", "trials"),
+    *(_required(name, Text) for name in ("genotype", "label", "block", "environment", "location")),
+)
+
+trial_observations = _table(
+    "trial_observations",
+    _refers("trial_id", "trials"),
+    _refers("plot_id", "trial_plots", index=False),
+    *(_required(name, Text) for name in ("trait", "grader", "plant", "source")),
+    Column("value", Float),
+)
+
+trial_events = _table(
+    "trial_events", _refers("trial_id", "trials"), *(_required(name, Text) for name in ("action", "detail", "reason"))
+)

@@ -15,6 +15,7 @@ from calibration.cultivar.training import Seeds
 from station.engines.estimate import Estimate, from_share
 from station.reports import plots
 from station.reports.model import (
+    SIMULATED,
     Block,
     Cell,
     Facts,
@@ -29,7 +30,6 @@ from station.reports.model import (
     number,
     percent,
 )
-from station.reports.seeds import SIMULATED
 from station.reports.viability import interval
 
 

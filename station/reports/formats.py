@@ -28,5 +28,14 @@ def format_of(path: Path) -> str:
     return kind
 
 
+def check_target(path: Path) -> str:
+    """Its format. Call it before the work, so that a mistyped path issues no report and wastes no fit."""
+    kind = format_of(path)
+    if path.is_dir() or not path.parent.is_dir():
+        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+        raise InputError(f"{path} {problem}. Choose another name.")
+    return kind
+
+
 def render(report: Report, kind: str) -> bytes:
     return RENDERERS[kind](report)

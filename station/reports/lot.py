@@ -10,6 +10,7 @@ from station.records.lots import Event
 from station.reports import germination, line, purity, seeds, viability
 from station.reports.dossier import Dossier
 from station.reports.model import (
+    SIMULATED,
     Block,
     Cell,
     Facts,
@@ -114,7 +115,7 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
         sections.append(Section("Photographs", [purity.read_table(dossier.purity)], on_paper=False))
     if dossier.line:
         sections.append(Section("Pieces", [line.piece_table(dossier.line)], on_paper=False))
-    marks = ([] if issue else ["DRAFT: not issued"]) + ([seeds.SIMULATED] if lot.simulated else [])
+    marks = ([] if issue else ["DRAFT: not issued"]) + ([SIMULATED] if lot.simulated else [])
     data = {
         "title": "Test report",
         "report": issue and asdict(issue),

@@ -1,8 +1,11 @@
 """A report as sections of blocks, free of any format. Every string in it is plain text."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+SIMULATED = "SIMULATED DATA: not a real seed lot or trial"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,11 @@ Cell = str | int | Number | None
 
 def number(value: float | None, digits: int) -> Number | None:
     return None if value is None else Number(value, digits)
+
+
+def significant(value: float) -> Number:
+    """To three figures, or as a whole number."""
+    return Number(value, min(max(2 - math.floor(math.log10(abs(value))), 0), 8) if value else 0)
 
 
 def percent(share: float | None, digits: int = 1) -> Number | None:

@@ -1,9 +1,7 @@
 """The plots of the reports and the window, as PNG."""
 
 import io
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,31 +9,7 @@ import numpy as np
 from calibration.cultivar.chemometrics import BINS, CHANNELS
 from station.engines.follow_up import Standing
 from station.engines.viability import Viability
-from station.reports.pdf import font_folders
-
-MAIN, OTHER, LIMIT = "#1f7a68", "#c9d2d6", "#b3261e"
-_NAMES = {"sound_share": "λ", "p1": "p1", "p2": "p2"}
-
-# Matplotlib shares its fonts between figures, and the window draws on several threads.
-_lock = threading.Lock()
-
-
-@contextmanager
-def drawing(
-    output: io.BytesIO, size: tuple[float, float] = (4.2, 2.6), grid: tuple[int, int] = (1, 1)
-) -> Iterator[Any]:
-    from matplotlib.figure import Figure
-
-    with _lock:
-        figure = Figure(size, dpi=200, layout="constrained")
-        axes = figure.subplots(*grid)
-        for one in np.ravel(axes):
-            one.spines[["top", "right"]].set_visible(False)
-            one.tick_params(labelsize=9)
-            one.xaxis.label.set_size(9)
-            one.yaxis.label.set_size(9)
-        yield axes
-        figure.savefig(output, format="png")
+from station.reports.drawing import LIMIT, MAIN, OTHER, drawing, users_font
 
 
 def votes(viability: Viability) -> bytes:
@@ -71,35 +45,20 @@ def germination(standing: Standing) -> bytes:
     return output.getvalue()
 
 
-def traces(chains: Mapping[str, np.ndarray]) -> bytes:
-    """For each parameter, the trace and the density of each chain."""
-    with drawing(output := io.BytesIO(), (8.4, 1.6 * len(chains)), (len(chains), 2)) as rows:
-        for (trace, density), (name, draws) in zip(rows, chains.items(), strict=True):
-            trace.plot(draws.T, linewidth=0.3, alpha=0.7)
-            trace.set(xlabel="Draw", ylabel=_NAMES[name])
-            for chain in draws:
-                density.hist(chain, np.histogram_bin_edges(draws, 50), density=True, histtype="step")
-            density.set(xlabel=_NAMES[name], ylabel="Density")
-    return output.getvalue()
-
-
 def _class_style(label: int) -> dict[str, Any]:
     return {"color": f"C{label % 10}", "marker": "os^Dv"[(label + label // 10) % 5]}
 
 
 def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles: Sequence[str]) -> bytes:
     """Two scores against each other, or a single one against the seed's number."""
-    from matplotlib.font_manager import fontManager
-
     if points.shape[1] == 1:
         points, titles = np.column_stack([np.arange(1, len(points) + 1), points]), ["Seed", titles[0]]
     with drawing(output := io.BytesIO(), (4.6, 3.0)) as axes:
-        fontManager.addfont(font_folders()[1] / "ipaexg.ttf")
         marks = [
             axes.scatter(*points[labels == label].T, s=9, alpha=0.7, linewidths=0, **_class_style(label))
             for label in range(len(names))
         ]
-        font = {"family": ["DejaVu Sans", "IPAexGothic"], "size": 8}
+        font = {"family": users_font(), "size": 8}
         legend = axes.figure.legend(
             marks[:16],
             [name[:20] for name in names[:16]],

@@ -8,6 +8,7 @@ from typing import Any
 
 from station.reports.dossier import Dossier, SheetSeeds
 from station.reports.model import (
+    SIMULATED,
     Block,
     Cell,
     Figure,
@@ -23,7 +24,6 @@ from station.reports.model import (
 )
 from station.text import number_ranges, plural
 
-SIMULATED = "SIMULATED DATA: not a real seed lot"
 _WIDEST_GRID = 16
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from station.engines.estimate import Estimate
 from station.engines.grades import GradeAnalysis
 from station.engines.viability import Viability
-from station.reports import plots
+from station.reports import drawing, plots
 from station.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table, number, percent
 from station.text import plural
 
@@ -158,7 +158,7 @@ def sampling(run: "GibbsRun") -> list[Block]:
         Paragraph(f"The {chains} chains of {draws:,} draws {state}."),
         estimates(run.viability),
         Table("Chain diagnostics", columns, rows, note),
-        Gallery([Figure("Trace and density of each chain", partial(plots.traces, run.chains))], 1, 100),
+        Gallery([Figure("Trace and density of each chain", partial(drawing.traces, run.chains))], 1, 100),
     ]
 
 

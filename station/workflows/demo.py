@@ -21,6 +21,7 @@ from station.workflows import configuration, counting, germination, grading, imp
 from station.workflows.lab import Lab, Progress, unwatched
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.line import demo as line
+from station.workflows.trials import demo as trials
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
@@ -59,6 +60,7 @@ def populate(lab: Lab, progress: Progress = unwatched) -> None:
 
 
 def populate_others(lab: Lab, progress: Progress) -> None:
+    trials.populate(lab)
     line.populate(lab, lambda share: progress(0.2 * share))
     lightbox.populate(lab, lambda share: progress(0.2 + 0.8 * share))
 
@@ -94,7 +96,7 @@ def write_reports(lab: Lab, folder: Path) -> list[Path]:
         reporting.save(lab, code, paths[-1])
     paths.append(folder / f"{FINISHED}-sowing-map.pdf")
     reporting.save_sowing_map(lab, FINISHED, paths[-1])
-    return paths
+    return paths + trials.write_reports(lab, folder)
 
 
 def _seeds(rng: np.random.Generator) -> list[_Seed]:

@@ -1,7 +1,5 @@
 """Gathering what is known of a lot, and issuing its report."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 from station.engines.grades import GradeAnalysis
 from station.errors import InputError, SettingsError
 from station.records.grades import GivenGrade
-from station.records.lots import Event, IssuedReport, Lot
+from station.records.lots import IssuedReport, Lot
 from station.records.store import write_whole
 from station.reports import changes, formats, seeds
 from station.reports import lot as lot_report
@@ -17,6 +15,7 @@ from station.reports.dossier import Dossier, SheetSeeds
 from station.settings import SPECIES_FILE
 from station.text import plural, tidy
 from station.workflows import germination, grading, numbering, viability
+from station.workflows.history import daily
 from station.workflows.lab import Lab, Progress, find_lot, unwatched
 from station.workflows.lightbox import results
 from station.workflows.line import tally
@@ -30,9 +29,9 @@ def dossier(lab: Lab, code: str) -> Dossier:
         purity = results.findings(lab, records, lot)
         line = tally.of(records, lot)
         history = records.lots.events(lot)
-        history += _daily("Cut yams", ((e.yam.recorded_by, e.settled_at, 1) for e in line.cut), "yam")
-        history += _daily("Graded blind", ((g.evaluator, g.recorded_at, 1) for g in grades if not g.source))
-        history += _daily(
+        history += daily("Cut yams", ((e.yam.recorded_by, e.settled_at, 1) for e in line.cut), "yam")
+        history += daily("Graded blind", ((g.evaluator, g.recorded_at, 1) for g in grades if not g.source))
+        history += daily(
             "Photographed seeds", ((c.recorded_by, c.recorded_at, c.seeds) for c in (purity.captures if purity else ()))
         )
         history += [entry for test in tests for entry in records.germination.entries(test)]
@@ -69,14 +68,6 @@ def _analysis(lab: Lab, lot: Lot, grades: list[GivenGrade]) -> GradeAnalysis | N
             f"{lab.folder / SPECIES_FILE} no longer lists. Put it back."
         )
     return viability.from_grades({(grade.number, grade.evaluator): grade.grade for grade in grades}, counts_as_sound)
-
-
-def _daily(action: str, work: Iterable[tuple[str, str, int]], noun: str = "seed") -> list[Event]:
-    """From who, when and how many seeds: one event for each person and day."""
-    days: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
-    for who, when, count in work:
-        days[who, when[:10]].append((when, count))
-    return [Event(done[-1][0], who, action, plural(sum(n for _, n in done), noun)) for (who, _), done in days.items()]
 
 
 @dataclass(frozen=True)
@@ -149,13 +140,13 @@ def issue(lab: Lab, code: str, reason: str = "", progress: Progress = unwatched)
 
 def save(lab: Lab, code: str, path: Path, reason: str = "", progress: Progress = unwatched) -> IssuedReport:
     """Issues the report if need be, and writes a copy."""
-    _check_target(path)
+    formats.check_target(path)
     report = issue(lab, code, reason, progress)
     return save_issued(lab, code, report.number, path)
 
 
 def save_issued(lab: Lab, code: str, number: int, path: Path) -> IssuedReport:
-    kind = _check_target(path)
+    kind = formats.check_target(path)
     with lab.viewing(code) as (records, lot):
         issued = records.lots.reports(lot)
     if not 1 <= number <= len(issued):
@@ -168,25 +159,16 @@ def save_issued(lab: Lab, code: str, number: int, path: Path) -> IssuedReport:
 
 
 def save_draft(lab: Lab, code: str, path: Path) -> None:
-    kind = _check_target(path)
+    kind = formats.check_target(path)
     write_whole(path, formats.render(lot_report.build(dossier(lab, code)), kind))
 
 
 def save_sowing_map(lab: Lab, code: str, path: Path) -> None:
     """Fixes the seed numbers, since they are about to go onto paper."""
-    if _check_target(path) != "pdf":
+    if formats.check_target(path) != "pdf":
         raise InputError(f"A sowing map is a PDF. End the name {path} in .pdf.")
     with lab.changing(code) as (records, lot):
         if not records.sheets.count_seeds(lot.id):
             raise InputError(f"The lot {lot.code!r} has no seeds to map. Import its radiographs first.")
         numbering.fix_all(records, lot)
     write_whole(path, formats.render(seeds.sowing_map(dossier(lab, code)), "pdf"))
-
-
-def _check_target(path: Path) -> str:
-    """Before a report is issued, so that a mistyped path issues none."""
-    kind = formats.format_of(path)
-    if path.is_dir() or not path.parent.is_dir():
-        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-        raise InputError(f"{path} {problem}. Choose another name.")
-    return kind

@@ -13,7 +13,7 @@ from station.engines.viability import Viability
 from station.engines.votes import Tally
 from station.errors import InputError
 from station.records.store import write_whole
-from station.reports import plots
+from station.reports import drawing
 from station.text import fold
 
 if TYPE_CHECKING:
@@ -70,5 +70,5 @@ def by_sampling(
 
     run = gibbs.run(tally, constraint, np.random.default_rng(_SEED), progress)
     if plot:
-        write_whole(plot, plots.traces(run.chains))
+        write_whole(plot, drawing.traces(run.chains))
     return run

@@ -21,8 +21,7 @@ from station.files.yams import read_profiles
 from station.records.line import TrainingYam
 from station.records.store import sha256, write_whole
 from station.reports import formats, line
-from station.reports.model import Report, Section
-from station.reports.seeds import SIMULATED
+from station.reports.model import SIMULATED, Report, Section
 from station.settings import CutterSettings
 from station.text import printable, required
 from station.workflows.lab import Lab

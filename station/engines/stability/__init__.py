@@ -1,0 +1,1 @@
+"""Genotypes across environments: AMMI, classic and Bayesian."""

@@ -1,0 +1,1 @@
+"""Mixed models of one field trial: genotype effects, and how far to trust them."""

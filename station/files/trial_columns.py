@@ -1,0 +1,96 @@
+"""Which column of a trial's table holds what."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from station.errors import TableError
+from station.files.tables import Table, read_table
+from station.text import first_few, fold
+from station.trial import BIOMASS, RATING, YIELD
+
+ROLES = {
+    "genotype": "gen geno genotipo germplasm germplasmname accession accessionname cultivar variety line entry",
+    "plot": "plotid plotname parcela observationunitname uniqueid plotnumber",
+    "block": "bloco blk blocknumber",
+    "replicate": "rep replication repeticao repnumber",
+    "environment": "env ambiente",
+    "location": "loc site local locationname",
+    "year": "ano season",
+    "grader": "person evaluator rater judge avaliador",
+    "plant": "planta",
+    RATING: "vigor vigour vigorrating score nota",
+    BIOMASS: "biomassa",
+    YIELD: "grainyield produtividade rendimento",
+    "check": "ischeck isacontrol testemunha",
+}
+"""Each with its other usual headings, the likeliest first."""
+_NO_GRADERS = (
+    "row column col range id date timestamp notes note comments remarks pedigree family trial tray x y data obs"
+)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user says of a table. The rest is guessed from its headings."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """A heading for each role, or "" for none."""
+    graders: Sequence[str] | None = None
+    """The headings, in a table with a column for each."""
+    trait: str = ""
+    """The ratings' column, or their name in a Field Book export."""
+
+
+def role_of_trait(name: str) -> str | None:
+    """Also with a unit after it, as in ``yield_kg_ha``."""
+    words = {role: (role, *ROLES[role].split()) for role in (RATING, BIOMASS, YIELD)}
+    return next((role for role, own in words.items() if fold(name).startswith(own)), None)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    table: Table
+    columns: dict[str, str]
+    graders: list[str]
+    traits: list[str]
+    """Of a Field Book export, and otherwise empty."""
+
+
+def open_sheet(path: Path, code_page: str, choice: Choice) -> Sheet:
+    keys = [choice.columns.get("genotype") or "genotype", "plot", *ROLES["genotype"].split(), *ROLES["plot"].split()]
+    table = read_table(path, {}, keys, code_page, loose=True)
+    headings = {fold(heading) or heading: heading for heading in table.columns}
+
+    def named(name: str) -> str:
+        if name in table.columns or (fold(name) or name) in headings:
+            return name if name in table.columns else headings[fold(name) or name]
+        raise TableError(f"{path} has no column {name!r}. Its columns are: {first_few(table.columns)}.")
+
+    if unknown := set(choice.columns) - set(ROLES):
+        raise TableError(f"{min(unknown)!r} is not a role of a column. The roles are {', '.join(ROLES)}.")
+    columns = {role: name and named(name) for role, name in choice.columns.items()}
+    is_field_book, own = {"trait", "value"} <= set(headings), table.columns
+    if is_field_book:  # Its own location is the phone's.
+        own = own[: own.index(headings["trait"])]
+        columns = {
+            role: headings[name] for role, name in (("grader", "person"), ("plant", "number")) if name in headings
+        } | columns
+    elif choice.trait and choice.trait not in (RATING, BIOMASS, YIELD):
+        columns[RATING] = named(choice.trait)
+    for role, others in ROLES.items():
+        free = {fold(heading): heading for heading in own if heading not in columns.values()}
+        found = [free[name] for name in (role, *others.split()) if name in free]
+        with_unit = [heading for heading in free.values() if role_of_trait(heading) == role]
+        columns.setdefault(role, next(iter(found or (with_unit if len(with_unit) == 1 else [])), ""))
+    columns = {role: heading for role, heading in columns.items() if heading}
+    if is_field_book:
+        traits = list(dict.fromkeys(filter(None, (row.cells.get(headings["trait"]) for row in table.rows))))
+        return Sheet(table, columns | {"trait": headings["trait"], "value": headings["value"]}, [], traits)
+    if RATING in columns or "grader" in columns:
+        return Sheet(table, columns, [], [])
+    if choice.graders is not None:
+        return Sheet(table, columns, list(map(named, choice.graders)), [])
+    known = {*_NO_GRADERS.split(), *ROLES, *" ".join(ROLES.values()).split()}
+    rest = [heading for heading in own if heading not in columns.values() and fold(heading) not in known]
+    return Sheet(table, columns, [] if YIELD in columns else rest, [])

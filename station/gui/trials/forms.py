@@ -1,0 +1,131 @@
+"""The forms that register a trial, and that say which column of a table holds what."""
+
+from collections.abc import Callable, Iterable
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from station.engines.vigor.layout import checks_of
+from station.errors import InputError
+from station.files.trial_columns import ROLES, Choice, Sheet, role_of_trait
+from station.gui.desk import Desk, Page
+from station.gui.dialogs import Form
+from station.gui.widgets import label
+from station.text import natural_order
+from station.trial import RATING, Trial
+from station.workflows.trials import keeping
+
+
+class TickList(QListWidget):
+    def fill(self, names: Iterable[str], ticked: Iterable[str]) -> None:
+        self.clear()
+        ticked = set(ticked)
+        for name in names:
+            QListWidgetItem(name, self).setCheckState(
+                Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+            )
+
+    def ticked(self) -> list[str]:
+        items = map(self.item, range(self.count()))
+        return [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
+
+
+class DetailsForm(Form):
+    def __init__(self, parent: QWidget, desk: Desk, trial: Trial | None, done: Callable[[str], object]) -> None:
+        super().__init__(parent)
+        self._lab, self._trial = desk.lab, trial
+        self.name, self.scale = QLineEdit(trial.name if trial else ""), QLineEdit(str((trial and trial.scale) or ""))
+        self.name.setEnabled(trial is None)
+        self.scale.setPlaceholderText(self.tr("such as 1-5, or poor, fair, good"))
+        self.better, self.checks = QComboBox(), TickList()
+        self.better.addItems([self.tr("Higher, as for vigor"), self.tr("Lower, as for disease")])
+        self.better.setPlaceholderText(self.tr("Choose"))
+        self.better.setCurrentIndex(int(not trial.higher_is_better) if trial and trial.scale else -1)
+        fields: list[tuple[str, QWidget]] = [
+            (self.tr("Name"), self.name),
+            (self.tr("Rating scale"), self.scale),
+            (self.tr("Better ratings are"), self.better),
+        ]
+        if trial:
+            marked = checks_of(trial)
+            self.checks.fill(
+                sorted(
+                    {plot.genotype for plot in trial.plots}, key=lambda name: (name not in marked, natural_order(name))
+                ),
+                marked,
+            )
+            fields.append((self.tr("Checks"), self.checks))
+        title = self.tr("Scale and checks") if trial else self.tr("Register a trial")
+        self.lay_out(title, self.tr("A trial with no ratings needs no scale."), fields, self.tr("Save"))
+        self.submit_to(desk.tasks, self._read, done)
+
+    def _read(self) -> Callable[[], str]:
+        name, scale, higher, checks = (
+            self.name.text(),
+            self.scale.text().strip(),
+            self.better.currentIndex() != 1,
+            self.checks.ticked(),
+        )
+        if scale and self.better.currentIndex() < 0:
+            raise InputError(self.tr("Say whether higher or lower ratings are better."))
+
+        def store() -> str:
+            if self._trial is None:
+                return keeping.register(self._lab, name, scale, higher_is_better=higher)
+            keeping.correct(self._lab, name, scale, higher, checks)
+            return name
+
+        return store
+
+
+class ImportForm(Form):
+    def __init__(self, page: Page, trial: str, sheet: Sheet) -> None:
+        super().__init__(page)
+        titles = (
+            self.tr("Genotype"),
+            self.tr("Plot"),
+            self.tr("Block"),
+            self.tr("Replicate"),
+            self.tr("Environment"),
+            self.tr("Location"),
+            self.tr("Year"),
+            self.tr("Grader"),
+            self.tr("Plant"),
+            self.tr("Rating"),
+            self.tr("Biomass"),
+            self.tr("Yield"),
+            self.tr("Check"),
+        )
+        self.boxes, self.graders, grid = {role: QComboBox() for role in ROLES}, TickList(), QGridLayout()
+        for index, (title, (role, box)) in enumerate(zip(titles, self.boxes.items(), strict=True)):
+            is_trait = bool(sheet.traits) and role == RATING
+            box.addItems(["", *(sheet.traits if is_trait else sheet.table.columns)])
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.setMinimumContentsLength(14)
+            box.setCurrentText(
+                next((name for name in sheet.traits if role_of_trait(name) == RATING), "")
+                if is_trait
+                else sheet.columns.get(role, "")
+            )
+            grid.addWidget(label(title), index % 7, index // 7 * 2)
+            grid.addWidget(box, index % 7, index // 7 * 2 + 1)
+        self.graders.fill(sheet.table.columns, sheet.graders)
+        self.graders.setFixedWidth(220)
+        grid.addWidget(label(self.tr("Or one column for each grader")), 0, 4)
+        grid.addWidget(self.graders, 1, 4, 6, 1)
+        self.boxes[RATING].currentTextChanged.connect(lambda text: self.graders.setEnabled(not text))
+        self.graders.setEnabled(not (sheet.traits or self.boxes[RATING].currentText()))
+        text = self.tr("Which column of {file} holds what? Leave blank what it does not have.").format(
+            file=sheet.table.path.name
+        )
+        self.lay_out(self.tr("Import a table"), text, [("", grid)], self.tr("Import"))
+
+        def start() -> None:
+            graders = self.graders.ticked() if self.graders.isEnabled() else []
+            columns = {
+                role: "" if box.currentText() in graders else box.currentText() for role, box in self.boxes.items()
+            }
+            choice = Choice(columns, graders, columns.pop(RATING) if sheet.traits else "")
+            page.change(lambda lab, _, why: keeping.import_table(lab, trial, sheet.table.path, choice, why), page.tell)
+
+        self.then(start)

@@ -1,0 +1,81 @@
+"""Field trials: which one is open, its data, the keying in of ratings, and its analysis."""
+
+from PyQt6.QtWidgets import QComboBox, QTabWidget
+
+from station.files.trial_columns import Choice, open_sheet
+from station.gui.blocks import BlocksView
+from station.gui.desk import Desk, LabPage
+from station.gui.dialogs import choose_table
+from station.gui.trials.entry import EntryTab
+from station.gui.trials.forms import DetailsForm, ImportForm
+from station.gui.trials.stability import StabilityTab
+from station.gui.trials.vigor import VigorTab
+from station.gui.widgets import button, column, label, panel, row
+from station.reports.lot import history
+from station.reports.model import Block, Paragraph
+from station.reports.trials.summary import summary
+from station.trial import YIELD, Trial
+from station.workflows.lab import Lab
+from station.workflows.trials import keeping
+
+
+class TrialsPage(LabPage):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.trial: Trial | None = None
+        self._wanted = ""
+        self.names, self.data, self.tabs = QComboBox(), BlocksView(), QTabWidget()
+        self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.names.textActivated.connect(self.open)
+        self.register = button(self.tr("Register a trial…"), lambda: DetailsForm(self, desk, None, self.open))
+        self.edit = button(self.tr("Scale and checks…"), lambda: DetailsForm(self, desk, self.trial, self.open))
+        self.import_table = button(self.tr("Import a table…"), self._import, "primary")
+        self.entry, self.vigor, self.stability = EntryTab(desk), VigorTab(desk), StabilityTab(desk)
+        self.tabs.addTab(panel(column(self.data, margin=12)), self.tr("Data"))
+        self.tabs.addTab(self.entry, self.tr("Key in"))
+        self.tabs.addTab(self.vigor, self.tr("Selection"))
+        self.tabs.addTab(self.stability, self.tr("Stability"))
+        self.tabs.currentChanged.connect(self.refresh)
+        tools = row(label(self.tr("Trial")), (self.names, 1), self.register, self.edit, self.import_table)
+        tools.setContentsMargins(12, 10, 12, 0)
+        self.setLayout(column(tools, (self.tabs, 1), spacing=0))
+
+    def open(self, name: str) -> None:
+        self._wanted = name
+        self.tabs.setEnabled(False)
+        self.refresh()
+
+    def refresh(self) -> None:
+        wanted = self._wanted
+
+        def read(lab: Lab, _code: str) -> tuple[list[str], Trial | None, list[Block]]:
+            if not (names := [each.name for each in keeping.listing(lab)]):
+                return names, None, []
+            trial = keeping.load(lab, wanted or names[0])
+            return names, trial, [*summary(trial), history(keeping.history(lab, trial.name))]
+
+        self.load(read, lambda found: self._show(*found))
+
+    def _show(self, names: list[str], trial: Trial | None, blocks: list[Block]) -> None:
+        self.trial, self._wanted = trial, trial.name if trial else ""
+        self.names.clear()
+        self.names.addItems(names)
+        self.names.setCurrentText(self._wanted)
+        self.data.show_blocks(
+            blocks or [Paragraph(self.tr("Register a trial, then import its field layout or its results."))]
+        )
+        for each in (self.edit, self.import_table):
+            each.setEnabled(trial is not None)
+        self.tabs.setEnabled(True)
+        for index, usable in enumerate(
+            (trial and trial.plots, trial and trial.observations, trial and trial.of(YIELD)), start=1
+        ):
+            self.tabs.setTabEnabled(index, bool(usable))
+        if trial:
+            for tab in (self.entry, self.vigor, self.stability):
+                tab.show_trial(trial)
+
+    def _import(self) -> None:
+        if path := choose_table(self, self.tr("Import a field layout or results")):
+            name, code_page = self._wanted, self.lab.settings.tables.code_page
+            self.tasks.run(lambda: open_sheet(path, code_page, Choice()), lambda sheet: ImportForm(self, name, sheet))

@@ -1,0 +1,1 @@
+"""Trial results as report blocks and as JSON."""

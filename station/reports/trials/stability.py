@@ -1,0 +1,244 @@
+"""An analysis of a multi-environment trial, as report blocks."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from station.engines.estimate import Estimate, from_draws
+from station.engines.stability import classic
+from station.engines.stability.advice import Advice, Standing
+from station.engines.stability.analysis import Analysis
+from station.engines.stability.bayes import Posterior
+from station.engines.stability.classic import Source
+from station.reports.model import (
+    Block,
+    Cell,
+    Facts,
+    Figure,
+    Finding,
+    Gallery,
+    Number,
+    Paragraph,
+    Section,
+    Table,
+    number,
+    percent,
+    significant,
+)
+from station.reports.trials import biplot
+from station.reports.trials.convergence import convergence
+from station.text import first_few
+
+_MOST_CHECKS = 4
+
+
+def _names(analysis: Analysis, places: Iterable[int]) -> str:
+    """Best first."""
+    effects = analysis.ammi.axes.genotype_effects
+    return first_few([analysis.yields.genotypes[at] for at in sorted(places, key=lambda at: -effects[at])])
+
+
+def _digits(analysis: Analysis) -> int:
+    return significant(float(analysis.yields.values.std())).digits
+
+
+def _decisions(analysis: Analysis, posterior: Posterior, advice: Advice) -> Iterator[Block]:
+    standings, above = np.array(advice.standings), advice.above_average
+    stable, specific = (
+        _names(analysis, np.flatnonzero(above & (standings == own))) for own in (Standing.STABLE, Standing.SPECIFIC)
+    )
+    said = ["Higher is better."]
+    said += [f"Above average, but better in some environments than in others: {specific}."] if specific else []
+    if uncertain := _names(analysis, np.flatnonzero(standings == Standing.UNCERTAIN)):
+        said.append(f"Tested too little to judge their stability: {uncertain}.")
+    if advice.over_checks:
+        over = _names(analysis, np.flatnonzero(np.min(list(advice.over_checks.values()), axis=0) >= 0.95))
+        said.append(
+            f"Better than every check, at 95% or more: {over}." if over else "None is surely better than every check."
+        )
+    headline = (
+        f"Above average and stable: {stable}" if stable else "No genotype is surely both above average and stable"
+    )
+    yield Finding("Recommendation", headline, " ".join(said), "good" if stable else "neutral")
+    yield convergence(posterior.max_rhat, posterior.min_ess)
+    for group in advice.groups[:8]:
+        yield Paragraph(f"These react alike, since their regions overlap: {_names(analysis, group)}.")
+    if idle := [analysis.yields.environments[at] for at in advice.idle_environments]:
+        yield Paragraph(f"These environments are not shown to add to the interaction: {first_few(idle)}.")
+
+
+def findings(analysis: Analysis) -> list[Block]:
+    notes = [Finding("Note", "Mind the data", " ".join(analysis.notes), "caution")] if analysis.notes else []
+    if analysis.posterior and analysis.advice:
+        return [*_decisions(analysis, analysis.posterior, analysis.advice), *notes]
+    axes, kept, tested = analysis.ammi.axes, analysis.ammi.kept, (analysis.yields.counts > 0).sum(axis=1)
+    waas = classic.indices(axes, kept)[1]
+    good = np.flatnonzero((axes.genotype_effects > 0) & (waas < waas.mean()) & (2 * tested > tested.max()))
+    text = (
+        f"Higher is better. Axes kept: {kept}, with {axes.shares[:kept].sum():.0%} of the interaction. "
+        "The classic method does not say how sure any of this is."
+    )
+    return [
+        Finding("Recommendation", f"Above average in yield and stability: {_names(analysis, good) or '–'}", text),
+        *notes,
+    ]
+
+
+def ranking(analysis: Analysis) -> Table:
+    yields, axes, advice, digits = analysis.yields, analysis.ammi.axes, analysis.advice, _digits(analysis)
+    (asv, waas), checks = (
+        classic.indices(axes, analysis.ammi.kept),
+        list(advice.over_checks)[:_MOST_CHECKS] if advice else [],
+    )
+    rows, tested = [], (yields.counts > 0).sum(axis=1)
+    for at in np.argsort(-axes.genotype_effects):
+        name = yields.genotypes[at]
+        row: list[Cell] = [
+            f"{name} (check)" if name in analysis.trial.checks else name,
+            int(tested[at]),
+            Number(axes.genotype_effects[at], digits),
+        ]
+        if advice:
+            row += [
+                Number(advice.effects[at].low, digits),
+                Number(advice.effects[at].high, digits),
+                advice.standings[at].value,
+            ]
+            row += [None if check == name else percent(advice.over_checks[check][at], 0) for check in checks]
+        else:
+            row += [
+                Number(axes.genotype_effects[at] - axes.genotype_effects[yields.genotypes.index(check)], digits)
+                for check in _checks(analysis)
+            ]
+            row += [None if asv is None else Number(asv[at], 2), Number(waas[at], 2)]
+        rows.append(row)
+    if advice:
+        columns = ["95% from", "to", "Standing", *(f"Beats {name}, %" for name in checks)]
+    else:
+        columns = [*(f"Over {name}" for name in _checks(analysis)), "ASV", "WAAS"]
+    note = f"Higher is better. Effects are yields above the mean of {Number(axes.mean, digits)}."
+    return Table("Genotypes", ["Genotype", "Tested in", "Effect", *columns], rows, note)
+
+
+def _checks(analysis: Analysis) -> list[str]:
+    return [name for name in analysis.yields.genotypes if name in analysis.trial.checks][:_MOST_CHECKS]
+
+
+def _winners(analysis: Analysis) -> Iterator[Table]:
+    yields, posterior, digits = analysis.yields, analysis.posterior, _digits(analysis)
+    places = [(name, [at]) for at, name in enumerate(yields.environments)] + list(
+        posterior.sites.items() if posterior else ()
+    )
+    rows: list[list[Cell]] = []
+    for at, (name, own) in enumerate(places):
+        means = analysis.predicted[:, own].mean(axis=1)
+        best, second = np.lexsort([-means, -posterior.wins[:, at]] if posterior else [-means])[:2]
+        first, runner_up = (
+            yields.genotypes[g] if yields.counts[g, own].any() else f"{yields.genotypes[g]} (not tested there)"
+            for g in (best, second)
+        )
+        chances = [percent(posterior.wins[g, at], 0) if posterior else None for g in (best, second)]
+        rows.append([name, first, Number(means[best], digits), chances[0], runner_up, chances[1]])
+    columns, count = ["Likely winner", "Predicted", "Chance, %", "Runner-up", "Chance, %"], len(yields.environments)
+    yield Table("Winners by environment", ["Environment", *columns], rows[:count])
+    if rows[count:]:
+        yield Table("Winners by location, over its years", ["Location", *columns], rows[count:])
+
+
+def _tests(title: str, first: str, rows: list[Source]) -> Table:
+    cells: list[list[Cell]] = [
+        [
+            own.source,
+            own.df,
+            significant(own.ss),
+            significant(own.ms) if own.ms else None,
+            number(own.f, 2),
+            number(own.p, 4),
+        ]
+        for own in rows
+    ]
+    return Table(title, [first, "df", "Sum of squares", "Mean square", "F", "p"], cells)
+
+
+def _interval(name: Cell, own: Estimate) -> list[Cell]:
+    return [name, *map(significant, (own.mean, own.low, own.high))]
+
+
+def _model(analysis: Analysis) -> Iterator[Block]:
+    yields, axes, posterior = analysis.yields, analysis.ammi.axes, analysis.posterior
+    yield Facts(
+        [
+            ("Method", "Bayesian AMMI" if posterior else "Classic AMMI"),
+            ("Design", f"{yields.shape[0]} genotypes, {yields.shape[1]} environments, {len(yields.values)} plots"),
+            ("Empty cells", str((yields.counts == 0).sum())),
+            ("Axes kept", str(analysis.ammi.kept)),
+        ]
+    )
+    yield _tests("Joint ANOVA", "Source", analysis.anova)
+    if posterior is None:
+        rows: list[list[Cell]] = [
+            [at + 1, significant(value), percent(axes.shares[at])] for at, value in enumerate(axes.values[:12])
+        ]
+        yield Table("Singular values", ["Axis", "Estimate", "Share, %"], rows)
+        yield from [_tests("Cornelius' FR test of what is left", "Axes kept", analysis.tests)] if analysis.tests else []
+        return
+    columns = ["Estimate", "95% from", "to"]
+    if posterior.kept:
+        rows = [_interval(at + 1, from_draws(posterior.singular_values[..., at])) for at in range(posterior.kept)]
+        yield Table("Singular values", ["Axis", *columns], rows)
+    yield Table(
+        "Variances", ["Term", *columns], [_interval(name, from_draws(own)) for name, own in posterior.variances.items()]
+    )
+    if posterior.criteria:
+        pairs = zip(posterior.criteria, posterior.aicm, strict=True)
+        rows = [[own.axes, *(Number(value, 0) for value in (own.aicc, own.aic, own.bic, aicm))] for own, aicm in pairs]
+        yield Table("Choice of axes", ["Axes", "AICc", "AIC", "BIC", "AICM"], rows, "The lowest AICc decides.")
+
+
+def _cells(analysis: Analysis) -> Table:
+    yields, digits = analysis.yields, _digits(analysis)
+    rows: list[list[Cell]] = [
+        [
+            yields.genotypes[at[0]],
+            yields.environments[at[1]],
+            Number(float(yields.means[at]), digits) if yields.counts[at] else None,
+            Number(float(value), digits),
+            "floored" * bool(analysis.ammi.fitted[at] < value),
+        ]
+        for at, value in np.ndenumerate(analysis.predicted)
+    ]
+    return Table("Cells", ["Genotype", "Environment", "Observed", "Predicted", "Note"], rows)
+
+
+def sections(analysis: Analysis, *, biplots: bool = True) -> list[Section]:
+    found = [Section("Result", [*findings(analysis), ranking(analysis)]), Section("Winners", list(_winners(analysis)))]
+    if biplots:
+        plots = (("AMMI2 biplot", biplot.second(analysis)), ("AMMI1 biplot", biplot.first(analysis)))
+        key = "Triangles are environments. A genotype far out in an environment's direction does well there."
+        if analysis.advice:
+            key += (
+                " " + "Green is stable, blue specific and grey uncertain. Outlines are the 95% regions of the farthest."
+            )
+        found.append(
+            Section(
+                "Biplots",
+                [Paragraph(key), Gallery([Figure(name, partial(biplot.picture, own)) for name, own in plots], 1, 108)],
+            )
+        )
+    if analysis.accuracy:
+        rows: list[list[Cell]] = [
+            [
+                own.model,
+                percent(own.removed, 0),
+                number(own.pearson, 3),
+                number(own.spearman, 3),
+                significant(own.press),
+            ]
+            for own in analysis.accuracy
+        ]
+        columns = ["Model", "Cells removed, %", "Pearson", "Spearman", "PRESS"]
+        found.append(
+            Section("Prediction check", [Table("Removed cells, predicted", columns, rows, "A lower PRESS is better.")])
+        )
+    return [*found, Section("Model", list(_model(analysis))), Section("Cells", [_cells(analysis)], on_paper=False)]

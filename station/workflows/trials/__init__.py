@@ -1,0 +1,1 @@
+"""Field trials: vigor ratings, and yields across environments."""

@@ -1,0 +1,37 @@
+"""Writing a trial's report."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from station import __version__
+from station.records.store import write_whole
+from station.reports import formats
+from station.reports.model import SIMULATED, Facts, Report, Section, Signatures
+from station.settings import LabIdentity
+from station.text import first_few
+from station.trial import Trial
+
+
+def save(
+    path: Path, trial: Trial, sections: list[Section], document: dict[str, Any], lab: LabIdentity, now: datetime
+) -> None:
+    made = now.astimezone().isoformat(timespec="seconds")
+    origin = Facts([("Tables", first_few(trial.sources) or "–"), ("Analysed", made[:16].replace("T", " "))])
+    sections = [*sections, Section("This report", [origin, Signatures(["Analyst", "Authorised by"])])]
+    data = document | {
+        "trial": trial.name,
+        "sources": trial.sources,
+        "analysed_at": made,
+        "software": f"Seedlab {__version__}",
+    }
+    report = Report(
+        "Trial report",
+        trial.name,
+        lab.name,
+        lab.address,
+        [SIMULATED] * trial.simulated,
+        sections,
+        data | {"simulated": trial.simulated},
+    )
+    write_whole(path, formats.render(report, formats.format_of(path)))

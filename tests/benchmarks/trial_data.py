@@ -1,0 +1,18 @@
+"""The reference trials, for the benchmarks and the tests."""
+
+from functools import cache
+from pathlib import Path
+
+from station.files.trial_columns import Choice, open_sheet
+from station.files.trials import read_trial
+
+DATA = Path(__file__).resolve().parents[3] / "shared/data/trials"
+
+
+def read(path):
+    return read_trial(open_sheet(path, "cp1252", Choice()), None)
+
+
+@cache
+def load(name):
+    return read(DATA / name / "data.csv")
