@@ -41,11 +41,11 @@
   ),
 )
 
-#let facts(it) = grid(
+#let facts(it) = block(breakable: it.rows.flatten().map(str.len).sum(default: 0) > 600, grid(
   columns: (38mm, 1fr),
   row-gutter: 6pt,
   ..it.rows.map(((label, value)) => (text(fill: quiet, label), plain(value))).flatten(),
-)
+))
 
 #let data-table(it) = block(above: 12pt, breakable: it.rows.flatten().map(str.len).sum(default: 0) > 600, {
   block(below: 5pt, sticky: true, strong(plain(it.title)))

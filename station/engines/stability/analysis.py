@@ -45,6 +45,11 @@ class Analysis:
         return np.maximum(self.ammi.fitted, self.yields.floor)
 
     @property
+    def shares(self) -> np.ndarray:
+        """Of the interaction's sum of squares, on each axis."""
+        return self.posterior.shares if self.posterior else self.ammi.axes.shares
+
+    @property
     def scores(self) -> np.ndarray:
         return self.posterior.scores if self.posterior else self.ammi.axes.scores
 

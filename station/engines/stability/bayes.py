@@ -27,6 +27,7 @@ class Posterior:
     table_sd: np.ndarray
     effects: np.ndarray
     singular_values: np.ndarray
+    shares: np.ndarray
     variances: dict[str, np.ndarray]
     scores: np.ndarray
     """The mean on each axis: the genotypes', and under them the environments'."""
@@ -85,6 +86,7 @@ class _Tally:
 
     def __init__(self, reference: np.ndarray, axes: int, weights: np.ndarray) -> None:
         self._axes, self._weights, self.reference, self.count = axes, weights, reference, 0
+        self.shares = np.zeros(axes)
         self._target = Axes.of(reference).scores[:, :axes]
         self.moments, self.wins = np.zeros((2, *reference.shape)), np.zeros((len(reference), weights.shape[1]))
         self.scores, self.products = 0 * self._target, np.zeros((len(self._target), axes, axes))
@@ -99,6 +101,7 @@ class _Tally:
         np.add.at(self.wins, ((tables @ self._weights).argmax(axis=1), np.arange(self.wins.shape[1])), 1)
         squares, right = np.linalg.eigh(interaction.mT @ interaction)
         values, right = np.sqrt(np.abs(squares[:, ::-1][:, : self._axes])), right[..., ::-1][..., : self._axes]
+        self.shares += (values**2 / np.maximum(squares.sum(axis=1, keepdims=True), 1e-300)).sum(axis=0)
         roots = np.sqrt(np.maximum(values, 1e-9 * np.abs(self.reference).max()))[:, np.newaxis]
         scores = np.concatenate([interaction @ right / roots, right * roots], axis=1)
         # Axes change sign and trade places between draws. Procrustes' rotation undoes both.
@@ -144,6 +147,7 @@ def sample(yields: Yields, run: Run, most_steps: int = _MOST_STEPS) -> Posterior
         np.sqrt(np.abs(square - mean**2)),
         effects,
         values,
+        tally.shares / tally.count,
         dict(zip(["genotype", *labels], variances.transpose(2, 0, 1), strict=True)),
         scores,
         spreads,

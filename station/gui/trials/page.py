@@ -30,13 +30,16 @@ class TrialsPage(LabPage):
         self.register = button(self.tr("Register a trial…"), lambda: DetailsForm(self, desk, None, self.open))
         self.edit = button(self.tr("Scale and checks…"), lambda: DetailsForm(self, desk, self.trial, self.open))
         self.import_table = button(self.tr("Import a table…"), self._import, "primary")
+        self._simulated = label(self.tr("SIMULATED DATA"), "badge")
         self.entry, self.vigor, self.stability = EntryTab(desk), VigorTab(desk), StabilityTab(desk)
         self.tabs.addTab(panel(column(self.data, margin=12)), self.tr("Data"))
         self.tabs.addTab(self.entry, self.tr("Key in"))
         self.tabs.addTab(self.vigor, self.tr("Selection"))
         self.tabs.addTab(self.stability, self.tr("Stability"))
         self.tabs.currentChanged.connect(self.refresh)
-        tools = row(label(self.tr("Trial")), (self.names, 1), self.register, self.edit, self.import_table)
+        tools = row(
+            label(self.tr("Trial")), (self.names, 1), self._simulated, self.register, self.edit, self.import_table
+        )
         tools.setContentsMargins(12, 10, 12, 0)
         self.setLayout(column(tools, (self.tabs, 1), spacing=0))
 
@@ -58,6 +61,7 @@ class TrialsPage(LabPage):
 
     def _show(self, names: list[str], trial: Trial | None, blocks: list[Block]) -> None:
         self.trial, self._wanted = trial, trial.name if trial else ""
+        self._simulated.setVisible(bool(trial and trial.simulated))
         self.names.clear()
         self.names.addItems(names)
         self.names.setCurrentText(self._wanted)

@@ -57,8 +57,16 @@ def _marks(analysis: Analysis, places: np.ndarray, regions: Sequence[np.ndarray]
     ]
 
 
+def _stretch(analysis: Analysis) -> np.ndarray:
+    """Spreads genotypes and environments alike, and keeps the products of their scores."""
+    genotypes, environments = analysis.yields.shape
+    return np.repeat(
+        [(genotypes / environments) ** 0.25, (environments / genotypes) ** 0.25], [genotypes, environments]
+    )
+
+
 def _title(analysis: Analysis, axis: int) -> str:
-    shares = analysis.ammi.axes.shares
+    shares = analysis.shares
     return f"Axis {axis + 1} ({shares[axis] if axis < len(shares) else 0:.0%})"
 
 
@@ -66,7 +74,10 @@ def first(analysis: Analysis) -> Biplot:
     """AMMI1: the first score against the mean yield."""
     axes = analysis.ammi.axes
     places = np.column_stack(
-        [axes.mean + np.append(axes.genotype_effects, axes.environment_effects), analysis.scores[:, 0]]
+        [
+            axes.mean + np.append(axes.genotype_effects, axes.environment_effects),
+            analysis.scores[:, 0] * _stretch(analysis),
+        ]
     )
     return Biplot(_marks(analysis, places), ("Mean yield", _title(analysis, 0)), (axes.mean, 0), False)
 
@@ -76,6 +87,8 @@ def second(analysis: Analysis) -> Biplot:
     if analysis.posterior:
         places, spreads = advice.plane(analysis.posterior)
         regions = list(places[:, np.newaxis] + _CIRCLE @ np.linalg.cholesky(advice.REGION * spreads).mT)
+    stretch = _stretch(analysis)
+    places, regions = places * stretch[:, np.newaxis], [own * by for own, by in zip(regions, stretch, strict=False)]
     return Biplot(_marks(analysis, places, regions), (_title(analysis, 0), _title(analysis, 1)), (0, 0), True)
 
 

@@ -223,7 +223,8 @@ def sections(analysis: Analysis, *, biplots: bool = True) -> list[Section]:
         found.append(
             Section(
                 "Biplots",
-                [Paragraph(key), Gallery([Figure(name, partial(biplot.picture, own)) for name, own in plots], 1, 108)],
+                [Paragraph(key), Gallery([Figure(name, partial(biplot.picture, own)) for name, own in plots], 1, 104)],
+                new_page=True,
             )
         )
     if analysis.accuracy:

@@ -35,7 +35,7 @@ def document(analysis: Analysis) -> dict[str, Any]:
         "method": "bayes" if posterior else "ammi",
         "axes": kept,
         "singular_values": axes.values.tolist(),
-        "shares": axes.shares.tolist(),
+        "shares": analysis.shares.tolist(),
         "grand_mean": axes.mean,
         "anova": list(map(asdict, analysis.anova)),
         "cornelius_fr": [asdict(test) | {"axes_kept": int(test.source)} for test in analysis.tests],

@@ -31,7 +31,7 @@ from station.reports.trials.vigor_json import category_shares, p_value, shapiro_
 from station.text import first_few
 from station.trial import BIOMASS, RATING
 
-_PRINTED = 150
+_BEST, _MOST_PRINTED = 15, 500
 
 
 def direction(analysis: Analysis) -> str:
@@ -70,13 +70,14 @@ def findings(analysis: Analysis) -> list[Block]:
     return found
 
 
-def ranking(analysis: Analysis, *, whole: bool) -> Table:
+def ranking(analysis: Analysis, title: str, ranks: int) -> Table:
+    """With the checks, wherever they stand."""
     chosen, rows, rank = analysis.selection, list[list[Cell]](), 0
     over, count = chosen.chance_over_checks, len(chosen.selected)
     digits = significant(float(np.ptp(analysis.effects)) or 1).digits
     for index in chosen.order:
         rank += not (is_check := analysis.is_check[index])
-        if whole or is_check or rank <= min(max(count, 20), _PRINTED):
+        if is_check or rank <= ranks:
             rows.append(
                 [
                     None if is_check else rank,
@@ -90,7 +91,7 @@ def ranking(analysis: Analysis, *, whole: bool) -> Table:
                 ]
             )
     columns = ["Rank", "Genotype", "Status", "Effect", "Error", "Expected", "In the top, %", "Beats the checks, %"]
-    return Table("All genotypes" if whole else "The best genotypes", columns[: len(rows[0])], rows, direction(analysis))
+    return Table(title, columns[: len(rows[0])], rows, direction(analysis))
 
 
 def _gain(analysis: Analysis) -> Iterator[Block]:
@@ -239,16 +240,22 @@ def _comparison(comparison: Comparison) -> Iterator[Block]:
 
 
 def sections(analysis: Analysis, comparison: Comparison | None = None) -> list[Section]:
+    count = len(analysis.selection.selected)
     method = (
         "Effects are predictions from a mixed model, and so are drawn towards the mean as far as the data are weak. "
         "Intervals are profile-likelihood ones, or for the Bayesian method the shortest. The chances allow for the "
         "uncertainty of the variances only in the Bayesian method. Checks are never selected."
     )
     return [
-        Section("Result", [*findings(analysis), ranking(analysis, whole=False)]),
+        Section("Result", [*findings(analysis), ranking(analysis, "The best genotypes", _BEST)]),
         Section("Expected gain", list(_gain(analysis))),
         *([Section("Graders", list(_graders(analysis, comparison)))] if analysis.graders else []),
         *([Section("Comparison", list(_comparison(comparison)))] if comparison else []),
+        *(
+            [Section("Selected", [ranking(analysis, "The selected genotypes", count)])]
+            if _BEST < count <= _MOST_PRINTED
+            else []
+        ),
         Section("Model", [*_model(analysis), Paragraph(method)]),
-        Section("All genotypes", [ranking(analysis, whole=True)], on_paper=False),
+        Section("All genotypes", [ranking(analysis, "All genotypes", len(analysis.effects))], on_paper=False),
     ]

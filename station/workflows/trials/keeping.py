@@ -86,6 +86,8 @@ def import_table(lab: Lab, name: str, path: Path, choice: Choice, reason: str = 
     with _changing(lab, name) as (records, stored):
         trials, known = records.trials, dict.fromkeys(records.trials.plots(stored).values())
         read = read_trial(sheet, _scale(stored), choice.trait, list(known))
+        if read.of(RATING) and not stored.scale:
+            raise InputError(f"{path.name} holds ratings. First set the trial's scale, and which end of it is better.")
         trials.add_plots(stored, added := [plot for plot in read.plots if plot not in known])
         plots, before = trials.plots(stored), trials.values(stored)
         ids, spellings = {plot: key for key, plot in plots.items()}, {name_key(g): g for g in trials.graders(stored)}
