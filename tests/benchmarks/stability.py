@@ -42,7 +42,7 @@ def main():
             "of trials with none"
         )
     for name in ("met_sorghum", "met_sorghum_missing", "met_maize", "met_wheat_missing"):
-        for own in prediction.check(gather(load(name)), rng, lambda _: None, repeats=30):
+        for own in prediction.check(gather(load(name)), rng, lambda _: None, rounds=3):
             print(f"{name} {own.removed:.0%} {own.model}: {own.pearson:.3f} {own.spearman:.3f} {own.press:.4g}")
 
 

@@ -18,7 +18,7 @@ class Criteria:
     axes: int
     aic: float
     aicc: float
-    """The AIC for small samples. The plain one finds an axis in half of the trials that have none."""
+    """The AIC for small samples. The plain one finds an axis in a fifth of the trials that have none."""
     bic: float
 
 

@@ -25,18 +25,17 @@ class Accuracy:
 
 
 def check(
-    yields: Yields, rng: np.random.Generator, progress: Callable[[float], None], repeats: int = 10
+    yields: Yields, rng: np.random.Generator, progress: Callable[[float], None], rounds: int = 1
 ) -> list[Accuracy]:
-    """Means over the repeats. Each model chooses its axes anew, without the removed cells."""
+    """Means over the folds. Each model chooses its axes anew, without the removed cells."""
     found = []
     for index, share in enumerate(SHARES):
-        scores = []
-        for repeat in range(repeats):
+        scores, folds = [], _folds(yields, share, rounds, rng)
+        for fold, cells in enumerate(folds):
 
-            def tick(done: float = (index + repeat / repeats) / len(SHARES)) -> None:
+            def tick(done: float = (index + fold / len(folds)) / len(SHARES)) -> None:
                 progress(done)
 
-            cells = _removable(yields, share, rng)
             rest, truth = yields.without(cells), yields.means.ravel()[cells]
             kept = classic.cornelius(rest, classic.anova(rest)[-1], tick)[1]
             tables = (
@@ -52,14 +51,14 @@ def check(
     return found
 
 
-def _removable(yields: Yields, share: float, rng: np.random.Generator) -> np.ndarray:
-    """Cells without which the design is still connected, and no environment has a single genotype."""
-    present = np.flatnonzero(yields.counts)
-    for _ in range(500):
-        cells = rng.choice(present, max(round(share * len(present)), 1), replace=False)
+def _folds(yields: Yields, share: float, rounds: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Each round removes every cell once, except where that would break the design apart."""
+    seen, folds = yields.counts > 0, []
+    spare = np.flatnonzero(seen & (seen.sum(axis=1, keepdims=True) > 1))
+    for cells in (fold for _ in range(rounds) for fold in np.array_split(rng.permutation(spare), round(1 / share))):
         rest = yields.without(cells)
-        if not rest.groups().max() and (rest.counts > 0).sum(axis=0).min() > 1:
-            return cells
-    raise InputError(
-        f"The trial is too sparse to lose {share:.0%} of its cells. Analyse it without the prediction check."
-    )
+        if len(cells) and not rest.groups().max() and (rest.counts > 0).sum(axis=0).min() > 1:
+            folds.append(cells)
+    if not folds:
+        raise InputError(f"The trial is too sparse to lose {share:.0%} of its cells. Leave the prediction check out.")
+    return folds

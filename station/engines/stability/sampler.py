@@ -2,9 +2,12 @@
 
 A cell is its environment's mean plus U Vᵀ plus a remainder. U is standard normal. The first column of V is a
 constant, which makes that of U the genotypes' random effects; each other column is normal with an SD of its own.
+So is each environment's remainder.
 Every step is then a normal draw, in which a lost plot simply has no weight. The SVD of a drawn table gives that
 draw's ordered singular values and orthonormal vectors.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,17 +30,14 @@ class Chains:
         self._block_sizes = np.bincount(yields.block)
         self._home = yields.environment[np.unique(yields.block, return_index=True)[1]]
         self._in_environment = np.eye(environments)[self._home]
-        self._alike = [
-            np.unique(side, axis=0, return_index=True, return_inverse=True)[1:]
-            for side in (self._counts, self._counts.T)
-        ]
+        self._alike = np.unique(self._counts, axis=0, return_index=True, return_inverse=True)[1:]
         self.observe(yields.values)
         self.means, self.blocks = np.zeros((count, environments)), np.zeros((count, len(self._home)))
         self.sds = rng.uniform(0.1, 0.8, (count, axes + 1))
         self.left = rng.standard_normal((count, genotypes, axes + 1))
         self.right = rng.standard_normal((count, environments, axes + 1)) * self.sds[:, np.newaxis]
         self.right[..., 0] = self.sds[:, :1]
-        self.remainder_sd = rng.uniform(0.1, 0.5, count) * remainder
+        self.remainder_sd = rng.uniform(0.1, 0.5, (count, environments)) * remainder
         self.block_sd, self.error_sd = rng.uniform(0.1, 0.5, count), rng.uniform(0.4, 1, (count, 1))
         self.cells, self.squares = np.zeros((count, *yields.shape)), np.zeros((count, environments))
 
@@ -54,12 +54,12 @@ class Chains:
     @property
     def genotype_variance(self) -> np.ndarray:
         """Of the main effects, which take in each axis' mean and the remainder's."""
-        return (self.right.mean(axis=1) ** 2).sum(axis=1) + self.remainder_sd**2 / self.right.shape[1]
+        return (self.right.mean(axis=1) ** 2).sum(axis=1) + (self.remainder_sd**2).mean(axis=1) / self.right.shape[1]
 
     def step(self) -> None:
         counts, errors = self._counts, self.error_sd[:, np.newaxis] ** 2
         observed = (self._cell_sums - (self._plots @ self.blocks.T).T.reshape(self.cells.shape)) / np.maximum(counts, 1)
-        weights = counts / (errors + counts * self.remainder_sd[:, np.newaxis, np.newaxis] ** 2)
+        weights = counts / (errors + counts * self.remainder_sd[:, np.newaxis] ** 2)
         self._draw_factors(observed, weights)
         self._slide_factors()
         self.cells = self.means[:, np.newaxis] + self.left @ self.right.mT
@@ -68,11 +68,19 @@ class Chains:
         self._draw_blocks_and_errors()
 
     def _draw_factors(self, observed: np.ndarray, weights: np.ndarray) -> None:
-        self.left = self._regress(0, observed - self.means[:, np.newaxis], weights, self.right, np.ones_like(self.sds))
+        self.left = self._regress(
+            self._alike, observed - self.means[:, np.newaxis], weights, self.right, np.ones_like(self.sds)
+        )
         main, rest = self.left[..., :1], self.left[..., 1:]
         prior = np.column_stack([np.full(len(main), MEAN_SD), self.sds[:, 1:]]) ** -2.0
         design = np.concatenate([np.ones_like(main), rest], axis=-1)
-        drawn = self._regress(1, (observed - main * self.sds[:, :1, np.newaxis]).mT, weights.mT, design, prior)
+        drawn = self._regress(
+            [np.arange(len(self.means.T))] * 2,
+            (observed - main * self.sds[:, :1, np.newaxis]).mT,
+            weights.mT,
+            design,
+            prior,
+        )
         self.means, self.right[..., 1:] = drawn[..., 0], drawn[..., 1:]
         # The SDs, of either sign, given the standardised columns. This is what frees one that is near zero.
         standard, size = self.right / self.sds[:, np.newaxis], self.sds.shape[1]
@@ -108,16 +116,16 @@ class Chains:
         self.sds = sds
 
     def _draw_remainder(self, observed: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        sd = self.remainder_sd[:, np.newaxis, np.newaxis]
+        rng, sd = self._rng, self.remainder_sd[:, np.newaxis]
         spread = 1 / (1 + sd**2 * weights)
-        standard = spread * sd * weights * observed + np.sqrt(spread) * self._rng.standard_normal(observed.shape)
-        precision = (weights * standard**2).sum(axis=(1, 2)) + EFFECT_SD**-2
-        pull = (weights * standard * observed).sum(axis=(1, 2))
-        sd = self._normal(precision[:, np.newaxis, np.newaxis], pull[:, np.newaxis])[:, 0]
-        self.remainder_sd = _sd(
-            self._rng, np.abs(sd), sd**2 * (standard**2).sum(axis=(1, 2)), self._counts.size, EFFECT_SD
+        standard = spread * sd * weights * observed + np.sqrt(spread) * rng.standard_normal(observed.shape)
+        precision, pull = (
+            (weights * standard**2).sum(axis=1) + EFFECT_SD**-2,
+            (weights * standard * observed).sum(axis=1),
         )
-        return sd[:, np.newaxis, np.newaxis] * standard
+        sd = (pull + np.sqrt(precision) * rng.standard_normal(pull.shape)) / precision
+        self.remainder_sd = _sd(rng, np.abs(sd), sd**2 * (standard**2).sum(axis=1), len(self._counts), EFFECT_SD)
+        return sd[:, np.newaxis] * standard
 
     def _draw_blocks_and_errors(self) -> None:
         rng, cells, member, sizes = self._rng, self.cells, self._in_environment, self._block_sizes
@@ -147,12 +155,15 @@ class Chains:
         self.block_sd = _sd(rng, self.block_sd, (self.blocks**2).sum(axis=1), len(sizes), EFFECT_SD)
 
     def _regress(
-        self, side: int, observed: np.ndarray, weights: np.ndarray, design: np.ndarray, prior: np.ndarray
+        self,
+        alike: Sequence[np.ndarray],
+        observed: np.ndarray,
+        weights: np.ndarray,
+        design: np.ndarray,
+        prior: np.ndarray,
     ) -> np.ndarray:
         """A draw of each row's coefficients. Rows with the same plots lost share a factorisation."""
-        size, (first, kind) = design.shape[2], self._alike[side]
-        if side and self._separate:
-            first = kind = np.arange(len(kind))
+        size, (first, kind) = design.shape[2], alike
         precision = (weights[:, first] @ _outer(design)).reshape(len(design), -1, size, size) + np.eye(size) * prior[
             :, np.newaxis, np.newaxis
         ]

@@ -135,5 +135,5 @@ def test_with_no_display_the_demo_writes_its_reports(tmp_path, data_folder):
         400,
         60,
     )
-    assert len(list((tmp_path / "seedlab-demo").glob("*.pdf"))) == 4
+    assert len(list((tmp_path / "seedlab-demo").glob("*.pdf"))) == 6
     assert not data_folder.exists()

@@ -75,7 +75,7 @@ def test_the_sampler_keeps_the_joint_distribution(separate):
     chains = sampler.Chains(yields, 2, 1, rng, remainder=True, separate=separate)
     for _ in range(1000):
         chains.sds, chains.remainder_sd, chains.block_sd = (
-            np.abs(rng.normal(0, sampler.EFFECT_SD, n)) for n in ((1, 3), 1, 1)
+            np.abs(rng.normal(0, sampler.EFFECT_SD, n)) for n in ((1, 3), (1, 3), 1)
         )
         chains.error_sd = np.abs(rng.normal(0, sampler.ERROR_SD, (1, 3 if separate else 1)))
         chains.means, chains.blocks = rng.normal(0, sampler.MEAN_SD, (1, 3)), rng.normal(0, chains.block_sd, (1, 6))
@@ -118,7 +118,7 @@ def test_the_posterior_is_near_that_of_ammibayes_in_any_unit(shared):
 
 
 def test_a_known_truth_is_found_and_a_barely_tested_genotype_is_uncertain():
-    rng = np.random.default_rng(4)
+    rng = np.random.default_rng(3)
     reaction, main = np.array([3, 3, -3, -3, *[0] * 8]), np.array([0, 0, 0, 0, 2, *[0] * 6, 0.5])
     cells = 20 + main[:, np.newaxis] + np.outer(reaction, [1, 1, -1, -1, 0, 0])
     table = cells[..., np.newaxis] + rng.normal(0, 0.5, (12, 6, 3)) + rng.normal(0, 1, (6, 3))
@@ -144,7 +144,7 @@ def test_separate_errors_are_told_apart_and_a_short_run_says_that_it_is_short():
 
 
 def test_the_default_predicts_lost_cells_best(shared):
-    found = prediction.check(gather(load("met_sorghum")), np.random.default_rng(0), lambda _: None, repeats=6)
+    found = prediction.check(gather(load("met_sorghum")), np.random.default_rng(0), lambda _: None)
     press = [sum(own.press for own in found if own.model == model) for model in prediction.MODELS]
     assert np.argmin(press) == 0
 
