@@ -39,3 +39,7 @@ class UnknownOutcomeError(StationError):
 
 class RecordsError(StationError):
     """The data folder cannot be read or written."""
+
+
+class DamageError(RecordsError):
+    """Something stored is not as it was written."""

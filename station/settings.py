@@ -59,7 +59,21 @@ class CameraSettings(_Section):
     ellipse: list[float] = Field(min_length=4, max_length=4)
 
 
+class RecordsSettings(_Section):
+    url: str = Field(repr=False)
+    shared_folder: str
+    bench: str | None = None
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if bool(self.url) != bool(self.shared_folder):
+            raise ValueError("a server needs both its url and a shared_folder")
+        return self
+
+
 class StationSettings(_Section):
+    language: Literal["en", "pt_BR"]
+    records: RecordsSettings
     lab: LabIdentity
     tables: TableSettings
     xray: XraySettings
@@ -128,15 +142,22 @@ class SpeciesSettings(_Section):
         return self
 
     def rules_for(self, species: str) -> SpeciesRules:
-        """The entry with the longest name or synonym that the species begins with, word for word."""
+        return self.species.get(self._entry_for(species), self.default)
+
+    def species_key(self, species: str) -> str:
+        """What the lots of one species share, whichever of its names and authors they give."""
+        return " ".join(name_key(self._entry_for(species) or species).split()[:2])
+
+    def _entry_for(self, species: str) -> str:
+        """The one with the longest name or synonym that the species begins with, word for word."""
         words = name_key(species) + " "
         matches = [
-            (len(name), rules)
+            (len(name), entry)
             for entry, rules in self.species.items()
             for name in (entry, *rules.synonyms)
             if words.startswith(name_key(name) + " ")
         ]
-        return max(matches, key=lambda match: match[0])[1] if matches else self.default
+        return max(matches)[1] if matches else ""
 
 
 class PortSettings(_Section):
@@ -210,13 +231,12 @@ def default_text(name: str) -> str:
     return files("station.config").joinpath(name).read_text(encoding="utf-8")
 
 
-def read_text(folder: Path, name: str) -> str:
+def read_text(path: Path) -> str:
     """The lab's copy of a settings file, or the default where it has none."""
-    path = folder / name
     try:
         return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
-        return default_text(name)
+        return default_text(path.name)
     except UnicodeDecodeError:
         raise SettingsError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
 
@@ -238,22 +258,24 @@ def check(path: Path, text: str) -> dict[str, Any]:
     return values
 
 
-def _check_text(path: Path, value: Any) -> None:
+def _check_text(path: Path, value: Any, key: str = "a name") -> None:
     """No report format can hold a control character."""
     if isinstance(value, dict | list):
-        for part in (*value, *value.values()) if isinstance(value, dict) else value:
-            _check_text(path, part)
+        for part in value:
+            _check_text(path, part, key)
+            if isinstance(value, dict):
+                _check_text(path, value[part], part)
     elif isinstance(value, str) and re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", value):
         raise SettingsError(
-            f"{path}: {value!r} holds a control character. Write a backslash twice, or use 'single quotes'."
+            f"{path}: {key} holds a control character. Write a backslash twice, or use 'single quotes'."
         )
 
 
 def load(folder: Path) -> Settings:
     """Read the settings without creating or changing anything in the folder."""
-    values: dict[str, Any] = {}
-    for name in _MODELS:
-        values |= check(folder / name, read_text(folder, name))
+    values = check(folder / STATION_FILE, read_text(folder / STATION_FILE))
+    for path in (Path(values["records"]["shared_folder"] or folder) / SPECIES_FILE, folder / DEVICES_FILE):
+        values |= check(path, read_text(path))
     return Settings.model_validate(values)
 
 

@@ -37,10 +37,10 @@ def import_table(lot: LotCode, table: Path, reason: Reason = "", by: By = None, 
 @app.command()
 def close(lot: LotCode, by: By = None) -> None:
     """End the blind grading. No grade can change until it is reopened."""
-    from station.workflows import grading
+    from station.workflows import forecasting
 
     with open_lab(by) as lab:
-        grading.close(lab, lot)
+        forecasting.close_grading(lab, lot)
     say(f"Closed the grading of {lot}.")
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from station import __version__
-from station.cli import cultivar, germination, grades, lightbox, line, lots, trials, xray
+from station.cli import cultivar, germination, grades, learning, lightbox, line, lots, safekeeping, trials, xray
 from station.cli.common import group, progress_bar
 from station.cli.output import say, warn
 from station.errors import InputError
@@ -35,6 +35,13 @@ app.command()(trials.stability)
 app.command()(grades.viability)
 app.command()(cultivar.tray)
 app.command()(lots.report)
+for command in (safekeeping.backup, safekeeping.restore, safekeeping.verify, safekeeping.move):
+    app.command()(command)
+xray.app.command()(learning.learn)
+xray.app.command()(learning.suggest)
+grades.app.command()(learning.assist)
+grades.app.command()(learning.withdraw_assisted)
+germination.app.command()(learning.forecast)
 
 
 @app.callback(invoke_without_command=True, no_args_is_help=False)

@@ -1,9 +1,10 @@
 """The settings page."""
 
 from PyQt6.QtGui import QFontDatabase
-from PyQt6.QtWidgets import QDoubleSpinBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
 from station.gui.desk import Desk, LabPage
+from station.gui.safekeeping import Safekeeping
 from station.gui.widgets import button, column, label, panel, row
 from station.workflows import configuration
 
@@ -21,6 +22,9 @@ class SettingsPage(LabPage):
         self.species = QPlainTextEdit()
         self.species.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.save = button(self.tr("Save the settings"), self._save, "primary")
+        self.safekeeping, self.language = Safekeeping(desk, self._restored), QComboBox()
+        self.language.addItem("English", "en")
+        self.language.addItem("Português do Brasil (tradução automática)", "pt_BR")
 
         form = QFormLayout()
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
@@ -32,6 +36,7 @@ class SettingsPage(LabPage):
         )
         form.addRow(self.tr("Detector's pixel pitch in mm, from its manual"), self.pitch)
         form.addRow(self.tr("Code page of CSV files that are not Unicode"), self.code_page)
+        form.addRow(self.tr("Language, from the next start"), self.language)
         where = label(
             self.tr("Records and settings are in {folder}").format(folder=desk.lab.folder), "quiet", wrap=True
         )
@@ -40,7 +45,7 @@ class SettingsPage(LabPage):
             label(self.tr("Species, minimum germination and grade schemes"), "heading"), self.species, margin=14
         )
         cards = row(panel(station, "card", 400), (panel(species, "card"), 1), spacing=16)
-        self.setLayout(column((cards, 1), row(None, self.save), margin=16, spacing=12))
+        self.setLayout(column((cards, 1), row(self.safekeeping, None, self.save), margin=16, spacing=12))
 
     def refresh(self) -> None:
         """Loads once, so that a visit to another page loses nothing that was typed."""
@@ -49,6 +54,7 @@ class SettingsPage(LabPage):
 
     def _show(self, species: str) -> None:
         current, self._loaded = self.lab.settings, species
+        self.language.setCurrentIndex(self.language.findData(current.language))
         self.name.setText(current.lab.name)
         self.address.setText(current.lab.address)
         self.export_folder.setText(current.xray.export_folder)
@@ -62,12 +68,17 @@ class SettingsPage(LabPage):
 
     def _save(self) -> None:
         station: dict[str, dict[str, object]] = {
+            "": {"language": self.language.currentData()},
             "lab": {"name": self.name.text().strip(), "address": self.address.text().strip()},
             "tables": {"code_page": self.code_page.text().strip()},
             "xray": {"export_folder": self.export_folder.text(), "detector_pitch_mm": self.pitch.value() or None},
         }
         species = self.species.toPlainText() if self.species.toPlainText() != self._loaded else None
         self.change(lambda lab, *_: configuration.save(lab, station, species), self._saved)
+
+    def _restored(self) -> None:
+        self._loaded = None
+        self.desk.changed.emit()
 
     def _saved(self, _: None) -> None:
         self._loaded = None

@@ -1,23 +1,27 @@
 """The database: opened, brought up to date, and used one transaction at a time."""
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
+from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 
-from station.errors import RecordsError
+from station.errors import DamageError, RecordsError
+from station.records.backends import Postgres, Sqlite
 from station.records.germination import GerminationRecords
 from station.records.grades import GradeRecords
+from station.records.learning import LearningRecords
 from station.records.lightbox import LightboxRecords
 from station.records.line import LineRecords
 from station.records.lots import LotRecords
 from station.records.purity import PurityRecords
 from station.records.repository import Stamp
 from station.records.sheets import SheetRecords
+from station.records.store import replacing
 from station.records.trials import TrialRecords
+from station.records.whole import copy_rows
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -31,6 +35,7 @@ class Transaction:
         self.lightbox = LightboxRecords(connection, stamp)
         self.line = LineRecords(connection, stamp)
         self.trials = TrialRecords(connection, stamp)
+        self.learning = LearningRecords(connection, stamp)
         self.purity = PurityRecords(connection, stamp)
 
     @property
@@ -40,61 +45,86 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": 30})
-        event.listen(self._engine, "connect", _configure)
-        self._migrate()
+    def __init__(self, place: Path | str, backups: Path | None = None, *, revision: str | None = None) -> None:
+        """A file, or a PostgreSQL URL. Before it is migrated, a copy goes into ``backups``."""
+        self.backend = Sqlite(place) if isinstance(place, Path) else Postgres(place)
+        try:
+            self._migrate(revision, backups)
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         """One consistent view, whatever is written meanwhile."""
-        with self._begin("BEGIN") as connection:
+        with self.connected(write=False) as connection:
             yield Transaction(connection, None)
 
     @contextmanager
     def writing(self, stamp: Stamp) -> Iterator[Transaction]:
         """All of it is on disk when the block ends, or none of it."""
-        with self._begin("BEGIN IMMEDIATE") as connection:
+        with self.connected(write=True) as connection:
             yield Transaction(connection, stamp)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.backend.engine.dispose()
 
     @contextmanager
-    def _begin(self, statement: str) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(statement)
-                yield connection
-        except DBAPIError as error:
-            raise RecordsError(
-                f"The records in {self._path} cannot be used: {error.orig}. Nothing was changed. "
-                "Check that the disk has room and that the folder may be written."
-            ) from error
+    def connected(self, *, write: bool) -> Iterator[Connection]:
+        with self._explained(), self.backend.engine.connect() as connection:
+            ticket = self.backend.begin(connection, write=write)
+            yield connection
+            self.backend.commit(connection, ticket)
 
-    def _migrate(self) -> None:
+    def snapshot(self, path: Path) -> None:
+        """The records at one moment, as a SQLite file. Others may go on working meanwhile."""
+        if isinstance(self.backend, Sqlite):
+            with self._explained(), self.backend.engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+            return
+        with (
+            self.connected(write=False) as source,
+            closing(Database(path, revision=_revision(source))) as copy,
+            copy.connected(write=True) as target,
+        ):
+            copy_rows(source, target)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0].rstrip(".")
+            text = f"The records in {self.backend.name} cannot be used: {cause}. Nothing was changed."
+            if getattr(error.orig, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise DamageError(f"{text} Restore them from a backup.") from error
+            raise RecordsError(f"{text} {self.backend.advice}") from error
+
+    def _migrate(self, revision: str | None, backups: Path | None) -> None:
         """Migrations are named ``v<revision>_<subject>.py``, so that most starts need not load Alembic."""
         known = sorted(path.name[1:].partition("_")[0] for path in (_MIGRATIONS / "versions").glob("v*.py"))
-        with self._begin("BEGIN") as connection:
-            versioned = inspect(connection).has_table("alembic_version")
-            current = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+        with self.connected(write=False) as connection:
+            current = _revision(connection)
         if current == known[-1]:
             return
         if current is not None and current not in known:
-            raise RecordsError(f"{self._path} was written by a newer Seedlab. Install that release to open it.")
+            raise RecordsError(f"{self.backend.name} was written by a newer Seedlab. Install that release to open it.")
+        if current is None:
+            with self._explained():
+                self.backend.prepare()
+        elif backups:
+            with replacing(backups / f"seedlab-{current}-{datetime.now():%Y%m%d-%H%M%S}.sqlite") as path:
+                self.snapshot(path)
 
         from alembic import command
         from alembic.config import Config
 
-        with self._begin("BEGIN IMMEDIATE") as connection:
+        with self.connected(write=True) as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, "head")
+            command.upgrade(config, revision or "head")
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    # Left to itself the driver would begin late, and commit before DDL.
-    connection.isolation_level = None
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def _revision(connection: Connection) -> str | None:
+    versioned = inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None

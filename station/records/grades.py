@@ -9,6 +9,9 @@ from station.records import schema
 from station.records.repository import Repository
 from station.text import name_key
 
+CONFIRMED, GRADED_BY_HAND = ASSISTED = "/suggestion confirmed", "/graded beside suggestions"
+"""The sources of assisted grades. No file's name has a slash."""
+
 
 @dataclass(frozen=True)
 class Evaluator:
@@ -56,6 +59,17 @@ class GradeRecords(Repository):
         common = {"lot_id": lot_id, "source": source, "reason": reason}
         rows = (common | {"seed_id": seed, "evaluator_id": who.id, "grade": grade} for seed, who, grade in grades)
         self._add_all(schema.grades, rows)
+
+    def last(self, lot_id: int, **where: int) -> tuple[str | None, str, str] | None:
+        """The grade, source and evaluator of the newest row."""
+        grades = schema.grades
+        query = select(grades.c.grade, grades.c.source, schema.evaluators.c.name).select_from(grades)
+        # The sum keeps PostgreSQL from walking back through all lots' grades by id.
+        query = (
+            query.filter_by(lot_id=lot_id, **where).join(schema.evaluators).order_by((grades.c.id + 0).desc()).limit(1)
+        )
+        row = self._connection.execute(query).first()
+        return row and (row[0], row[1], row[2])
 
     def in_force(self, lot_id: int, evaluator: Evaluator | None = None) -> list[GivenGrade]:
         """On seeds that have not been removed, in the order in which they were given."""

@@ -273,3 +273,14 @@ trial_observations = _table(
 trial_events = _table(
     "trial_events", _refers("trial_id", "trials"), *(_required(name, Text) for name in ("action", "detail", "reason"))
 )
+
+grade_models = _table("grade_models", _required("species_key", Text, index=True), _required("sha256", Text))
+
+forecasts = _table(
+    "forecasts",
+    _refers("lot_id", "lots"),
+    _required("species_key", Text, index=True),
+    _required("earlier_lots", JSON),
+    Column("forecast", JSON),
+    _required("software", Text),
+)

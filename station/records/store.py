@@ -3,9 +3,11 @@
 import hashlib
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from station.errors import InputError, RecordsError
+from station.errors import DamageError, InputError, RecordsError
 
 
 def sha256(data: bytes | memoryview) -> str:
@@ -13,18 +15,24 @@ def sha256(data: bytes | memoryview) -> str:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """The file is whole and on disk when this returns. After a failure or a crash it is as it was."""
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a path to write. The file is whole and on disk when the block ends, and after a failure as it was."""
     temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with temporary.open("xb") as file:
-                file.write(data)
-                file.flush()
+            yield temporary
+            with temporary.open("r+b") as file:
                 os.fsync(file.fileno())
             temporary.replace(path)
         finally:
-            temporary.unlink(missing_ok=True)
+            with suppress(OSError):
+                temporary.unlink()
         if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
             folder = os.open(path.parent, os.O_RDONLY)
             try:
@@ -49,20 +57,23 @@ class FileStore:
 
     def put(self, data: bytes) -> str:
         key = sha256(data)
-        write_whole(self._path(key), data)
+        with suppress(DamageError):  # Windows cannot replace a file that another bench is reading.
+            self.get(key, "")
+            return key
+        write_whole(self.path(key), data)
         return key
 
     def get(self, key: str, name: str) -> bytes:
-        path = self._path(key)
+        path = self.path(key)
         try:
             data = path.read_bytes()
         except OSError as error:
-            raise RecordsError(
+            raise DamageError(
                 f"The stored copy of {name}, {path}, cannot be read: {error.strerror}. Restore it from a backup."
             ) from None
         if sha256(data) != key:
-            raise RecordsError(f"The stored copy of {name}, {path}, has been altered. Restore it from a backup.")
+            raise DamageError(f"The stored copy of {name}, {path}, has been altered. Restore it from a backup.")
         return data
 
-    def _path(self, key: str) -> Path:
+    def path(self, key: str) -> Path:
         return self._folder / key[:2] / key

@@ -12,6 +12,7 @@ from station.engines.grades import GradeAnalysis
 from station.engines.purity import Purity
 from station.records.germination import GerminationTest, SeedOutcome
 from station.records.grades import GivenGrade
+from station.records.learning import StoredForecast
 from station.records.lightbox import StoredCapture, StoredModel
 from station.records.lots import Event, Lot
 from station.records.purity import PurityTest, SeedRead
@@ -102,6 +103,7 @@ class Dossier:
     numbered_picture: Callable[[SheetSeeds], bytes]
     purity: PurityFindings | None
     line: LineFacts | None
+    forecast: StoredForecast | None
 
     @property
     def seeds(self) -> int:

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from station import __version__
+from station.records.grades import ASSISTED, CONFIRMED
 from station.records.lots import Event
-from station.reports import germination, line, purity, seeds, viability
+from station.reports import germination, learning, line, purity, seeds, viability
 from station.reports.dossier import Dossier
 from station.reports.model import (
     SIMULATED,
@@ -70,6 +71,10 @@ def findings(dossier: Dossier) -> list[Finding]:
         results.append(germination.finding(current, dossier.rules.specification))
     if analysis := dossier.analysis:
         remarks = []
+        if dossier.forecast and dossier.forecast.forecast and not (current and current.standing.result):
+            results.append(learning.forecast(dossier.forecast))
+        if _is_assisted(dossier):
+            remarks.append("Assisted grading: one person confirmed a model's suggestions, and was not blind.")
         if ungraded := dossier.seeds - analysis.viability.seeds:
             remarks.append(f"Not graded: {plural(ungraded, 'seed')}.")
         if not dossier.lot.grading_closed:
@@ -78,6 +83,10 @@ def findings(dossier: Dossier) -> list[Finding]:
     elif dossier.sheets:
         results.append(Finding("X-ray test", "Not graded yet", f"{plural(dossier.seeds, 'seed')} were radiographed."))
     return results
+
+
+def _is_assisted(dossier: Dossier) -> bool:
+    return any(grade.source in ASSISTED for grade in dossier.grades)
 
 
 def build(dossier: Dossier, issue: Issue | None = None) -> Report:
@@ -163,6 +172,8 @@ def document(dossier: Dossier) -> dict[str, Any]:
         "sheets": sheets,
         "grades": len(dossier.grades),
         "grading_closed": lot.grading_closed,
+        "assisted": _is_assisted(dossier),
+        "forecast": dossier.forecast and asdict(dossier.forecast),
         "viability": analysis and analysis.document(),
         "germination": tests[-1] if tests else None,
         "earlier_germination_tests": tests[:-1],
@@ -229,6 +240,9 @@ def _method(dossier: Dossier) -> list[Paragraph]:
         blind = len(dossier.grades) - imported
         sources = [f"Given blind on screen: {plural(blind, 'grade')}. "] * bool(blind)
         sources += [f"Imported from tables: {plural(imported, 'grade')}. "] * bool(imported)
+        if _is_assisted(dossier):
+            confirmed = sum(grade.source == CONFIRMED for grade in dossier.grades)
+            sources = [f"Suggestions confirmed in galleries: {confirmed}. Graded one by one: {imported - confirmed}. "]
         texts.append(_XRAY + "".join(sources) + (_MIXTURE if analysis.viability.p1 else _PLAIN))
     if dossier.tests:
         texts.append(_GERMINATION)

@@ -11,11 +11,14 @@ from station.workflows.lab import Lab
 
 
 def species_text(lab: Lab) -> str:
-    return settings.read_text(lab.folder, settings.SPECIES_FILE)
+    return settings.read_text(lab.settings_path(settings.SPECIES_FILE))
 
 
 def save(lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None = None) -> None:
-    """``station`` holds values by section, where None removes one. Comments stay, and a bad value changes nothing."""
+    """``station`` holds values by section, with "" for the top, where None removes one.
+
+    Comments stay, and a bad value changes nothing.
+    """
     texts = {settings.STATION_FILE: _edited(lab, settings.STATION_FILE, station)}
     _write(lab, texts | ({} if species is None else {settings.SPECIES_FILE: species}))
 
@@ -27,10 +30,10 @@ def save_devices(lab: Lab, devices: Mapping[str, Mapping[str, Any]]) -> None:
 
 def _edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> str:
     settings.load(lab.folder)
-    document = tomlkit.parse(settings.read_text(lab.folder, file))
+    document = tomlkit.parse(settings.read_text(lab.settings_path(file)))
     for path, values in sections.items():
         section: Any = document
-        for part in path.split("."):
+        for part in filter(None, path.split(".")):
             section = section.setdefault(part, tomlkit.table())
         for name, value in values.items():
             if value is None:
@@ -42,7 +45,9 @@ def _edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> s
 
 def _write(lab: Lab, texts: Mapping[str, str]) -> None:
     for name, text in texts.items():
-        settings.check(lab.folder / name, text)
+        settings.check(lab.settings_path(name), text)
     for name, text in texts.items():
-        write_whole(lab.folder / name, text.encode())
+        write_whole(lab.settings_path(name), text.encode())
     lab.settings = settings.load(lab.folder)
+    if lab.settings.records.url:
+        lab.settings_path(settings.STATION_FILE).chmod(0o600)

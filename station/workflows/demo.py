@@ -17,7 +17,18 @@ import numpy as np
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import Interior, draw_sheet, export_dicom
 from station.records.lots import LotDetails
-from station.workflows import configuration, counting, germination, grading, importing, lots, reporting, sheets
+from station.workflows import (
+    configuration,
+    counting,
+    forecasting,
+    germination,
+    grading,
+    importing,
+    lots,
+    reporting,
+    sheets,
+    suggesting,
+)
 from station.workflows.lab import Lab, Progress, unwatched
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.line import demo as line
@@ -27,7 +38,7 @@ FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
 
 _SPECIES = "Brachiaria brizantha"
-_SHEET_SEEDS = 50
+_SHEET_SEEDS, _EARLIER_LOTS = 50, 6
 # For 0 to 3 unsound votes: normal, abnormal, fresh and dead seeds. The fresh ones are viable by tetrazolium.
 _OUTCOMES = ((222, 66, 6, 9), (16, 11, 1, 2), (2, 3, 0, 8), (0, 0, 0, 54))
 
@@ -60,6 +71,7 @@ def populate(lab: Lab, progress: Progress = unwatched) -> None:
 
 
 def populate_others(lab: Lab, progress: Progress) -> None:
+    suggesting.keep(lab, _SPECIES, suggesting.learn_from_lots(lab, _SPECIES, lambda _: progress(0)))
     trials.populate(lab)
     line.populate(lab, lambda share: progress(0.2 * share))
     lightbox.populate(lab, lambda share: progress(0.2 + 0.8 * share))
@@ -69,17 +81,32 @@ def populate_xray(lab: Lab, progress: Progress) -> None:
     rng = np.random.default_rng(2)
     seeds = _seeds(rng)
     with tempfile.TemporaryDirectory() as scratch:
+        for number in range(1, _EARLIER_LOTS + 1):
+            _earlier_lot(lab, number, Path(scratch), np.random.default_rng(number))
+            progress(0.4 * number / _EARLIER_LOTS)
         with _earlier(lab, 21) as then:
-            _radiograph(then, FINISHED, seeds, Path(scratch), rng, lambda share: progress(0.85 * share))
-            _grade(then, seeds, Path(scratch) / "simulated-grades.csv")
+            _radiograph(then, FINISHED, seeds, Path(scratch), rng, lambda share: progress(0.4 + 0.5 * share))
+            _grade(then, FINISHED, seeds, Path(scratch) / "simulated-grades.csv")
             germination.sow(then, FINISHED)
         for day in (7, 14, 21):
             with _earlier(lab, 21 - day) as then:
-                _count(then, seeds, day)
+                _count(then, FINISHED, seeds, day)
         with _earlier(lab, 7) as then:
             _register(then, COUNT_DUE)
             germination.sow(then, COUNT_DUE, replicates=[100] * 4)
         _radiograph(lab, TO_GRADE, _seeds(rng)[:_SHEET_SEEDS], Path(scratch), rng, unwatched)
+
+
+def _earlier_lot(lab: Lab, number: int, folder: Path, rng: np.random.Generator) -> None:
+    """A small one, long finished, for the forecast to learn from."""
+    code, seeds, days_ago = f"PAST-{number}", _seeds(rng)[:_SHEET_SEEDS], 30 * (_EARLIER_LOTS + 2 - number)
+    with _earlier(lab, days_ago) as then:
+        _radiograph(then, code, seeds, folder, rng, unwatched)
+        _grade(then, code, seeds, folder / "simulated-grades.csv")
+        germination.sow(then, code)
+    with _earlier(lab, days_ago - 21) as then:
+        for day in (7, 14, 21):
+            _count(then, code, seeds, day)
 
 
 def _earlier(lab: Lab, days: int) -> closing[Lab]:
@@ -128,19 +155,19 @@ def _radiograph(
     importing.import_files(lab, code, paths, progress)
 
 
-def _grade(lab: Lab, seeds: Sequence[_Seed], path: Path) -> None:
-    sheets.confirm(lab, FINISHED)
+def _grade(lab: Lab, code: str, seeds: Sequence[_Seed], path: Path) -> None:
+    sheets.confirm(lab, code)
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(
             [["seed", *EVALUATORS], *([number, *seed.grades] for number, seed in enumerate(seeds, 1))]
         )
-    grading.import_table(lab, FINISHED, path)
-    grading.close(lab, FINISHED)
+    grading.import_table(lab, code, path)
+    forecasting.close_grading(lab, code)
 
 
-def _count(lab: Lab, seeds: Sequence[_Seed], day: int) -> None:
+def _count(lab: Lab, code: str, seeds: Sequence[_Seed], day: int) -> None:
     for outcome, viable in (("normal", None), ("abnormal", None), ("fresh", True), ("dead", False)):
         numbers = [number for number, seed in enumerate(seeds, 1) if (seed.outcome, seed.day) == (outcome, day)]
-        counting.record_outcome(lab, FINISHED, numbers, day, outcome)
-        counting.record_tetrazolium(lab, FINISHED, numbers, viable)
-    counting.finish(lab, FINISHED, day)
+        counting.record_outcome(lab, code, numbers, day, outcome)
+        counting.record_tetrazolium(lab, code, numbers, viable)
+    counting.finish(lab, code, day)

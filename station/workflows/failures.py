@@ -1,5 +1,6 @@
 """What the commands and the window tell the operator when a job fails."""
 
+import errno
 from dataclasses import dataclass
 
 from calibration.errors import CalibrationError
@@ -23,6 +24,8 @@ def explain(error: BaseException) -> Failure | None:
         return Failure(str(error), BAD_INPUT)
     if isinstance(error, DriverError):
         return Failure(str(error), DEVICE_FAULT)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return Failure("The disk is full. Make room on it, and try again.", BAD_INPUT)
     if isinstance(error, OSError) and error.filename:
         return Failure(f"{error.filename} cannot be used: {error.strerror}. Check the path.", BAD_INPUT)
     return None

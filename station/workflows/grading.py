@@ -1,13 +1,14 @@
 """Blind grading on screen, grades from tables, and closing a lot's grading."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from station.engines.votes import MAX_EVALUATORS
 from station.errors import InputError, SettingsError
 from station.records.database import Transaction
-from station.records.grades import Evaluator
+from station.records.grades import ASSISTED, Evaluator
 from station.records.lots import Lot
 from station.records.sheets import Seed, Sheet
 from station.settings import SPECIES_FILE, Scheme, spellings
@@ -17,6 +18,7 @@ from station.workflows.lab import Lab
 
 CORRECTED = "Corrected grades"
 """The one kind of event in a lot's history that names grades."""
+SAW_SUGGESTIONS = "Saw suggested grades"
 
 
 def scheme_name(lab: Lab, lot: Lot) -> str:
@@ -27,7 +29,7 @@ def scheme_of(lab: Lab, lot: Lot) -> Scheme:
     name = scheme_name(lab, lot)
     if name not in lab.settings.schemes:
         raise SettingsError(
-            f"The lot {lot.code!r} was graded by the scheme {name!r}, which {lab.folder / SPECIES_FILE} "
+            f"The lot {lot.code!r} was graded by the scheme {name!r}, which {lab.settings_path(SPECIES_FILE)} "
             "no longer defines. Put it back."
         )
     return lab.settings.schemes[name]
@@ -43,24 +45,28 @@ class Panel:
     """The seeds whose numbers are fixed, which can be graded."""
     graded: dict[str, int]
     known_evaluators: list[str]
+    is_assisted: bool
 
 
 def panel(lab: Lab, code: str) -> Panel:
     with lab.viewing(code) as (records, lot):
         places = records.sheets.places(lot.id)
-        graded = Counter(grade.evaluator for grade in records.grades.in_force(lot.id))
+        grades = records.grades.in_force(lot.id)
+        graded, is_assisted = Counter(grade.evaluator for grade in grades), any(g.source in ASSISTED for g in grades)
         known = [evaluator.name for evaluator in records.grades.evaluators()]
-        return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known)
+        return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known, is_assisted)
 
 
 class Session:
     """One evaluator's pass over a lot. It knows their own grades and nobody else's."""
 
+    source = ""
+
     def __init__(self, lab: Lab, code: str, name: str) -> None:
         self._lab, self._code = lab, code
         name = required(name, "evaluator's name")
         with lab.viewing(code) as (records, lot):
-            _check_open(lot)
+            check_may_grade(records, lot, name, self.source)
             self.scheme, self._scheme_name = scheme_of(lab, lot), scheme_name(lab, lot)
             sheets = [sheet for sheet in records.sheets.of_lot(lot.id) if sheet.numbers_fixed]
             self.seeds = [(sheet, seed) for sheet in sheets for seed in records.sheets.seeds(sheet)]
@@ -71,7 +77,7 @@ class Session:
             raise InputError(f"The lot {lot.code!r} has no confirmed seeds. Confirm its sheets first.")
         self.evaluator = known.name if known else name
         self._graded = {grade.seed_id for grade in given}
-        self._undoable = [grade.seed_id for grade in given if not grade.source]
+        self._undoable = [grade.seed_id for grade in given if grade.source in ("", *ASSISTED)]
         self._position = 0
         self._advance()
 
@@ -94,7 +100,7 @@ class Session:
             return
         if grade not in self.scheme:
             raise InputError(f"{grade!r} is not a grade. Use one of: {', '.join(self.scheme)}.")
-        self._record(seed_id, grade)
+        self._record({seed_id: grade}, self.source)
         self._graded.add(seed_id)
         self._undoable.append(seed_id)
         self._advance()
@@ -102,18 +108,21 @@ class Session:
     def undo(self) -> None:
         """Withdraws the last grade given on screen, and returns to its seed."""
         if self._undoable:
-            self._record(self._undoable[-1], None)
+            self._record({self._undoable[-1]: None}, self.source)
             seed_id = self._undoable.pop()
             self._graded.remove(seed_id)
             self._position = next(index for index, (_, seed) in enumerate(self.seeds) if seed.id == seed_id)
 
-    def _record(self, seed_id: int, grade: str | None) -> None:
+    def _record(self, grades: Mapping[int, str | None], source: str) -> None:
+        """After a lost connection, a grade that is given again may be there already."""
         with self._lab.changing(self._code, by=self.evaluator) as (records, lot):
-            _check_open(lot)
+            check_may_grade(records, lot, self.evaluator, source)
             if lot.scheme is None:
                 records.lots.change(lot, scheme=self._scheme_name)
-            row = seed_id, records.grades.evaluator(self.evaluator), grade
-            records.grades.add(lot.id, [row], reason="" if grade else "undo")
+            who = records.grades.evaluator(self.evaluator)
+            for seed_id, grade in grades.items():
+                if grade != (records.grades.last(lot.id, seed_id=seed_id, evaluator_id=who.id) or [None])[0]:
+                    records.grades.add(lot.id, [(seed_id, who, grade)], source=source, reason="" if grade else "undo")
 
     def _advance(self) -> None:
         while (current := self.current) and current[1].id in self._graded:
@@ -136,11 +145,13 @@ def import_table(lab: Lab, code: str, path: Path, reason: str = "") -> ImportedG
     from station.files.grades import read_grades
 
     with lab.viewing(code) as (_, lot):
-        _check_open(lot)
+        check_open(lot)
     entries = read_grades(path, spellings(scheme_of(lab, lot)), lab.settings.tables.code_page, lot.code)
     source = printable(path.name)
     with lab.changing(code) as (records, lot):
-        _check_open(lot)
+        for name in {entry.evaluator for entry in entries}:
+            check_may_grade(records, lot, name, source)
+        check_open(lot)
         seeds = {str(place.number): place for place in records.sheets.places(lot.id)}
         before = {(grade.seed_id, grade.evaluator): grade.grade for grade in records.grades.in_force(lot.id)}
         _check_panel_size({name_key(name) for _, name in before} | {name_key(e.evaluator) for e in entries})
@@ -187,7 +198,7 @@ def _store(
 def close(lab: Lab, code: str) -> None:
     """Ends the blind phase: the window then shows the result and the disputed seeds."""
     with lab.changing(code) as (records, lot):
-        _check_open(lot)
+        check_open(lot)
         grades = len(records.grades.in_force(lot.id))
         if not grades:
             raise InputError(f"The lot {lot.code!r} has no grades yet. Grade its seeds first.")
@@ -204,7 +215,21 @@ def reopen(lab: Lab, code: str, reason: str) -> None:
         records.lots.log(lot.id, "Reopened grading", "", reason)
 
 
-def _check_open(lot: Lot) -> None:
+def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> None:
+    """A lot's grades are all assisted and one person's, or none is assisted."""
+    check_open(lot)
+    is_assisted, last = source in ASSISTED, records.grades.last(lot.id)
+    if last and (is_assisted or last[1] in ASSISTED) and (last[0] or records.grades.in_force(lot.id)):
+        if last[1] not in ASSISTED:
+            raise InputError(f"The lot {lot.code!r} is being graded blind, so no suggestion is shown for it.")
+        if not is_assisted or name_key(last[2]) != name_key(name):
+            raise InputError(f"{last[2]} grades the lot {lot.code!r} with suggestions. Withdraw those grades first.")
+    seen_by = {name_key(event.recorded_by) for event in records.lots.events(lot) if event.action == SAW_SUGGESTIONS}
+    if not is_assisted and name_key(name) in seen_by:
+        raise InputError(f"{name} has seen suggestions for the lot {lot.code!r}, and so cannot grade it blind.")
+
+
+def check_open(lot: Lot) -> None:
     if lot.grading_closed:
         raise InputError(f"The grading of the lot {lot.code!r} is closed. Reopen it to add or change grades.")
 

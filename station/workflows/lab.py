@@ -1,18 +1,21 @@
 """A lab's data folder, open for work."""
 
 import getpass
+import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
 from station import settings
-from station.errors import InputError
+from station.errors import DamageError, InputError, RecordsError
 from station.records.database import Database, Transaction
 from station.records.lots import Lot
 from station.records.repository import Stamp
 from station.records.store import FileStore, write_whole
 from station.text import required
+
+DATABASE, BACKUPS, STORES = "seedlab.sqlite", "backups", ("images", "models", "reports")
 
 Progress = Callable[[float], None]
 """Told the share of a job that is done. It may raise to cancel the job, which then changes nothing."""
@@ -28,13 +31,25 @@ class Lab:
         self.operator = required(operator or _login_name(), "operator's name")
         self.clock = clock
         self.settings = settings.load(folder)
-        for name in settings.FILES:
-            if not (folder / name).exists():
-                write_whole(folder / name, settings.default_text(name).encode())
-        self.images = FileStore(folder / "images")
-        self.reports = FileStore(folder / "reports")
-        self.models = FileStore(folder / "models")
-        self.database = Database(folder / "seedlab.sqlite")
+        server = self.settings.records
+        self.shared = Path(server.shared_folder or folder)
+        self.bench = "" if not server.url else platform.node() if server.bench is None else server.bench
+        if server.url and not self.shared.is_dir():
+            raise RecordsError(f"The shared folder {self.shared} cannot be reached. Check the network.")
+        if not server.url and not _has_content(folder / DATABASE) and any((folder / name).is_dir() for name in STORES):
+            raise DamageError(
+                f"{folder / DATABASE} is missing or empty, though its images are there. Restore a backup."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        self.stores = {name: FileStore(self.shared / name) for name in STORES}
+        self.images, self.models, self.reports = self.stores.values()
+        self.database = Database(server.url or folder / DATABASE, folder / BACKUPS)
+        for path in map(self.settings_path, settings.FILES):
+            if not path.exists():
+                write_whole(path, settings.default_text(path.name).encode())
+
+    def settings_path(self, name: str) -> Path:
+        return (self.shared if name == settings.SPECIES_FILE else self.folder) / name
 
     def close(self) -> None:
         self.database.close()
@@ -65,6 +80,10 @@ def find_lot(records: Transaction, code: str) -> Lot:
     if lot is None:
         raise InputError(f"There is no lot {code!r}. Check its code, or register it first.")
     return lot
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def _login_name() -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from station.engines.grades import GradeAnalysis
 from station.errors import InputError, SettingsError
-from station.records.grades import GivenGrade
+from station.records.grades import ASSISTED, GivenGrade
 from station.records.lots import IssuedReport, Lot
 from station.records.store import write_whole
 from station.reports import changes, formats, seeds
@@ -14,7 +14,7 @@ from station.reports import lot as lot_report
 from station.reports.dossier import Dossier, SheetSeeds
 from station.settings import SPECIES_FILE
 from station.text import plural, tidy
-from station.workflows import germination, grading, numbering, viability
+from station.workflows import forecasting, germination, grading, numbering, viability
 from station.workflows.history import daily
 from station.workflows.lab import Lab, Progress, find_lot, unwatched
 from station.workflows.lightbox import results
@@ -31,6 +31,9 @@ def dossier(lab: Lab, code: str) -> Dossier:
         history = records.lots.events(lot)
         history += daily("Cut yams", ((e.yam.recorded_by, e.settled_at, 1) for e in line.cut), "yam")
         history += daily("Graded blind", ((g.evaluator, g.recorded_at, 1) for g in grades if not g.source))
+        history += daily(
+            "Graded with suggestions", ((g.evaluator, g.recorded_at, 1) for g in grades if g.source in ASSISTED)
+        )
         history += daily(
             "Photographed seeds", ((c.recorded_by, c.recorded_at, c.seeds) for c in (purity.captures if purity else ()))
         )
@@ -55,6 +58,7 @@ def dossier(lab: Lab, code: str) -> Dossier:
         numbered_picture,
         purity,
         line if line.entries or line.faults else None,
+        forecasting.of_lot(lab, code),
     )
 
 
@@ -65,7 +69,7 @@ def _analysis(lab: Lab, lot: Lot, grades: list[GivenGrade]) -> GradeAnalysis | N
     if unknown := {grade.grade for grade in grades} - set(counts_as_sound):
         raise SettingsError(
             f"The lot {lot.code!r} has the grade {min(unknown)!r}, which the scheme {lot.scheme!r} in "
-            f"{lab.folder / SPECIES_FILE} no longer lists. Put it back."
+            f"{lab.settings_path(SPECIES_FILE)} no longer lists. Put it back."
         )
     return viability.from_grades({(grade.number, grade.evaluator): grade.grade for grade in grades}, counts_as_sound)
 

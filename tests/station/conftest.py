@@ -1,7 +1,15 @@
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
 from contextlib import closing
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
+import psycopg
 import pytest
 
 from calibration.yam.fitting import Options
@@ -10,7 +18,7 @@ from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.records.lots import LotDetails
-from station.workflows import configuration, importing, lots
+from station.workflows import configuration, demo, importing, lots, sheets, suggesting
 from station.workflows.lab import Lab
 from station.workflows.lightbox.demo import calibrate
 from station.workflows.lightbox.rig import open_camera
@@ -32,6 +40,68 @@ class Clock:
 @pytest.fixture
 def clock():
     return Clock()
+
+
+@pytest.fixture(scope="session")
+def postgres(need):
+    """A server of the tests' own on loopback. Gives its URL, without a database."""
+    programs = next((path.parent for path in Path("/usr/lib/postgresql").glob("*/bin/initdb")), None)
+    need(programs, "PostgreSQL is not installed")
+    with tempfile.TemporaryDirectory() as name, socket.create_server(("127.0.0.1", 0)) as probe:
+        folder, port, user = Path(name), probe.getsockname()[1], "postgres" if os.geteuid() == 0 else None
+        probe.close()
+        (folder / "password").write_text("made-up-s3cret")
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            subprocess.run(
+                [programs / program, "-D", "data", *arguments], cwd=folder, user=user, check=True, capture_output=True
+            )
+
+        run(
+            "initdb",
+            "-U",
+            "lab",
+            "-A",
+            "scram-sha-256",
+            "--pwfile",
+            "password",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "--no-sync",
+        )
+        run("pg_ctl", "start", "-l", "log", "-o", f"-p {port} -h 127.0.0.1 -k '' -F")
+        yield f"postgresql://lab:made-up-s3cret@127.0.0.1:{port}"
+        run("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture
+def server_url(postgres):
+    """Of a new, empty database."""
+    with psycopg.connect(f"{postgres}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {(name := f'lab_{uuid.uuid4().hex}')}")
+    return f"{postgres}/{name}"
+
+
+@pytest.fixture
+def join(tmp_path):
+    """Sets a data folder up as one PC of a lab on a server."""
+
+    def write(folder, url):
+        for each in (folder, tmp_path / "share"):
+            each.mkdir(exist_ok=True)
+        (folder / "station.toml").write_text(f"[records]\nurl = '{url}'\nshared_folder = '{tmp_path / 'share'}'\n")
+        return folder
+
+    return write
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_database(request, data_folder, join):
+    if request.param == "postgresql":
+        join(data_folder, request.getfixturevalue("server_url"))
 
 
 @pytest.fixture
@@ -118,3 +188,18 @@ def yams():
 @pytest.fixture(scope="session")
 def shape_model(yams):
     return shapes.fit(yams, Options(), "Test yams")
+
+
+@pytest.fixture(scope="session")
+def demo_original(tmp_path_factory):
+    with closing(Lab(tmp_path_factory.mktemp("demo"))) as lab:
+        demo.populate_xray(lab, lambda _: None)
+        sheets.confirm(lab, demo.TO_GRADE)
+        suggesting.keep(lab, "Brachiaria brizantha", suggesting.learn_from_lots(lab, "Brachiaria brizantha"))
+    return lab.folder
+
+
+@pytest.fixture
+def demo_folder(demo_original, data_folder):
+    """The data folder, with the demo's X-rayed lots and a grade model."""
+    return shutil.copytree(demo_original, data_folder)

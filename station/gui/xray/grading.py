@@ -1,14 +1,20 @@
 """Who has graded how much, and the start and close of grading. No grade is ever shown here."""
 
+from pathlib import Path
+
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QHideEvent
 from PyQt6.QtWidgets import QStackedWidget
 
+from calibration.suggestion import GradeModel
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form, choose_table
 from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
+from station.gui.xray.assisted import GalleryScreen
 from station.gui.xray.session import SessionScreen
-from station.workflows import grading
+from station.reports.learning import grade_model
+from station.workflows import assisting, forecasting, grading, suggesting
+from station.workflows.lab import Lab, Progress
 
 _USUAL_PANEL = 3
 
@@ -18,7 +24,7 @@ class GradingTab(Page):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.session: SessionScreen | None = None
+        self.session: SessionScreen | GalleryScreen | None = None
         self._panel: grading.Panel | None = None
         self.name = name_box(self.tr("Pick your name, or type it"))
         self.start = button(self.tr("Start or resume grading"), self._start, "primary")
@@ -29,6 +35,14 @@ class GradingTab(Page):
         self.import_table = button(self.tr("Import grades from a table…"), self._import)
         self.close_grading = button(self.tr("Close grading…"), self._close)
         self.reopen = button(self.tr("Reopen grading…"), lambda: self.change(grading.reopen))
+
+        self.model, self.assist = (
+            label(role="quiet", wrap=True),
+            button(self.tr("Grade with suggestions"), self._assist),
+        )
+        self.learn = button(self.tr("Learn from the lots"), self._learn)
+        self.learn_table = button(self.tr("From a table…"), self._learn_from_table)
+        self.withdraw = button(self.tr("Withdraw the assisted grades…"), lambda: self.change(assisting.withdraw))
 
         blind = self.tr(
             "Each evaluator grades every seed alone, and sees nobody else's grades. "
@@ -41,6 +55,11 @@ class GradingTab(Page):
             self.name,
             self.start,
             None,
+            label(self.tr("Assisted: one person, not blind"), "heading"),
+            self.model,
+            row(self.learn, self.learn_table),
+            self.assist,
+            self.withdraw,
             margin=16,
             spacing=12,
         )
@@ -51,7 +70,10 @@ class GradingTab(Page):
         self.setLayout(column(self._stack, margin=12))
 
     def refresh(self) -> None:
-        self.load(grading.panel, self._show)
+        def read(lab: Lab, code: str) -> tuple[grading.Panel, GradeModel | None]:
+            return (found := grading.panel(lab, code)), suggesting.kept(lab, found.lot.species)
+
+        self.load(read, lambda found: self._show(*found))
 
     def forget(self) -> None:
         self._end()
@@ -61,7 +83,7 @@ class GradingTab(Page):
         if not event.spontaneous():
             self._end()
 
-    def _show(self, shown: grading.Panel) -> None:
+    def _show(self, shown: grading.Panel, model: GradeModel | None) -> None:
         self._panel, is_closed = shown, shown.lot.grading_closed
         offer(self.name, shown.known_evaluators)
         self.progress.fill(
@@ -81,6 +103,10 @@ class GradingTab(Page):
         self.state.setText(text.format(ready=shown.ready, total=shown.seeds))
         for widget in (self.name, self.start):
             widget.setEnabled(bool(shown.ready) and not is_closed)
+        told = model and grade_model(model.card)
+        self.model.setText(f"{told.headline}." if told else self.tr("This species has no model yet."))
+        self.assist.setEnabled(bool(model) and self.start.isEnabled() and (shown.is_assisted or not shown.graded))
+        self.withdraw.setVisible(shown.is_assisted and not is_closed)
         self.import_table.setEnabled(bool(shown.seeds) and not is_closed)
         self.close_grading.setEnabled(bool(shown.graded))
         self.close_grading.setVisible(not is_closed)
@@ -97,11 +123,44 @@ class GradingTab(Page):
             return
         self.name.clearEditText()
         self.tell("", "")
-        self.session = SessionScreen(self.desk, session)
+        if isinstance(session, assisting.AssistedSession) and session.galleries:
+            self.session = GalleryScreen(self.desk, session)
+            self.session.confirmed.connect(lambda: self._after_galleries(code, session))
+        else:
+            self.session = SessionScreen(self.desk, session)
         self.session.ended.connect(self._end)
         self.session.ended.connect(self.desk.changed)
         self._stack.setCurrentIndex(self._stack.addWidget(self.session))
         self.session.setFocus()
+
+    def _assist(self) -> None:
+        name, code = self.name.currentText(), self.desk.code
+        self.tasks.run_slow(
+            self.tr("Suggesting grades"),
+            lambda progress: assisting.AssistedSession(self.lab, code, name, progress),
+            lambda session: self._begin(code, session),
+        )
+
+    def _after_galleries(self, code: str, session: assisting.AssistedSession) -> None:
+        session.galleries = []
+        self._end()
+        self._begin(code, session)
+
+    def _learn(self, table: Path | None = None) -> None:
+        species = self._panel.lot.species
+
+        def learn(lab: Lab, _code: str, progress: Progress) -> GradeModel:
+            if table:
+                return suggesting.keep(
+                    lab, species, suggesting.learn_from_table(table, lab.settings.tables.code_page, progress)
+                )
+            return suggesting.keep(lab, species, suggesting.learn_from_lots(lab, species, progress))
+
+        self.change_slowly(self.tr("Learning"), learn, lambda model: self.tell(grade_model(model.card).text))
+
+    def _learn_from_table(self) -> None:
+        if path := choose_table(self, self.tr("A table of file, x, y and label")):
+            self._learn(path)
 
     def _end(self) -> None:
         if self.session:
@@ -127,4 +186,6 @@ class GradingTab(Page):
         if len(self._panel.graded) < _USUAL_PANEL:
             lines.append(self.tr("With fewer than three evaluators, the result is the plain share of sound grades."))
         form = Form(self).lay_out(self.tr("Close grading"), "\n\n".join(lines), [], self.tr("Close grading"))
-        form.then(lambda: self.change(lambda lab, code, _: grading.close(lab, code), lambda _: self.closed.emit()))
+        form.then(
+            lambda: self.change(lambda lab, code, _: forecasting.close_grading(lab, code), lambda _: self.closed.emit())
+        )

@@ -10,11 +10,12 @@ from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
 from station.gui.widgets import DataTable, button, column, label, panel, row
 from station.gui.xray.seed_view import LoadedSheet, SeedViewer
+from station.reports import learning
 from station.reports import lot as lot_report
 from station.reports import viability as blocks
 from station.reports.dossier import Dossier
 from station.reports.model import Block, Paragraph
-from station.workflows import reporting, viability
+from station.workflows import forecasting, reporting, viability
 from station.workflows.lots import Step
 
 
@@ -36,6 +37,9 @@ class ResultTab(Page):
         self.tabs = QTabWidget()
         self.tabs.addTab(panel(column(self.summary, margin=10)), self.tr("Summary"))
         self.tabs.addTab(panel(row((self.disputed, 1), (self.viewer.enlarged, 1), looks, margin=10, spacing=12)), "")
+        self.forecast = BlocksView()
+        self.tabs.addTab(panel(column(self.forecast, margin=10)), self.tr("Forecast"))
+        self.tabs.currentChanged.connect(self._show_forecast)
         self.tabs.addTab(panel(column(controls, self.sampled, margin=10)), self.tr("Advanced"))
 
         self._why = label(role="quiet")
@@ -61,8 +65,8 @@ class ResultTab(Page):
             self.forget()
             self._why.setText(self.tr("The result appears when grading is closed, so that the evaluators stay blind."))
             return
-        self._dossier = dossier
-        self.summary.show_blocks([lot_report.findings(dossier)[-1], *blocks.tables(analysis)])
+        self._dossier, forecast = dossier, [learning.forecast(dossier.forecast)] if dossier.forecast else []
+        self.summary.show_blocks([lot_report.findings(dossier)[-1], *forecast, *blocks.tables(analysis)])
         table = blocks.disputed(analysis, dossier.grades)
         self.disputed.set_columns([self.tr("Seed"), *table.columns[1:]])
         self.disputed.fill(table.rows, 0 if table.rows else None)
@@ -75,6 +79,17 @@ class ResultTab(Page):
         )
         self.sampled.show_blocks([Paragraph(about if identified else self.tr("Sampling needs three evaluators."))])
         self._stack.setCurrentIndex(1)
+        self._show_forecast()
+
+    def _show_forecast(self) -> None:
+        dossier = self._dossier
+        self.forecast.show_blocks([])
+        if dossier and self.tabs.currentWidget().isAncestorOf(self.forecast):
+            own = [learning.forecast(dossier.forecast)] if dossier.forecast else []
+            self.tasks.run_behind(
+                lambda: drawn([*own, *learning.track_record(forecasting.track_record(self.lab, dossier.lot.code))]),
+                lambda found: self.forecast.show_blocks(found) if dossier is self._dossier else None,
+            )
 
     def _show_seed(self) -> None:
         if self._dossier is None or not self.disputed.selectedItems():

@@ -82,6 +82,7 @@ class Instrument:
         self.simulator = SimulatedGauge(settings.protocol) if settings.port == SIMULATOR and not self.is_typed else None
         self.gauge = Gauge(self.setup, self._connect)
         self._key = f"{role} {settings.protocol} {'' if self.is_typed else settings.port} {settings.offset:g}"
+        self._key += lab.bench and f" at {lab.bench}"
         self._load_check()
 
     def measure(self, *, corrected: bool = True) -> float:

@@ -36,6 +36,7 @@ def test_stability_predicts_every_pair_and_keeps_names_as_text(seedlab, tmp_path
     } == {"s"}
 
 
+@pytest.mark.usefixtures("either_database")
 def test_a_stored_trial_is_keyed_in_corrected_and_reported(seedlab, lab, table, tmp_path, monkeypatch):
     seedlab("trial", "add", "T", "--scale", "low,mid,high", "--better", "lower")
     seedlab("trial", "import", "T", table("plot,block,genotype", *(f"{n},{n // 3},G{n % 3}" for n in range(6))))

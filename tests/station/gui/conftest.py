@@ -37,12 +37,12 @@ class Operator:
         self.wait()
         self.click(self.window.next_step)
 
-    def will_choose(self, *paths):
+    def will_choose(self, *paths, folder=None):
         names = list(map(str, paths))
         for method, answer in {
             "getOpenFileNames": (names, ""),
             "getOpenFileName": (names[0], ""),
-            "getExistingDirectory": names[0],
+            "getExistingDirectory": str(folder or names[0]),
             "selectedFiles": names,
             "exec": 1,
         }.items():

@@ -143,6 +143,6 @@ def test_no_page_shows_a_result_until_grading_is_closed(operator, window, xrayed
     window.desk.changed.emit()
     operator.wait()
     assert result.viewer.seed.number == 9
-    result.tabs.setCurrentIndex(2)
+    result.tabs.setCurrentIndex(3)
     operator.click(result.sample)
     assert "Chain diagnostics" in str(result.sampled.blocks)

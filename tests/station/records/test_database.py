@@ -5,20 +5,33 @@ import pytest
 from alembic import op
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
 
 from station.errors import RecordsError
 from station.records import schema
 from station.records.database import Database
+from station.records.repository import Stamp
 from station.records.store import FileStore
 
 
-def test_the_migrations_build_the_schema_that_the_code_uses(tmp_path):
-    Database(tmp_path / "db").close()
-    engine = create_engine(f"sqlite:///{tmp_path / 'db'}")
-    with engine.connect() as connection:
+@pytest.fixture(params=["sqlite", "postgresql"])
+def place(request, tmp_path):
+    return tmp_path / "db" if request.param == "sqlite" else request.getfixturevalue("server_url")
+
+
+def test_the_migrations_build_the_schema_that_the_code_uses(place):
+    with closing(Database(place)) as database, database.connected(write=False) as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
-    engine.dispose()
+
+
+def test_a_copy_is_kept_before_a_migration(place, tmp_path):
+    with closing(Database(place, revision="0003")) as old, old.writing(Stamp("now", "Ana")) as records:
+        records.line.add_check("caliper", [[20, 20.1]])
+    Database(place, tmp_path / "backups").close()
+    (kept,) = (tmp_path / "backups").iterdir()
+    with closing(sqlite3.connect(kept)) as connection:
+        assert connection.execute("SELECT version_num, pins FROM alembic_version, gauge_checks").fetchall() == [
+            ("0003", "[[20, 20.1]]")
+        ]
 
 
 def test_a_migration_that_fails_leaves_nothing_behind(tmp_path, monkeypatch):
@@ -40,8 +53,10 @@ def test_a_newer_or_foreign_database_is_refused(tmp_path):
     Database(tmp_path / "db").close()
     with closing(sqlite3.connect(tmp_path / "db")) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = (tmp_path / "db").read_bytes()
     with pytest.raises(RecordsError, match="newer Seedlab"):
-        Database(tmp_path / "db")
+        Database(tmp_path / "db", tmp_path / "backups")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
     (tmp_path / "text").write_text("not a database " * 100)
     with pytest.raises(RecordsError, match="text cannot be used"):
         Database(tmp_path / "text")

@@ -7,6 +7,8 @@ from station.errors import InputError, ReasonNeededError, TableError
 from station.workflows import counting, germination, importing, lots, reporting, seed_edits
 from station.workflows.counting import ImportOptions
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def current(lab):
     return germination.bench(lab, "L1").current

@@ -3,6 +3,8 @@ import pytest
 from station.errors import InputError, ReasonNeededError, SettingsError, TableError
 from station.workflows import configuration, grading, reporting, sheets
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def in_force(lab):
     return {(grade.number, grade.evaluator): grade.grade for grade in reporting.dossier(lab, "L1").grades}

@@ -13,6 +13,8 @@ from station.errors import DuplicateError, InputError
 from station.records.lots import LotDetails
 from station.workflows import importing, lots, sheets
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def numbers(lab, code="L1"):
     return [[seed.number for seed in content.seeds] for content in sheets.of_lot(lab, code)]

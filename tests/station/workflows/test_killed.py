@@ -1,14 +1,18 @@
 """Kills a process at work. What it had confirmed must be there, and nothing may be there in part."""
 
+import multiprocessing
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from station.records.lots import LotDetails
-from station.workflows import grading, importing, lots, reporting, sheets
+from station.workflows import grading, importing, lots, safekeeping, sheets
+from station.workflows.line import shapes
+from tests.station.workflows import busy
 
 OPENING = """
 import os, sys
@@ -16,16 +20,6 @@ from pathlib import Path
 from station.settings import data_folder
 from station.workflows.lab import Lab
 lab = Lab(data_folder())
-"""
-
-GRADER = """
-from station.workflows import grading
-for turn in range(50):
-    session = grading.Session(lab, "L1", f"{sys.argv[1]}{turn}")
-    while session.current:
-        seed = session.current[1]
-        session.grade(seed.id, list(session.scheme)[seed.number % 4])
-        print(session.evaluator, seed.number, flush=True)
 """
 
 # Stands still at its n-th database statement, commit or flush to disk, and says so.
@@ -57,39 +51,6 @@ def run_until(script, step, *arguments):
     return said
 
 
-def test_killed_while_grading(xrayed):
-    sheets.confirm(xrayed, "L1")
-    rng = np.random.default_rng(1)
-    for name in "PQRS":
-        with start(GRADER, name) as process:
-            lines = [process.stdout.readline() for _ in range(rng.integers(1, 30))]
-            time.sleep(rng.uniform(0, 0.01))
-            process.kill()
-            lines += process.stdout.readlines()
-        confirmed = {(who, int(number)) for who, number in (line.split() for line in lines if line.endswith("\n"))}
-        stored = [grade for grade in reporting.dossier(xrayed, "L1").grades if grade.evaluator.startswith(name)]
-        assert confirmed <= {(grade.evaluator, grade.number) for grade in stored}
-        assert len(stored) - len(confirmed) in (0, 1)
-        assert all(grade.grade == ("full", "partially full", "damaged", "empty")[grade.number % 4] for grade in stored)
-        resumed = grading.Session(xrayed, "L1", stored[-1].evaluator)
-        assert resumed.done == stored[-1].number
-
-
-@pytest.mark.parametrize("share", [0.35, 0.6, 0.9, 1.0])
-def test_killed_while_importing_sheets(lab, exports, share):
-    script = "from station.workflows.importing import *\nimport_files(lab, sys.argv[2], list(map(Path, sys.argv[3:])))"
-    lots.register(lab, "whole", LotDetails("x"))
-    steps = int(run_until(script, -1, "whole", *exports[:2]))
-    assert run_until(script, round(share * (steps - 1)), "L1", *exports[1:]) == "paused"
-
-    assert (sheets.of_lot(lab, "L1"), len(reporting.dossier(lab, "L1").history)) == ([], 1)
-    importing.import_files(lab, "L1", exports[1:])
-    for code in ("whole", "L1"):
-        found = sheets.of_lot(lab, code)
-        assert [seed.number for content in found for seed in content.seeds] == list(range(1, 21))
-        assert all(sheets.picture(lab, content.sheet).grey.size for content in found)
-
-
 def test_killed_before_a_table_of_grades_is_committed(xrayed, exports, three_evaluators, table):
     script = "from station.workflows import grading\ngrading.import_table(lab, sys.argv[2], Path(sys.argv[3]))"
     lots.register(xrayed, "whole", LotDetails("x"))
@@ -98,3 +59,29 @@ def test_killed_before_a_table_of_grades_is_committed(xrayed, exports, three_eva
     other_names = table(three_evaluators.read_text().replace("A,B,C", "D,E,F"))
     assert run_until(script, steps - 1, "L1", other_names) == "paused"
     assert [sum(grading.panel(xrayed, code).graded.values()) for code in ("whole", "L1")] == [60, 0]
+
+
+@pytest.mark.parametrize("job", list(busy.JOBS))
+def test_killed_at_40_random_moments(xrayed, rig, shape_model, job):
+    sheets.confirm(xrayed, "L1")
+    shapes.keep(xrayed, shape_model)
+    context, rng, confirmed = multiprocessing.get_context("forkserver"), np.random.default_rng(1), set()
+    context.set_forkserver_preload([busy.__name__])
+    for turn in range(40):
+        listening, telling = context.Pipe(duplex=False)
+        (process := context.Process(target=busy.work, args=(job, xrayed.folder, turn, telling))).start()
+        telling.close()
+        assert listening.recv() == "ready"
+        if turn % 8 == 0:  # One whole piece of work, which also shows how long the next takes here.
+            began = time.monotonic()
+            confirmed.add(listening.recv())
+            seconds = time.monotonic() - began
+        time.sleep(rng.uniform(0, 1.3 * seconds))
+        process.kill()
+        process.join()
+        assert process.exitcode == -9
+        with listening, suppress(EOFError):
+            while True:
+                confirmed.add(listening.recv())
+        assert safekeeping.verify(xrayed).damage == []
+        assert confirmed <= busy.JOBS[job][1](xrayed)

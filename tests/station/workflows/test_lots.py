@@ -7,6 +7,8 @@ from station.records.lots import LotDetails
 from station.workflows import configuration, counting, germination, grading, importing, lots, reporting, sheets
 from station.workflows.lots import Step
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def test_the_next_step_follows_the_job(lab, clock, exports, three_evaluators):
     def step():
@@ -72,10 +74,11 @@ def test_a_correction_keeps_the_old_value(lab):
 
 
 def test_saving_settings_keeps_comments_and_a_bad_value_changes_nothing(lab):
+    (lab.folder / "station.toml").write_text("# Ours\n" + (lab.folder / "station.toml").read_text())
     configuration.save(lab, {"lab": {"name": 'The "種子" lab'}, "xray": {"detector_pitch_mm": None}})
     saved = (lab.folder / "station.toml").read_text(encoding="utf-8")
     assert lab.settings.lab.name == 'The "種子" lab'
-    assert "# Printed at the head" in saved
+    assert "# Ours" in saved
     with pytest.raises(SettingsError, match="minimum_germination"):
         configuration.save(lab, {"lab": {"name": "Other"}}, "[default]\nminimum_germination = 160")
     assert (lab.folder / "station.toml").read_text(encoding="utf-8") == saved

@@ -5,6 +5,8 @@ import pytest
 from station.errors import InputError
 from station.workflows import configuration, grading, lots, reporting, sheets
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def test_an_issued_report_is_kept_and_a_reissue_says_what_changed(xrayed, three_evaluators, table, tmp_path):
     grading.import_table(xrayed, "L1", three_evaluators)

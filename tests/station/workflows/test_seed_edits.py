@@ -6,6 +6,8 @@ import pytest
 from station.errors import InputError, ReasonNeededError
 from station.workflows import grading, reporting, seed_edits, sheets
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def seeds(lab):
     return {seed.number: seed for content in sheets.of_lot(lab, "L1") for seed in content.seeds}

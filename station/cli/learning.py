@@ -1,0 +1,139 @@
+"""Suggested grades and forecasts: ``xray learn`` and ``suggest``, ``grades assist``, ``germination forecast``."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from station.cli.common import AsJson, By, LotCode, Reason, open_lab, progress_bar
+from station.cli.output import print_blocks, print_json, say, warn
+from station.errors import InputError
+from station.reports.model import Cell, Table, percent
+from station.text import fold, parse_numbers
+
+
+def learn(
+    points: Annotated[
+        Path | None, typer.Argument(help="A table of file, x, y and label. [default: the lab's closed lots]")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="MODEL", help="The file to write.")] = None,
+    species: Annotated[str | None, typer.Option(help="Keep the model for assisted grading of this species.")] = None,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn to suggest grades."""
+    from station import settings
+    from station.records.store import check_apart, write_whole
+    from station.reports.learning import grade_model
+    from station.workflows import suggesting
+
+    if not (species or (points and out)):
+        raise InputError("Give a table of points and --out MODEL, or give --species.")
+    with progress_bar("Learning") as progress:
+        if points:
+            check_apart(out, points)
+            model = suggesting.learn_from_table(
+                points, settings.load(settings.data_folder()).tables.code_page, progress
+            )
+        if species:
+            with open_lab(by) as lab:
+                model = suggesting.keep(
+                    lab, species, model if points else suggesting.learn_from_lots(lab, species, progress)
+                )
+    if out:
+        write_whole(out, model.to_bytes())
+    print_json(asdict(model.card)) if as_json else print_blocks([grade_model(model.card)])
+
+
+def suggest(model: Path, points: Path, as_json: AsJson = False) -> None:
+    """Suggest a grade for each row of a table of file, x and y."""
+    from station import settings
+    from station.workflows import suggesting
+
+    code_page = settings.load(settings.data_folder()).tables.code_page
+    with progress_bar("Reading") as progress:
+        found = suggesting.suggest_for_table(suggesting.read_model(model), points, code_page, progress)
+    if as_json:
+        print_json({"seeds": [{"file": at.row.text("file"), "x": at.x, "y": at.y, **vars(said)} for at, said in found]})
+    else:
+        rows: list[list[Cell]] = [
+            [at.row.number, at.row.text("file"), said.label, percent(said.probability)] for at, said in found
+        ]
+        print_blocks([Table("Suggestions", ["Row", "File", "Grade", "Chance, %"], rows)])
+
+
+def assist(
+    lot: LotCode,
+    picture: Annotated[
+        Path, typer.Option(metavar="PNG", help="Each gallery, and then each doubtful seed, is written here.")
+    ],
+    by: By = None,
+) -> None:
+    """Grade with suggestions. Keep the picture open, and answer each question. q stops."""
+    from station.records.store import write_whole
+    from station.settings import spellings
+    from station.workflows.assisting import AssistedSession
+
+    if picture.suffix.lower() != ".png":
+        raise InputError(f"The picture is a PNG. End the name {picture} in .png.")
+
+    def ask(image: bytes, question: str) -> str | None:
+        write_whole(picture, image)
+        warn(question)
+        answer = (sys.stdin.readline() or "q").strip()
+        return None if answer == "q" else answer
+
+    with open_lab(by) as lab:
+        session = AssistedSession(lab, lot, lab.operator)
+        for gallery in session.galleries:
+            question = f"Are all of these {gallery.grade}? Type y, or the numbers of those that are not."
+            if (reply := ask(session.picture_of(gallery.seeds), question)) is None:
+                break
+            session.confirm(gallery, [] if reply == "y" else parse_numbers(reply, "The answer"))
+        else:
+            meant = spellings(session.scheme) | {fold(grade.key): name for name, grade in session.scheme.items()}
+            while session.current:
+                seed = session.current[1]
+                if (
+                    answer := ask(session.picture_of([seed]), f"Seed {seed.number}: {', '.join(session.scheme)}?")
+                ) is None:
+                    break
+                if answer:
+                    session.grade(seed.id, meant.get(fold(answer), answer))
+    say(f"{session.done} of {len(session.seeds)} seeds are graded.")
+
+
+def withdraw_assisted(lot: LotCode, reason: Reason = "", by: By = None) -> None:
+    """Withdraw a lot's assisted grades, so that others can grade it blind."""
+    from station.workflows import assisting
+
+    with open_lab(by) as lab:
+        assisting.withdraw(lab, lot, reason)
+    say(f"Withdrew the assisted grades of {lot}.")
+
+
+def forecast(
+    lot: LotCode,
+    renew: Annotated[bool, typer.Option("--renew", help="Make it again, with today's history.")] = False,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the lot's germination forecast, and how the species' earlier forecasts turned out."""
+    from station.reports import learning
+    from station.workflows import forecasting
+
+    with open_lab(by) as lab:
+        if renew or forecasting.of_lot(lab, lot) is None:
+            forecasting.make(lab, lot)
+        stored, record = forecasting.of_lot(lab, lot), forecasting.track_record(lab, lot)
+    if stored is None:
+        raise InputError(
+            f"The lot {lot!r} has no forecast. One is made when its grading is closed, unless it has germinated by "
+            "then."
+        )
+    if as_json:
+        print_json(asdict(stored) | {"past": [asdict(own) | {"germination_percent": result} for own, result in record]})
+    else:
+        print_blocks([learning.forecast(stored), *learning.track_record(record)])

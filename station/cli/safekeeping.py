@@ -1,0 +1,75 @@
+"""``seedlab backup``, ``restore``, ``verify`` and ``move``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from station.cli.common import AsJson, open_lab, progress_bar
+from station.cli.output import print_json, say, warn
+from station.errors import DamageError
+
+_DAMAGE_FOUND = 1
+
+
+def _tell(damage: list[str], summary: str) -> None:
+    for line in damage:
+        warn(line)
+    say(summary)
+
+
+def backup(file: Path) -> None:
+    """Write the records, images, models, reports and settings to one file. Others may go on working."""
+    from station.workflows import safekeeping
+
+    with open_lab() as lab, progress_bar("Backing up") as progress:
+        found = safekeeping.back_up(lab, file, progress)
+    _tell(found.damage, f"Wrote {file}. Stored files in it: {found.files}. Left out as damaged: {len(found.damage)}.")
+
+
+def restore(file: Path) -> None:
+    """Restore a backup into the data folder, which must be empty."""
+    from station.settings import data_folder
+    from station.workflows import safekeeping
+
+    with progress_bar("Restoring") as progress:
+        found = safekeeping.restore(file, data_folder(), progress)
+    _tell(found.damage, f"Restored the lab into {data_folder()}.")
+
+
+def verify(as_json: AsJson = False) -> None:
+    """Check the database, and every stored image, model and report against its hash."""
+    from station.workflows import safekeeping
+
+    try:
+        with open_lab() as lab, progress_bar("Verifying") as progress:
+            found = safekeeping.verify(lab, progress)
+    except DamageError as error:
+        found = safekeeping.Findings(0, [str(error)])
+    summary = (
+        f"Damage was found: {len(found.damage)}."
+        if found.damage
+        else f"All is sound. Stored files checked: {found.files}."
+    )
+    print_json(vars(found)) if as_json else _tell(found.damage, summary)
+    if found.damage:
+        raise typer.Exit(_DAMAGE_FOUND)
+
+
+def move(
+    shared: Annotated[Path, typer.Option(metavar="FOLDER", help="A folder that all the lab's PCs reach.")],
+    url: Annotated[
+        str,
+        typer.Option(
+            prompt="postgresql://user:password@host/database",
+            hide_input=True,
+            help="Of an empty PostgreSQL database. Left out, it is asked for unseen.",
+        ),
+    ],
+) -> None:
+    """Move the lab's records to a PostgreSQL server, and its files to a shared folder."""
+    from station.workflows import safekeeping
+
+    with open_lab() as lab, progress_bar("Moving") as progress:
+        safekeeping.move_to_server(lab, url, shared, progress)
+    say("Moved the lab. On each other PC, enter the same url and shared_folder under [records] in station.toml.")

@@ -1,0 +1,81 @@
+"""Backing up, restoring and verifying, from the settings page."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+from station import settings
+from station.gui.desk import Desk
+from station.gui.dialogs import Form, choose_target
+from station.gui.widgets import button, row
+from station.text import first_few
+from station.workflows import safekeeping
+from station.workflows.lab import Progress
+from station.workflows.safekeeping import Findings
+
+
+class Safekeeping(QWidget):
+    def __init__(self, desk: Desk, restored: Callable[[], object]) -> None:
+        super().__init__()
+        self._desk, self._restored = desk, restored
+        self.backup, self.restore = (
+            button(self.tr("Back up…"), self._back_up),
+            button(self.tr("Restore…"), self._restore),
+        )
+        self.verify = button(self.tr("Verify the records"), self._verify)
+        self.setLayout(row(self.backup, self.restore, self.verify))
+
+    def _run(
+        self, title: str, job: Callable[[Progress], Findings], success: str, then: Callable[[], object] = lambda: None
+    ) -> None:
+        def ended(found: Findings) -> None:
+            then()
+            self._desk.notice.emit(*((self.tr("Damage was found."), "bad") if found.damage else (success, "good")))
+            if found.damage:
+                Form(self).lay_out(
+                    self.tr("Damage was found."), first_few(found.damage, 5), [], self.tr("Close")
+                ).open()
+
+        self._desk.tasks.run_slow(title, job, ended)
+
+    def _verify(self) -> None:
+        self._run(
+            self.tr("Verifying"),
+            partial(safekeeping.verify, self._desk.lab),
+            self.tr("The records and all stored files are sound."),
+        )
+
+    def _back_up(self) -> None:
+        lab = self._desk.lab
+        if path := choose_target(self, self.tr("Back up to another disk"), f"seedlab-{lab.today()}", "zip"):
+            self._run(
+                self.tr("Backing up"),
+                partial(safekeeping.back_up, lab, path),
+                self.tr("Saved {path}").format(path=path),
+            )
+
+    def _restore(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, self.tr("The backup to restore"))[0]:
+            self._desk.tasks.run(
+                partial(safekeeping.has_records, self._desk.lab), partial(self._restore_to, Path(name))
+            )
+
+    def _restore_to(self, path: Path, has_records: bool) -> None:
+        lab = self._desk.lab
+
+        def here(progress: Progress) -> Findings:
+            found = safekeeping.restore(path, lab.folder, progress)
+            lab.settings = settings.load(lab.folder)
+            return found
+
+        if not has_records:
+            self._run(self.tr("Restoring"), here, self.tr("The lab is restored."), self._restored)
+        elif folder := QFileDialog.getExistingDirectory(self, self.tr("This lab has records. Choose an empty folder")):
+            text = self.tr(
+                "Restored into {folder}. To work there, set SEEDLAB_DATA to that folder and start Seedlab again."
+            )
+            self._run(
+                self.tr("Restoring"), partial(safekeeping.restore, path, Path(folder)), text.format(folder=folder)
+            )

@@ -1,0 +1,88 @@
+"""A forecast for each lot as its grading is closed, and how the earlier ones turned out."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict
+
+import numpy as np
+
+from station import __version__
+from station.engines.follow_up import Verdict
+from station.engines.forecast import Outcome, forecast
+from station.records.database import Transaction
+from station.records.learning import StoredForecast
+from station.records.lots import Lot
+from station.reports.dossier import FollowUp
+from station.workflows import germination, grading, kin
+from station.workflows.lab import Lab, find_lot
+
+_MOST_LOTS, _MOST_SHOWN = 40, 50
+
+
+def _looks(lab: Lab, records: Transaction, lot: Lot) -> dict[int, int]:
+    """By seed id: 0 if all called it sound, 2 if none did, and else 1."""
+    scheme, said = grading.scheme_of(lab, lot), defaultdict(set)
+    for grade in records.grades.in_force(lot.id):
+        if grade.grade in scheme:
+            said[grade.seed_id].add(scheme[grade.grade].sound)
+    return {seed: 1 if len(own) > 1 else 2 * (False in own) for seed, own in said.items()}
+
+
+def _finished(lab: Lab, records: Transaction, lot: Lot) -> FollowUp | None:
+    tests = records.germination.tests(lot.id)
+    found = germination.findings(lab, records, lot, tests[-1]) if tests else None
+    return found if found and found.standing.verdict not in (Verdict.IN_PROGRESS, Verdict.RETEST) else None
+
+
+def _outcome(looks: dict[int, int], test: FollowUp) -> Outcome:
+    sown = {place.id: looks[place.id] for place in test.places if place.id in looks}
+    seen = Counter((sown or looks).values())
+    normal = Counter(look for seed, look in sown.items() if test.outcomes[seed].outcome == "normal")
+    by_look = [normal[look] for look in range(3)] if sown else None
+    return Outcome([seen[look] for look in range(3)], test.standing.sown, test.standing.so_far["normal"], by_look)
+
+
+def close_grading(lab: Lab, code: str) -> None:
+    grading.close(lab, code)
+    make(lab, code)
+
+
+def make(lab: Lab, code: str) -> None:
+    """Not once the lot's own result is known, so that the record of forecasts stays fair."""
+    with lab.viewing(code) as (records, lot):
+        if not lot.grading_closed or _finished(lab, records, lot):
+            return
+        seen, history = Counter(_looks(lab, records, lot).values()), dict[str, Outcome]()
+        for earlier in kin.closed_lots(lab, lot.species, simulated=lot.simulated):
+            if (
+                len(history) < _MOST_LOTS
+                and earlier.scheme == lot.scheme
+                and (test := _finished(lab, records, earlier))
+            ):
+                history[earlier.code] = _outcome(_looks(lab, records, earlier), test)
+    minimum = lab.settings.rules_for(lot.species).minimum_germination
+    made = forecast([seen[look] for look in range(3)], list(history.values()), minimum, np.random.default_rng(0))
+    with lab.changing(code) as (records, lot):
+        values = {
+            "earlier_lots": list(history),
+            "forecast": made and asdict(made),
+            "software": f"Seedlab {__version__}",
+        }
+        records.learning.add_forecast(lot.id, lab.settings.species_key(lot.species), **values)
+
+
+def of_lot(lab: Lab, code: str) -> StoredForecast | None:
+    """None while the grading is open, since it would give the grades away."""
+    with lab.viewing(code) as (records, lot):
+        return next(iter(records.learning.forecasts(lot_id=lot.id)), None) if lot.grading_closed else None
+
+
+def track_record(lab: Lab, code: str) -> list[tuple[StoredForecast, int]]:
+    """The newest forecasts for the lot's species that have an outcome, with that germination in per cent."""
+    found = []
+    with lab.viewing(code) as (records, lot):
+        for stored in records.learning.forecasts(_MOST_SHOWN, species_key=lab.settings.species_key(lot.species)):
+            other = find_lot(records, stored.code)
+            test = _finished(lab, records, other) if stored.forecast and other.simulated == lot.simulated else None
+            if test and test.standing.result:
+                found.append((stored, test.standing.result.percentages["normal"]))
+    return found

@@ -1,0 +1,46 @@
+"""How often a forecast's 95% interval holds the result, in simulated labs.
+
+python tests/benchmarks/forecasts.py
+"""
+
+from itertools import product
+
+import numpy as np
+from scipy.special import expit
+
+from station.engines.forecast import Outcome, forecast
+
+
+def lot(rng, between, same_seeds, as_assumed):
+    """About the paper's rates. Unless `as_assumed`, luck has long tails and doubtful seeds keep a fixed share."""
+    shares, rates = rng.dirichlet([15, 2, 3]), expit(np.array([1, -0.3, -5]) + rng.normal(0, between))
+    if not as_assumed:
+        rates = expit(1 + between * rng.standard_t(5) * 0.6**0.5) * np.array([1, 0.6, 0])
+    looks = rng.multinomial(400, shares)
+    normal = rng.binomial(looks if same_seeds else rng.multinomial(400, shares), rates)
+    return Outcome(looks.tolist(), 400, int(normal.sum()), normal.tolist() if same_seeds else None)
+
+
+def coverage(rng, earlier, between, same_seeds, as_assumed, labs):
+    """With the mean width, the mean chance given of reaching 60%, and the share that did."""
+    found = []
+    for _ in range(labs):
+        new, *history = (lot(rng, between, same_seeds, as_assumed) for _ in range(earlier + 1))
+        made, result = forecast(new.looks, history, 60, rng), new.normal / 400
+        low, high = made.germination.low, made.germination.high
+        found.append([low <= result <= high, high - low, made.chance_of_minimum, result >= 0.595])
+    return np.mean(found, axis=0)
+
+
+def main():
+    rng = np.random.default_rng(0)
+    for as_assumed, same_seeds, earlier in product((True, False), (True, False), (5, 40)):
+        cells = [coverage(rng, earlier, between, same_seeds, as_assumed, 600) for between in (0.1, 0.4, 1.0)]
+        print(
+            f"as assumed {as_assumed}, same seeds {same_seeds}, {earlier} lots:",
+            *(f"{a:.1%} ({b:.0%}; {c:.0%}/{d:.0%})" for a, b, c, d in cells),
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Suggested grades on the Echinacea Project's labels, leaving one packet out at a time.
+
+python tests/benchmarks/suggestions.py
+"""
+
+import math
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from station.workflows import suggesting
+from station.workflows.assisting import GALLERY_SEEDS
+from station.workflows.trials.demo import write_rows
+
+DATA = Path(__file__).resolve().parents[3] / "shared/data/xray/radiographs"
+
+
+def held_out(folder, packets=None):
+    """Each seed's true label, and what a model that never saw its packet suggests."""
+    rows = [line.split(",") for line in (DATA / "seeds.csv").read_text().splitlines() if line.startswith("echinacea")]
+    rows, header = [[DATA / file, *rest] for file, *rest in rows if rest[-1]], ["file", "x", "y", "label"]
+    for packet in sorted({row[0] for row in rows})[:packets]:
+        model = suggesting.learn_from_table(
+            write_rows(folder / "a.csv", [header, *(r for r in rows if r[0] != packet)]), "cp1252"
+        )
+        for point, said in suggesting.suggest_for_table(
+            model, write_rows(folder / "b.csv", [header, *(r for r in rows if r[0] == packet)]), "cp1252"
+        ):
+            yield point.label, said
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        found = list(held_out(Path(folder)))
+    right, chance, sure = np.array([(label == said.label, said.probability, said.confident) for label, said in found]).T
+    print(f"Right: {right.sum():.0f} of {len(right)}, {right.mean():.1%}; mean probability {chance.mean():.1%}")
+    for low, high in ((0, 0.8), (0.8, 0.95), (0.95, 0.99), (0.99, 1.01)):
+        own = (low <= chance) & (chance < high)
+        print(
+            f"Probability {low} to {high}: {own.sum()} seeds, said {chance[own].mean():.1%}, right "
+            f"{right[own].mean():.1%}"
+        )
+    galleries = sum(
+        math.ceil(n / GALLERY_SEEDS) for n in Counter(said.label for _, said in found if said.confident).values()
+    )
+    print(
+        f"Assisted: {galleries + (sure == 0).sum()} keys for {len(right)} seeds; wrong in the galleries: "
+        f"{(sure * (1 - right)).sum():.0f}"
+    )
+
+
+if __name__ == "__main__":
+    main()

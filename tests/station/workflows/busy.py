@@ -1,0 +1,91 @@
+"""Endless work for a process that is going to be killed. Each job yields what it confirms."""
+
+from itertools import count
+
+import matplotlib.backends.backend_agg  # Loaded once, before the forks.
+import matplotlib.figure  # noqa: F401
+import numpy as np
+
+from drivers.link import Link
+from drivers.simulators.gauges import SimulatedYam
+from drivers.simulators.grbl import SimulatedGrbl
+from drivers.simulators.lightbox import CULTIVARS, NAME
+from drivers.simulators.wire import LoopPort, VirtualClock
+from drivers.simulators.xray import draw_sheet, export_dicom
+from station.engines.cut_plan import Order
+from station.imaging.histograms import Ellipse
+from station.workflows import grading, importing, lots, reporting, sheets
+from station.workflows.lab import Lab
+from station.workflows.lightbox import references
+from station.workflows.lightbox.rig import open_camera
+from station.workflows.line import devices, running, shapes, tally
+
+
+def import_sheets(lab, turn, rng):
+    yield "ready"
+    for number in count():
+        path = lab.folder.parent / f"{turn}-{number}.dcm"
+        path.write_bytes(export_dicom(draw_sheet(["full"] * 10, rng, columns=5).pixels))
+        importing.import_files(lab, "L1", [path])
+        yield path.name, 10
+
+
+def grade(lab, turn, rng):
+    session = grading.Session(lab, "L1", f"Evaluator {turn}")
+    yield "ready"
+    while True:
+        if session.current is None:
+            session = grading.Session(lab, "L1", f"{session.evaluator} again")
+        seed, given = session.current[1], str(rng.choice(list(session.scheme)))
+        session.grade(seed.id, given)
+        yield session.evaluator, seed.number, given
+
+
+def capture(lab, turn, rng):
+    rig = open_camera(lab, NAME, frames_per_second=None, rng=rng)
+    yield "ready"
+    for number in count():
+        rig.simulator.put([CULTIVARS[0]])
+        references.capture(lab, rig, Ellipse(*lab.settings.camera.ellipse), "Set", CULTIVARS[0], f"{turn}-{number}")
+        yield f"{turn}-{number}"
+
+
+def cut(lab, turn, rng):
+    clock, settings, model = VirtualClock(), lab.settings.cutter, shapes.load(lab, shapes.kept(lab)[0])
+    if tally.current(lab, "L1").unknown:
+        tally.resolve(lab, "L1", cut=False)
+    cutter = devices.cutter_on(Link(LoopPort(SimulatedGrbl(), clock, clock.sleep), "simulator", clock), settings)
+    cutter.connect()
+    (line := running.Line(lab, "L1", model, Order(150), cutter, settings)).start()
+    yield "ready"
+    for number in count():
+        yam = SimulatedYam(rng)
+        diameters = list(map(yam.diameter_at, model.card.key_positions_mm))
+        if (planned := line.plan(model.at_keys(f"{turn}-{number}", yam.length_mm, yam.weight_g, diameters))).plan:
+            line.cut(planned)
+            yield planned.yam.name, len(planned.plan.cuts_mm)
+
+
+def report(lab, turn, rng):
+    yield "ready"
+    for number in count():
+        lots.correct(lab, "L1", customer=f"{turn}-{number}")
+        yield reporting.issue(lab, "L1").files["pdf"]
+
+
+JOBS = {
+    "importing": (
+        import_sheets,
+        lambda lab: {(each.sheet.file_name, len(each.seeds)) for each in sheets.of_lot(lab, "L1")},
+    ),
+    "grading": (grade, lambda lab: {(g.evaluator, g.number, g.grade) for g in reporting.dossier(lab, "L1").grades}),
+    "capturing": (capture, lambda lab: {each.origin for each in references.captured(lab, "Set")}),
+    "cutting": (cut, lambda lab: {(entry.yam.name, entry.strokes) for entry in tally.current(lab, "L1").cut}),
+    "reporting": (report, lambda lab: {each.files["pdf"] for each in reporting.reports(lab, "L1").issued}),
+}
+"""Each with what the records hold of it."""
+
+
+def work(job, folder, turn, pipe):
+    for confirmed in JOBS[job][0](Lab(folder), turn, np.random.default_rng(100 + turn)):
+        pipe.send(confirmed)

@@ -1,0 +1,73 @@
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from station.errors import InputError
+from station.reports import lot as lot_report
+from station.workflows import assisting, demo, forecasting, grading, reporting, suggesting
+from station.workflows.assisting import AssistedSession
+from station.workflows.lab import Lab
+from tests.benchmarks import forecasts, suggestions
+
+
+@pytest.fixture
+def experienced(demo_folder):
+    with closing(Lab(demo_folder)) as lab:
+        yield lab
+
+
+def test_suggestions_on_packets_never_seen_are_right_and_as_sure_as_they_say(shared, tmp_path):
+    right, chance = np.array(
+        [(label == said.label, said.probability) for label, said in suggestions.held_out(tmp_path, 5)]
+    ).T
+    assert right.mean() > 0.95 and chance.mean() == pytest.approx(right.mean(), abs=0.03)
+
+
+@pytest.mark.parametrize(("earlier", "between", "same_seeds"), [(5, 0.4, True), (20, 1.0, False)])
+def test_forecast_intervals_cover(earlier, between, same_seeds):
+    covered, _, chance, reached = forecasts.coverage(
+        np.random.default_rng(1), earlier, between, same_seeds, same_seeds, 300
+    )
+    assert covered > 0.92 and chance == pytest.approx(reached, abs=0.08)
+
+
+def test_assisted_grading_is_marked_and_never_mixes_with_blind(experienced):
+    lab, code = experienced, demo.TO_GRADE
+    session = AssistedSession(lab, code, "Ana")
+    first = session.galleries[0]
+    session.confirm(first, [first.seeds[0].number])
+    assert session.done == len(first.seeds) - 1 > 20
+    for name in ("Ana", "Bo"):
+        with pytest.raises(InputError, match="Ana grades the lot"):
+            grading.Session(lab, code, name)
+    assert "Assisted grading" in lot_report.findings(reporting.dossier(lab, code))[-1].text
+    assisting.withdraw(lab, code, "the customer wants a panel")
+    with pytest.raises(InputError, match="has seen suggestions"):
+        grading.Session(lab, code, "ANA")
+    blind = grading.Session(lab, code, "Bo")
+    blind.grade(blind.current[1].id, "full")
+    with pytest.raises(InputError, match="graded blind"):
+        AssistedSession(lab, code, "Cy")
+    assert grading.panel(lab, code).graded == {"Bo": 1}
+
+
+def test_assisted_grades_teach_nothing_and_lead_to_a_forecast(experienced):
+    lab, code = experienced, demo.TO_GRADE
+    session = AssistedSession(lab, code, "Ana")
+    for gallery in session.galleries:
+        session.confirm(gallery)
+    forecasting.close_grading(lab, code)
+    assert code not in suggesting.learn_from_lots(lab, "Urochloa brizantha cv. Marandu").card.source
+    titles = [finding.title for finding in lot_report.findings(reporting.dossier(lab, code))]
+    assert titles[:2] == ["Germination test", "Forecast, not a result"]
+
+
+def test_a_forecast_needs_history_and_gives_way_to_the_result(experienced):
+    assert forecasting.of_lot(experienced, "PAST-5").forecast is None
+    assert [
+        (stored.code, len(stored.earlier_lots)) for stored, _ in forecasting.track_record(experienced, demo.FINISHED)
+    ] == [("DEMO-1", 6), ("PAST-6", 5)]
+    assert not any(
+        "Forecast" in finding.title for finding in lot_report.findings(reporting.dossier(experienced, demo.FINISHED))
+    )
