@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from calibration.errors import CalibrationError
+from languages import tr
 
 MAX_BYTES = 200_000_000
 _INDEX = "index.json"
@@ -40,21 +41,28 @@ def unpacking(data: bytes, name: str, kind: str, version: int) -> Iterator[Parts
     try:
         file = zipfile.ZipFile(io.BytesIO(data))
         if sum(entry.file_size for entry in file.infolist()) > MAX_BYTES:
-            raise ValueError("it is too large")
+            raise ValueError(tr("it is too large"))
         index = json.loads(file.read(_INDEX))
         if index["kind"] != kind:
-            raise ValueError("it holds something else")
+            raise ValueError(tr("it holds something else"))
         if index["format"] > version:
-            raise CalibrationError(f"{name} was saved by a newer Seedlab. Install that release to use it.")
+            raise CalibrationError(
+                tr("{name} was saved by a newer Seedlab. Install that release to use it.", name=name)
+            )
         for entry in set(file.namelist()) - {_INDEX}:
             part, field = entry.removesuffix(".npy").split("/")
             array = index["parts"][part][field] = np.load(io.BytesIO(file.read(entry)), allow_pickle=False)
             if not np.isfinite(array).all():
-                raise ValueError("it holds values that are not numbers")
+                raise ValueError(tr("it holds values that are not numbers"))
         yield index["parts"]
     except CalibrationError:
         raise
     except Exception as error:  # A damaged ZIP or array header raises nearly every built-in kind.
         raise CalibrationError(
-            f"{name} is not a whole {kind}: it is damaged, or another kind of file. Use a good copy, or make it again."
+            tr(
+                "{name} is not a whole {kind}: it is damaged, or another kind of file. Use a good copy, or make it "
+                "again.",
+                name=name,
+                kind=tr(kind),
+            )
         ) from error

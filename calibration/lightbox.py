@@ -13,6 +13,7 @@ import numpy as np
 
 from calibration import archive
 from calibration.errors import CalibrationError
+from languages import tr
 
 GREY, COLOUR = "grey", "colour"
 _KIND, _FORMAT = "lightbox calibration", 1
@@ -35,14 +36,14 @@ def fit_flat_field(sheet: np.ndarray) -> np.ndarray:
     """Gains on a coarse grid, from a picture of a plain sheet that fills the view."""
     cells = cv2.resize(sheet.astype(np.float32), (32, 24), interpolation=cv2.INTER_AREA)
     if np.mean(sheet[::4, ::4].max(axis=2) >= 254) > 0.01:
-        raise CalibrationError("The sheet is clipped to white. Lower the exposure, or use a grey sheet.")
+        raise CalibrationError(tr("The sheet is clipped to white. Lower the exposure, or use a grey sheet."))
     if cells.min() < 25:
-        raise CalibrationError("Part of the view is dark. Cover all of it with a plain white or grey sheet.")
+        raise CalibrationError(tr("Part of the view is dark. Cover all of it with a plain white or grey sheet."))
     y, x = np.mgrid[-1:1:24j, -1:1:32j].reshape(2, -1)
     terms = np.polynomial.legendre.legvander2d(x, y, (4, 4))
     smooth = (terms @ np.linalg.lstsq(terms, cells.reshape(-1, 3))[0]).reshape(cells.shape)
     if np.abs(cells / smooth - 1).max() > 0.06:
-        raise CalibrationError("Something lies in view. Cover all of it, the card too, with a plain sheet.")
+        raise CalibrationError(tr("Something lies in view. Cover all of it, the card too, with a plain sheet."))
     return (np.median(smooth, axis=(0, 1)) / smooth).astype(np.float32)
 
 
@@ -56,20 +57,20 @@ def fit_colour(picture: np.ndarray, flat: np.ndarray, card: str, box: list[int])
         or top + height > picture.shape[0]
     ):
         raise CalibrationError(
-            "The card's box must lie within the picture, and be 16 pixels across or more. Mark it again."
+            tr("The card's box must lie within the picture, and be 16 pixels across or more. Mark it again.")
         )
     if _scene(picture, box, 0).std() < 4:
         raise CalibrationError(
-            "No edge of a card shows there. Mark the whole card, on a background that differs from it."
+            tr("No edge of a card shows there. Mark the whole card, on a background that differs from it.")
         )
     raw = picture[top : top + height, left : left + width]
     even = raw * cv2.resize(flat, picture.shape[1::-1])[top : top + height, left : left + width]
     if card == GREY:
         middle = _middle(even).reshape(-1, 3)
         if not 25 < _middle(raw).mean(axis=(0, 1)).min() <= _middle(raw).mean(axis=(0, 1)).max() < 245:
-            raise CalibrationError("The card is nearly black or white in the picture. Change the exposure.")
+            raise CalibrationError(tr("The card is nearly black or white in the picture. Change the exposure."))
         if (middle.std(axis=0) > 0.12 * middle.mean(axis=0)).any():
-            raise CalibrationError("What is marked is not one even grey. Mark the card alone, clear of glare.")
+            raise CalibrationError(tr("What is marked is not one even grey. Mark the card alone, clear of glare."))
         return np.diag(_GREY_CARD / middle.mean(axis=0))
 
     rows, columns = (4, 6) if width > height else (6, 4)
@@ -87,7 +88,7 @@ def fit_colour(picture: np.ndarray, flat: np.ndarray, card: str, box: list[int])
     error, matrix = min(fits, key=lambda fit: fit[0])
     if error > 30:
         raise CalibrationError(
-            "What is marked is not a 24-patch colour card. Lay it square, and mark its patches alone."
+            tr("What is marked is not a 24-patch colour card. Lay it square, and mark its patches alone.")
         )
     return matrix
 
@@ -125,22 +126,34 @@ class Lightbox:
         """What undoes the lamp's drift in this picture. Raises if the set-up is not the calibrated one."""
         if list(picture.shape[1::-1]) != self.size:
             raise CalibrationError(
-                f"The picture has {picture.shape[1]} × {picture.shape[0]} pixels, and the calibration "
-                f"{self.size[0]} × {self.size[1]}. Use the same camera and resolution, or calibrate again."
+                tr(
+                    "The picture has {width} × {height} pixels, and the calibration {old_width} × {old_height}. Use "
+                    "the same "
+                    "camera and resolution, or calibrate again.",
+                    width=picture.shape[1],
+                    height=picture.shape[0],
+                    old_width=self.size[0],
+                    old_height=self.size[1],
+                )
             )
         likeness = cv2.matchTemplate(_scene(picture, self.box, 2), self.scene, cv2.TM_CCOEFF_NORMED)
         if not likeness.max() > 0.93:
             raise CalibrationError(
-                "The reference card is not where it was. It is covered, or the camera has moved, zoomed or lost "
-                "focus. Put that right, or calibrate again."
+                tr(
+                    "The reference card is not where it was. It is covered, or the camera has moved, zoomed or lost "
+                    "focus. Put that right, or calibrate again."
+                )
             )
         drift = np.log(_card_colour(picture, self.box) / self.card_colour)
         lightness, colour = _LAMP_DRIFT[self.locked]
         if abs(drift.mean()) > lightness or np.abs(drift - drift.mean()).max() > colour:
             raise CalibrationError(
-                f"The lamp or exposure has changed: the card is {np.expm1(drift.mean()):+.0%} in lightness, and "
-                f"its colour is off by {np.abs(drift - drift.mean()).max():.0%}. Let the lamp warm up, or calibrate "
-                "again."
+                tr(
+                    "The lamp or exposure has changed: the card is {mean:+.0%} in lightness, and its colour is off by "
+                    "{most:.0%}. Let the lamp warm up, or calibrate again.",
+                    mean=np.expm1(drift.mean()),
+                    most=np.abs(drift - drift.mean()).max(),
+                )
             )
         return np.exp(-drift)
 
@@ -158,10 +171,18 @@ class Lightbox:
     def difference(self, other: "Lightbox") -> str | None:
         """Why pictures under another calibration cannot be compared with this one's."""
         if other.camera != self.camera:
-            return f"the camera is {other.camera}, not {self.camera}"
+            return tr("the camera is {camera}, not {camera2}", camera=other.camera, camera2=self.camera)
         if abs(other.mm_per_pixel / self.mm_per_pixel - 1) > 0.02 or other.size != self.size:
-            return f"the zoom or resolution differs: {other.mm_per_pixel:.4g} mm per pixel, not {self.mm_per_pixel:.4g}"
-        return None if other.card == self.card else f"the reference is a {other.card} card, not a {self.card} one"
+            return tr(
+                "the zoom or resolution differs: {mm_per_pixel:.4g} mm per pixel, not {mm_per_pixel2:.4g}",
+                mm_per_pixel=other.mm_per_pixel,
+                mm_per_pixel2=self.mm_per_pixel,
+            )
+        return (
+            None
+            if other.card == self.card
+            else tr("the reference is a {card} card, not a {card2} one", card=other.card, card2=self.card)
+        )
 
     def parts(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -3,6 +3,7 @@
 import math
 
 from calibration.errors import CalibrationError
+from languages import tr
 
 SHELF_MAGNIFICATIONS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0)
 """The shelves of a Faxitron MX-20."""
@@ -14,7 +15,9 @@ _PLAUSIBLE_MM = (0.0005, 2.0)
 def from_magnification(detector_pitch_mm: float, magnification: float) -> float:
     """Millimetres per pixel on a shelf that enlarges the seeds by ``magnification``."""
     if not 1 <= magnification <= 50:
-        raise CalibrationError(f"A shelf magnifies 1 to 50 times, not {magnification:g}. Check the shelf.")
+        raise CalibrationError(
+            tr("A shelf magnifies 1 to 50 times, not {magnification:g}. Check the shelf.", magnification=magnification)
+        )
     return _plausible(detector_pitch_mm / magnification)
 
 
@@ -22,8 +25,12 @@ def from_known_length(length_px: float, length_mm: float) -> float:
     """Millimetres per pixel from an object of known length on the same shelf as the seeds."""
     if not length_px >= _SHORTEST_REFERENCE_PX:
         raise CalibrationError(
-            f"The known length covers {length_px:.0f} pixels, too few to measure by. "
-            f"Use one that covers at least {_SHORTEST_REFERENCE_PX}."
+            tr(
+                "The known length covers {length_px:.0f} pixels, too few to measure by. Use one that covers at least "
+                "{shortest_reference_px}.",
+                length_px=length_px,
+                shortest_reference_px=_SHORTEST_REFERENCE_PX,
+            )
         )
     return _plausible(length_mm / length_px)
 
@@ -32,7 +39,12 @@ def _plausible(mm_per_pixel: float) -> float:
     low, high = _PLAUSIBLE_MM
     if not (math.isfinite(mm_per_pixel) and low <= mm_per_pixel <= high):
         raise CalibrationError(
-            f"That gives {mm_per_pixel:g} mm per pixel, outside {low:g} to {high:g}. "
-            "Check that the figures are in millimetres."
+            tr(
+                "That gives {mm_per_pixel:g} mm per pixel, outside {low:g} to {high:g}. Check that the figures are in "
+                "millimetres.",
+                mm_per_pixel=mm_per_pixel,
+                low=low,
+                high=high,
+            )
         )
     return mm_per_pixel

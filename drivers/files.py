@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from drivers.errors import UnreadableFileError
+from languages import tr
 
 
 def read_limited(path: Path, limit: int, remedy: str, error_type: type[Exception] = UnreadableFileError) -> bytes:
@@ -10,7 +11,11 @@ def read_limited(path: Path, limit: int, remedy: str, error_type: type[Exception
         with path.open("rb") as file:
             size = path.stat().st_size
             if size > limit:
-                raise error_type(f"{path} is larger than {limit // 1_000_000} MB. {remedy}")
+                raise error_type(
+                    tr("{path} is larger than {limit} MB. {remedy}", path=path, limit=limit // 1000000, remedy=remedy)
+                )
             return file.read(size)
     except OSError as error:
-        raise error_type(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+        raise error_type(
+            tr("{path} cannot be opened: {strerror}. Check the path.", path=path, strerror=error.strerror)
+        ) from None

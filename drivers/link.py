@@ -14,6 +14,7 @@ import serial
 from serial.tools import list_ports
 
 from drivers.errors import PortError
+from languages import tr
 
 SLICE_SECONDS = 0.02
 """The longest that one read blocks. It is set once, since changing it on an open port can fail."""
@@ -73,7 +74,12 @@ def open_port(name: str, framing: Framing) -> Port:
             port.open()
     except _FAILURES as error:
         raise PortError(
-            f"The port {name} cannot be opened ({error}). Check its name and cable, and that no other program has it."
+            tr(
+                "The port {name} cannot be opened ({error}). Check its name and cable, and that no other program has "
+                "it.",
+                name=name,
+                error=error,
+            )
         ) from None
     opened: Port = port
     return opened
@@ -136,4 +142,6 @@ class Link:
         try:
             return action()
         except _FAILURES as error:
-            raise PortError(f"The connection on {self.name} was lost ({error}). Check the cable.") from None
+            raise PortError(
+                tr("The connection on {name} was lost ({error}). Check the cable.", name=self.name, error=error)
+            ) from None

@@ -7,8 +7,15 @@ from pymodbus.framer import FramerRTU
 
 from drivers.errors import PortError, ReplyError
 from drivers.link import Link
+from languages import phrase, tr
 
-_EXCEPTIONS = {1: "unknown function", 2: "illegal address", 3: "illegal value", 4: "device failure", 6: "busy"}
+_EXCEPTIONS = {
+    1: phrase("unknown function"),
+    2: phrase("illegal address"),
+    3: phrase("illegal value"),
+    4: phrase("device failure"),
+    6: phrase("busy"),
+}
 _GAP_SECONDS, _REPLY_SECONDS = 0.005, 1.0
 
 
@@ -30,7 +37,9 @@ class Master:
         else:
             request = struct.pack(f">BHHB{len(values)}H", 16, address, len(values), 2 * len(values), *values)
         if self._exchange(request, 5) != request[:5]:
-            raise ReplyError(f"The device on {self._link.name} confirmed another write than was sent. Check the line.")
+            raise ReplyError(
+                tr("The device on {name} confirmed another write than was sent. Check the line.", name=self._link.name)
+            )
 
     def _exchange(self, request: bytes, length: int) -> bytes:
         """Through USB the gaps between frames are lost, so a reply is told by its length."""
@@ -40,14 +49,24 @@ class Master:
         head = link.exactly(2, _REPLY_SECONDS)
         if head is None:
             raise PortError(
-                f"Unit {self._unit} on {link.name} does not answer. Check its cable, power and line settings."
+                tr(
+                    "Unit {unit} on {name} does not answer. Check its cable, power and line settings.",
+                    unit=self._unit,
+                    name=link.name,
+                )
             )
         frame = head + (link.exactly(3 if head[1] & 0x80 else length + 1, _REPLY_SECONDS) or b"")
         if len(frame) < 5 or framed(frame[:-2]) != frame or (frame[0], frame[1] & 0x7F) != (self._unit, request[0]):
-            raise ReplyError(f"The reply on {link.name} was cut off or damaged. Check the cable and line settings.")
+            raise ReplyError(
+                tr("The reply on {name} was cut off or damaged. Check the cable and line settings.", name=link.name)
+            )
         if frame[1] & 0x80:
             raise ReplyError(
-                f"Unit {self._unit} on {link.name} refused the request: {_EXCEPTIONS.get(frame[2], frame[2])}. Check "
-                "its register map."
+                tr(
+                    "Unit {unit} on {name} refused the request: {cause}. Check its register map.",
+                    unit=self._unit,
+                    name=link.name,
+                    cause=tr(_EXCEPTIONS.get(frame[2], str(frame[2]))),
+                )
             )
         return frame[1:-2]

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from languages import ENGLISH, tr
 from station.errors import SettingsError
 from station.text import fold, name_key
 
@@ -42,7 +43,7 @@ class TableSettings(_Section):
         try:
             "a".encode(name)
         except LookupError:
-            raise ValueError(f"{name!r} is not a known code page") from None
+            raise ValueError(tr("{name!r} is not a known code page", name=name)) from None
         return name
 
 
@@ -67,7 +68,7 @@ class RecordsSettings(_Section):
     @model_validator(mode="after")
     def _both_or_neither(self) -> Self:
         if bool(self.url) != bool(self.shared_folder):
-            raise ValueError("a server needs both its url and a shared_folder")
+            raise ValueError(tr("a server needs both its url and a shared_folder"))
         return self
 
 
@@ -107,7 +108,7 @@ class SpeciesRules(_Section):
     @classmethod
     def _ascending(cls, days: list[int]) -> list[int]:
         if days != sorted(set(days)):
-            raise ValueError("the days must rise, each listed once")
+            raise ValueError(tr("the days must rise, each listed once"))
         return days
 
 
@@ -128,17 +129,21 @@ class SpeciesSettings(_Section):
     def _consistent(self) -> Self:
         for name, rules in {"default": self.default, **self.species}.items():
             if rules.scheme not in self.schemes:
-                raise ValueError(f"{name} uses the scheme {rules.scheme!r}, which is not defined")
+                raise ValueError(
+                    tr("{name} uses the scheme {scheme!r}, which is not defined", name=name, scheme=rules.scheme)
+                )
         for name, scheme in self.schemes.items():
             if {grade.sound for grade in scheme.values()} != {True, False}:
-                raise ValueError(f"the scheme {name!r} needs a sound grade and an unsound grade")
+                raise ValueError(tr("the scheme {name!r} needs a sound grade and an unsound grade", name=name))
             if len({grade.key.casefold() for grade in scheme.values()}) < len(scheme):
-                raise ValueError(f"two grades of the scheme {name!r} have the same key")
+                raise ValueError(tr("two grades of the scheme {name!r} have the same key", name=name))
             meant = spellings(scheme)
             for grade_name, grade in scheme.items():
                 for spelling in (grade_name, *grade.aliases):
                     if meant[fold(spelling)] != grade_name:
-                        raise ValueError(f"{spelling!r} names two grades of the scheme {name!r}")
+                        raise ValueError(
+                            tr("{spelling!r} names two grades of the scheme {name!r}", spelling=spelling, name=name)
+                        )
         return self
 
     def rules_for(self, species: str) -> SpeciesRules:
@@ -238,7 +243,7 @@ def read_text(path: Path) -> str:
     except FileNotFoundError:
         return default_text(path.name)
     except UnicodeDecodeError:
-        raise SettingsError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+        raise SettingsError(tr("{path} is not UTF-8 text. Save it again with the encoding UTF-8.", path=path)) from None
 
 
 def check(path: Path, text: str) -> dict[str, Any]:
@@ -248,13 +253,15 @@ def check(path: Path, text: str) -> dict[str, Any]:
         _MODELS[path.name].model_validate(values)
         _check_text(path, values)
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path}: {error}. Correct that line.") from None
+        raise SettingsError(tr("{path}: {error}. Correct that line.", path=path, error=error)) from None
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
-        problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        problem = tr("there is no such setting") if first["type"] == "extra_forbidden" else first["msg"]
         problem = problem.removeprefix("Value error, ")
-        raise SettingsError(f"{path}: {where + ': ' if where else ''}{problem}. Correct it.") from None
+        raise SettingsError(
+            tr("{path}: {where}{problem}. Correct it.", path=path, where=where + ": " if where else "", problem=problem)
+        ) from None
     return values
 
 
@@ -267,7 +274,11 @@ def _check_text(path: Path, value: Any, key: str = "a name") -> None:
                 _check_text(path, value[part], part)
     elif isinstance(value, str) and re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", value):
         raise SettingsError(
-            f"{path}: {key} holds a control character. Write a backslash twice, or use 'single quotes'."
+            tr(
+                "{path}: {key} holds a control character. Write a backslash twice, or use 'single quotes'.",
+                path=path,
+                key=key,
+            )
         )
 
 
@@ -277,6 +288,14 @@ def load(folder: Path) -> Settings:
     for path in (Path(values["records"]["shared_folder"] or folder) / SPECIES_FILE, folder / DEVICES_FILE):
         values |= check(path, read_text(path))
     return Settings.model_validate(values)
+
+
+def language(folder: Path) -> str:
+    """English while the settings cannot be read. Whatever needs them will then say why."""
+    try:
+        return str(check(folder / STATION_FILE, read_text(folder / STATION_FILE))["language"])
+    except (SettingsError, OSError):
+        return ENGLISH
 
 
 def _overlay(base: Any, changes: Any) -> Any:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from languages import figure, tr
 from station.errors import InputError, ReasonNeededError
 
 MAX_NAME = 100
@@ -25,24 +26,26 @@ def tidy(text: str, what: str, limit: int = MAX_TEXT) -> str:
     """One line of printable text, which may be empty."""
     line = " ".join(unicodedata.normalize("NFC", text).split())
     if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in line):
-        raise InputError(f"The {what} {line!r} holds a control character. Type it again.")
+        raise InputError(tr("The {what} {line!r} holds a control character. Type it again.", what=what, line=line))
     if len(line) > limit:
-        raise InputError(f"The {what} has {len(line)} characters. Shorten it to {limit}.")
+        raise InputError(
+            tr("The {what} has {count} characters. Shorten it to {limit}.", what=what, count=len(line), limit=limit)
+        )
     return line
 
 
 def required(text: str, what: str, limit: int = MAX_NAME) -> str:
     line = tidy(text, what, limit)
     if not line:
-        raise InputError(f"The {what} is empty. Enter one.")
+        raise InputError(tr("The {what} is empty. Enter one.", what=what))
     return line
 
 
 def reason_for(change: str, reason: str) -> str:
     """The reason, tidied, for a change that may not go without one."""
     if not reason.strip():
-        raise ReasonNeededError(f"{change} Give a reason, for the lot's history.")
-    return tidy(reason, "reason")
+        raise ReasonNeededError(tr("{change} Give a reason, for the lot's history.", change=change))
+    return tidy(reason, tr("reason"))
 
 
 def printable(text: str) -> str:
@@ -51,7 +54,8 @@ def printable(text: str) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """The catalogue holds both forms of each noun."""
+    return f"{figure(count, ',')} {tr(noun if count == 1 else noun + 's')}"
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -60,7 +64,9 @@ def natural_order(name: str) -> list[str | int]:
 
 
 def first_few(items: Sequence[str], shown: int = 12) -> str:
-    return "; ".join(items[:shown]) + (f"; and {len(items) - shown:,} more" if len(items) > shown else "")
+    return "; ".join(items[:shown]) + (
+        tr("; and {count:,} more", count=len(items) - shown) if len(items) > shown else ""
+    )
 
 
 def number_ranges(numbers: Iterable[int]) -> str:
@@ -82,6 +88,13 @@ def parse_numbers(text: str | None, what: str, *, ranges: bool = True) -> list[i
         first, last = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
         if not 0 <= last - first < (_LONGEST_LIST - len(result) if ranges else 1):
             example = "3,7-9" if ranges else "303,30,13,54"
-            raise InputError(f"{what} holds {part!r}. List whole numbers, 0 or more, such as {example}.")
+            raise InputError(
+                tr(
+                    "{what} holds {part!r}. List whole numbers, 0 or more, such as {example}.",
+                    what=what,
+                    part=part,
+                    example=example,
+                )
+            )
         result += range(first, last + 1)
     return result

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+from languages import tr
 from station.errors import InputError
 from station.text import fold, name_key, required
 
@@ -26,9 +27,9 @@ class Plot(NamedTuple):
 
     def __str__(self) -> str:
         parts = (
-            self.label and f"plot {self.label}",
+            self.label and tr("plot {label}", label=self.label),
             self.genotype,
-            self.block and f"block {self.block}",
+            self.block and tr("block {block}", block=self.block),
             self.environment,
         )
         return ", ".join(filter(None, parts))
@@ -60,8 +61,12 @@ class Scale:
         values = [float(n) for n in range(1, len(labels) + 1)] if None in numbers else [n or 0.0 for n in numbers]
         if not 2 <= len(labels) <= MOST_CATEGORIES or values != sorted(set(values)) or len(set(labels)) < len(labels):
             raise InputError(
-                f"{text!r} is no scale. Give 2 to {MOST_CATEGORIES} categories in rising order, such as 1-5, "
-                "or 0,1,3,5, or poor,fair,good."
+                tr(
+                    "{text!r} is no scale. Give 2 to {most_categories} categories in rising order, such as 1-5, or "
+                    "0,1,3,5, or poor,fair,good.",
+                    text=text,
+                    most_categories=MOST_CATEGORIES,
+                )
             )
         return cls(tuple(labels), tuple(values))
 
@@ -111,5 +116,5 @@ def known_genotypes(names: Iterable[str], plots: Iterable[Plot]) -> frozenset[st
     spellings = {name_key(name): name for name in genotypes}
     found = {name: name if name in genotypes else spellings.get(name_key(name)) for name in names if name.strip()}
     if absent := [name for name, own in found.items() if own is None]:
-        raise InputError(f"The trial has no genotype {absent[0]!r}. Check its spelling.")
+        raise InputError(tr("The trial has no genotype {absent!r}. Check its spelling.", absent=absent[0]))
     return frozenset(filter(None, found.values()))

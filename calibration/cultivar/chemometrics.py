@@ -8,6 +8,7 @@ import numpy as np
 
 from calibration.cultivar.rules import squared_distances
 from calibration.errors import CalibrationError
+from languages import tr
 
 CHANNELS = ("grey", "red", "green", "blue", "hue", "saturation", "intensity")
 BINS = 256
@@ -28,7 +29,11 @@ def channel_columns(subset: str) -> np.ndarray:
     names = {name for part in subset.lower().replace(",", "-").split("-") for name in _SHORT_NAMES.get(part, (part,))}
     if unknown := names - set(CHANNELS):
         raise CalibrationError(
-            f"{min(unknown)!r} is not a channel. Join any of {', '.join(CHANNELS)}, rgb and hsi with -."
+            tr(
+                "{name!r} is not a channel. Join any of {channels}, rgb and hsi with -.",
+                name=min(unknown),
+                channels=", ".join(CHANNELS),
+            )
         )
     return np.flatnonzero(np.repeat([name in names for name in CHANNELS], BINS))
 
@@ -49,7 +54,9 @@ class Preparation:
         columns = channel_columns(subset)
         columns = columns[np.ptp(histograms[:, columns], axis=0) > 0]
         if len(columns) < 2:
-            raise CalibrationError(f"In {subset}, every seed has the same histogram. Put the ellipse on the seeds.")
+            raise CalibrationError(
+                tr("In {subset}, every seed has the same histogram. Put the ellipse on the seeds.", subset=subset)
+            )
         plain = cls(columns, np.ones(len(columns)), np.array(scaling is Scaling.SNV))
         if scaling is Scaling.AUTOSCALE:
             return cls(columns, plain.apply(histograms).std(axis=0, ddof=1) + 1e-12, plain.snv)

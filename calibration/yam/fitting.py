@@ -11,6 +11,7 @@ from calibration.yam.geometry import GRID, Yam, cumulative_cm3
 from calibration.yam.model import Method, ShapeCard, ShapeModel
 from calibration.yam.process import Process
 from calibration.yam.smoothing import Smoothed, Smoother, on_nodes
+from languages import tr
 
 LEAST_YAMS, MOST_YAMS, LEAST_READINGS = 10, 5000, 4
 _PLAUSIBLE_DENSITY = (0.5, 2.0)
@@ -29,8 +30,12 @@ def check_yam(yam: Yam) -> None:
     shares = np.array(yam.positions_mm) / yam.length_mm
     if np.isfinite(on_nodes(yam)).sum() < LEAST_READINGS or shares.min() > 0.25 or shares.max() < 0.75:
         raise CalibrationError(
-            f"The yam {yam.name!r} needs {LEAST_READINGS} diameters or more, from its first quarter to its last. "
-            "Measure more, or leave it out."
+            tr(
+                "The yam {name!r} needs {least_readings} diameters or more, from its first quarter to its last. "
+                "Measure more, or leave it out.",
+                name=yam.name,
+                least_readings=LEAST_READINGS,
+            )
         )
 
 
@@ -44,7 +49,13 @@ def candidate_positions(shortest_mm: float, method: Method) -> np.ndarray:
 def fit(yams: Sequence[Yam], options: Options, source: str, software: str, *, simulated: bool = False) -> ShapeModel:
     if not LEAST_YAMS <= len(yams) <= MOST_YAMS:
         raise CalibrationError(
-            f"{source} holds {len(yams)} yams. A model needs {LEAST_YAMS} to {MOST_YAMS:,}, and about 100 do well."
+            tr(
+                "{source} holds {count} yams. A model needs {least_yams} to {most_yams:,}, and about 100 do well.",
+                source=source,
+                count=len(yams),
+                least_yams=LEAST_YAMS,
+                most_yams=MOST_YAMS,
+            )
         )
     for yam in yams:
         check_yam(yam)
@@ -115,8 +126,13 @@ def _volumes(yams: Sequence[Yam], measured: np.ndarray) -> tuple[np.ndarray, flo
     for yam, own in zip(yams, weights / measured, strict=True):
         if own < _PLAUSIBLE_DENSITY[0] or own > _PLAUSIBLE_DENSITY[1]:
             raise CalibrationError(
-                f"The weight and shape of the yam {yam.name!r} give a density of {own:.3g} g/cm³. Check that they are "
-                "in grams and millimetres."
+                tr(
+                    "The weight and shape of the yam {name!r} give a density of {density:.3g} g/cm³. Check that they "
+                    "are "
+                    "in grams and millimetres.",
+                    name=yam.name,
+                    density=own,
+                )
             )
     if not known.any():
         return measured, None

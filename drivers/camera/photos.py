@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from drivers.errors import UnreadableFileError
 from drivers.files import read_limited
+from languages import tr
 
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 60_000_000
@@ -35,7 +36,7 @@ def is_photo(path: Path) -> bool:
 
 
 def read_bytes(path: Path) -> bytes:
-    return read_limited(path, MAX_BYTES, "Use a smaller picture.")
+    return read_limited(path, MAX_BYTES, tr("Use a smaller picture."))
 
 
 def read(path: Path) -> Photo:
@@ -55,11 +56,15 @@ def decode(data: bytes, name: str) -> Photo:
             return Photo(_rgb(ImageOps.exif_transpose(image)), "-".join(day.groups()) if day else "")
     except Image.DecompressionBombError:
         raise UnreadableFileError(
-            f"{name} has more than {MAX_PIXELS // 1_000_000} megapixels. Use a smaller picture."
+            tr(
+                "{name} has more than {max_pixels} megapixels. Use a smaller picture.",
+                name=name,
+                max_pixels=MAX_PIXELS // 1000000,
+            )
         ) from None
     except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
         raise UnreadableFileError(
-            f"{name} is not a whole JPEG, PNG, TIFF, BMP or WebP photograph. Replace it, or move it away."
+            tr("{name} is not a whole JPEG, PNG, TIFF, BMP or WebP photograph. Replace it, or move it away.", name=name)
         ) from error
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from drivers.camera import photos
 from drivers.camera.source import Shot
 from drivers.errors import UnreadableFileError
+from languages import tr
 
 _PAUSE = 0.1
 
@@ -65,7 +66,9 @@ class Video:
         pixels = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH) * self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         first = self._frame() if 0 < pixels <= photos.MAX_PIXELS else None
         if first is None:
-            raise UnreadableFileError(f"{path} is not a video or photograph that can be read. Choose another.")
+            raise UnreadableFileError(
+                tr("{path} is not a video or photograph that can be read. Choose another.", path=path)
+            )
         self._last, self._waiting = first, [first]
         self._seconds = 1 / min(max(self._capture.get(cv2.CAP_PROP_FPS), 5), 60)
         self._due = 0.0
@@ -87,7 +90,9 @@ class Video:
         if len(frames) < count:
             return None
         self._last = frames[-1]
-        return Shot(frames, f"{self.name}, frame {self._position - count + 1}", taken_on="")
+        return Shot(
+            frames, tr("{name}, frame {position}", name=self.name, position=self._position - count + 1), taken_on=""
+        )
 
     def rewind(self) -> None:
         self._capture.set(cv2.CAP_PROP_POS_FRAMES, 0)

@@ -10,6 +10,7 @@ import numpy as np
 from drivers.camera.backends import CONTROLS, Backend
 from drivers.camera.source import Shot
 from drivers.errors import CameraLostError
+from languages import tr
 
 _STALE_FRAMES = 5
 _SETTLING_FRAMES = 20
@@ -137,5 +138,8 @@ class Webcam:
                 return frame
         self.close()
         raise CameraLostError(
-            f"The camera {self.name!r} sends no pictures. Check its cable, and that no other program is using it."
+            tr(
+                "The camera {name!r} sends no pictures. Check its cable, and that no other program is using it.",
+                name=self.name,
+            )
         )

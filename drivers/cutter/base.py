@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from drivers.errors import DriverError, GuardOpenError, ReplyError, StoppedError
 from drivers.link import Link
+from languages import tr
 
 _FRESH_SECONDS = 0.5
 
@@ -69,7 +70,10 @@ class Cutter(ABC):
         """For between yams, where an open guard is no fault."""
         if self.status().guard_open:
             raise GuardOpenError(
-                f"The cutter on {self.link.name} reports its guard open, or is held. Close it, and release the hold."
+                tr(
+                    "The cutter on {name} reports its guard open, or is held. Close it, and release the hold.",
+                    name=self.link.name,
+                )
             )
 
     def home(self) -> None:
@@ -83,10 +87,13 @@ class Cutter(ABC):
     def move(self, position_mm: float) -> None:
         with self._step():
             if not self._homed:
-                raise ReplyError("The cutter has not been homed. Home it first.")
+                raise ReplyError(tr("The cutter has not been homed. Home it first."))
             if not self.machine.least_mm <= position_mm <= self.machine.most_mm:
                 raise ReplyError(
-                    f"{position_mm:g} mm is outside the cutter's travel. Check the plan and the blade offset."
+                    tr(
+                        "{position_mm:g} mm is outside the cutter's travel. Check the plan and the blade offset.",
+                        position_mm=position_mm,
+                    )
                 )
             self._target = None
             self._move(position_mm)
@@ -103,7 +110,7 @@ class Cutter(ABC):
         verified_at = self._verified_at
         with self._step():
             if verified_at is None:
-                raise ReplyError("The carriage's position was not verified. The blade was not fired.")
+                raise ReplyError(tr("The carriage's position was not verified. The blade was not fired."))
             if self.link.clock() - verified_at > _FRESH_SECONDS:
                 self._at_target()
             assert self._target is not None
@@ -120,13 +127,15 @@ class Cutter(ABC):
 
     def close(self) -> None:
         if self.stop.is_set():
-            self.abort("Stop was pressed.")
+            self.abort(tr("Stop was pressed."))
         self.link.close()
 
     @contextmanager
     def _step(self) -> Iterator[None]:
         if self.fault is not None:
-            raise ReplyError(f"The cutter was stopped, and must be connected and homed again. {self.fault}")
+            raise ReplyError(
+                tr("The cutter was stopped, and must be connected and homed again. {fault}", fault=self.fault)
+            )
         self._verified_at = None
         try:
             self._check_stop()
@@ -137,16 +146,19 @@ class Cutter(ABC):
 
     def _check_stop(self) -> None:
         if self.stop.is_set():
-            raise StoppedError("Stop was pressed.")
+            raise StoppedError(tr("Stop was pressed."))
 
     def _at_rest(self) -> Status:
         status = self._status()
         if status.guard_open:
-            raise GuardOpenError(f"The guard of the cutter on {self.link.name} was opened.")
+            raise GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
         if status.blade_on or not status.idle:
             raise ReplyError(
-                f"The cutter on {self.link.name} is not at rest: "
-                f"{'its blade is on' if status.blade_on else status.state}."
+                tr(
+                    "The cutter on {name} is not at rest: {state}.",
+                    name=self.link.name,
+                    state=tr("its blade is on") if status.blade_on else status.state,
+                )
             )
         return status
 
@@ -154,8 +166,11 @@ class Cutter(ABC):
         position = self._at_rest().position_mm
         if self._target is None or not abs(position - self._target) <= self.machine.tolerance_mm:
             raise ReplyError(
-                f"The carriage on {self.link.name} is at {position:g} mm, not at its target. Check the controller's "
-                "units."
+                tr(
+                    "The carriage on {name} is at {position:g} mm, not at its target. Check the controller's units.",
+                    name=self.link.name,
+                    position=position,
+                )
             )
 
     @abstractmethod

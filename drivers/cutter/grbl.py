@@ -10,18 +10,19 @@ from dataclasses import dataclass
 from drivers.cutter.base import Cutter, Status
 from drivers.errors import GuardOpenError, PortError, ReplyError
 from drivers.link import Framing
+from languages import phrase, tr
 
 FRAMING = Framing(115200)
 SIMULATOR_MESSAGE = "[MSG:Seedlab simulator]"
 _RESET = b"\x18"
 _REPLY_SECONDS, _BOOT_SECONDS, _POLL_SECONDS = 2.0, 5.0, 0.25
 _MEANINGS = {
-    "error:5": "homing is disabled; set $22=1",
-    "error:9": "the controller is locked",
-    "ALARM:1": "hard limit",
-    "ALARM:2": "soft limit",
-    "ALARM:3": "reset while moving",
-    "ALARM:9": "the homing switch was not found",
+    "error:5": phrase("homing is disabled; set $22=1"),
+    "error:9": phrase("the controller is locked"),
+    "ALARM:1": phrase("hard limit"),
+    "ALARM:2": phrase("soft limit"),
+    "ALARM:3": phrase("reset while moving"),
+    "ALARM:9": phrase("the homing switch was not found"),
 }
 _STATUS = re.compile(r"<([A-Za-z]+(?::\d)?)((?:\|[A-Za-z]+(?::[^|<>]*)?)+)>")
 
@@ -57,7 +58,9 @@ class Grbl(Cutter):
         deadline = self.link.clock() + _BOOT_SECONDS
         while b"Grbl" not in (self.link.line(b"\n", 0.2) or b""):
             if self.link.clock() > deadline:
-                raise PortError(f"No Grbl controller answers on {self.link.name}. Check the port, cable and power.")
+                raise PortError(
+                    tr("No Grbl controller answers on {name}. Check the port, cable and power.", name=self.link.name)
+                )
         self.simulated = SIMULATOR_MESSAGE.encode() in self.link.discard(0.3)
 
     def _status(self) -> Status:
@@ -72,7 +75,7 @@ class Grbl(Cutter):
             raise self._unexpected(report)
         position, machine = report.x("WPos"), report.x("MPos")
         if position is None and machine is None:
-            raise self._unexpected("a status with no position")
+            raise self._unexpected(tr("a status with no position"))
         position = (machine or 0) - self._work_offset if position is None else position
         guard_open = report.guard_open or report.state.startswith(("Door", "Hold"))
         return Status(
@@ -107,12 +110,16 @@ class Grbl(Cutter):
             if not isinstance(reply, Report):
                 raise self._unexpected(reply)
             if reply.guard_open:
-                raise GuardOpenError(f"The guard of the cutter on {self.link.name} was opened.")
+                raise GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
             if (place := reply.x("MPos") or reply.x("WPos")) != last:
                 last, deadline = place, self.link.clock() + 2 * _REPLY_SECONDS
             if reply.state not in ("Run", "Idle") or self.link.clock() > deadline:
                 raise ReplyError(
-                    f"The cutter on {self.link.name} stopped before its target, in the state {reply.state}."
+                    tr(
+                        "The cutter on {name} stopped before its target, in the state {state}.",
+                        name=self.link.name,
+                        state=reply.state,
+                    )
                 )
 
     def _stroke(self, position_mm: float) -> None:
@@ -144,7 +151,7 @@ class Grbl(Cutter):
         while (reply := self._next(0)) is not None or self.link.has_part:
             reply = reply or self._next(0.2)
             if not isinstance(reply, Report) and (reply is not None or self.link.has_part):
-                raise self._unexpected(reply or "part of a line")
+                raise self._unexpected(reply or tr("part of a line"))
 
     def _next(self, seconds: float) -> Report | str | None:
         """The next line that matters."""
@@ -165,7 +172,16 @@ class Grbl(Cutter):
 
     def _unexpected(self, reply: Report | str | None) -> PortError | ReplyError:
         if reply is None:
-            return PortError(f"The cutter on {self.link.name} does not answer. Check its cable and power.")
+            return PortError(
+                tr("The cutter on {name} does not answer. Check its cable and power.", name=self.link.name)
+            )
         text = reply.state if isinstance(reply, Report) else reply
-        meaning = "it was reset" if text.startswith("Grbl") else _MEANINGS.get(text)
-        return ReplyError(f"The cutter on {self.link.name} sent {text[:60]!r}{f' ({meaning})' if meaning else ''}.")
+        meaning = tr("it was reset") if text.startswith("Grbl") else tr(_MEANINGS.get(text, ""))
+        return ReplyError(
+            tr(
+                "The cutter on {name} sent {text!r}{which}.",
+                name=self.link.name,
+                text=text[:60],
+                which=f" ({meaning})" if meaning else "",
+            )
+        )

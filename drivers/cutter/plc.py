@@ -7,6 +7,7 @@ from drivers.cutter.base import Cutter, Status
 from drivers.errors import DriverError, GuardOpenError, ReplyError
 from drivers.link import Framing
 from drivers.modbus import Master
+from languages import phrase, tr
 
 FRAMING = Framing(19200, "8E1")
 MAP_VERSION = 1
@@ -16,11 +17,11 @@ COMMAND_LAYOUT = struct.Struct(">IHiHH")
 STATUS_LAYOUT = struct.Struct(">HIIHHHi")
 """Map version, job accepted, job finished, state, fault code, flags, position in µm."""
 FAULTS = {
-    1: "stopped",
-    2: "the guard was opened",
-    3: "a command was refused",
-    4: "a limit or drive fault",
-    5: "the station went silent",
+    1: phrase("stopped"),
+    2: phrase("the guard was opened"),
+    3: phrase("a command was refused"),
+    4: phrase("a limit or drive fault"),
+    5: phrase("the station went silent"),
 }
 
 
@@ -53,7 +54,10 @@ class Plc(Cutter):
         version, job, _, state, _, flags, _ = self._read()
         if version != MAP_VERSION:
             raise ReplyError(
-                f"The device on {self.link.name} does not have the cutter's register map. Check the port and unit."
+                tr(
+                    "The device on {name} does not have the cutter's register map. Check the port and unit.",
+                    name=self.link.name,
+                )
             )
         self._job, self.simulated = job, bool(flags & Flag.SIMULATED)
         if state == State.BUSY:
@@ -108,13 +112,15 @@ class Plc(Cutter):
             _, accepted, finished, state, fault, flags, _ = self._read()
             elapsed = self.link.clock() - started
             if flags & Flag.GUARD_OPEN:
-                raise GuardOpenError(f"The guard of the cutter on {self.link.name} was opened.")
+                raise GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
             if accepted == finished == job and state == State.IDLE:
                 return
             if state == State.FAULT if accepted == job else elapsed > 1:  # The PLC has a second to take it up.
                 raise self._lost(state, fault)
             if elapsed > seconds:
-                raise ReplyError(f"The PLC on {self.link.name} did not finish job {job} in time.")
+                raise ReplyError(
+                    tr("The PLC on {name} did not finish job {job} in time.", name=self.link.name, job=job)
+                )
             self.link.discard(0.04)
 
     def _read(self) -> tuple[int, ...]:
@@ -122,5 +128,9 @@ class Plc(Cutter):
         return STATUS_LAYOUT.unpack(struct.pack(f">{len(words)}H", *words))
 
     def _lost(self, state: int, fault: int) -> ReplyError:
-        cause = FAULTS.get(fault, f"fault {fault}") if state == State.FAULT else "it restarted, or lost the job"
-        return ReplyError(f"The PLC on {self.link.name} reports: {cause}.")
+        cause = (
+            tr(FAULTS.get(fault, phrase("fault {number}")), number=fault)
+            if state == State.FAULT
+            else tr("it restarted, or lost the job")
+        )
+        return ReplyError(tr("The PLC on {name} reports: {cause}.", name=self.link.name, cause=cause))

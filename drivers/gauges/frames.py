@@ -7,27 +7,33 @@ import re
 from decimal import Decimal
 
 from drivers.errors import ReplyError
+from languages import phrase, tr
 
-_DIGIMATIC_ERRORS = {"1": "no data from the gauge", "2": "the gauge's data is in the wrong format"}
-_OPTO_ERRORS = {"0": "sensor fault", "1": "bad command", "2": "parity fault", "3": "out of range"}
-_KEYENCE_ERRORS = {"29": "serial line fault", "65": "no such amplifier"}
+_DIGIMATIC_ERRORS = {"1": phrase("no data from the gauge"), "2": phrase("the gauge's data is in the wrong format")}
+_OPTO_ERRORS = {
+    "0": phrase("sensor fault"),
+    "1": phrase("bad command"),
+    "2": phrase("parity fault"),
+    "3": phrase("out of range"),
+}
+_KEYENCE_ERRORS = {"29": phrase("serial line fault"), "65": phrase("no such amplifier")}
 _SICS_ERRORS = {
-    "S I": "busy or never stable",
-    "S +": "overload",
-    "S -": "underload",
-    "ES": "syntax error",
-    "ET": "transmission error",
-    "EL": "logic error",
+    "S I": phrase("busy or never stable"),
+    "S +": phrase("overload"),
+    "S -": phrase("underload"),
+    "ES": phrase("syntax error"),
+    "ET": phrase("transmission error"),
+    "EL": phrase("logic error"),
 }
 _GRAMS = {"g": Decimal(1), "kg": Decimal(1000), "mg": Decimal("0.001")}
 
 
 def _reported(meaning: str) -> ReplyError:
-    return ReplyError(f"The gauge reports an error: {meaning}. Check it, and measure again.")
+    return ReplyError(tr("The gauge reports an error: {meaning}. Check it, and measure again.", meaning=tr(meaning)))
 
 
 def _torn(line: str) -> ReplyError:
-    return ReplyError(f"{line[:40]!r} is not a whole reading. Measure again.")
+    return ReplyError(tr("{line!r} is not a whole reading. Measure again.", line=line[:40]))
 
 
 def typed(line: str) -> list[Decimal]:
@@ -60,16 +66,16 @@ def opto_rs(line: str) -> list[Decimal]:
 def keyence(line: str) -> list[Decimal]:
     """A value for each amplifier on a DL-RS1A."""
     if error := re.fullmatch(r"ER,\w\w,(\d\d)\r\n", line):
-        raise _reported(_KEYENCE_ERRORS.get(error[1], f"code {error[1]}"))
+        raise _reported(_KEYENCE_ERRORS.get(error[1], tr("code {error}", error=error[1])))
     match = re.fullmatch(r"(?:M0|MS(?=,\d\d,)|SR,\d\d,037)((?:(?:,\d\d)?,[+-][\dE.]{6})+)\r\n", line)
     fields = re.findall(r"[+-][\dE.]{6}", match[1]) if match else []
     if not fields or any(field.count(".") != 1 for field in fields):
         raise _torn(line)
     for field in fields:
         marker = field.replace(".", "")
-        if meaning := {"+99999": "over range", "-99999": "under range", "-99998": "no value"}.get(marker) or (
-            "E" in marker and "amplifier fault"
-        ):
+        if meaning := {"+99999": tr("over range"), "-99999": tr("under range"), "-99998": tr("no value")}.get(
+            marker
+        ) or ("E" in marker and tr("amplifier fault")):
             raise _reported(meaning)
     return list(map(Decimal, fields))
 
@@ -84,5 +90,7 @@ def mt_sics(line: str) -> list[Decimal]:
     if match is None:
         raise _torn(line)
     if match[1] == "D" or match[3] not in _GRAMS:
-        raise _reported("the weight is not stable" if match[1] == "D" else f"it weighs in {match[3]}, not grams")
+        raise _reported(
+            tr("the weight is not stable") if match[1] == "D" else tr("it weighs in {unit}, not grams", unit=match[3])
+        )
     return [Decimal(match[2]) * _GRAMS[match[3]]]

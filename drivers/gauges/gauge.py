@@ -9,6 +9,7 @@ from drivers.errors import PortError, ReplyError
 from drivers.gauges import frames
 from drivers.link import Framing, Link
 from drivers.modbus import Master
+from languages import tr
 
 TYPED, MODBUS, OPTO_SIMPLEX = "typed", "modbus", "opto-rs-simplex"
 
@@ -59,16 +60,25 @@ class Setup:
     def accept(self, values: list[Decimal]) -> float:
         if len(values) < self.heads:
             raise ReplyError(
-                f"The gauge gave {len(values)} value, and {self.heads} heads are set. Check its amplifiers."
+                tr(
+                    "The gauge gave {count} value, and {heads} heads are set. Check its amplifiers.",
+                    count=len(values),
+                    heads=self.heads,
+                )
             )
         # No caliper sends its unit, but only inches come with four decimals.
         if self.unit == "mm" and self.protocol not in (MODBUS, "keyence") and int(values[0].as_tuple().exponent) < -3:
-            raise ReplyError(f"{values[0]} looks like inches. Switch the gauge to millimetres.")
+            raise ReplyError(tr("{values} looks like inches. Switch the gauge to millimetres.", values=values[0]))
         value = round(self.offset + self.head_sign * float(sum(values[: self.heads])), 4)
         if not self.least <= value <= self.most:
             raise ReplyError(
-                f"{value:g} {self.unit} is outside the gauge's range of {self.least:g} to {self.most:g}. Check its "
-                "zero and unit."
+                tr(
+                    "{value:g} {unit} is outside the gauge's range of {least:g} to {most:g}. Check its zero and unit.",
+                    value=value,
+                    unit=self.unit,
+                    least=self.least,
+                    most=self.most,
+                )
             )
         return value
 
@@ -88,7 +98,13 @@ class Gauge:
         if abs(first - second) > max(0.2, 0.002 * second):
             first, second = second, self.read()
         if abs(first - second) > max(0.2, 0.002 * second):
-            raise ReplyError(f"The reading is not steady: {first:g}, then {second:g}. Hold still, and measure again.")
+            raise ReplyError(
+                tr(
+                    "The reading is not steady: {first:g}, then {second:g}. Hold still, and measure again.",
+                    first=first,
+                    second=second,
+                )
+            )
         return second
 
     def read(self) -> float:
@@ -121,7 +137,9 @@ class Gauge:
         while (left := deadline - link.clock()) > 0 and (line := link.line(dialect.ending, left)):
             if values := dialect.parse(line.decode("latin-1")):
                 return values
-        raise PortError(f"The gauge on {link.name} gave no whole answer. Check its cable, power and line settings.")
+        raise PortError(
+            tr("The gauge on {name} gave no whole answer. Check its cable, power and line settings.", name=link.name)
+        )
 
     def _registers(self, link: Link) -> list[Decimal]:
         layout, code = self.setup.registers, VALUE_TYPES[self.setup.registers.type]
@@ -130,6 +148,6 @@ class Gauge:
         for first in range(0, len(words), size):
             own = words[first : first + size][:: -1 if layout.low_word_first else 1]
             if code != "f" and own[0] in (0x7FFF, 0xFFFF if code.isupper() else 0x8000):
-                raise ReplyError("The gauge sends its marker for no value. Check that the yam is in its beam.")
+                raise ReplyError(tr("The gauge sends its marker for no value. Check that the yam is in its beam."))
             values.append(Decimal(struct.unpack(f">{code}", struct.pack(f">{size}H", *own))[0] * layout.scale))
         return values

@@ -12,6 +12,7 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut
 from pydicom.uid import ExplicitVRBigEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian, RLELossless
 
 from drivers.xray.radiograph import SIMULATED_MARK, Radiograph, Scale, check_size
+from languages import fill_in, tr
 
 _DECODE_SECONDS = 120
 
@@ -21,7 +22,7 @@ def decode(data: bytes) -> Radiograph:
     with warnings.catch_warnings(action="ignore"):
         dataset = _parse(data)
         if not any(key in dataset for key in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
-            raise ValueError("it has no pixel data")
+            raise ValueError(tr("it has no pixel data"))
         frames = int(dataset.get("NumberOfFrames") or 1)
         check_size(frames, dataset.Rows, dataset.Columns)
         if dataset.file_meta.TransferSyntaxUID.is_compressed:
@@ -40,7 +41,7 @@ def decode(data: bytes) -> Radiograph:
             higher_is_brighter=photometric != "MONOCHROME1",
             scale=_scale(dataset, detector),
             detector_pitch_mm=detector.column_mm if detector else None,
-            exposure=f"{float(dataset.KVP):g} kV" if dataset.get("KVP") else "",
+            exposure=fill_in("{kvp:g} kV", kvp=float(dataset.KVP)) if dataset.get("KVP") else "",
             simulated=SIMULATED_MARK in str(dataset.get("ImageComments", "")),
         )
 
@@ -59,13 +60,13 @@ def _decompress(data: bytes, dataset: pydicom.FileDataset, frames: int) -> np.nd
     if dataset.file_meta.TransferSyntaxUID != RLELossless:
         for frame in generate_frames(dataset.PixelData, number_of_frames=frames):
             if b"\xff\xd9" not in frame[-16:]:
-                raise ValueError("a compressed frame has no end marker")
+                raise ValueError(tr("a compressed frame has no end marker"))
     child = subprocess.run(
         [sys.executable, "-P", "-m", __name__], input=data, capture_output=True, timeout=_DECODE_SECONDS
     )
     # The JPEG library inside GDCM tells of missing data only on standard error.
     if child.returncode or b"Corrupt JPEG" in child.stderr:
-        raise ValueError("its compressed pixels cannot be decoded")
+        raise ValueError(tr("its compressed pixels cannot be decoded"))
     pixels: np.ndarray = np.load(io.BytesIO(child.stdout), allow_pickle=False)
     return pixels
 
@@ -86,9 +87,9 @@ def _scale(dataset: pydicom.Dataset, detector: Scale | None) -> Scale | None:
         return spacing
     magnification = float(dataset.get("EstimatedRadiographicMagnificationFactor") or 0)
     if magnification > 0:
-        source = f"ImagerPixelSpacing at {magnification:g}× magnification"
+        source = tr("ImagerPixelSpacing at {magnification:g}× magnification", magnification=magnification)
         return Scale(detector.row_mm / magnification, detector.column_mm / magnification, source)
-    return Scale(detector.row_mm, detector.column_mm, "ImagerPixelSpacing, not corrected for magnification")
+    return Scale(detector.row_mm, detector.column_mm, tr("ImagerPixelSpacing, not corrected for magnification"))
 
 
 if __name__ == "__main__":

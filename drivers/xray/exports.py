@@ -8,6 +8,7 @@ import numpy as np
 from drivers.errors import UnreadableExportError
 from drivers.files import read_limited
 from drivers.xray.radiograph import MAX_FILE_BYTES, MAX_FRAMES, MAX_PIXELS, OverLimitError, Radiograph
+from languages import tr
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # With no preamble, a DICOM file opens on a tag of group 0002 or 0008.
@@ -15,7 +16,7 @@ _BARE_DICOM_SIGNATURES = (b"\x02\0", b"\x08\0", b"\0\x08")
 
 
 def read_bytes(path: Path) -> bytes:
-    return read_limited(path, MAX_FILE_BYTES, "Export one radiograph per file.", UnreadableExportError)
+    return read_limited(path, MAX_FILE_BYTES, tr("Export one radiograph per file."), UnreadableExportError)
 
 
 def read(path: Path) -> Radiograph:
@@ -27,16 +28,27 @@ def decode(data: bytes, name: str) -> Radiograph:
     try:
         radiograph = decoder(data)
         if not np.isfinite(radiograph.values).any(axis=(1, 2)).all():
-            raise ValueError("a frame holds no values")
+            raise ValueError(tr("a frame holds no values"))
     except OverLimitError as error:
         raise UnreadableExportError(
-            f"{name} holds {error}. The limit is {MAX_PIXELS // 1_000_000} megapixels and "
-            f"{MAX_FRAMES} frames in one file. Export a smaller image."
+            tr(
+                "{name} holds {error}. The limit is {max_pixels} megapixels and {max_frames} frames in one file. "
+                "Export a smaller image.",
+                name=name,
+                error=error,
+                max_pixels=MAX_PIXELS // 1000000,
+                max_frames=MAX_FRAMES,
+            )
         ) from None
     except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
         cause = str(error).partition("\n")[0][:160].rstrip(". ") or type(error).__name__
         raise UnreadableExportError(
-            f"{name} is not a whole {kind} image: it is cut short or damaged ({cause}). Export it again."
+            tr(
+                "{name} is not a whole {kind} image: it is cut short or damaged ({cause}). Export it again.",
+                name=name,
+                kind=kind,
+                cause=cause,
+            )
         ) from error
     return radiograph
 
@@ -59,5 +71,7 @@ def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes], Radiogr
         from drivers.xray import png
 
         return "PNG", png.decode
-    what = "is not a DICOM, TIFF, JPEG or PNG image" if data else "is empty"
-    raise UnreadableExportError(f"{name} {what}. Choose a file that the X-ray software exported.")
+    what = tr("is not a DICOM, TIFF, JPEG or PNG image") if data else tr("is empty")
+    raise UnreadableExportError(
+        tr("{name} {what}. Choose a file that the X-ray software exported.", name=name, what=what)
+    )

@@ -8,6 +8,7 @@ import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
 
 from drivers.xray.radiograph import Radiograph, Scale, check_size
+from languages import tr
 
 _MAGNIFICATION = re.compile(r"^\s*(\d+[.,]\d+)X\s*$", re.MULTILINE)
 _EXPOSURE = re.compile(r"[\d.,]+ kV, [\d.,]+ mA, [\d.,]+ mAs, [\d.,]+s")
@@ -29,7 +30,9 @@ def decode(data: bytes) -> Radiograph:
     scale = pitch_mm = None
     if magnification and dpi_x and dpi_y:
         pitch_mm = 25.4 / dpi_x
-        source = f"{dpi_x:g} dpi detector at {magnification:g}× magnification"
+        source = tr(
+            "{dpi_x:g} dpi detector at {magnification:g}× magnification", dpi_x=dpi_x, magnification=magnification
+        )
         scale = Scale.of(25.4 / dpi_y / magnification, pitch_mm / magnification, source)
     exposure = _EXPOSURE.search(comment)
     return Radiograph("JPEG", stored, stored, True, scale, pitch_mm, exposure[0] if exposure else "")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from languages import tr
+
 MAX_FILE_BYTES = 500_000_000
 MAX_PIXELS = 100_000_000
 MAX_FRAMES = 100
@@ -20,7 +22,9 @@ class OverLimitError(ValueError):
 def check_size(frames: int, rows: int, columns: int) -> None:
     """For a decoder to call on the header, before it touches the pixels."""
     if frames > MAX_FRAMES or frames * rows * columns > MAX_PIXELS:
-        raise OverLimitError(f"{frames} frame(s) of {columns} x {rows} pixels")
+        raise OverLimitError(
+            tr("{frames} frame(s) of {columns} x {rows} pixels", frames=frames, columns=columns, rows=rows)
+        )
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import tifffile
 from tifffile import PHOTOMETRIC, RESUNIT
 
 from drivers.xray.radiograph import MAX_FRAMES, SIMULATED_MARK, OverLimitError, Radiograph, Scale, check_size
+from languages import tr
 
 # tifffile logs what it finds damaged. The checks here turn that into one error.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -45,21 +46,21 @@ def decode(data: bytes) -> Radiograph:
 def _whole_pages(file: tifffile.TiffFile, data: bytes) -> list[tifffile.TiffPage]:
     """The full-size pages. tifffile itself passes over pages and strips that lie beyond the file's end."""
     if len(file.pages) > 2 * MAX_FRAMES:
-        raise OverLimitError(f"{len(file.pages)} pages")
+        raise OverLimitError(tr("{count} pages", count=len(file.pages)))
     pages = [page.aspage() for page in file.pages]
     if not pages:
-        raise ValueError("it has no page")
+        raise ValueError(tr("it has no page"))
     if struct.unpack_from(file.tiff.offsetformat, data, file.pages.next_page_offset or 0)[0]:
-        raise ValueError("a page is missing")
+        raise ValueError(tr("a page is missing"))
     for page in pages:
         strips = list(zip(page.dataoffsets, page.databytecounts, strict=True))
         if not strips or any(count == 0 or offset + count > len(data) for offset, count in strips):
-            raise ValueError("part of the pixels is missing")
+            raise ValueError(tr("part of the pixels is missing"))
         if len(page.tags) < struct.unpack_from(file.tiff.tagnoformat, data, page.offset)[0]:
-            raise ValueError("part of the header is missing")
+            raise ValueError(tr("part of the header is missing"))
     pages = [page for page in pages if not page.is_reduced] or pages
     if len({page.shape for page in pages}) > 1:
-        raise ValueError("its pages differ in size")
+        raise ValueError(tr("its pages differ in size"))
     return pages
 
 
@@ -79,8 +80,8 @@ def _scale(page: tifffile.TiffPage, imagej_unit: str | None) -> Scale | None:
         return None
     if imagej_unit in _MM_PER_IMAGEJ_UNIT:
         unit_mm = _MM_PER_IMAGEJ_UNIT[imagej_unit]
-        return Scale.of(unit_mm / per_row, unit_mm / per_column, "ImageJ calibration")
+        return Scale.of(unit_mm / per_row, unit_mm / per_column, tr("ImageJ calibration"))
     unit_mm = 25.4 if imagej_unit == "inch" else _MM_PER_RESOLUTION_UNIT.get(RESUNIT(page.resolutionunit), 0)
     if not unit_mm or np.isclose(per_column * 25.4 / unit_mm, _PLACEHOLDER_DPI, rtol=0.002).any():
         return None
-    return Scale.of(unit_mm / per_row, unit_mm / per_column, "TIFF resolution")
+    return Scale.of(unit_mm / per_row, unit_mm / per_column, tr("TIFF resolution"))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from drivers.errors import DriverError, UnreadableExportError
 from drivers.xray import exports
+from languages import tr
 
 _PATIENCE = 10
 """A file that does not decode is given up on after this many settling times without a change."""
@@ -66,7 +67,11 @@ class ExportWatcher:
             paths = [path for path in self.folder.iterdir() if _may_be_export(path)]
         except OSError as error:
             raise DriverError(
-                f"The export folder {self.folder} cannot be read: {error.strerror}. Check its connection."
+                tr(
+                    "The export folder {folder} cannot be read: {strerror}. Check its connection.",
+                    folder=self.folder,
+                    strerror=error.strerror,
+                )
             ) from None
         states = {}
         for path in paths:

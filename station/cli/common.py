@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from languages import tr
 from station.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,7 +38,9 @@ def _date(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise InputError(f"{text!r} is not a date. Write it as year-month-day, such as 2026-03-31.") from None
+        raise InputError(
+            tr("{text!r} is not a date. Write it as year-month-day, such as 2026-03-31.", text=text)
+        ) from None
 
 
 def open_lab(operator: str | None = None) -> "closing[Lab]":

@@ -9,6 +9,7 @@ import typer
 
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import Method, Recipe
+from languages import tr
 from station.cli.common import AsJson, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
@@ -46,7 +47,7 @@ def _origin(
         with open_lab() as lab:
             yield references.in_collection(lab, collection)
     else:
-        raise InputError("Give either a folder of references, or --set with the name of captured ones.")
+        raise InputError(tr("Give either a folder of references, or --set with the name of captured ones."))
 
 
 def _print_card(card: "ModelCard", as_json: bool) -> None:
@@ -55,7 +56,7 @@ def _print_card(card: "ModelCard", as_json: bool) -> None:
     if as_json:
         print_json(cultivar.model_document(card))
     else:
-        confusion = cultivar.confusion_table("Held-out seeds", card.cultivars, card.assessment.confusion, 1)
+        confusion = cultivar.confusion_table(tr("Held-out seeds"), card.cultivars, card.assessment.confusion, 1)
         print_blocks([cultivar.model_finding(card), *cultivar.model_blocks(card), confusion])
 
 
@@ -79,14 +80,14 @@ def train(
     from station.workflows.lightbox import cultivars
 
     if (out is None and collection is None) or (out and out.is_dir()):
-        raise InputError("Give the model's file with --out.")
-    with _origin(folder, collection, ellipse) as origin, progress_bar("Training") as progress:
+        raise InputError(tr("Give the model's file with --out."))
+    with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Training")) as progress:
         model = cultivars.train(origin, Recipe(method, channels, scaling), progress)
     if out:
         cultivars.write_model(model, out)
     if collection:
         with open_lab() as lab:
-            warn(f"The lab keeps it as the model {cultivars.keep(lab, model, origin.name).name!r}.")
+            warn(tr("The lab keeps it as the model {name!r}.", name=cultivars.keep(lab, model, origin.name).name))
     _print_card(model.card, as_json)
 
 
@@ -96,10 +97,10 @@ def identify(model: Path, images: list[Path], as_json: AsJson = False) -> None:
     from station.workflows.lightbox import cultivars
 
     loaded = cultivars.read_model(model)
-    with progress_bar("Identifying") as progress:
+    with progress_bar(tr("Identifying")) as progress:
         seeds = cultivars.identify_files(loaded, images, progress)
     for path, why in dict.fromkeys((path, seed.refused) for path, seed in seeds if seed.refused):
-        warn(f"Refused in {path}: {why.rstrip('.')}.")
+        warn(tr("Refused in {path}: {value}.", path=path, value=why.rstrip(".")))
     if as_json:
         print_json(
             {"simulated": loaded.card.simulated, "seeds": [{"file": str(path), **vars(seed)} for path, seed in seeds]}
@@ -118,8 +119,8 @@ def identify(model: Path, images: list[Path], as_json: AsJson = False) -> None:
     print_blocks(
         [
             Table(
-                "Seeds" + " (simulated model)" * loaded.card.simulated,
-                ["File", "Seed", "Cultivar", "Nearest", "Probability, %"],
+                tr("Seeds") + tr(" (simulated model)") * loaded.card.simulated,
+                [tr("File"), tr("Seed"), tr("Cultivar"), tr("Nearest"), tr("Probability, %")],
                 rows,
             )
         ]
@@ -150,7 +151,7 @@ def list_models(as_json: AsJson = False) -> None:
             [name, card.method, percent(card.assessment.accuracy), ", ".join(card.cultivars)]
             for name, card in cards.items()
         ]
-        print_blocks([Table("Models", ["Model", "Method", "Accuracy, %", "Cultivars"], rows)])
+        print_blocks([Table(tr("Models"), [tr("Model"), tr("Method"), tr("Accuracy, %"), tr("Cultivars")], rows)])
 
 
 @app.command()
@@ -168,7 +169,7 @@ def study(
 
     if out:
         format_of(out)
-    with _origin(folder, collection, ellipse) as origin, progress_bar("Comparing the channels") as progress:
+    with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Comparing the channels")) as progress:
         report = studies.paper_study(origin, scaling, progress)
     if out:
         studies.save_study(report, out)
@@ -185,9 +186,9 @@ def histograms(
     """Export each reference picture's 7 × 256 histogram counts."""
     from station.workflows.lightbox import studies
 
-    with _origin(folder, collection, ellipse) as origin, progress_bar("Reading") as progress:
+    with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Reading")) as progress:
         rows = studies.save_histograms(origin, out, progress)
-    say(f"Wrote {plural(rows, 'row')} to {out}.")
+    say(tr("Wrote {rows} to {out}.", rows=plural(rows, "row"), out=out))
 
 
 def tray(

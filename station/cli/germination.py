@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab
 from station.cli.output import print_blocks, print_json, say
 from station.text import parse_numbers, plural
@@ -41,7 +42,13 @@ def sow(
             parse_numbers(days, "--days"),
             reason,
         )
-    say(f"Sown on {test.sown_on}. The first count is due on {test.next_count_on}.")
+    say(
+        tr(
+            "Sown on {sown_on}. The first count is due on {next_count_on}.",
+            sown_on=test.sown_on,
+            next_count_on=test.next_count_on,
+        )
+    )
 
 
 @app.command()
@@ -57,7 +64,7 @@ def reschedule(
 
     with open_lab(by) as lab:
         germination.reschedule(lab, lot, sown, parse_numbers(days, "--days"), reason)
-    say(f"Changed the dates of {lot}.")
+    say(tr("Changed the dates of {lot}.", lot=lot))
 
 
 @app.command()
@@ -74,10 +81,10 @@ def record(
     """Record the outcome of some seeds. "none" takes it back."""
     from station.workflows import counting
 
-    chosen = parse_numbers(seeds, "The list of seeds")
+    chosen = parse_numbers(seeds, tr("The list of seeds"))
     with open_lab(by) as lab:
         counting.record_outcome(lab, lot, chosen, day, None if outcome == "none" else outcome, reason)
-    say(f"Recorded {plural(len(chosen), 'seed')}.")
+    say(tr("Recorded {seeds}.", seeds=plural(len(chosen), "seed")))
 
 
 @app.command()
@@ -91,10 +98,10 @@ def tetrazolium(
     """Record the tetrazolium result of some ungerminated seeds."""
     from station.workflows import counting
 
-    chosen = parse_numbers(seeds, "The list of seeds")
+    chosen = parse_numbers(seeds, tr("The list of seeds"))
     with open_lab(by) as lab:
         counting.record_tetrazolium(lab, lot, chosen, None if result == "none" else result == "viable", reason)
-    say(f"Recorded {plural(len(chosen), 'seed')}.")
+    say(tr("Recorded {seeds}.", seeds=plural(len(chosen), "seed")))
 
 
 @app.command()
@@ -119,7 +126,7 @@ def count(
     counts |= {"tetrazolium_viable": viable, "tetrazolium_not_viable": not_viable}
     with open_lab(by) as lab:
         counting.record_counts(lab, lot, day, {replicate: counts}, reason)
-    say(f"Recorded day {day} of replicate {replicate}.")
+    say(tr("Recorded day {day} of replicate {replicate}.", day=day, replicate=replicate))
 
 
 @app.command()
@@ -129,7 +136,7 @@ def finish(lot: LotCode, day: _Day, by: By = None) -> None:
 
     with open_lab(by) as lab:
         counting.finish(lab, lot, day)
-    say(f"Finished the count of day {day}.")
+    say(tr("Finished the count of day {day}.", day=day))
 
 
 @app.command("import")
@@ -151,7 +158,7 @@ def import_table(
 
     with open_lab(by) as lab:
         changes = counting.import_table(lab, lot, table, counting.ImportOptions(day, sown, seeds, reason))
-    say(f"New or changed: {plural(changes, 'row')}.")
+    say(tr("New or changed: {rows}.", rows=plural(changes, "row")))
 
 
 @app.command()

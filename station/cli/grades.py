@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say
 from station.engines.mixture import Constraint
@@ -29,8 +30,13 @@ def import_table(lot: LotCode, table: Path, reason: Reason = "", by: By = None, 
         print_json(vars(done))
     else:
         say(
-            f"{plural(done.added, 'new grade')}, {done.changed} changed, {done.unchanged} as before. Evaluators: "
-            f"{', '.join(done.evaluators)}."
+            tr(
+                "{grades}, {changed} changed, {unchanged} as before. Evaluators: {evaluators}.",
+                grades=plural(done.added, "new grade"),
+                changed=done.changed,
+                unchanged=done.unchanged,
+                evaluators=", ".join(done.evaluators),
+            )
         )
 
 
@@ -41,7 +47,7 @@ def close(lot: LotCode, by: By = None) -> None:
 
     with open_lab(by) as lab:
         forecasting.close_grading(lab, lot)
-    say(f"Closed the grading of {lot}.")
+    say(tr("Closed the grading of {lot}.", lot=lot))
 
 
 @app.command()
@@ -51,7 +57,7 @@ def reopen(lot: LotCode, reason: Reason = "", by: By = None) -> None:
 
     with open_lab(by) as lab:
         grading.reopen(lab, lot, reason)
-    say(f"Reopened the grading of {lot}.")
+    say(tr("Reopened the grading of {lot}.", lot=lot))
 
 
 @app.command()
@@ -63,7 +69,9 @@ def disputed(lot: LotCode, as_json: AsJson = False) -> None:
     with open_lab() as lab:
         dossier = reporting.dossier(lab, lot)
     if not (dossier.analysis and dossier.lot.grading_closed):
-        raise InputError(f"The grading of the lot {lot!r} is still blind. Close it first, with seedlab grades close.")
+        raise InputError(
+            tr("The grading of the lot {lot!r} is still blind. Close it first, with seedlab grades close.", lot=lot)
+        )
     table = blocks.disputed(dossier.analysis, dossier.grades)
     if as_json:
         seeds = [
@@ -93,7 +101,7 @@ def viability(
     from station.workflows import viability as workflow
 
     if (table is None) == (counts is None):
-        raise InputError("Give either a table of grades, or --counts such as 303,30,13,54.")
+        raise InputError(tr("Give either a table of grades, or --counts such as 303,30,13,54."))
     details: list[Block]
     if table is None:
         tally, result = workflow.from_counts(parse_numbers(counts, "--counts", ranges=False), constraint)
@@ -104,7 +112,7 @@ def viability(
         tally, result, document = analysis.tally, analysis.viability, analysis.document()
         details = [blocks.grade_shares(analysis), blocks.evaluators(analysis)]
     if gibbs or plot:
-        with progress_bar("Sampling") as progress:
+        with progress_bar(tr("Sampling")) as progress:
             run = workflow.by_sampling(tally, constraint, progress, plot)
         result, document = run.viability, document | run.document()
         details += [*blocks.sampling(run), blocks.by_votes(result)]

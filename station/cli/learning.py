@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
@@ -30,8 +31,8 @@ def learn(
     from station.workflows import suggesting
 
     if not (species or (points and out)):
-        raise InputError("Give a table of points and --out MODEL, or give --species.")
-    with progress_bar("Learning") as progress:
+        raise InputError(tr("Give a table of points and --out MODEL, or give --species."))
+    with progress_bar(tr("Learning")) as progress:
         if points:
             check_apart(out, points)
             model = suggesting.learn_from_table(
@@ -53,7 +54,7 @@ def suggest(model: Path, points: Path, as_json: AsJson = False) -> None:
     from station.workflows import suggesting
 
     code_page = settings.load(settings.data_folder()).tables.code_page
-    with progress_bar("Reading") as progress:
+    with progress_bar(tr("Reading")) as progress:
         found = suggesting.suggest_for_table(suggesting.read_model(model), points, code_page, progress)
     if as_json:
         print_json({"seeds": [{"file": at.row.text("file"), "x": at.x, "y": at.y, **vars(said)} for at, said in found]})
@@ -61,7 +62,7 @@ def suggest(model: Path, points: Path, as_json: AsJson = False) -> None:
         rows: list[list[Cell]] = [
             [at.row.number, at.row.text("file"), said.label, percent(said.probability)] for at, said in found
         ]
-        print_blocks([Table("Suggestions", ["Row", "File", "Grade", "Chance, %"], rows)])
+        print_blocks([Table(tr("Suggestions"), [tr("Row"), tr("File"), tr("Grade"), tr("Chance, %")], rows)])
 
 
 def assist(
@@ -77,7 +78,7 @@ def assist(
     from station.workflows.assisting import AssistedSession
 
     if picture.suffix.lower() != ".png":
-        raise InputError(f"The picture is a PNG. End the name {picture} in .png.")
+        raise InputError(tr("The picture is a PNG. End the name {picture} in .png.", picture=picture))
 
     def ask(image: bytes, question: str) -> str | None:
         write_whole(picture, image)
@@ -88,21 +89,26 @@ def assist(
     with open_lab(by) as lab:
         session = AssistedSession(lab, lot, lab.operator)
         for gallery in session.galleries:
-            question = f"Are all of these {gallery.grade}? Type y, or the numbers of those that are not."
+            question = tr(
+                "Are all of these {grade}? Type y, or the numbers of those that are not.", grade=gallery.grade
+            )
             if (reply := ask(session.picture_of(gallery.seeds), question)) is None:
                 break
-            session.confirm(gallery, [] if reply == "y" else parse_numbers(reply, "The answer"))
+            session.confirm(gallery, [] if reply == "y" else parse_numbers(reply, tr("The answer")))
         else:
             meant = spellings(session.scheme) | {fold(grade.key): name for name, grade in session.scheme.items()}
             while session.current:
                 seed = session.current[1]
                 if (
-                    answer := ask(session.picture_of([seed]), f"Seed {seed.number}: {', '.join(session.scheme)}?")
+                    answer := ask(
+                        session.picture_of([seed]),
+                        tr("Seed {number}: {scheme}?", number=seed.number, scheme=", ".join(session.scheme)),
+                    )
                 ) is None:
                     break
                 if answer:
                     session.grade(seed.id, meant.get(fold(answer), answer))
-    say(f"{session.done} of {len(session.seeds)} seeds are graded.")
+    say(tr("{done} of {count} seeds are graded.", done=session.done, count=len(session.seeds)))
 
 
 def withdraw_assisted(lot: LotCode, reason: Reason = "", by: By = None) -> None:
@@ -111,7 +117,7 @@ def withdraw_assisted(lot: LotCode, reason: Reason = "", by: By = None) -> None:
 
     with open_lab(by) as lab:
         assisting.withdraw(lab, lot, reason)
-    say(f"Withdrew the assisted grades of {lot}.")
+    say(tr("Withdrew the assisted grades of {lot}.", lot=lot))
 
 
 def forecast(
@@ -130,8 +136,11 @@ def forecast(
         stored, record = forecasting.of_lot(lab, lot), forecasting.track_record(lab, lot)
     if stored is None:
         raise InputError(
-            f"The lot {lot!r} has no forecast. One is made when its grading is closed, unless it has germinated by "
-            "then."
+            tr(
+                "The lot {lot!r} has no forecast. One is made when its grading is closed, unless it has germinated by "
+                "then.",
+                lot=lot,
+            )
         )
     if as_json:
         print_json(asdict(stored) | {"past": [asdict(own) | {"germination_percent": result} for own, result in record]})

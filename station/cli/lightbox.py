@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError, RejectedError
@@ -32,7 +33,9 @@ def _open(lab: "Lab", camera: str, source: Path | None) -> "closing[Rig]":
     if source is None:
         return closing(rig.open_camera(lab, camera))
     if camera and camera not in rig.calibrations(lab):
-        raise InputError(f"The camera {camera!r} has no calibration. Check its name, or leave --camera out.")
+        raise InputError(
+            tr("The camera {camera!r} has no calibration. Check its name, or leave --camera out.", camera=camera)
+        )
     return closing(rig.open_recording(lab, source, camera))
 
 
@@ -51,19 +54,25 @@ def _capture(rig: "Rig", take: Callable[[], str]) -> None:
 
     if rig.source.is_live:
         rig.check()
-        while _ask("Put the next seeds in and press Enter, or q and Enter to stop."):
+        while _ask(tr("Put the next seeds in and press Enter, or q and Enter to stop.")):
             try:
                 say(take())
             except (RejectedError, CameraLostError) as error:
                 warn(str(error))
         return
-    with progress_bar("Capturing") as progress:
+    with progress_bar(tr("Capturing")) as progress:
         taken = captures.take_all(rig, take, progress)
     for message in taken.rejected:
         warn(message)
     if not taken.captures:
-        raise InputError(f"No picture of {rig.source.name} could be kept.")
-    say(f"Kept {plural(taken.captures, 'capture')}, and rejected {len(taken.rejected)}.")
+        raise InputError(tr("No picture of {name} could be kept.", name=rig.source.name))
+    say(
+        tr(
+            "Kept {captures}, and rejected {count}.",
+            captures=plural(taken.captures, "capture"),
+            count=len(taken.rejected),
+        )
+    )
 
 
 @app.command()
@@ -72,7 +81,7 @@ def cameras(as_json: AsJson = False) -> None:
     from station.workflows.lightbox import rig
 
     names = rig.cameras()
-    print_json({"cameras": names}) if as_json else say("\n".join(names) or "No camera is connected.")
+    print_json({"cameras": names}) if as_json else say("\n".join(names) or tr("No camera is connected."))
 
 
 @app.command()
@@ -114,21 +123,26 @@ def calibrate(
         ) as rig:
 
             def wait(instruction: str) -> None:
-                if rig.source.is_live and not _ask(f"{instruction} Then press Enter."):
-                    raise InputError("The calibration was stopped. Nothing has changed.")
+                if rig.source.is_live and not _ask(tr("{instruction} Then press Enter.", instruction=instruction)):
+                    raise InputError(tr("The calibration was stopped. Nothing has changed."))
 
-            wait("Cover the whole view with a plain white or grey sheet.")
+            wait(tr("Cover the whole view with a plain white or grey sheet."))
             rig.measure_flat_field()
-            wait("Take the sheet out, so that the card is in view.")
+            wait(tr("Take the sheet out, so that the card is in view."))
             rig.calibrate(rig.picture(), card, list(card_box), length_px, length_mm)
-    say(f"Calibrated {rig.camera}: {length_mm / length_px:.4g} mm per pixel.")
+    say(tr("Calibrated {camera}: {length_mm:.4g} mm per pixel.", camera=rig.camera, length_mm=length_mm / length_px))
 
 
 @app.command()
 def check(camera: _Camera = "", source: _Source = None) -> None:
     """Check the lamp, zoom and camera against the calibration."""
     with open_lab() as lab, _open(lab, camera, source) as rig:
-        say(f"The set-up is as calibrated. The lamp has drifted by {rig.check():+.1%}, which is corrected.")
+        say(
+            tr(
+                "The set-up is as calibrated. The lamp has drifted by {drift:+.1%}, which is corrected.",
+                drift=rig.check(),
+            )
+        )
 
 
 @app.command()
@@ -148,7 +162,10 @@ def capture(
         ellipse = Ellipse(*lab.settings.camera.ellipse).checked()
         _capture(
             rig,
-            lambda: f"Kept {plural(references.capture(lab, rig, ellipse, collection, cultivar, from_lot), 'seed')}.",
+            lambda: tr(
+                "Kept {seeds}.",
+                seeds=plural(references.capture(lab, rig, ellipse, collection, cultivar, from_lot), "seed"),
+            ),
         )
 
 
@@ -164,12 +181,14 @@ def references(
         if withdraw is not None:
             workflow.withdraw(lab, collection or "", withdraw)
         if collection is None:
-            say("\n".join(workflow.collections(lab)) or "There are no references yet.")
+            say("\n".join(workflow.collections(lab)) or tr("There are no references yet."))
             return
         rows: list[list[Cell]] = [
             [c.id, c.cultivar, c.origin, c.taken_on, c.seeds, c.name] for c in workflow.captured(lab, collection)
         ]
-    print_blocks([Table(collection, ["Capture", "Cultivar", "Lot", "Day", "Seeds", "File"], rows)])
+    print_blocks(
+        [Table(collection, [tr("Capture"), tr("Cultivar"), tr("Lot"), tr("Day"), tr("Seeds"), tr("File")], rows)]
+    )
 
 
 @purity_app.command()
@@ -186,9 +205,9 @@ def start(
     """Start a purity test, or change its model, label or limit."""
     from station.workflows.lightbox import cultivars, purity
 
-    with open_lab(by) as lab, progress_bar("Reading the seeds anew") as progress:
+    with open_lab(by) as lab, progress_bar(tr("Reading the seeds anew")) as progress:
         purity.start(lab, lot, cultivars.find(lab, model), label, limit, reason, progress)
-    say(f"Started the purity test of {lot}.")
+    say(tr("Started the purity test of {lot}.", lot=lot))
 
 
 @purity_app.command("capture")
@@ -214,7 +233,7 @@ def withdraw_capture(lot: LotCode, capture: int, reason: Reason = "", by: By = N
 
     with open_lab(by) as lab:
         purity.withdraw(lab, lot, capture, reason)
-    say(f"Withdrew capture {capture}.")
+    say(tr("Withdrew capture {capture}.", capture=capture))
 
 
 @purity_app.command()
@@ -226,5 +245,5 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
     with open_lab() as lab:
         found = results.current(lab, lot)
     if found is None:
-        raise InputError(f"The lot {lot!r} has no purity test. Start one, with seedlab purity start.")
+        raise InputError(tr("The lot {lot!r} has no purity test. Start one, with seedlab purity start.", lot=lot))
     print_json(purity.document(found)) if as_json else print_blocks([purity.lot_finding(found), *purity.blocks(found)])

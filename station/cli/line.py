@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from calibration.yam.model import Method
+from languages import figure, fill_in, tr
 from station.cli.common import AsJson, By, LotCode, group, open_lab
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
@@ -89,17 +90,17 @@ def plan(
         print_json({"yams": [planned.document() for planned in plans]})
     else:
         rows: list[list[Cell]] = [[planned.yam.name, _describe(planned)] for planned in plans]
-        print_blocks([Table("Plans", ["Yam", "Plan"], rows)])
+        print_blocks([Table(tr("Plans"), [tr("Yam"), tr("Plan")], rows)])
 
 
 def _describe(planned: "Planned") -> str:
     if planned.plan is None:
-        return f"Refused. {planned.refused}"
+        return tr("Refused. {refused}", refused=planned.refused)
     cuts, pieces = (
-        ", ".join(f"{value:.0f}" for value in values) or "none"
+        ", ".join(figure(value, ".0f") for value in values) or "none"
         for values in (planned.plan.cuts_mm, planned.plan.pieces_g)
     )
-    return f"Cuts at {cuts} mm. Predicted pieces {pieces} g."
+    return tr("Cuts at {cuts} mm. Predicted pieces {pieces} g.", cuts=cuts, pieces=pieces)
 
 
 def _confirmed(line: "Line", name: str) -> bool:
@@ -107,14 +108,14 @@ def _confirmed(line: "Line", name: str) -> bool:
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         while True:
-            warn(f"Load the yam {name} and close the guard. Type y to cut it, or q to stop.")
+            warn(tr("Load the yam {name} and close the guard. Type y to cut it, or q to stop.", name=name))
             answer = input().strip().lower()
             if answer in ("q", "quit", "n", "no"):
                 return False
             if answer in ("y", "yes"):
                 if not line.cutter.status().guard_open:
                     return True
-                warn("The guard is open.")
+                warn(tr("The guard is open."))
     except (EOFError, KeyboardInterrupt):
         return False
     finally:
@@ -151,7 +152,7 @@ def run(
         yams = read_measured(table, lab.settings.tables.code_page, loaded.card.key_positions_mm)
         running.register_if_new(lab, lot)
         to_do = running.still_to_do(lab, lot, yams)
-        warn(f"To do: {plural(len(to_do), 'yam')}. Done before: {len(yams) - len(to_do)}.")
+        warn(tr("To do: {yams}. Done before: {count}.", yams=plural(len(to_do), "yam"), count=len(yams) - len(to_do)))
         if to_do:
             with _stopping(stop), closing(devices.connect_cutter(settings, stop)) as machine:
                 line = running.Line(lab, lot, loaded, order, machine, settings)
@@ -191,7 +192,7 @@ def resolve(
     from station.workflows.line import tally
 
     with open_lab(by) as lab:
-        say(f"Settled the yam {tally.resolve(lab, lot, cut=outcome == 'cut', note=note)}.")
+        say(tr("Settled the yam {name}.", name=tally.resolve(lab, lot, cut=outcome == "cut", note=note)))
 
 
 @app.command()
@@ -236,13 +237,19 @@ def gauge(
 
     with open_lab(by) as lab, closing(Instrument(lab, role)) as instrument:
         if not pin:
-            say(f"{instrument.measure():g} {instrument.setup.unit}")
+            say(fill_in("{value:g} {unit}", value=instrument.measure(), unit=instrument.setup.unit))
             return
         pins = []
         for size in pin:
-            warn(f"Put the {size:g} mm pin in, and {'enter the reading' if instrument.is_typed else 'press Enter'}.")
+            warn(
+                tr(
+                    "Put the {size:g} mm pin in, and {action}.",
+                    size=size,
+                    action=tr("enter the reading") if instrument.is_typed else tr("press Enter"),
+                )
+            )
             if not (text := sys.stdin.readline()):
-                raise InputError("The check was stopped. Nothing has changed.")
+                raise InputError(tr("The check was stopped. Nothing has changed."))
             pins.append(
                 [
                     size,
@@ -252,7 +259,13 @@ def gauge(
                 ]
             )
         instrument.store_pins(pins)
-        say(f"Stored the correction: × {instrument.correction.slope:.4f} {instrument.correction.offset_mm:+.3f} mm.")
+        say(
+            tr(
+                "Stored the correction: × {slope:.4f} {offset_mm:+.3f} mm.",
+                slope=instrument.correction.slope,
+                offset_mm=instrument.correction.offset_mm,
+            )
+        )
 
 
 @app.command()
@@ -262,7 +275,7 @@ def simulate(cutter: _Protocol) -> None:
     from station.workflows.line.devices import SIMULATED_CUTTERS
 
     if sys.platform == "win32":
-        raise InputError('Windows has no pseudo-terminals. Use the port "simulator".')
+        raise InputError(tr('Windows has no pseudo-terminals. Use the port "simulator".'))
     with _stopping(stop := threading.Event()), on_pty(SIMULATED_CUTTERS[cutter]()) as port:
         say(port)
         while not stop.wait(0.2):

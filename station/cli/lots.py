@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say
 from station.errors import InputError
@@ -39,7 +40,7 @@ def add(
         code = lots.register(
             lab, lot, LotDetails(species, cultivar or "", customer or "", sample or "", sampled, received)
         )
-    print_json({"lot": code}) if as_json else say(f"Registered the lot {code}.")
+    print_json({"lot": code}) if as_json else say(tr("Registered the lot {code}.", code=code))
 
 
 @app.command()
@@ -64,10 +65,10 @@ def edit(
         if value is not None
     }
     if not changes:
-        raise InputError("No detail was given. See seedlab lot edit --help for those that can be corrected.")
+        raise InputError(tr("No detail was given. See seedlab lot edit --help for those that can be corrected."))
     with open_lab(by) as lab:
         lots.correct(lab, lot, reason, **changes)
-    say(f"Corrected the lot {lot}.")
+    say(tr("Corrected the lot {lot}.", lot=lot))
 
 
 @app.command("list")
@@ -107,7 +108,21 @@ def list_lots(
         for s in found
     ]
     print_blocks(
-        [Table("Lots", ["Lot", "Species", "Seeds", "Status", "Next count", "Germination, %", "Verdict"], rows)]
+        [
+            Table(
+                tr("Lots"),
+                [
+                    tr("Lot"),
+                    tr("Species"),
+                    tr("Seeds"),
+                    tr("Status"),
+                    tr("Next count"),
+                    tr("Germination, %"),
+                    tr("Verdict"),
+                ],
+                rows,
+            )
+        ]
     )
 
 
@@ -124,10 +139,10 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
         print_json(lot_report.document(dossier) | {"step": step})
         return
     facts = [
-        ("Lot", dossier.lot.code + " (simulated)" * dossier.lot.simulated),
-        ("Species", dossier.lot.species),
+        (tr("Lot"), dossier.lot.code + " (simulated)" * dossier.lot.simulated),
+        (tr("Species"), dossier.lot.species),
     ]
-    facts += [("Seeds", str(dossier.seeds)), ("Grades", str(len(dossier.grades))), ("Status", step)]
+    facts += [(tr("Seeds"), str(dossier.seeds)), (tr("Grades"), str(len(dossier.grades))), (tr("Status"), step)]
     tables = viability.tables(dossier.analysis) if dossier.analysis else []
     print_blocks([Facts(facts), *lot_report.findings(dossier), *tables])
 
@@ -156,8 +171,8 @@ def report(
     from station.workflows import reporting
 
     if draft and number is not None:
-        raise InputError("A draft has no number. Give --draft or --number, not both.")
-    with open_lab(by) as lab, progress_bar("Making the report") as progress:
+        raise InputError(tr("A draft has no number. Give --draft or --number, not both."))
+    with open_lab(by) as lab, progress_bar(tr("Making the report")) as progress:
         if draft:
             reporting.save_draft(lab, lot, out)
             identifier = None
@@ -168,4 +183,10 @@ def report(
     if as_json:
         print_json({"report": identifier, "file": str(out)})
     else:
-        say(f"Wrote {f'report {identifier}' if identifier else 'a draft'} to {out}.")
+        say(
+            tr(
+                "Wrote {report} to {out}.",
+                report=tr("report {identifier}", identifier=identifier) if identifier else "a draft",
+                out=out,
+            )
+        )

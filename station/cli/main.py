@@ -6,10 +6,12 @@ import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+import languages
+from languages import tr
 from station import __version__
 from station.cli import cultivar, germination, grades, learning, lightbox, line, lots, safekeeping, trials, xray
 from station.cli.common import group, progress_bar
@@ -52,11 +54,16 @@ def window(
     if version:
         say(f"Seedlab {__version__}")
         raise typer.Exit
+    from station import settings
+
+    languages.choose(settings.language(settings.data_folder()))
     if context.invoked_subcommand is None:
         from station.gui.display import why_no_window
 
         if problem := why_no_window():
-            raise InputError(f"The window cannot open: {problem}. See seedlab --help for the commands.")
+            raise InputError(
+                tr("The window cannot open: {problem}. See seedlab --help for the commands.", problem=problem)
+            )
         from station.gui.application import run_station
 
         raise typer.Exit(run_station())
@@ -69,12 +76,14 @@ def demo(
         Path | None,
         typer.Option(help="The folder for the reports; implies --headless. [default: seedlab-demo]"),
     ] = None,
+    language: Annotated[Literal["en", "pt_BR"] | None, typer.Option(help="Instead of the one in the settings.")] = None,
 ) -> None:
     """Try Seedlab on simulated lots, in a data folder that is thrown away."""
     from station.gui.display import why_no_window
 
+    languages.choose(language or languages.current())
     if not (headless or out) and (problem := why_no_window()):
-        warn(f"The window cannot open: {problem}. Writing the demo's reports instead.")
+        warn(tr("The window cannot open: {problem}. Writing the demo's reports instead.", problem=problem))
         headless = True
     with tempfile.TemporaryDirectory(prefix="seedlab-demo-", ignore_cleanup_errors=True) as folder:
         if not (headless or out):
@@ -86,7 +95,7 @@ def demo(
         out = out or Path("seedlab-demo")
         out.mkdir(parents=True, exist_ok=True)
         with closing(samples.open_lab(Path(folder))) as lab:
-            with progress_bar("Making the sample lots") as progress:
+            with progress_bar(tr("Making the sample lots")) as progress:
                 samples.populate(lab, progress)
             for path in samples.write_reports(lab, out):
                 say(str(path))
@@ -103,5 +112,10 @@ def main() -> None:
             sys.exit(failure.exit_status)
         if os.environ.get("SEEDLAB_DEBUG"):
             raise
-        warn(f"Seedlab failed unexpectedly: {error!r}. Set SEEDLAB_DEBUG=1 and run it again for the details.")
+        warn(
+            tr(
+                "Seedlab failed unexpectedly: {error!r}. Set SEEDLAB_DEBUG=1 and run it again for the details.",
+                error=error,
+            )
+        )
         sys.exit(_DEFECT)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, open_lab, progress_bar
 from station.cli.output import print_json, say, warn
 from station.errors import DamageError
@@ -22,9 +23,17 @@ def backup(file: Path) -> None:
     """Write the records, images, models, reports and settings to one file. Others may go on working."""
     from station.workflows import safekeeping
 
-    with open_lab() as lab, progress_bar("Backing up") as progress:
+    with open_lab() as lab, progress_bar(tr("Backing up")) as progress:
         found = safekeeping.back_up(lab, file, progress)
-    _tell(found.damage, f"Wrote {file}. Stored files in it: {found.files}. Left out as damaged: {len(found.damage)}.")
+    _tell(
+        found.damage,
+        tr(
+            "Wrote {file}. Stored files in it: {files}. Left out as damaged: {count}.",
+            file=file,
+            files=found.files,
+            count=len(found.damage),
+        ),
+    )
 
 
 def restore(file: Path) -> None:
@@ -32,9 +41,9 @@ def restore(file: Path) -> None:
     from station.settings import data_folder
     from station.workflows import safekeeping
 
-    with progress_bar("Restoring") as progress:
+    with progress_bar(tr("Restoring")) as progress:
         found = safekeeping.restore(file, data_folder(), progress)
-    _tell(found.damage, f"Restored the lab into {data_folder()}.")
+    _tell(found.damage, tr("Restored the lab into {data_folder}.", data_folder=data_folder()))
 
 
 def verify(as_json: AsJson = False) -> None:
@@ -42,14 +51,14 @@ def verify(as_json: AsJson = False) -> None:
     from station.workflows import safekeeping
 
     try:
-        with open_lab() as lab, progress_bar("Verifying") as progress:
+        with open_lab() as lab, progress_bar(tr("Verifying")) as progress:
             found = safekeeping.verify(lab, progress)
     except DamageError as error:
         found = safekeeping.Findings(0, [str(error)])
     summary = (
-        f"Damage was found: {len(found.damage)}."
+        tr("Damage was found: {count}.", count=len(found.damage))
         if found.damage
-        else f"All is sound. Stored files checked: {found.files}."
+        else tr("All is sound. Stored files checked: {files}.", files=found.files)
     )
     print_json(vars(found)) if as_json else _tell(found.damage, summary)
     if found.damage:
@@ -70,6 +79,6 @@ def move(
     """Move the lab's records to a PostgreSQL server, and its files to a shared folder."""
     from station.workflows import safekeeping
 
-    with open_lab() as lab, progress_bar("Moving") as progress:
+    with open_lab() as lab, progress_bar(tr("Moving")) as progress:
         safekeeping.move_to_server(lab, url, shared, progress)
-    say("Moved the lab. On each other PC, enter the same url and shared_folder under [records] in station.toml.")
+    say(tr("Moved the lab. On each other PC, enter the same url and shared_folder under [records] in station.toml."))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, By, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.engines.vigor.options import Method, Options, Prior
@@ -49,7 +50,9 @@ def _choice(columns: list[str] | None, graders: list[str] | None, trait: str) ->
 
     pairs = [text.partition("=") for text in columns or ()]
     if wrong := [role for role, sign, _ in pairs if not sign]:
-        raise InputError(f"--column {wrong[0]} names no heading. Write it as role=heading, such as genotype=Entry.")
+        raise InputError(
+            tr("--column {wrong} names no heading. Write it as role=heading, such as genotype=Entry.", wrong=wrong[0])
+        )
     return Choice({role.strip().lower(): heading.strip() for role, _, heading in pairs}, graders, trait)
 
 
@@ -74,7 +77,7 @@ def _trial(
         with open_lab() as lab:
             trial = keeping.load(lab, name)
     else:
-        raise InputError("Give either a table or --trial NAME.")
+        raise InputError(tr("Give either a table or --trial NAME."))
     return trial if checks is None else replace(trial, checks=known_genotypes(_listed(checks) or [], trial.plots))
 
 
@@ -90,7 +93,7 @@ def _deliver(
         print_blocks(block for section in sections() if section.on_paper for block in section.blocks)
         return
     print_json(document)
-    for note in document.get("notes", []) + ["The fit did not converge."] * (document.get("converged") is False):
+    for note in document.get("notes", []) + [tr("The fit did not converge.")] * (document.get("converged") is False):
         warn(note)
 
 
@@ -121,7 +124,7 @@ def vigor(
     from station.trial import BIOMASS, YIELD
 
     if not 0 < top < 100:
-        raise InputError(f"--top is {top:g}. Give a percentage between 0 and 100.")
+        raise InputError(tr("--top is {top:g}. Give a percentage between 0 and 100.", top=top))
     trait = trait.lower() if trait.lower() in (RATING, BIOMASS, YIELD) else trait
     trial = _trial(table, stored, _choice(column, _listed(graders), trait), scale, checks, out)
     role = trait if trait in (BIOMASS, YIELD) else RATING if trait else None
@@ -129,7 +132,7 @@ def vigor(
     options = Options(
         method, role, _listed(graders), terms, prior, None if better is None else better == "higher", top / 100, seed
     )
-    with progress_bar("Fitting") as progress:
+    with progress_bar(tr("Fitting")) as progress:
         result = analysis.analyse(trial, options, progress)
         compared = comparison.compare(result, progress) if compare else None
 
@@ -167,7 +170,7 @@ def stability(
 
     trial = _trial(table, stored, _choice(column, [], YIELD), None, checks, out)
     options = analysis.Options(method == "bayes", axes, separate_errors, remainder, cross_validate, seed)
-    with progress_bar("Fitting") as progress:
+    with progress_bar(tr("Fitting")) as progress:
         result = analysis.analyse(trial, options, progress)
     _deliver(trial, document(result), lambda: blocks.sections(result, biplots=out is not None), out, as_json)
 
@@ -178,7 +181,12 @@ def add(name: _Name, scale: _Scale = None, better: _Better = None, by: By = None
     from station.workflows.trials import keeping
 
     with open_lab(by) as lab:
-        say(f"Registered the trial {keeping.register(lab, name, scale or '', higher_is_better=better != 'lower')}.")
+        say(
+            tr(
+                "Registered the trial {name}.",
+                name=keeping.register(lab, name, scale or "", higher_is_better=better != "lower"),
+            )
+        )
 
 
 @app.command()
@@ -229,7 +237,7 @@ def enter(
             else:
                 keeping.enter(lab, way, waiting[-1], way.read(text))
                 done.append(waiting.pop())
-    say(f"Values recorded: {len(done)}.")
+    say(tr("Values recorded: {count}.", count=len(done)))
 
 
 @app.command("list")
@@ -239,7 +247,7 @@ def listing() -> None:
 
     with open_lab() as lab:
         rows: list[list[Cell]] = [[each.name, each.scale, ", ".join(each.checks)] for each in keeping.listing(lab)]
-    print_blocks([Table("Trials", ["Trial", "Scale", "Checks"], rows)])
+    print_blocks([Table(tr("Trials"), [tr("Trial"), tr("Scale"), tr("Checks")], rows)])
 
 
 @app.command()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
@@ -39,11 +40,24 @@ def inspect(
         return
     scale, seeds = found["mm_per_pixel"], found["seeds"]
     facts = {
-        "Image": f"{found['format']}, {found['width']} × {found['height']} pixels, {plural(found['frames'], 'frame')}",
-        "Stored values": "{min:g} to {max:g}, mean {mean:g}".format(**found["stored"]),
-        "Scale": f"{scale[0]:g} × {scale[1]:g} mm per pixel ({found['scale_source']})" if scale else "unknown",
-        "Seeds": str(len(seeds)),
-        "Cut by the frame": number_ranges(seed["number"] for seed in seeds if seed["cut_by_frame"]) or "none",
+        tr("Image"): tr(
+            "{format}, {width} × {height} pixels, {frames}",
+            format=found["format"],
+            width=found["width"],
+            height=found["height"],
+            frames=plural(found["frames"], "frame"),
+        ),
+        tr("Stored values"): tr("{min:g} to {max:g}, mean {mean:g}").format(**found["stored"]),
+        tr("Scale"): tr(
+            "{across:g} × {down:g} mm per pixel ({scale_source})",
+            across=scale[0],
+            down=scale[1],
+            scale_source=found["scale_source"],
+        )
+        if scale
+        else "unknown",
+        tr("Seeds"): str(len(seeds)),
+        tr("Cut by the frame"): number_ranges(seed["number"] for seed in seeds if seed["cut_by_frame"]) or "none",
     }
     print_blocks([Facts(list(facts.items()))])
 
@@ -53,7 +67,7 @@ def import_images(lot: LotCode, images: list[Path], by: By = None, as_json: AsJs
     """Store exports as sheets and number their seeds. All files go in, or none."""
     from station.workflows import importing
 
-    with open_lab(by) as lab, progress_bar("Finding seeds") as progress:
+    with open_lab(by) as lab, progress_bar(tr("Finding seeds")) as progress:
         imported = importing.import_files(lab, lot, images, progress)
     print_json(asdict(imported)) if as_json else _tell(imported)
 
@@ -72,9 +86,15 @@ def watch(
     with open_lab(by) as lab:
         lots.status(lab, lot)
         if not (folder or lab.settings.xray.export_folder):
-            raise InputError("No export folder is set. Give one after the lot's code.")
+            raise InputError(tr("No export folder is set. Give one after the lot's code."))
         watcher = importing.watch(lab, folder or Path(lab.settings.xray.export_folder), take_existing=existing)
-        warn(f"Watching {watcher.folder}. Left alone: {plural(watcher.left_alone, 'earlier file')}. Ctrl+C stops.")
+        warn(
+            tr(
+                "Watching {folder}. Left alone: {files}. Ctrl+C stops.",
+                folder=watcher.folder,
+                files=plural(watcher.left_alone, "earlier file"),
+            )
+        )
         taken = 0
         try:
             while sheets is None or taken < sheets:
@@ -87,8 +107,16 @@ def watch(
 
 def _tell(imported: "Imported") -> None:
     for sheet in imported.sheets:
-        numbered = f", numbered from {sheet.first_seed}" if sheet.seeds else ""
-        say(f"Sheet {sheet.sheet}, {sheet.file}: {plural(sheet.seeds, 'seed')}{numbered}.")
+        numbered = tr(", numbered from {first_seed}", first_seed=sheet.first_seed) if sheet.seeds else ""
+        say(
+            tr(
+                "Sheet {sheet}, {file}: {seeds}{numbered}.",
+                sheet=sheet.sheet,
+                file=sheet.file,
+                seeds=plural(sheet.seeds, "seed"),
+                numbered=numbered,
+            )
+        )
     for notice in imported.notices:
         warn(notice)
 
@@ -132,20 +160,22 @@ def seeds(
         for s in content.seeds
     ]
     columns = [
-        "Seed",
-        "Row",
-        "Column",
+        tr("Seed"),
+        tr("Row"),
+        tr("Column"),
         "x",
         "y",
-        f"Length, {unit}",
-        f"Width, {unit}",
-        f"Area, {unit}²",
-        "Density",
-        "Fill",
-        "Flag",
+        tr("Length, {unit}", unit=unit),
+        tr("Width, {unit}", unit=unit),
+        tr("Area, {unit}²", unit=unit),
+        tr("Density"),
+        tr("Fill"),
+        tr("Flag"),
     ]
-    note = "" if content.sheet.numbers_fixed else "The numbers are provisional until the sheet is confirmed."
-    print_blocks([Table(f"Sheet {sheet}, {content.sheet.file_name}", columns, rows, note)])
+    note = "" if content.sheet.numbers_fixed else tr("The numbers are provisional until the sheet is confirmed.")
+    print_blocks(
+        [Table(tr("Sheet {sheet}, {file_name}", sheet=sheet, file_name=content.sheet.file_name), columns, rows, note)]
+    )
 
 
 @app.command()
@@ -155,7 +185,7 @@ def confirm(lot: LotCode, sheets: _Sheets = None, by: By = None) -> None:
 
     with open_lab(by) as lab:
         confirmed = confirm(lab, lot, parse_numbers(sheets, "--sheets"))
-    say(f"Sheets confirmed now: {number_ranges(confirmed) or 'none'}.")
+    say(tr("Sheets confirmed now: {confirmed}.", confirmed=number_ranges(confirmed) or "none"))
 
 
 @app.command()
@@ -165,7 +195,7 @@ def withdraw(lot: LotCode, sheet: _Sheet, reason: Reason = "", by: By = None) ->
 
     with open_lab(by) as lab:
         sheets.withdraw(lab, lot, sheet, reason)
-    say(f"Withdrew sheet {sheet}.")
+    say(tr("Withdrew sheet {sheet}.", sheet=sheet))
 
 
 @app.command()
@@ -190,8 +220,8 @@ def scale(
         elif shelf is None and length_mm is not None and length_px is not None:
             scale_from_length(lab, lot, chosen, length_px, length_mm)
         else:
-            raise InputError("Give either --shelf, or both --length-mm and --length-px.")
-    say(f"Sheets with a new scale: {number_ranges(set(chosen)) or 'none'}.")
+            raise InputError(tr("Give either --shelf, or both --length-mm and --length-px."))
+    say(tr("Sheets with a new scale: {sheets}.", sheets=number_ranges(set(chosen)) or "none"))
 
 
 @app.command()
@@ -200,7 +230,7 @@ def add(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason = ""
     from station.workflows import seed_edits
 
     with open_lab(by) as lab:
-        say(f"Added: {seed_edits.add(lab, lot, sheet, x, y, reason)}.")
+        say(tr("Added: {name}.", name=seed_edits.add(lab, lot, sheet, x, y, reason)))
 
 
 @app.command()
@@ -209,7 +239,7 @@ def remove(lot: LotCode, seed: _Seed, reason: Reason = "", by: By = None) -> Non
     from station.workflows import seed_edits
 
     with open_lab(by) as lab:
-        say(f"Removed: {seed_edits.remove(lab, lot, *seed_edits.locate(lab, lot, seed), reason)}.")
+        say(tr("Removed: {name}.", name=seed_edits.remove(lab, lot, *seed_edits.locate(lab, lot, seed), reason)))
 
 
 @app.command()
@@ -218,7 +248,7 @@ def restore(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason 
     from station.workflows import seed_edits
 
     with open_lab(by) as lab:
-        say(f"Restored: {seed_edits.restore(lab, lot, sheet, x, y, reason)}.")
+        say(tr("Restored: {name}.", name=seed_edits.restore(lab, lot, sheet, x, y, reason)))
 
 
 @app.command()
@@ -236,7 +266,7 @@ def split(
     from station.workflows import seed_edits
 
     with open_lab(by) as lab:
-        say(f"Split: {seed_edits.split(lab, lot, *seed_edits.locate(lab, lot, seed), at, reason)}.")
+        say(tr("Split: {name}.", name=seed_edits.split(lab, lot, *seed_edits.locate(lab, lot, seed), at, reason)))
 
 
 @app.command()
@@ -245,7 +275,7 @@ def move(lot: LotCode, seed: _Seed, x: _Pixels, y: _Pixels, reason: Reason = "",
     from station.workflows import seed_edits
 
     with open_lab(by) as lab:
-        say(f"Moved: {seed_edits.move(lab, lot, *seed_edits.locate(lab, lot, seed), x, y, reason)}.")
+        say(tr("Moved: {name}.", name=seed_edits.move(lab, lot, *seed_edits.locate(lab, lot, seed), x, y, reason)))
 
 
 @app.command("map")
@@ -255,4 +285,4 @@ def sowing_map(lot: LotCode, out: Annotated[Path, typer.Option(help="The PDF to 
 
     with open_lab(by) as lab:
         reporting.save_sowing_map(lab, lot, out)
-    say(f"Wrote the sowing map to {out}.")
+    say(tr("Wrote the sowing map to {out}.", out=out))

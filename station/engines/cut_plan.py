@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from languages import tr
 from station.errors import InputError, RejectedError
 
 MOST_PIECES = 200
@@ -22,7 +23,7 @@ class Order:
     def __post_init__(self) -> None:
         for target in (self.target_g, self.neck_target_g):
             if target is not None and not 1 <= target <= 100_000:
-                raise InputError(f"{target:g} g is no piece weight. Give a target of 1 g or more.")
+                raise InputError(tr("{target:g} g is no piece weight. Give a target of 1 g or more.", target=target))
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,18 @@ def plan(length_mm: float, cumulative_g: np.ndarray, order: Order) -> Plan:
     """``cumulative_g`` is at even nodes from the thin end. Raises ``RejectedError`` where the machine cannot do it."""
     nodes, whole = np.linspace(0, length_mm, len(cumulative_g)), float(cumulative_g[-1])
     if whole / order.target_g > MOST_PIECES:
-        raise RejectedError(f"It would give more than {MOST_PIECES} pieces. Check the target.")
+        raise RejectedError(
+            tr("It would give more than {most_pieces} pieces. Check the target.", most_pieces=MOST_PIECES)
+        )
     cuts = (_fixed if order.fixed else _even)(nodes, cumulative_g, order).round(2)
     if cuts.size and cuts[-1] > order.travel_mm:
-        raise RejectedError(f"It needs a cut at {cuts[-1]:.0f} mm, beyond the machine's {order.travel_mm:g} mm.")
+        raise RejectedError(
+            tr(
+                "It needs a cut at {cuts:.0f} mm, beyond the machine's {travel_mm:g} mm.",
+                cuts=cuts[-1],
+                travel_mm=order.travel_mm,
+            )
+        )
     parts = np.interp(np.append(cuts - order.kerf_mm / 2, length_mm), nodes, cumulative_g)
     parts -= np.interp(np.append(0, cuts + order.kerf_mm / 2), nodes, cumulative_g)
     lost = max(whole - float(parts.sum()), 0) if order.kerf_mm else 0.0

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from languages import tr
 from station.engines import mixture, viability
 from station.engines.chains import Diagnosis, diagnose
 from station.engines.mixture import Constraint
@@ -33,8 +34,10 @@ class GibbsRun:
 def run(tally: Tally, constraint: Constraint, rng: np.random.Generator, progress: Callable[[float], None]) -> GibbsRun:
     if not viability.is_identified(tally):
         raise InputError(
-            "With fewer than three evaluators to a seed the mixture is not identified, so there is nothing "
-            "to sample. Use the plain share."
+            tr(
+                "With fewer than three evaluators to a seed the mixture is not identified, so there is nothing to "
+                "sample. Use the plain share."
+            )
         )
     posterior = mixture.sample(tally, constraint, rng, progress)
     chains = {"sound_share": posterior.share, "p1": posterior.p1, "p2": posterior.p2}

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from languages import tr
 from station.engines import agreement, viability
 from station.engines.estimate import Estimate
 from station.engines.mixture import Constraint
@@ -59,7 +60,13 @@ def analyse(
     seeds = {seed: row for row, seed in enumerate(dict.fromkeys(seed for seed, _ in grades))}
     names = {name: column for column, name in enumerate(sorted({name for _, name in grades}, key=str.casefold))}
     if len(names) > MAX_EVALUATORS:
-        raise InputError(f"There are {len(names)} evaluators, and the limit is {MAX_EVALUATORS}. Check their names.")
+        raise InputError(
+            tr(
+                "There are {count} evaluators, and the limit is {max_evaluators}. Check their names.",
+                count=len(names),
+                max_evaluators=MAX_EVALUATORS,
+            )
+        )
     codes = {grade: code for code, grade in enumerate(counts_as_sound)}
     given = np.full((len(seeds), len(names)), -1)
     for (seed, name), grade in grades.items():

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from languages import tr
 from station.engines import mixture
 from station.engines.estimate import Estimate, from_draws, from_share
 from station.engines.mixture import Constraint, Posterior
@@ -49,12 +50,13 @@ class Viability:
     @property
     def note(self) -> str:
         """What the figure is, in words that go wherever the figure goes."""
-        meaning = "This is the share that looks sound on X-ray. It is not germination, and passes no lot."
+        meaning = tr("This is the share that looks sound on X-ray. It is not germination, and passes no lot.")
         if self.p1 is not None:
             return meaning
-        return (
-            f"{meaning} It is the plain share of sound grades: with fewer than three evaluators to a seed the "
-            "mixture is not identified, so the evaluators' own errors cannot be estimated or allowed for."
+        return tr(
+            "{meaning} It is the plain share of sound grades: with fewer than three evaluators to a seed the mixture "
+            "is not identified, so the evaluators' own errors cannot be estimated or allowed for.",
+            meaning=meaning,
         )
 
     def document(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from languages import tr
 from station.errors import InputError
 
 NO_VOTE, SOUND, UNSOUND = -1, 0, 1
@@ -27,11 +28,19 @@ class Tally:
         """From how many seeds got 0, 1, ... n unsound votes."""
         if not 2 <= len(counts) <= MAX_EVALUATORS + 1:
             raise InputError(
-                f"List how many seeds got 0, 1, ... n unsound votes, for 1 to {MAX_EVALUATORS} evaluators. "
-                "For three evaluators that is four counts, such as 303,30,13,54."
+                tr(
+                    "List how many seeds got 0, 1, ... n unsound votes, for 1 to {max_evaluators} evaluators. For "
+                    "three evaluators that is four counts, such as 303,30,13,54.",
+                    max_evaluators=MAX_EVALUATORS,
+                )
             )
         if min(counts) < 0 or not 0 < sum(counts) <= MAX_SEEDS:
-            raise InputError(f"The counts must be 0 or more, and add up to between 1 and {MAX_SEEDS:,} seeds.")
+            raise InputError(
+                tr(
+                    "The counts must be 0 or more, and add up to between 1 and {max_seeds:,} seeds.",
+                    max_seeds=MAX_SEEDS,
+                )
+            )
         return cls(np.full(len(counts), len(counts) - 1), np.arange(len(counts)), np.array(counts))
 
     @classmethod

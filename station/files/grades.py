@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from languages import tr
 from station.errors import InputError, TableError
 from station.files.tables import Row, Table, read_table
 from station.text import fold, name_key, required
@@ -41,20 +42,35 @@ def read_grades(path: Path, spellings: Mapping[str, str], code_page: str, lot: s
         grade = spellings.get(fold(text))
         if grade is None:
             known = ", ".join(dict.fromkeys(spellings.values()))
-            other = "" if "grade" in table.columns else ". If that column is no evaluator's, head it Notes"
-            raise row.error(f"{text!r}, given by {evaluator!r}, is not a grade. Use one of: {known}{other}.")
+            other = "" if "grade" in table.columns else tr(". If that column is no evaluator's, head it Notes")
+            raise row.error(
+                tr(
+                    "{text!r}, given by {evaluator!r}, is not a grade. Use one of: {known}{other}.",
+                    text=text,
+                    evaluator=evaluator,
+                    known=known,
+                    other=other,
+                )
+            )
         try:
-            evaluator = names.setdefault(name_key(evaluator), required(evaluator, "evaluator's name"))
+            evaluator = names.setdefault(name_key(evaluator), required(evaluator, tr("evaluator's name")))
         except InputError as error:
             raise row.error(str(error)) from None
         seed = row.label("seed")
         first = entries.setdefault((seed, evaluator), GradeEntry(seed, evaluator, grade, row))
         if first.grade != grade:
             raise row.error(
-                f"{evaluator} grades seed {seed} as {grade}, but as {first.grade} in row {first.row.number}. Keep one."
+                tr(
+                    "{evaluator} grades seed {seed} as {grade}, but as {grade2} in row {number}. Keep one.",
+                    evaluator=evaluator,
+                    seed=seed,
+                    grade=grade,
+                    grade2=first.grade,
+                    number=first.row.number,
+                )
             )
     if not entries:
-        raise TableError(f"{path} holds no grades.")
+        raise TableError(tr("{path} holds no grades.", path=path))
     return list(entries.values())
 
 
@@ -62,8 +78,12 @@ def _cells(table: Table) -> Iterator[tuple[Row, str, str]]:
     absent = [column for column in ("evaluator", "grade") if column not in table.columns]
     if len(absent) == 1:
         raise TableError(
-            f"{table.path} has no column {absent[0]!r}. Use the columns seed, evaluator and grade, "
-            "or seed and one column named after each evaluator."
+            tr(
+                "{path} has no column {absent!r}. Use the columns seed, evaluator and grade, or seed and one column "
+                "named after each evaluator.",
+                path=table.path,
+                absent=absent[0],
+            )
         )
     evaluators = [column for column in table.columns if fold(column) not in _NOT_EVALUATORS]
     for row in table.rows:

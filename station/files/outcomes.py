@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from languages import tr
 from station.errors import TableError
 from station.files.grades import SEED_HEADINGS
 from station.files.tables import Row, Table, read_table
@@ -80,11 +81,14 @@ def read_outcomes(path: Path, code_page: str, lot: str, day: int | None = None) 
         outcomes = Outcomes([], _count_entries(table, day))
     else:
         raise TableError(
-            f"{path} needs the columns seed, day and outcome; or replicate, day, normal, abnormal, "
-            "hard, fresh and dead."
+            tr(
+                "{path} needs the columns seed, day and outcome; or replicate, day, normal, abnormal, hard, fresh and "
+                "dead.",
+                path=path,
+            )
         )
     if not (outcomes.seeds or outcomes.counts):
-        raise TableError(f"{path} holds no outcomes.")
+        raise TableError(tr("{path} holds no outcomes.", path=path))
     return outcomes
 
 
@@ -92,7 +96,7 @@ def _day(row: Row, default: int | None) -> int:
     day = row.optional_number("day")
     day = default if day is None else day
     if day is None:
-        raise row.error("the count day is missing. Give the days since sowing in a column named day.")
+        raise row.error(tr("the count day is missing. Give the days since sowing in a column named day."))
     return day
 
 
@@ -101,9 +105,15 @@ def _seed_entries(table: Table, default_day: int | None) -> list[SeedEntry]:
     for row in table.rows:
         outcome, stain = row.text("outcome"), row.text("tetrazolium")
         if outcome and fold(outcome) not in _OUTCOME_SPELLINGS:
-            raise row.error(f"{outcome!r} is not an outcome. Use one of: {', '.join(_OUTCOMES)}.")
+            raise row.error(
+                tr(
+                    "{outcome!r} is not an outcome. Use one of: {outcomes}.",
+                    outcome=outcome,
+                    outcomes=", ".join(_OUTCOMES),
+                )
+            )
         if stain and fold(stain) not in _VIABLE_SPELLINGS:
-            raise row.error(f"tetrazolium is {stain!r}. Use viable or not viable.")
+            raise row.error(tr("tetrazolium is {stain!r}. Use viable or not viable.", stain=stain))
         if outcome or stain:
             day = _day(row, default_day) if outcome else None
             meant = _OUTCOME_SPELLINGS.get(fold(outcome)), _VIABLE_SPELLINGS.get(fold(stain))
@@ -116,7 +126,13 @@ def _seed_entries(table: Table, default_day: int | None) -> list[SeedEntry]:
         was_waiting = earlier.outcome in ("hard", "fresh") and entry.day not in (None, earlier.day)
         differs = entry.outcome not in (None, earlier.outcome) and not was_waiting
         if differs or {entry.viable, earlier.viable} == {True, False}:
-            raise entry.row.error(f"seed {entry.seed} has another result in row {earlier.row.number}. Keep one.")
+            raise entry.row.error(
+                tr(
+                    "seed {seed} has another result in row {number}. Keep one.",
+                    seed=entry.seed,
+                    number=earlier.row.number,
+                )
+            )
         kept = entry if was_waiting else earlier
         viable = earlier.viable if entry.viable is None else entry.viable
         merged[entry.seed] = SeedEntry(kept.seed, kept.day, kept.outcome, viable, kept.row)
@@ -133,5 +149,7 @@ def _count_entries(table: Table, default_day: int | None) -> list[CountEntry]:
         entry = CountEntry(row.label("replicate"), _day(row, default_day), row.optional_number("seeds"), counts, row)
         first = entries.setdefault((entry.replicate, entry.day), entry)
         if first.counts != entry.counts:
-            raise row.error(f"row {first.row.number} has other counts for this replicate and day. Keep one.")
+            raise row.error(
+                tr("row {number} has other counts for this replicate and day. Keep one.", number=first.row.number)
+            )
     return list(entries.values())

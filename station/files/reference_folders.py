@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drivers.camera.photos import is_hidden, is_photo
+from languages import tr
 from station.errors import InputError
 from station.text import natural_order, printable, required
 
@@ -23,16 +24,27 @@ def photographs_in(folder: Path) -> list[Path]:
 
 def list_references(folder: Path) -> dict[str, list[ReferenceFile]]:
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Choose one that holds a folder of photographs for each cultivar.")
+        raise InputError(
+            tr(
+                "{folder} is not a folder. Choose one that holds a folder of photographs for each cultivar.",
+                folder=folder,
+            )
+        )
     found: dict[str, list[ReferenceFile]] = {}
     count = 0
     for cultivar in sorted(path for path in folder.iterdir() if path.is_dir() and not is_hidden(path)):
-        files = found.setdefault(required(printable(cultivar.name), "cultivar's name"), [])
+        files = found.setdefault(required(printable(cultivar.name), tr("cultivar's name")), [])
         for path in cultivar.rglob("*"):
             parts = path.relative_to(cultivar).parts
             if is_photo(path) and not any(is_hidden(Path(part)) for part in parts):
                 files.append(ReferenceFile(path, printable(parts[0]) if len(parts) > 1 else ""))
                 if (count := count + 1) > MAX_PHOTOGRAPHS:
-                    raise InputError(f"{folder} holds more than {MAX_PHOTOGRAPHS:,} photographs. Train on fewer.")
+                    raise InputError(
+                        tr(
+                            "{folder} holds more than {max_photographs:,} photographs. Train on fewer.",
+                            folder=folder,
+                            max_photographs=MAX_PHOTOGRAPHS,
+                        )
+                    )
         files.sort(key=lambda file: (natural_order(str(file.path)), file.path))
     return found

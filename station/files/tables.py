@@ -13,6 +13,7 @@ from pathlib import Path
 import charset_normalizer
 import clevercsv
 
+from languages import tr
 from station.errors import TableError
 from station.text import fold, name_key
 
@@ -39,7 +40,14 @@ class Row:
     cells: dict[str, str]
 
     def error(self, problem: str) -> TableError:
-        return TableError(f"{self.path}, row {self.number}: {problem} Nothing was imported.")
+        return TableError(
+            tr(
+                "{path}, row {number}: {problem} Nothing was imported.",
+                path=self.path,
+                number=self.number,
+                problem=problem,
+            )
+        )
 
     def text(self, column: str) -> str:
         """Empty where the cell is blank or marked as missing, or the table has no such column."""
@@ -60,7 +68,13 @@ class Row:
             return None
         number = _whole_number(cell)
         if number is None:
-            raise self.error(f"{column} is {cell!r}. Write a whole number, 0 or more, with no separators.")
+            raise self.error(
+                tr(
+                    "{column} is {cell!r}. Write a whole number, 0 or more, with no separators.",
+                    column=column,
+                    cell=cell,
+                )
+            )
         return number
 
     def whole_number(self, column: str) -> int:
@@ -75,10 +89,24 @@ class Row:
         if not cell:
             return None
         if thousands and re.fullmatch(r"[1-9],\d{3}|[1-9]\.\d{3}", cell):
-            raise self.error(f"{column} is {cell!r}, which may be thousands or a decimal. Write it with no separator.")
+            raise self.error(
+                tr(
+                    "{column} is {cell!r}, which may be thousands or a decimal. Write it with no separator.",
+                    column=column,
+                    cell=cell,
+                )
+            )
         plain = re.sub(r"(?<=\d)(,(?=\d{3}\.\d)|\.(?=\d{3},\d))", "", cell).replace(",", ".")
         if not (re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", plain) and least <= float(plain) <= most):
-            raise self.error(f"{column} is {cell!r}. Write a number from {least:g} to {most:g}, with no unit.")
+            raise self.error(
+                tr(
+                    "{column} is {cell!r}. Write a number from {least:g} to {most:g}, with no unit.",
+                    column=column,
+                    cell=cell,
+                    least=least,
+                    most=most,
+                )
+            )
         return float(plain)
 
     def measure(self, column: str, *, least: float, most: float) -> float:
@@ -89,7 +117,9 @@ class Row:
 
     def _blank(self, column: str) -> TableError:
         cell = self.cells.get(column)
-        return self.error(f"{column} is {repr(cell) if cell else 'blank'}. Fill it in.")
+        return self.error(
+            tr("{column} is {cell}. Fill it in.", column=column, cell=repr(cell) if cell else tr("blank"))
+        )
 
 
 def _whole_number(cell: str) -> int | None:
@@ -108,7 +138,9 @@ class Table:
         """Where the table says which lot its rows belong to, it must be this one."""
         for row in self.rows:
             if row.text("lot") and name_key(row.text("lot")) != name_key(code):
-                raise row.error(f"it belongs to the lot {row.text('lot')!r}. Import one lot's rows at a time.")
+                raise row.error(
+                    tr("it belongs to the lot {value!r}. Import one lot's rows at a time.", value=row.text("lot"))
+                )
 
 
 def numbers(cells: Sequence[tuple[Row, str]], advice: str = "") -> list[float]:
@@ -126,8 +158,12 @@ def numbers(cells: Sequence[tuple[Row, str]], advice: str = "") -> list[float]:
         if mark == "," or any(re.fullmatch(r"\d{2,}", text) for text in bare.values()):
             row, column = next(first[text] for text in first if mark in text)
             raise row.error(
-                f"{column} is {row.cells[column]!r}, which may be thousands or a decimal. Write the column with no "
-                "thousands separator."
+                tr(
+                    "{column} is {cells!r}, which may be thousands or a decimal. Write the column with no thousands "
+                    "separator.",
+                    column=column,
+                    cells=row.cells[column],
+                )
             )
         decimal = {"."}
     values = {}
@@ -140,7 +176,14 @@ def numbers(cells: Sequence[tuple[Row, str]], advice: str = "") -> list[float]:
             )
         if not re.fullmatch(r"[+-]?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?[01]?\d)?", plain):
             row, column = first[text]
-            raise row.error(f"{column} is {text!r}. Write a number with no unit, or leave it blank.{advice}")
+            raise row.error(
+                tr(
+                    "{column} is {text!r}. Write a number with no unit, or leave it blank.{advice}",
+                    column=column,
+                    text=text,
+                    advice=advice,
+                )
+            )
         values[text] = float(plain.replace(",", "."))
     return [values[row.cells[column]] for row, column in cells]
 
@@ -154,9 +197,13 @@ def read_table(path: Path, columns: Columns, keys: Sequence[str], code_page: str
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise TableError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+        raise TableError(
+            tr("{path} cannot be opened: {strerror}. Check the path.", path=path, strerror=error.strerror)
+        ) from None
     if len(data) > MAX_BYTES:
-        raise TableError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB. Split it.")
+        raise TableError(
+            tr("{path} is larger than {max_bytes} MB. Split it.", path=path, max_bytes=MAX_BYTES // 1000000)
+        )
     names = {fold(heading): name for name, others in columns.items() for heading in (name, *others)}
     sheets = _workbook(path, data) if data.startswith(b"PK\x03\x04") else {"": _text(path, data, code_page)}
     tables = {title: table for title, lines in sheets.items() if (table := _table(path, lines, names, keys))}
@@ -165,15 +212,27 @@ def read_table(path: Path, columns: Columns, keys: Sequence[str], code_page: str
             title: table for title, lines in sheets.items() if (table := _table(path, lines, names, _widest(lines)))
         }
     if not tables:
-        wanted = " or ".join(map(repr, keys[:1] if loose else keys))
-        raise TableError(f"{path} has no header row with the column {wanted} and others beside it. Add one.")
+        wanted = tr(" or ").join(map(repr, keys[:1] if loose else keys))
+        raise TableError(
+            tr(
+                "{path} has no header row with the column {wanted} and others beside it. Add one.",
+                path=path,
+                wanted=wanted,
+            )
+        )
     if len(tables) > 1:
-        raise TableError(f"{path} has a table on each of the sheets {', '.join(tables)}. Keep one to a file.")
+        raise TableError(
+            tr(
+                "{path} has a table on each of the sheets {tables}. Keep one to a file.",
+                path=path,
+                tables=", ".join(tables),
+            )
+        )
     (table,) = tables.values()
     if not table.rows:
-        raise TableError(f"{path} has no rows under its header.")
+        raise TableError(tr("{path} has no rows under its header.", path=path))
     if fold(next(filter(None, table.rows[-1].cells.values()), "")) in _TOTALS:
-        raise table.rows[-1].error("it is a row of totals. Remove it.")
+        raise table.rows[-1].error(tr("it is a row of totals. Remove it."))
     return table
 
 
@@ -186,8 +245,12 @@ def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
     decoded = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise TableError(
-            f"{path} is neither an XLSX workbook nor text in UTF-8, UTF-16 or {code_page}. "
-            "Save it as XLSX or as CSV UTF-8."
+            tr(
+                "{path} is neither an XLSX workbook nor text in UTF-8, UTF-16 or {code_page}. Save it as XLSX or as "
+                "CSV UTF-8.",
+                path=path,
+                code_page=code_page,
+            )
         )
     dialect = clevercsv.Detector().detect(text[:20_000], delimiters=[",", ";", "\t", "|"])
     reader = csv.reader(
@@ -196,7 +259,14 @@ def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
     try:
         return _limited(path, reader)
     except csv.Error as error:
-        raise TableError(f"{path}, line {reader.line_num}: {error}. Look for an unclosed quotation mark.") from None
+        raise TableError(
+            tr(
+                "{path}, line {line_num}: {error}. Look for an unclosed quotation mark.",
+                path=path,
+                line_num=reader.line_num,
+                error=error,
+            )
+        ) from None
 
 
 def _workbook(path: Path, data: bytes) -> dict[str, list[list[str]]]:
@@ -204,7 +274,13 @@ def _workbook(path: Path, data: bytes) -> dict[str, list[list[str]]]:
 
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > _MAX_UNPACKED_BYTES:
-            raise TableError(f"{path} unpacks to more than {_MAX_UNPACKED_BYTES // 1_000_000} MB. Split it.")
+            raise TableError(
+                tr(
+                    "{path} unpacks to more than {max_unpacked_bytes} MB. Split it.",
+                    path=path,
+                    max_unpacked_bytes=_MAX_UNPACKED_BYTES // 1000000,
+                )
+            )
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
             sheets = {}
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
@@ -215,7 +291,7 @@ def _workbook(path: Path, data: bytes) -> dict[str, list[list[str]]]:
     except TableError:
         raise
     except Exception as error:  # openpyxl lets through whatever its ZIP and XML readers raise.
-        raise TableError(f"{path} is not a whole XLSX workbook. Save it again as XLSX or CSV.") from error
+        raise TableError(tr("{path} is not a whole XLSX workbook. Save it again as XLSX or CSV.", path=path)) from error
 
 
 def _limited(path: Path, rows: Iterable[Sequence[object]]) -> list[list[str]]:
@@ -223,7 +299,7 @@ def _limited(path: Path, rows: Iterable[Sequence[object]]) -> list[list[str]]:
     for row in rows:
         cells += len(row) or 1
         if cells > MAX_CELLS:
-            raise TableError(f"{path} has more than {MAX_CELLS:,} cells. Split it.")
+            raise TableError(tr("{path} has more than {max_cells:,} cells. Split it.", path=path, max_cells=MAX_CELLS))
         lines.append(["" if cell is None else " ".join(str(cell).split()) for cell in row])
     return lines
 
@@ -241,7 +317,9 @@ def _table(path: Path, lines: list[list[str]], names: Mapping[str, str], keys: S
                 named = [name for name in header if name]
             if len(set(named)) < len(named):
                 twice = Counter(named).most_common(1)[0][0]
-                raise Row(path, number, {}).error(f"two columns are both {twice!r}. Remove or rename one.")
+                raise Row(path, number, {}).error(
+                    tr("two columns are both {twice!r}. Remove or rename one.", twice=twice)
+                )
             return Table(path, named, list(_rows(path, numbered, line, header)))
     return None
 
@@ -255,5 +333,7 @@ def _rows(path: Path, lines: Iterable[tuple[int, list[str]]], headings: list[str
         # Unnamed columns at the left hold the row numbers that pandas and R write.
         for index, cell in enumerate(line[first_named:], start=first_named):
             if cell and (index >= len(header) or not header[index]):
-                raise row.error(f"{cell!r} stands in a column with no heading. Name the column or clear it.")
+                raise row.error(
+                    tr("{cell!r} stands in a column with no heading. Name the column or clear it.", cell=cell)
+                )
         yield row

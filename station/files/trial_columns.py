@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from languages import tr
 from station.errors import TableError
 from station.files.tables import Table, read_table
 from station.text import first_few, fold
@@ -65,10 +66,23 @@ def open_sheet(path: Path, code_page: str, choice: Choice) -> Sheet:
     def named(name: str) -> str:
         if name in table.columns or (fold(name) or name) in headings:
             return name if name in table.columns else headings[fold(name) or name]
-        raise TableError(f"{path} has no column {name!r}. Its columns are: {first_few(table.columns)}.")
+        raise TableError(
+            tr(
+                "{path} has no column {name!r}. Its columns are: {columns}.",
+                path=path,
+                name=name,
+                columns=first_few(table.columns),
+            )
+        )
 
     if unknown := set(choice.columns) - set(ROLES):
-        raise TableError(f"{min(unknown)!r} is not a role of a column. The roles are {', '.join(ROLES)}.")
+        raise TableError(
+            tr(
+                "{name!r} is not a role of a column. The roles are {roles}.",
+                name=min(unknown),
+                roles=", ".join(ROLES),
+            )
+        )
     columns = {role: name and named(name) for role, name in choice.columns.items()}
     is_field_book, own = {"trait", "value"} <= set(headings), table.columns
     if is_field_book:  # Its own location is the phone's.

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from languages import tr
 from station.errors import InputError, TableError
 from station.files.tables import Row, numbers
 from station.files.trial_columns import Sheet, role_of_trait
@@ -28,8 +29,12 @@ def read_trial(sheet: Sheet, scale: Scale | None, trait: str = "", known: Sequen
     table, columns = sheet.table, sheet.columns
     if "genotype" not in columns and not (known and "plot" in columns):
         raise TableError(
-            f"{table.path} has no column 'genotype'. Its columns are: {first_few(table.columns)}. Choose the one "
-            "that holds the genotypes, as with --column genotype=NAME."
+            tr(
+                "{path} has no column 'genotype'. Its columns are: {columns}. Choose the one that holds the "
+                "genotypes, as with --column genotype=NAME.",
+                path=table.path,
+                columns=first_few(table.columns),
+            )
         )
     plots, observations = _plots(sheet, known), []
     for name, cells in _cells(sheet, plots, trait).items():
@@ -46,7 +51,7 @@ def _name(row: Row, heading: str, role: str) -> str:
         return row.label(heading)
     try:
         if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", text := row.cells.get(heading, "")):
-            raise InputError(f"{heading} is {text!r}. Fill it in.")
+            raise InputError(tr("{heading} is {text!r}. Fill it in.", heading=heading, text=text))
         return required(text, role)
     except InputError as error:
         raise row.error(str(error)) from None
@@ -79,12 +84,23 @@ def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
         )
         same = matches.get(tuple(plot[index] for index in given), [])
         if len(same) > 1 or not (same or plot.genotype):
-            raise row.error(f"{len(same) or 'none'} of the trial's plots fit {plot}. Check its plot and block.")
+            raise row.error(
+                tr(
+                    "{count} of the trial's plots fit {plot}. Check its plot and block.",
+                    count=len(same) or "none",
+                    plot=plot,
+                )
+            )
         if same and not (plot.environment and not same[0].environment):
             return same[0]
         if plot.label and (owner := owners.setdefault(plot[1:4], plot.genotype)) != plot.genotype:
             raise row.error(
-                f"the plot {plot.label} has the genotype {plot.genotype!r} here, and {owner!r} before. Correct one."
+                tr(
+                    "the plot {label} has the genotype {genotype!r} here, and {owner!r} before. Correct one.",
+                    label=plot.label,
+                    genotype=plot.genotype,
+                    owner=owner,
+                )
             )
         return plot
 
@@ -102,7 +118,11 @@ def _field_book_roles(sheet: Sheet, trait: str) -> dict[str, str]:
         rated = [name for name in roles if roles[name] == RATING] or [name for name in roles if roles[name] is None]
     if len(rated) != 1 and trait not in (BIOMASS, YIELD) and (rated or trait):
         raise TableError(
-            f"{sheet.table.path} has the traits {first_few(sheet.traits)}. Choose one, as with --trait NAME."
+            tr(
+                "{path} has the traits {traits}. Choose one, as with --trait NAME.",
+                path=sheet.table.path,
+                traits=first_few(sheet.traits),
+            )
         )
     counts = Counter(roles.values())
     measured = {name: role for name, role in roles.items() if role and role != RATING and counts[role] == 1}
@@ -138,22 +158,36 @@ def _ratings(cells: list[_Cell], scale: Scale | None, graders: list[str]) -> lis
         read = {text: scale.value_of(text) for text in first}
         if off := [first[text] for text, value in read.items() if value is None]:
             row, column = min(off, key=lambda cell: cell.row.number)[:2]
-            raise row.error(f"{column} is {row.cells[column]!r}, which is not on the scale {scale}. Correct it.")
+            raise row.error(
+                tr(
+                    "{column} is {cells!r}, which is not on the scale {scale}. Correct it.",
+                    column=column,
+                    cells=row.cells[column],
+                    scale=scale,
+                )
+            )
         return [read[cell.row.cells[cell.column]] or 0.0 for cell in cells]
-    values = numbers([cell[:2] for cell in cells], " For ratings in words, give the scale.")
+    values = numbers([cell[:2] for cell in cells], tr(" For ratings in words, give the scale."))
     used = {
         name: len({value for cell, value in zip(cells, values, strict=True) if cell.grader == name}) for name in graders
     }
     if used and max(used.values()) > 2 * statistics.median_low(used.values()) + 4:
         raise TableError(
-            f"{cells[0].row.path}: the column {max(used, key=used.__getitem__)!r} does not look like a grader's "
-            "ratings. "
-            "Name the graders' columns, as with --graders."
+            tr(
+                "{path}: the column {most!r} does not look like a grader's ratings. Name the graders' columns, as "
+                "with --graders.",
+                path=cells[0].row.path,
+                most=max(used, key=used.__getitem__),
+            )
         )
     for stray in _strays(Counter(values)):
         row, column = cells[values.index(stray)][:2]
         raise row.error(
-            f"{column} is {row.cells[column]!r}, far off the other ratings. Correct it, or give a scale that has it."
+            tr(
+                "{column} is {cells!r}, far off the other ratings. Correct it, or give a scale that has it.",
+                column=column,
+                cells=row.cells[column],
+            )
         )
     return values
 
@@ -184,9 +218,16 @@ def _without_duplicates(trait: str, cells: list[_Cell], values: list[float], she
         first, *others = differing[0]
         second = next(index for index in others if values[index] != values[first])
         raise cells[second].row.error(
-            f"{cells[first].plot} has the {trait} {values[second]:g} here and {values[first]:g} in row "
-            f"{cells[first].row.number}{cells[first].grader and f', both from {cells[first].grader}'}. Remove one, "
-            "or tell them apart in a column 'plot' or 'plant'."
+            tr(
+                "{plot} has the {trait} {values:g} here and {values2:g} in row {number}{grader}. Remove one, or tell "
+                "them apart in a column 'plot' or 'plant'.",
+                plot=cells[first].plot,
+                trait=trait,
+                values=values[second],
+                values2=values[first],
+                number=cells[first].row.number,
+                grader=cells[first].grader and tr(", both from {grader}", grader=cells[first].grader),
+            )
         )
     return [
         Observation(

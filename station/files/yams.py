@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from calibration.yam.geometry import Yam
+from languages import tr
 from station.errors import InputError, TableError
 from station.files.tables import Row, Table, read_table
 from station.text import required
@@ -34,7 +35,7 @@ def read_measured(path: Path, code_page: str, key_positions: Sequence[float]) ->
     for row in table.rows:
         name, length, weight = _identity(row)
         if name in yams:
-            raise row.error(f"the yam {name!r} is listed twice. Give each yam its own name.")
+            raise row.error(tr("the yam {name!r} is listed twice. Give each yam its own name.", name=name))
         # A yam that ends before a key position has no diameter there, and will be refused.
         read = row.optional_measure if length < max(key_positions) else row.measure
         least = 0 if length < max(key_positions) else 0.1
@@ -46,12 +47,19 @@ def read_measured(path: Path, code_page: str, key_positions: Sequence[float]) ->
 
 def _require(table: Table, *columns: str) -> None:
     if missing := [column for column in columns if column not in table.columns]:
-        raise TableError(f"{table.path} has no column {missing[0]!r}. It needs yam, {', '.join(columns)}.")
+        raise TableError(
+            tr(
+                "{path} has no column {missing!r}. It needs yam, {columns}.",
+                path=table.path,
+                missing=missing[0],
+                columns=", ".join(columns),
+            )
+        )
 
 
 def _identity(row: Row) -> tuple[str, float, float | None]:
     try:
-        name = required(row.cells.get("yam", ""), "yam's name")
+        name = required(row.cells.get("yam", ""), tr("yam's name"))
     except InputError as error:
         raise row.error(str(error)) from None
     weight = row.optional_measure("weight_g", least=0.1, most=100_000, thousands=True)
@@ -65,14 +73,18 @@ def _profiles(table: Table) -> list[Yam]:
         name, length, weight = _identity(row)
         known_length, known_weight, readings = found.get(name, (length, weight, {}))
         if length != known_length or (weight and known_weight and weight != known_weight):
-            raise row.error(f"the yam {name!r} has another length or weight in an earlier row. Correct one.")
+            raise row.error(
+                tr("the yam {name!r} has another length or weight in an earlier row. Correct one.", name=name)
+            )
         found[name] = length, weight or known_weight, readings
         if (diameter := row.optional_measure("diameter_mm", least=0, most=1000)) is not None:
             readings.setdefault(row.measure("position_mm", least=0, most=length), []).append(diameter)
     yams = []
     for name, (length, weight, readings) in found.items():
         if not readings:
-            raise TableError(f"{table.path}: the yam {name!r} has no diameter. Add some, or leave it out.")
+            raise TableError(
+                tr("{path}: the yam {name!r} has no diameter. Add some, or leave it out.", path=table.path, name=name)
+            )
         yams.append(
             Yam(
                 name,

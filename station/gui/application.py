@@ -8,10 +8,11 @@ from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 
-from PyQt6.QtCore import QLocale, Qt, QTimer, QTranslator
+from PyQt6.QtCore import QLibraryInfo, QLocale, Qt, QTimer, QTranslator
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
+from languages import current, tr
 from station.errors import StationError
 from station.gui.window import MainWindow
 from station.reports.pdf import font_folders
@@ -41,8 +42,9 @@ def dress(app: QApplication) -> None:
     font.setPointSizeF(max(font.pointSizeF(), 10))
     app.setFont(font)
     app.setStyleSheet(files("station.gui").joinpath("style.qss").read_text(encoding="utf-8"))
-    translator = QTranslator(app)
-    if translator.load(QLocale(), "seedlab", "_", str(data_folder())):
+    QLocale.setDefault(QLocale(current()))
+    translator, own_words = QTranslator(app), QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    if translator.load(QLocale(), "qtbase", "_", own_words):
         app.installTranslator(translator)
 
 
@@ -51,7 +53,7 @@ def run_station() -> int:
     try:
         lab = Lab(data_folder())
     except StationError as error:  # Started from an icon, there is no terminal to say it in.
-        box = QMessageBox(QMessageBox.Icon.Critical, app.translate("application", "Seedlab cannot start"), str(error))
+        box = QMessageBox(QMessageBox.Icon.Critical, tr("Seedlab cannot start"), str(error))
         box.setTextFormat(Qt.TextFormat.PlainText)
         print(error, file=sys.stderr)
         box.exec()
@@ -66,13 +68,13 @@ def run_demo(folder: Path) -> int:
         def ready(_: None) -> None:
             desk.open(desk.code or demo.TO_GRADE)
             desk.changed.emit()
-            title = app.translate("application", "Cutting yams and photographing seeds")
+            title = tr("Cutting yams and photographing seeds")
             desk.tasks.run_slow(
                 title, lambda progress: demo.populate_others(desk.lab, progress), lambda _: desk.changed.emit()
             )
 
-        window.setWindowTitle(app.translate("application", "Seedlab demo: nothing here is kept"))
-        title = app.translate("application", "Making the sample lots")
+        window.setWindowTitle(tr("Seedlab demo: nothing here is kept"))
+        title = tr("Making the sample lots")
         desk.tasks.run_slow(title, lambda progress: demo.populate_xray(desk.lab, progress), ready)
 
     app = start_qt()

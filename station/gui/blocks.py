@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from PyQt6.QtCore import QCoreApplication, Qt
+from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QPixmap
 from PyQt6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
@@ -41,15 +41,11 @@ class BlocksView(QScrollArea):
         self.verticalScrollBar().setValue(position)
 
 
-def _translated(text: str) -> str:
-    return QCoreApplication.translate("report", text)
-
-
 def _widget(block: Block) -> QWidget | None:
     match block:
         case Finding():
             lines = (
-                label(_translated(block.title), "quiet"),
+                label(block.title, "quiet"),
                 label(block.headline, "headline", wrap=True),
                 label(block.text, wrap=True),
             )
@@ -62,15 +58,15 @@ def _widget(block: Block) -> QWidget | None:
             form = QFormLayout()
             form.setContentsMargins(0, 0, 0, 0)
             for name, value in block.rows:
-                form.addRow(label(_translated(name), "quiet"), label(value, wrap=True))
+                form.addRow(label(name, "quiet"), label(value, wrap=True))
             return panel(form)
         case Table():
-            table = DataTable(list(map(_translated, block.columns)), stretch=0 if len(block.columns) == 1 else None)
+            table = DataTable(block.columns, stretch=0 if len(block.columns) == 1 else None)
             table.fill(block.rows)
             table.fit_rows()
             note = [label(block.note, "quiet", wrap=True)] if block.note else []
             placed = table if len(block.columns) == 1 else row(table, None)
-            return panel(column(label(_translated(block.title), "heading"), placed, *note, spacing=5))
+            return panel(column(label(block.title, "heading"), placed, *note, spacing=5))
         case Gallery():
             pictures = [_picture(figure, block.height_mm) for figure in block.figures]
             strips = (pictures[first : first + block.columns] for first in range(0, len(pictures), block.columns))
@@ -87,11 +83,7 @@ def _picture(figure: Figure, height_mm: int) -> QWidget:
     )
     pixmap.setDevicePixelRatio(ratio)
     view.setPixmap(pixmap)
-    caption = (
-        label(figure.caption, "quiet", wrap=True)
-        if figure.suffix == "jpg"
-        else label(_translated(figure.caption), "heading")
-    )
+    caption = label(figure.caption, "quiet", wrap=True) if figure.suffix == "jpg" else label(figure.caption, "heading")
     return panel(
         column(view, caption, None, spacing=2) if figure.suffix == "jpg" else column(caption, view, spacing=5),
         width=round(pixmap.width() / ratio),

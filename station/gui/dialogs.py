@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from PyQt6.QtCore import QCoreApplication, Qt
+from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
+from languages import tr
 from station.errors import StationError
 from station.gui.tasks import Done, Tasks
 from station.gui.widgets import button, column, label, row
@@ -28,7 +29,7 @@ class Form(QDialog):
         form = QFormLayout()
         for name, field in fields:
             form.addRow(label(name), field)
-        buttons = row(None, button(self.tr("Cancel"), self.reject), self.ok)
+        buttons = row(None, button(tr("Cancel"), self.reject), self.ok)
         intro = [label(text, wrap=True)] if text else []
         self.setLayout(column(*intro, form, self.problem, None, buttons, margin=18, spacing=12))
         self.setMinimumWidth(520)
@@ -75,17 +76,17 @@ def ask_reason(parent: QWidget, text: str, answered: Callable[[str], object]) ->
     field = QLineEdit()
     field.setMaxLength(500)
     title, name = (
-        QCoreApplication.translate("dialogs", "Reason for the change"),
-        QCoreApplication.translate("dialogs", "Reason"),
+        tr("Reason for the change"),
+        tr("Reason"),
     )
-    form = Form(parent).lay_out(title, text, [(name, field)], QCoreApplication.translate("dialogs", "Record"))
+    form = Form(parent).lay_out(title, text, [(name, field)], tr("Record"))
     form.ok.setEnabled(False)
     field.textChanged.connect(lambda typed: form.ok.setEnabled(bool(typed.strip())))
     form.then(lambda: answered(field.text()))
 
 
 def choose_table(parent: QWidget, title: str) -> Path | None:
-    kinds = QCoreApplication.translate("dialogs", "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)")
+    kinds = tr("Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)")
     name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
     return Path(name) if name else None
 

@@ -7,9 +7,10 @@ from typing import Any
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from languages import fill_in, tr
+from station.gui import steps
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form
-from station.gui.steps import StepWords
 from station.gui.widgets import DataTable, DateField, button, column, label, row
 from station.records.lots import Lot, LotDetails
 from station.reports.model import Cell
@@ -22,20 +23,19 @@ _DUE = QColor("#9a4b00")
 class LotsPage(LabPage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._words = StepWords(self)
         self._listed: list[Status] = []
         self._limit = lots.PAGE
         self.search = QLineEdit()
-        self.search.setPlaceholderText(self.tr("Search by lot, species, cultivar or customer"))
+        self.search.setPlaceholderText(tr("Search by lot, species, cultivar or customer"))
         self.search.setClearButtonEnabled(True)
         self.search.setMaxLength(200)
         self.search.textChanged.connect(self.refresh)
-        self.register = button(self.tr("Register a lot…"), lambda: LotForm(self, desk, None), "primary")
-        self.edit = button(self.tr("Edit details…"), lambda: LotForm(self, desk, self._selected().lot))
-        self.more = button(self.tr("Show more"), self._show_more)
+        self.register = button(tr("Register a lot…"), lambda: LotForm(self, desk, None), "primary")
+        self.edit = button(tr("Edit details…"), lambda: LotForm(self, desk, self._selected().lot))
+        self.more = button(tr("Show more"), self._show_more)
         self.summary = label(role="quiet", wrap=True)
-        columns = [self.tr("Lot"), self.tr("Species"), self.tr("Customer"), self.tr("Seeds X-rayed"), self.tr("Status")]
-        self.table = DataTable([*columns, self.tr("Next count"), self.tr("Germination"), self.tr("Purity")], stretch=1)
+        columns = [tr("Lot"), tr("Species"), tr("Customer"), tr("Seeds X-rayed"), tr("Status")]
+        self.table = DataTable([*columns, tr("Next count"), tr("Germination"), tr("Purity")], stretch=1)
         self.table.horizontalHeader().setMinimumSectionSize(90)
         self.table.itemSelectionChanged.connect(self._select)
         self.table.itemActivated.connect(lambda: desk.step_wanted.emit(self._selected().step))
@@ -61,31 +61,29 @@ class LotsPage(LabPage):
         self.more.setVisible(len(listed) - len(due) >= self._limit)
         if listed:
             self.summary.setText(
-                self.tr("Counts due today: {due}. Double-click a lot to go to its next step.").format(due=len(due))
+                tr("Counts due today: {due}. Double-click a lot to go to its next step.", due=len(due))
             )
         else:
             self.summary.setText(
-                self.tr("No lot matches.")
-                if self.search.text()
-                else self.tr("There are no lots yet. Register the first.")
+                tr("No lot matches.") if self.search.text() else tr("There are no lots yet. Register the first.")
             )
 
     def _cells(self, status: Status) -> list[Cell]:
         lot, due_on, today = status.lot, status.next_count_on, self.lab.today()
         when = str(due_on or "")
         if due_on and due_on <= today:
-            when = self.tr("Today") if due_on == today else self.tr("Overdue since {date}").format(date=due_on)
-        code = self.tr("{lot} (simulated)").format(lot=lot.code) if lot.simulated else lot.code
+            when = tr("Today") if due_on == today else tr("Overdue since {date}", date=due_on)
+        code = tr("{lot} (simulated)", lot=lot.code) if lot.simulated else lot.code
         species = ", ".join(filter(None, (lot.species, lot.cultivar)))
         return [
             code,
             species,
             lot.customer,
             status.seeds,
-            self._words.state(status),
+            steps.state(status),
             when,
-            self._words.germination(status),
-            self._words.purity(status),
+            steps.germination(status),
+            steps.purity(status),
         ]
 
     def _selected(self) -> Status:
@@ -118,27 +116,27 @@ class LotForm(Form):
             QLineEdit(text) for text in (details.cultivar, details.customer, details.sample)
         )
         self.sampled, self.received = (
-            DateField(day, today, self.tr("not known")) for day in (details.sampled_on, details.received_on)
+            DateField(day, today, tr("not known")) for day in (details.sampled_on, details.received_on)
         )
         rules = label(role="quiet", wrap=True)
         fields: list[tuple[str, Any]] = [
-            (self.tr("Lot code"), self.code),
-            (self.tr("Species"), self.species),
+            (tr("Lot code"), self.code),
+            (tr("Species"), self.species),
             ("", rules),
-            (self.tr("Cultivar"), self.cultivar),
-            (self.tr("Customer"), self.customer),
-            (self.tr("Sampling and condition"), self.sample),
-            (self.tr("Sampled on"), self.sampled),
-            (self.tr("Received on"), self.received),
+            (tr("Cultivar"), self.cultivar),
+            (tr("Customer"), self.customer),
+            (tr("Sampling and condition"), self.sample),
+            (tr("Sampled on"), self.sampled),
+            (tr("Received on"), self.received),
         ]
         if lot:
-            self.lay_out(self.tr("Edit the lot"), "", [*fields, (self.tr("Reason"), self.reason)], self.tr("Save"))
+            self.lay_out(tr("Edit the lot"), "", [*fields, (tr("Reason"), self.reason)], tr("Save"))
         else:
             self.lay_out(
-                self.tr("Register a lot"),
-                self.tr("Only the code and the species are needed."),
+                tr("Register a lot"),
+                tr("Only the code and the species are needed."),
                 fields,
-                self.tr("Register"),
+                tr("Register"),
             )
         self.species.editTextChanged.connect(lambda name: rules.setText(self._rules(name)))
         rules.setText(self._rules(details.species))
@@ -147,11 +145,11 @@ class LotForm(Form):
     def _rules(self, species: str) -> str:
         rules = self._desk.lab.settings.rules_for(species)
         text = (
-            self.tr("Counts on days {days}. Minimum {minimum}%.")
+            tr("Counts on days {days}. Minimum {minimum}%.")
             if rules.minimum_germination
-            else self.tr("Counts on days {days}. No minimum is set.")
+            else tr("Counts on days {days}. No minimum is set.")
         )
-        return text.format(days=", ".join(map(str, rules.count_days)), minimum=rules.minimum_germination)
+        return fill_in(text, days=", ".join(map(str, rules.count_days)), minimum=rules.minimum_germination)
 
     def _read(self) -> Callable[[], object]:
         texts = self.species.currentText(), self.cultivar.text(), self.customer.text(), self.sample.text()

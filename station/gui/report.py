@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTabWidget
 
+from languages import tr
 from station.gui.blocks import BlocksView
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import choose_target
@@ -23,32 +24,32 @@ class ReportPage(Page):
         self._issued: list[IssuedReport] = []
         self._is_current = False
         self.preview = BlocksView()
-        self.history = DataTable([self.tr("When"), self.tr("Who"), self.tr("What"), self.tr("Details")], stretch=3)
+        self.history = DataTable([tr("When"), tr("Who"), tr("What"), tr("Details")], stretch=3)
         self.history.setWordWrap(True)
         self.history.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         tabs = QTabWidget()
-        tabs.addTab(panel(column(self.preview, margin=8)), self.tr("Result"))
-        tabs.addTab(panel(column(self.history, margin=8)), self.tr("History"))
+        tabs.addTab(panel(column(self.preview, margin=8)), tr("Result"))
+        tabs.addTab(panel(column(self.history, margin=8)), tr("History"))
 
         self.state = label(wrap=True)
         self.format = QComboBox()
         self.format.addItems([kind.upper() for kind in formats.RENDERERS])
         self.reason = QLineEdit()
-        self.reason.setPlaceholderText(self.tr("Reason for the reissue"))
+        self.reason.setPlaceholderText(tr("Reason for the reissue"))
         self.issue = button("", self._issue, "primary")
-        self.draft = button(self.tr("Save a draft…"), self._draft)
-        self.to_grading = button(self.tr("Go to grading"), lambda: desk.step_wanted.emit(Step.GRADE))
-        self.issues = DataTable([self.tr("Report"), self.tr("Issued")], stretch=0)
-        self.copy = button(self.tr("Save a copy of the selected one…"), self._copy)
+        self.draft = button(tr("Save a draft…"), self._draft)
+        self.to_grading = button(tr("Go to grading"), lambda: desk.step_wanted.emit(Step.GRADE))
+        self.issues = DataTable([tr("Report"), tr("Issued")], stretch=0)
+        self.copy = button(tr("Save a copy of the selected one…"), self._copy)
         actions = column(
-            label(self.tr("Test report"), "heading"),
+            label(tr("Test report"), "heading"),
             self.state,
             self.to_grading,
-            row(label(self.tr("Format")), (self.format, 1)),
+            row(label(tr("Format")), (self.format, 1)),
             self.reason,
             self.issue,
             self.draft,
-            label(self.tr("Issued reports"), "heading"),
+            label(tr("Issued reports"), "heading"),
             (self.issues, 1),
             self.copy,
             margin=14,
@@ -71,35 +72,31 @@ class ReportPage(Page):
         blocks: list[Block] = list(lot_report.findings(dossier))
         history = dossier.history
         if blind:
-            hidden = self.tr("The result appears when grading is closed, so that the evaluators stay blind.")
-            blocks[-1:] = [Finding(self.tr("X-ray test"), self.tr("Grading is still open"), hidden)]
+            hidden = tr("The result appears when grading is closed, so that the evaluators stay blind.")
+            blocks[-1:] = [Finding(tr("X-ray test"), tr("Grading is still open"), hidden)]
             history = [event for event in history if event.action != grading.CORRECTED]
-            self.state.setText(self.tr("Close grading before you make the report."))
+            self.state.setText(tr("Close grading before you make the report."))
         elif state.is_current:
-            self.state.setText(self.tr("{report} is up to date.").format(report=state.issued[-1].identifier))
+            self.state.setText(tr("{report} is up to date.", report=state.issued[-1].identifier))
         elif state.issued:
-            self.state.setText(
-                self.tr("The lot has changed. A reissue will cite the last report and list the changes.")
-            )
-            blocks += [Paragraph(self.tr("Changed since {report}:").format(report=state.issued[-1].identifier))]
+            self.state.setText(tr("The lot has changed. A reissue will cite the last report and list the changes."))
+            blocks += [Paragraph(tr("Changed since {report}:", report=state.issued[-1].identifier))]
             blocks += [Paragraph(f"• {change}") for change in state.changes]
         else:
-            self.state.setText(self.tr("An issued report is kept unchanged. You can reissue it as results come in."))
+            self.state.setText(tr("An issued report is kept unchanged. You can reissue it as results come in."))
         if not dossier.lab.name:
-            blocks.append(
-                Paragraph(self.tr("The laboratory has no name yet. Enter it under Settings, to head the report."))
-            )
+            blocks.append(Paragraph(tr("The laboratory has no name yet. Enter it under Settings, to head the report.")))
         self.preview.show_blocks(blocks)
         self.history.fill(lot_report.history(history).rows)
         rows = [[report.identifier, lot_report.local_time(report.recorded_at)] for report in state.issued]
         self.issues.fill(rows, len(rows) - 1 if rows else None)
         reissue = bool(state.issued) and not state.is_current
         self.issue.setText(
-            self.tr("Save the report…")
+            tr("Save the report…")
             if state.is_current
-            else self.tr("Reissue and save…")
+            else tr("Reissue and save…")
             if reissue
-            else self.tr("Issue and save…")
+            else tr("Issue and save…")
         )
         self.reason.setVisible(reissue and not blind)
         self.to_grading.setVisible(blind)
@@ -108,21 +105,21 @@ class ReportPage(Page):
         self.copy.setEnabled(bool(rows) and not blind)
 
     def _target(self, stem: str) -> Path | None:
-        return choose_target(self, self.tr("Save the report"), stem, self.format.currentText().lower())
+        return choose_target(self, tr("Save the report"), stem, self.format.currentText().lower())
 
     def _issue(self) -> None:
         number, reason = len(self._issued) + (not self._is_current), self.reason.text()
         if path := self._target(reporting.identifier(self.desk.code, number)):
             self.reason.clear()
             self.change_slowly(
-                self.tr("Making the report"),
+                tr("Making the report"),
                 lambda lab, code, progress: reporting.save(lab, code, path, reason, progress),
                 partial(self._saved, path),
             )
 
     def _draft(self) -> None:
         if path := self._target(f"{self.desk.code}-draft"):
-            title = self.tr("Making the draft")
+            title = tr("Making the draft")
             self.change_slowly(
                 title, lambda lab, code, _: reporting.save_draft(lab, code, path), partial(self._saved, path)
             )
@@ -135,4 +132,4 @@ class ReportPage(Page):
             )
 
     def _saved(self, path: Path, _report: object) -> None:
-        self.tell(self.tr("Saved {path}").format(path=path))
+        self.tell(tr("Saved {path}", path=path))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
+from languages import fill_in, tr
 from station import settings
 from station.gui.desk import Desk
 from station.gui.dialogs import Form, choose_target
@@ -21,10 +22,10 @@ class Safekeeping(QWidget):
         super().__init__()
         self._desk, self._restored = desk, restored
         self.backup, self.restore = (
-            button(self.tr("Back up…"), self._back_up),
-            button(self.tr("Restore…"), self._restore),
+            button(tr("Back up…"), self._back_up),
+            button(tr("Restore…"), self._restore),
         )
-        self.verify = button(self.tr("Verify the records"), self._verify)
+        self.verify = button(tr("Verify the records"), self._verify)
         self.setLayout(row(self.backup, self.restore, self.verify))
 
     def _run(
@@ -32,32 +33,30 @@ class Safekeeping(QWidget):
     ) -> None:
         def ended(found: Findings) -> None:
             then()
-            self._desk.notice.emit(*((self.tr("Damage was found."), "bad") if found.damage else (success, "good")))
+            self._desk.notice.emit(*((tr("Damage was found."), "bad") if found.damage else (success, "good")))
             if found.damage:
-                Form(self).lay_out(
-                    self.tr("Damage was found."), first_few(found.damage, 5), [], self.tr("Close")
-                ).open()
+                Form(self).lay_out(tr("Damage was found."), first_few(found.damage, 5), [], tr("Close")).open()
 
         self._desk.tasks.run_slow(title, job, ended)
 
     def _verify(self) -> None:
         self._run(
-            self.tr("Verifying"),
+            tr("Verifying"),
             partial(safekeeping.verify, self._desk.lab),
-            self.tr("The records and all stored files are sound."),
+            tr("The records and all stored files are sound."),
         )
 
     def _back_up(self) -> None:
         lab = self._desk.lab
-        if path := choose_target(self, self.tr("Back up to another disk"), f"seedlab-{lab.today()}", "zip"):
+        if path := choose_target(self, tr("Back up to another disk"), f"seedlab-{lab.today()}", "zip"):
             self._run(
-                self.tr("Backing up"),
+                tr("Backing up"),
                 partial(safekeeping.back_up, lab, path),
-                self.tr("Saved {path}").format(path=path),
+                tr("Saved {path}", path=path),
             )
 
     def _restore(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, self.tr("The backup to restore"))[0]:
+        if name := QFileDialog.getOpenFileName(self, tr("The backup to restore"))[0]:
             self._desk.tasks.run(
                 partial(safekeeping.has_records, self._desk.lab), partial(self._restore_to, Path(name))
             )
@@ -71,11 +70,7 @@ class Safekeeping(QWidget):
             return found
 
         if not has_records:
-            self._run(self.tr("Restoring"), here, self.tr("The lab is restored."), self._restored)
-        elif folder := QFileDialog.getExistingDirectory(self, self.tr("This lab has records. Choose an empty folder")):
-            text = self.tr(
-                "Restored into {folder}. To work there, set SEEDLAB_DATA to that folder and start Seedlab again."
-            )
-            self._run(
-                self.tr("Restoring"), partial(safekeeping.restore, path, Path(folder)), text.format(folder=folder)
-            )
+            self._run(tr("Restoring"), here, tr("The lab is restored."), self._restored)
+        elif folder := QFileDialog.getExistingDirectory(self, tr("This lab has records. Choose an empty folder")):
+            text = tr("Restored into {folder}. To work there, set SEEDLAB_DATA to that folder and start Seedlab again.")
+            self._run(tr("Restoring"), partial(safekeeping.restore, path, Path(folder)), fill_in(text, folder=folder))

@@ -3,6 +3,7 @@
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
+from languages import NAMES, tr
 from station.gui.desk import Desk, LabPage
 from station.gui.safekeeping import Safekeeping
 from station.gui.widgets import button, column, label, panel, row
@@ -18,31 +19,29 @@ class SettingsPage(LabPage):
         self.pitch.setDecimals(4)
         self.pitch.setRange(0, 1)
         self.pitch.setSingleStep(0.005)
-        self.pitch.setSpecialValueText(self.tr("not known"))
+        self.pitch.setSpecialValueText(tr("not known"))
         self.species = QPlainTextEdit()
         self.species.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.save = button(self.tr("Save the settings"), self._save, "primary")
+        self.save = button(tr("Save the settings"), self._save, "primary")
         self.safekeeping, self.language = Safekeeping(desk, self._restored), QComboBox()
-        self.language.addItem("English", "en")
-        self.language.addItem("Português do Brasil (tradução automática)", "pt_BR")
+        for code, name in NAMES.items():
+            self.language.addItem(name, code)
 
         form = QFormLayout()
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
-        form.addRow(self.tr("Laboratory's name, as on its reports"), self.name)
-        form.addRow(self.tr("Address"), self.address)
+        form.addRow(tr("Laboratory's name, as on its reports"), self.name)
+        form.addRow(tr("Address"), self.address)
         form.addRow(
-            self.tr("The X-ray software's export folder"),
-            row((self.export_folder, 1), button(self.tr("Choose…"), self._choose)),
+            tr("The X-ray software's export folder"),
+            row((self.export_folder, 1), button(tr("Choose…"), self._choose)),
         )
-        form.addRow(self.tr("Detector's pixel pitch in mm, from its manual"), self.pitch)
-        form.addRow(self.tr("Code page of CSV files that are not Unicode"), self.code_page)
-        form.addRow(self.tr("Language, from the next start"), self.language)
-        where = label(
-            self.tr("Records and settings are in {folder}").format(folder=desk.lab.folder), "quiet", wrap=True
-        )
-        station = column(label(self.tr("Station"), "heading"), form, None, where, margin=14, spacing=10)
+        form.addRow(tr("Detector's pixel pitch in mm, from its manual"), self.pitch)
+        form.addRow(tr("Code page of CSV files that are not Unicode"), self.code_page)
+        form.addRow(tr("Language, from the next start"), self.language)
+        where = label(tr("Records and settings are in {folder}", folder=desk.lab.folder), "quiet", wrap=True)
+        station = column(label(tr("Station"), "heading"), form, None, where, margin=14, spacing=10)
         species = column(
-            label(self.tr("Species, minimum germination and grade schemes"), "heading"), self.species, margin=14
+            label(tr("Species, minimum germination and grade schemes"), "heading"), self.species, margin=14
         )
         cards = row(panel(station, "card", 400), (panel(species, "card"), 1), spacing=16)
         self.setLayout(column((cards, 1), row(self.safekeeping, None, self.save), margin=16, spacing=12))
@@ -63,7 +62,7 @@ class SettingsPage(LabPage):
         self.species.setPlainText(species)
 
     def _choose(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, self.tr("Export folder"), self.export_folder.text()):
+        if folder := QFileDialog.getExistingDirectory(self, tr("Export folder"), self.export_folder.text()):
             self.export_folder.setText(folder)
 
     def _save(self) -> None:
@@ -82,4 +81,4 @@ class SettingsPage(LabPage):
 
     def _saved(self, _: None) -> None:
         self._loaded = None
-        self.tell(self.tr("The settings are saved."))
+        self.tell(tr("The settings are saved."))

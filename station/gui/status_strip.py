@@ -3,6 +3,7 @@
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QFrame, QProgressBar
 
+from languages import tr
 from station.gui.tasks import Tasks
 from station.gui.widgets import button, label, panel, restyle, row
 
@@ -16,11 +17,11 @@ class StatusStrip(QFrame):
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
-        self._dismiss = button(self.tr("Dismiss"), self.clear, "small")
+        self._dismiss = button(tr("Dismiss"), self.clear, "small")
         self._job, self._bar = label(), QProgressBar()
         self._bar.setTextVisible(False)
         self._bar.setFixedWidth(260)
-        self.cancel = button(self.tr("Cancel"), tasks.cancel, "small")
+        self.cancel = button(tr("Cancel"), tasks.cancel, "small")
         self._progress = panel(row(self._job, self._bar, self.cancel, spacing=12))
         self._progress.hide()
         self.setLayout(row((self.text, 1), self._dismiss, self._progress, spacing=12))

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
+from languages import tr
 from station.workflows.failures import explain
 from station.workflows.lab import Progress
 
@@ -77,11 +78,11 @@ class Tasks(QObject):
 
     def message_for(self, error: BaseException) -> str:
         if isinstance(error, _CancelledError):
-            return self.tr("Cancelled.")
+            return tr("Cancelled.")
         if failure := explain(error):
             return failure.message
         logging.getLogger("seedlab").error("Unexpected failure", exc_info=error)
-        return self.tr("Seedlab failed unexpectedly: {error}").format(error=repr(error))
+        return tr("Seedlab failed unexpectedly: {error}", error=repr(error))
 
     def show_error(self, error: BaseException) -> None:
         self.error.emit(self.message_for(error))

@@ -4,8 +4,10 @@ from PyQt6.QtCore import QSettings, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent
 from PyQt6.QtWidgets import QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
+from languages import tr, translation_notice
 from station import __version__
 from station.errors import InputError
+from station.gui import steps
 from station.gui.desk import Desk
 from station.gui.germination.page import GerminationPage
 from station.gui.lightbox.page import LightboxPage
@@ -15,7 +17,6 @@ from station.gui.lots import LotsPage
 from station.gui.report import ReportPage
 from station.gui.settings import SettingsPage
 from station.gui.status_strip import StatusStrip
-from station.gui.steps import StepWords
 from station.gui.trials.page import TrialsPage
 from station.gui.widgets import button, column, label, panel, row
 from station.gui.xray.page import XrayPage
@@ -28,10 +29,9 @@ from station.workflows.lots import Status, Step
 class MainWindow(QMainWindow):
     def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
         super().__init__()
-        self.setWindowTitle(self.tr("Seedlab"))
+        self.setWindowTitle("Seedlab")
         self.desk = desk = Desk(lab, simulators=simulators)
         self._status: Status | None = None
-        self._words = StepWords(self)
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
         self.lots, self.xray, self.germination = LotsPage(desk), XrayPage(desk), GerminationPage(desk)
         self.lightbox, self.report, self.settings = LightboxPage(desk), ReportPage(desk), SettingsPage(desk)
@@ -80,14 +80,14 @@ class MainWindow(QMainWindow):
     def _sidebar(self) -> QWidget:
         self._navigation = QButtonGroup(self)
         names = (
-            self.tr("Lots"),
-            self.tr("X-ray"),
-            self.tr("Germination"),
-            self.tr("Lightbox"),
-            self.tr("Yam line"),
-            self.tr("Report"),
-            self.tr("Trials"),
-            self.tr("Settings"),
+            tr("Lots"),
+            tr("X-ray"),
+            tr("Germination"),
+            tr("Lightbox"),
+            tr("Yam line"),
+            tr("Report"),
+            tr("Trials"),
+            tr("Settings"),
         )
         for name, page in zip(
             names,
@@ -105,24 +105,23 @@ class MainWindow(QMainWindow):
         self.operator.editingFinished.connect(self._set_operator)
         self._set_operator()
         who = column(
-            label(self.tr("Operator")),
+            label(tr("Operator")),
             self.operator,
-            label(self.tr("Version {number}").format(number=__version__)),
+            label(tr("Version {number}", number=__version__)),
+            *([label(notice, wrap=True)] if (notice := translation_notice()) else []),
             margin=14,
             spacing=4,
         )
-        return panel(
-            column(label(self.tr("Seedlab"), "brand"), *benches, None, settings, who, spacing=2), "sidebar", 164
-        )
+        return panel(column(label("Seedlab", "brand"), *benches, None, settings, who, spacing=2), "sidebar", 164)
 
     def _header(self) -> QWidget:
         self.title, self.subtitle = label(role="title"), label(role="quiet")
         for line in (self.title, self.subtitle):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.simulated = label(self.tr("SIMULATED DATA"), "badge")
+        self.simulated = label(tr("SIMULATED DATA"), "badge")
         self.simulated.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.next_step = button("", self._take_next_step, "next")
-        self.stop = button(self.tr("STOP (Esc)"), self.machine.stop, "stop")
+        self.stop = button(tr("STOP (Esc)"), self.machine.stop, "stop")
         self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.stop.pressed.connect(self.machine.stop)
         self.machine.changed.connect(self._show_stop)
@@ -150,7 +149,7 @@ class MainWindow(QMainWindow):
 
     def _set_operator(self) -> None:
         try:
-            self.desk.lab.operator = required(self.operator.text(), "operator's name")
+            self.desk.lab.operator = required(self.operator.text(), tr("operator's name"))
         except InputError as error:
             self.strip.show_notice(str(error), "bad")
         self.operator.setText(self.desk.lab.operator)
@@ -160,8 +159,8 @@ class MainWindow(QMainWindow):
         self._status = None
         for page in (self.xray, self.germination, self.report):
             self._navigation.button(self.pages.indexOf(page)).setEnabled(bool(self.desk.code))
-        self.title.setText(self.desk.code or self.tr("No lot is open"))
-        self.subtitle.setText("" if self.desk.code else self.tr("Choose one from the list, or register one."))
+        self.title.setText(self.desk.code or tr("No lot is open"))
+        self.subtitle.setText("" if self.desk.code else tr("Choose one from the list, or register one."))
         self.simulated.hide()
         self.next_step.hide()
         self._refresh_header()
@@ -177,7 +176,7 @@ class MainWindow(QMainWindow):
                 " · ".join(filter(None, (status.lot.species, status.lot.cultivar, status.lot.customer)))
             )
             self.simulated.setVisible(status.lot.simulated)
-            self.next_step.setText(f"{self._words.action(status)}  →")
+            self.next_step.setText(f"{steps.action(status)}  →")
             self.next_step.show()
 
     def _check_date(self) -> None:

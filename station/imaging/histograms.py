@@ -11,6 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from languages import tr
 from station.errors import InputError
 
 
@@ -24,7 +25,9 @@ class Ellipse(NamedTuple):
 
     def checked(self) -> "Ellipse":
         if not (0 <= self.x <= 1 and 0 <= self.y <= 1 and 0.02 <= self.width <= 1 and 0.02 <= self.height <= 1):
-            raise InputError("The ellipse's centre, width and height are shares of the frame, such as 0.5 0.5 0.3 0.3.")
+            raise InputError(
+                tr("The ellipse's centre, width and height are shares of the frame, such as 0.5 0.5 0.3 0.3.")
+            )
         return self
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from languages import tr
 from station.errors import InputError
 from station.imaging.features import STEADY
 
@@ -42,7 +43,13 @@ def one_per_seed(sightings: list[Sighting]) -> list[Sighting]:
             sighting, earlier = sightings[index], own[:position]
             twin = exact.setdefault(sighting.features.tobytes(), sighting)
             if twin.label != sighting.label:
-                raise InputError(f"{sighting.name} and {twin.name} show the same seed as two cultivars. Take one out.")
+                raise InputError(
+                    tr(
+                        "{name} and {name2} show the same seed as two cultivars. Take one out.",
+                        name=sighting.name,
+                        name2=twin.name,
+                    )
+                )
             earlier = earlier[pictures[earlier] != sighting.picture]
             differences = np.abs(steady[earlier] - steady[index]).mean(axis=1)
             in_place = (

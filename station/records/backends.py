@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from languages import phrase, tr
 from station.errors import RecordsError, SettingsError
 
 _WAIT_SECONDS, _ASKING_SECONDS = 30, 10
@@ -16,7 +17,7 @@ _WRITE_LOCK = 0x5EED1AB
 
 
 class Sqlite:
-    advice = "Check that the disk has room and that the folder may be written."
+    advice = phrase("Check that the disk has room and that the folder may be written.")
 
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, str(path)
@@ -51,7 +52,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
 
 
 class Postgres:
-    advice = "Check the network, the server and its address in the settings."
+    advice = phrase("Check the network, the server and its address in the settings.")
 
     def __init__(self, address: str) -> None:
         try:
@@ -61,10 +62,12 @@ class Postgres:
         # Half of a password with an @ in it would be taken for the host, and so be shown in an error.
         if url is None or url.get_backend_name() not in ("postgresql", "postgres") or address.count("@") > 1:
             raise SettingsError(
-                "The database's address is not of the form postgresql://user:password@host/database. "
-                "Correct it, and write an @ in the password as %40."
+                tr(
+                    "The database's address is not of the form postgresql://user:password@host/database. Correct it, "
+                    "and write an @ in the password as %40."
+                )
             )
-        self.name = f"the database {url.database} on {url.host or 'this computer'}"
+        self.name = tr("the database {database} on {host}", database=url.database, host=url.host or tr("this computer"))
         options = {
             "connect_timeout": _ASKING_SECONDS,
             "keepalives_idle": 10,
@@ -106,6 +109,9 @@ class Postgres:
                     return bool(status == "committed")
             time.sleep(0.1)
         raise RecordsError(
-            f"The connection to {self.name} was lost, and it is not known whether the last entry was saved. "
-            "When the connection is back, look whether it is there. A grade or rating can safely be given again."
+            tr(
+                "The connection to {name} was lost, and it is not known whether the last entry was saved. When the "
+                "connection is back, look whether it is there. A grade or rating can safely be given again.",
+                name=self.name,
+            )
         )

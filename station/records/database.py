@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 
+from languages import tr
 from station.errors import DamageError, RecordsError
 from station.records.backends import Postgres, Sqlite
 from station.records.germination import GerminationRecords
@@ -95,10 +96,14 @@ class Database:
             yield
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0].rstrip(".")
-            text = f"The records in {self.backend.name} cannot be used: {cause}. Nothing was changed."
+            text = tr(
+                "The records in {name} cannot be used: {cause}. Nothing was changed.",
+                name=self.backend.name,
+                cause=cause,
+            )
             if getattr(error.orig, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                raise DamageError(f"{text} Restore them from a backup.") from error
-            raise RecordsError(f"{text} {self.backend.advice}") from error
+                raise DamageError(tr("{text} Restore them from a backup.", text=text)) from error
+            raise RecordsError(f"{text} {tr(self.backend.advice)}") from error
 
     def _migrate(self, revision: str | None, backups: Path | None) -> None:
         """Migrations are named ``v<revision>_<subject>.py``, so that most starts need not load Alembic."""
@@ -108,7 +113,9 @@ class Database:
         if current == known[-1]:
             return
         if current is not None and current not in known:
-            raise RecordsError(f"{self.backend.name} was written by a newer Seedlab. Install that release to open it.")
+            raise RecordsError(
+                tr("{name} was written by a newer Seedlab. Install that release to open it.", name=self.backend.name)
+            )
         if current is None:
             with self._explained():
                 self.backend.prepare()

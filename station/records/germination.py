@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import func, select
 
+from languages import phrase, tr
 from station.records import schema
 from station.records.lots import Event
 from station.records.repository import Repository
@@ -79,7 +80,7 @@ class GerminationRecords(Repository):
         query = select(func.max(table.c.recorded_at), table.c.recorded_by, table.c.day)
         query = query.where(table.c.test_id == test.id, table.c.day.is_not(None))
         rows = self._connection.execute(query.group_by(table.c.recorded_by, table.c.day))
-        return [Event(at, by, "Entered a count", f"day {day}") for at, by, day in rows]
+        return [Event(at, by, phrase("Entered a count"), tr("day {day}", day=day)) for at, by, day in rows]
 
     def finish_count(self, test: GerminationTest, day: int) -> None:
         self._add(schema.finished_counts, test_id=test.id, day=day)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from languages import tr
 from station.errors import DamageError, InputError, RecordsError
 
 
@@ -41,14 +42,18 @@ def replacing(path: Path) -> Iterator[Path]:
                 os.close(folder)
     except OSError as error:
         raise RecordsError(
-            f"{path} cannot be written: {error.strerror}. Check that the disk has room, that the folder "
-            "may be written and that no other program has the file open."
+            tr(
+                "{path} cannot be written: {strerror}. Check that the disk has room, that the folder may be written "
+                "and that no other program has the file open.",
+                path=path,
+                strerror=error.strerror,
+            )
         ) from None
 
 
 def check_apart(output: Path | None, source: Path) -> None:
     if output and output.exists() and source.exists() and output.samefile(source):
-        raise InputError(f"The output would overwrite {source}. Give it another name.")
+        raise InputError(tr("The output would overwrite {source}. Give it another name.", source=source))
 
 
 class FileStore:
@@ -69,10 +74,21 @@ class FileStore:
             data = path.read_bytes()
         except OSError as error:
             raise DamageError(
-                f"The stored copy of {name}, {path}, cannot be read: {error.strerror}. Restore it from a backup."
+                tr(
+                    "The stored copy of {name}, {path}, cannot be read: {strerror}. Restore it from a backup.",
+                    name=name,
+                    path=path,
+                    strerror=error.strerror,
+                )
             ) from None
         if sha256(data) != key:
-            raise DamageError(f"The stored copy of {name}, {path}, has been altered. Restore it from a backup.")
+            raise DamageError(
+                tr(
+                    "The stored copy of {name}, {path}, has been altered. Restore it from a backup.",
+                    name=name,
+                    path=path,
+                )
+            )
         return data
 
     def path(self, key: str) -> Path:

@@ -12,6 +12,7 @@ from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import Scaling, bin_name
 from calibration.cultivar.study import Study, Trial
 from calibration.cultivar.training import Seeds
+from languages import tr
 from station.engines.estimate import Estimate, from_share
 from station.reports import plots
 from station.reports.model import (
@@ -61,31 +62,40 @@ def model_document(card: ModelCard) -> dict[str, Any]:
 
 def _how_tested(card: ModelCard) -> str:
     if card.held_out == "seeds":
-        return (
+        return tr(
             "Each cultivar's references are from one lot and day, or do not say. On another lot or day it may do worse."
         )
     exceptions = (
-        f" That was not possible for {', '.join(card.not_held_out)}, which may be flattered."
+        tr(
+            " That was not possible for {not_held_out}, which may be flattered.",
+            not_held_out=", ".join(card.not_held_out),
+        )
         if card.not_held_out
         else ""
     )
-    return f"Whole {card.held_out} were held out.{exceptions}"
+    return tr("Whole {held_out} were held out.{exceptions}", held_out=tr(card.held_out), exceptions=exceptions)
 
 
 def model_finding(card: ModelCard) -> Finding:
     estimate = accuracy(card)
-    text = (
-        f"95% interval {interval(estimate, 100, 1)}%, by repeated cross-validation on {sum(card.seeds):,} seeds. "
-        f"It turns {turned_away(card):.1%} of its own cultivars' seeds away as unknown. {_how_tested(card)}"
+    text = tr(
+        "95% interval {estimate}%, by repeated cross-validation on {total:,} seeds. It turns {refused:.1%} of its own "
+        "cultivars' seeds away as unknown. {how_tested}",
+        estimate=interval(estimate, 100, 1),
+        total=sum(card.seeds),
+        refused=turned_away(card),
+        how_tested=_how_tested(card),
     )
-    return Finding("Cultivar model", f"Right on {estimate.mean:.1%} of seeds that it was not trained on", text)
+    return Finding(
+        tr("Cultivar model"), tr("Right on {mean:.1%} of seeds that it was not trained on", mean=estimate.mean), text
+    )
 
 
 def model_blocks(card: ModelCard) -> list[Block]:
     facts = [
-        ("Reads", card.description),
-        ("References", card.references + " (simulated)" * card.simulated),
-        ("Trained", f"{card.trained_at[:10]}, {card.software}"),
+        (tr("Reads"), card.description),
+        (tr("References"), card.references + tr(" (simulated)") * card.simulated),
+        (tr("Trained"), f"{card.trained_at[:10]}, {card.software}"),
     ]
     rows: list[list[Cell]] = [
         [
@@ -100,70 +110,93 @@ def model_blocks(card: ModelCard) -> list[Block]:
             zip(card.cultivars, card.seeds, card.assessment.confusion, card.assessment.left_out_caught, strict=True)
         )
     ]
-    columns = ["Cultivar", "Seeds", "Read right, %", "As another, %", "As unknown, %", "Caught if untrained, %"]
-    note = (
-        "The last column is how often the cultivar is called unknown when it is left out of training. Where that "
-        "is low, a similar cultivar that the model has never seen would pass as a known one."
+    columns = [
+        tr("Cultivar"),
+        tr("Seeds"),
+        tr("Read right, %"),
+        tr("As another, %"),
+        tr("As unknown, %"),
+        tr("Caught if untrained, %"),
+    ]
+    note = tr(
+        "The last column is how often the cultivar is called unknown when it is left out of training. Where that is "
+        "low, a similar cultivar that the model has never seen would pass as a known one."
     )
-    return [Facts(facts), Table("The model on each cultivar", columns, rows, note)]
+    return [Facts(facts), Table(tr("The model on each cultivar"), columns, rows, note)]
 
 
 def confusion_table(title: str, cultivars: Sequence[str], counts: Sequence[Sequence[float]], digits: int = 0) -> Table:
     """Past a few cultivars a matrix is too wide to read, and its cells are listed instead."""
-    read = [*cultivars, "unknown"][: len(counts[0])]
+    read = [*cultivars, tr("unknown")][: len(counts[0])]
     if len(cultivars) <= 7:
         rows: list[list[Cell]] = [
             [name, *(Number(n, digits) for n in row)] for name, row in zip(cultivars, counts, strict=True)
         ]
-        return Table(title, ["True cultivar", *read], rows)
+        return Table(title, [tr("True cultivar"), *read], rows)
     rows = [
         [name, other, Number(n, digits)]
         for name, row in zip(cultivars, counts, strict=True)
         for other, n in zip(read, row, strict=True)
         if n
     ]
-    return Table(title, ["True cultivar", "Read as", "Seeds"], rows)
+    return Table(title, [tr("True cultivar"), tr("Read as"), tr("Seeds")], rows)
 
 
 def study_report(
     name: str, cultivars: list[str], seeds: Seeds, result: Study, scaling: Scaling, *, simulated: bool
 ) -> Report:
     pls, spa = study.best(result.pls), study.best(result.spa)
-    text = (
-        f"These are the paper's figures, on the {int((~result.training).sum())} test seeds of one Kennard-Stone split, "
-        f"from {scaling} histograms. That split keeps the typical seeds for testing, which flatters a model. For the "
-        "accuracy to expect, train a model and read its cross-validation."
+    text = tr(
+        "These are the paper's figures, on the {total} test seeds of one Kennard-Stone split, from {scaling} "
+        "histograms. That split keeps the typical seeds for testing, which flatters a model. For the accuracy to "
+        "expect, train a model and read its cross-validation.",
+        total=int((~result.training).sum()),
+        scaling=scaling,
     )
     comparison: list[list[Cell]] = [
         [a.channels, percent(b.training_rate), b.size, percent(a.training_rate), a.size]
         for a, b in zip(result.pls, result.spa, strict=True)
     ]
-    columns = ["Channels", "SPA-LDA, %", "Variables", "PLS-DA, %", "Factors"]
-    note = "Correct classification of the training seeds; for PLS-DA by leave-one-out. The best rows are used below."
-    axes = [f"PC{index} ({share:.0%})" for index, share in enumerate(result.pca_shares, start=1)]
+    columns = [tr("Channels"), "SPA-LDA, %", tr("Variables"), "PLS-DA, %", tr("Factors")]
+    note = tr(
+        "Correct classification of the training seeds; for PLS-DA by leave-one-out. The best rows are used below."
+    )
+    axes = [
+        tr("PC{index} ({share:.0%})", index=index, share=share)
+        for index, share in enumerate(result.pca_shares, start=1)
+    ]
     figures = [
-        Figure("PCA scores", partial(plots.scores, result.pca_scores, seeds.labels, cultivars, axes)),
+        Figure(tr("PCA scores"), partial(plots.scores, result.pca_scores, seeds.labels, cultivars, axes)),
         Figure(
-            "SPA-LDA discriminant scores",
+            tr("SPA-LDA discriminant scores"),
             partial(plots.scores, result.discriminant_scores, seeds.labels, cultivars, ["DF1", "DF2"]),
         ),
     ]
     means = Figure(
-        "Mean histograms, with the variables that SPA chose",
+        tr("Mean histograms, with the variables that SPA chose"),
         partial(plots.histograms, seeds.histograms, seeds.labels, result.variables),
     )
     thresholds: list[list[Cell]] = [
         [c, number(t, 3)] for c, t in zip(cultivars, result.thresholds.tolist(), strict=True)
     ]
     blocks: list[Block] = [
-        Finding("The paper's method", f"PLS-DA {pls.test_rate:.1%}, SPA-LDA {spa.test_rate:.1%}", text, "caution"),
+        Finding(
+            tr("The paper's method"),
+            tr("PLS-DA {test_rate:.1%}, SPA-LDA {test_rate2:.1%}", test_rate=pls.test_rate, test_rate2=spa.test_rate),
+            text,
+            "caution",
+        ),
         Gallery(figures, 2, 60),
         Gallery([means], 1, 45),
-        Paragraph(f"SPA chose: {', '.join(map(bin_name, result.variables))}."),
-        Table("Channel comparison", columns, comparison, note),
-        confusion_table(f"Test seeds by PLS-DA on {pls.channels}", cultivars, pls.confusion.tolist()),
-        confusion_table(f"Test seeds by SPA-LDA on {spa.channels}", cultivars, spa.confusion.tolist()),
-        Table("Bayesian thresholds of PLS-DA", ["Cultivar", "Threshold"], thresholds),
+        Paragraph(tr("SPA chose: {variables}.", variables=", ".join(map(bin_name, result.variables)))),
+        Table(tr("Channel comparison"), columns, comparison, note),
+        confusion_table(
+            tr("Test seeds by PLS-DA on {channels}", channels=pls.channels), cultivars, pls.confusion.tolist()
+        ),
+        confusion_table(
+            tr("Test seeds by SPA-LDA on {channels}", channels=spa.channels), cultivars, spa.confusion.tolist()
+        ),
+        Table(tr("Bayesian thresholds of PLS-DA"), [tr("Cultivar"), tr("Threshold")], thresholds),
     ]
     data = {
         "cultivars": cultivars,
@@ -173,7 +206,9 @@ def study_report(
         "spa_lda": _trials(result.spa) | {"variables": list(map(bin_name, result.variables))},
         "pca_shares": result.pca_shares.tolist(),
     }
-    return Report("Histogram study", name, "", "", [SIMULATED] * simulated, [Section("Result", blocks)], data)
+    return Report(
+        tr("Histogram study"), name, "", "", [tr(SIMULATED)] * simulated, [Section(tr("Result"), blocks)], data
+    )
 
 
 def _trials(trials: list[Trial]) -> dict[str, Any]:
@@ -197,12 +232,20 @@ def tray_table(seeds: Sequence[dict[str, Any]]) -> Table:
     rows: list[list[Cell]] = [
         [
             seed["number"],
-            *(seed[name] for name in named),
+            *(tr("unknown") if seed[name] == "unknown" else seed[name] for name in named),
             *(Number(seed[name], digits) for name in sizes),
             *(Number(value, 0) for value in seed["lab"]),
-            "cut" if seed["cut_by_frame"] else "",
+            tr("cut") if seed["cut_by_frame"] else "",
         ]
         for seed in seeds
     ]
-    columns = [f"Length, {unit}", f"Width, {unit}", f"Area, {unit}²", "L*", "a*", "b*", "Frame"]
-    return Table("Seeds", ["Seed", *map(str.capitalize, named), *columns], rows)
+    columns = [
+        tr("Length, {unit}", unit=unit),
+        tr("Width, {unit}", unit=unit),
+        tr("Area, {unit}²", unit=unit),
+        "L*",
+        "a*",
+        "b*",
+        tr("Frame"),
+    ]
+    return Table(tr("Seeds"), [tr("Seed"), *map(str.capitalize, named), *columns], rows)

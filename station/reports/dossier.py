@@ -7,6 +7,7 @@ from statistics import median
 import numpy as np
 
 from calibration.cultivar.card import ModelCard
+from languages import tr
 from station.engines.follow_up import Box, Standing
 from station.engines.grades import GradeAnalysis
 from station.engines.purity import Purity
@@ -36,8 +37,8 @@ class SheetSeeds:
 
         areas = [extent_of(np.array(seed.outline)).area for seed in self.seeds]
         limit = _LARGE * median(areas) if areas else 0
-        large = {seed.id: "large: two seeds?" for seed, area in zip(self.seeds, areas, strict=True) if area > limit}
-        return large | {seed.id: "cut by the frame" for seed in self.seeds if seed.cut_by_frame}
+        large = {seed.id: tr("large: two seeds?") for seed, area in zip(self.seeds, areas, strict=True) if area > limit}
+        return large | {seed.id: tr("cut by the frame") for seed in self.seeds if seed.cut_by_frame}
 
     @property
     def unit(self) -> str:

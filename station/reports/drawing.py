@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from languages import fill_in, tr, uses_decimal_comma
 from station.reports.pdf import font_folders
 
 MAIN, OTHER, LIMIT = "#1f7a68", "#c9d2d6", "#b3261e"
@@ -23,6 +24,7 @@ def drawing(
     output: io.BytesIO, size: tuple[float, float] = (4.2, 2.6), grid: tuple[int, int] = (1, 1)
 ) -> Iterator[Any]:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import ScalarFormatter
 
     with _lock:
         figure = Figure(size, dpi=200, layout="constrained")
@@ -33,6 +35,10 @@ def drawing(
             one.xaxis.label.set_size(9)
             one.yaxis.label.set_size(9)
         yield axes
+        if uses_decimal_comma():
+            for axis in (axis for one in figure.axes for axis in (one.xaxis, one.yaxis)):
+                if type(axis.get_major_formatter()) is ScalarFormatter:
+                    axis.set_major_formatter(lambda value, _: fill_in("{value:.10g}", value=round(value, 12) + 0))
         figure.savefig(output, format="png")
 
 
@@ -50,8 +56,8 @@ def traces(chains: Mapping[str, np.ndarray]) -> bytes:
     with drawing(output := io.BytesIO(), (8.4, 1.6 * len(chains)), (len(chains), 2)) as rows:
         for (trace, density), (name, draws) in zip(np.reshape(rows, (-1, 2)), chains.items(), strict=True):
             trace.plot(draws.T, linewidth=0.3, alpha=0.7)
-            trace.set(xlabel="Draw", ylabel=_SYMBOLS.get(name, name))
+            trace.set(xlabel=tr("Draw"), ylabel=_SYMBOLS.get(name, name))
             for chain in draws:
                 density.hist(chain, np.histogram_bin_edges(draws, 50), density=True, histtype="step")
-            density.set(xlabel=_SYMBOLS.get(name, name), ylabel="Density")
+            density.set(xlabel=_SYMBOLS.get(name, name), ylabel=tr("Density"))
     return output.getvalue()

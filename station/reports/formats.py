@@ -4,6 +4,7 @@ import json
 from datetime import date
 from pathlib import Path
 
+from languages import tr
 from station.errors import InputError
 from station.reports import pdf, spreadsheets
 from station.reports.model import Report
@@ -24,7 +25,9 @@ RENDERERS = {
 def format_of(path: Path) -> str:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in RENDERERS:
-        raise InputError(f"{path} does not name a report format. End the name in .pdf, .xlsx, .csv or .json.")
+        raise InputError(
+            tr("{path} does not name a report format. End the name in .pdf, .xlsx, .csv or .json.", path=path)
+        )
     return kind
 
 
@@ -32,8 +35,8 @@ def check_target(path: Path) -> str:
     """Its format. Call it before the work, so that a mistyped path issues no report and wastes no fit."""
     kind = format_of(path)
     if path.is_dir() or not path.parent.is_dir():
-        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-        raise InputError(f"{path} {problem}. Choose another name.")
+        problem = tr("is a folder") if path.is_dir() else tr("is in a folder that does not exist")
+        raise InputError(tr("{path} {problem}. Choose another name.", path=path, problem=problem))
     return kind
 
 

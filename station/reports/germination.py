@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
+from languages import phrase, tr
 from station.engines import follow_up
 from station.engines.follow_up import STAINS, Standing, Verdict, VotesAndOutcomes
 from station.engines.germination import OUTCOMES, Germination
@@ -14,42 +15,62 @@ from station.reports.model import Block, Cell, Facts, Figure, Finding, Table, nu
 from station.reports.viability import interval
 from station.text import plural
 
-_TITLE = "Germination test"
-_HEADINGS = [outcome.capitalize() for outcome in OUTCOMES]
+_TITLE = phrase("Germination test")
 
 
 def finding(current: FollowUp | None, specification: str = "") -> Finding:
     if current is None:
-        return Finding(_TITLE, "Not tested", "Without this test, the lot gets no pass or fail for germination.")
+        return Finding(
+            tr(_TITLE), tr("Not tested"), tr("Without this test, the lot gets no pass or fail for germination.")
+        )
     standing, result = current.standing, current.standing.result
     if result is None:
-        text = (
-            f"So far {standing.so_far['normal']} of {plural(standing.sown, 'seed')} gave normal seedlings, and "
-            f"{standing.waiting} have no final outcome. The final count is on day {current.test.count_days[-1]}."
+        text = tr(
+            "So far {normal} of {seeds} gave normal seedlings, and {waiting} have no final outcome. The final count "
+            "is on day {count_days}.",
+            normal=standing.so_far["normal"],
+            seeds=plural(standing.sown, "seed"),
+            waiting=standing.waiting,
+            count_days=current.test.count_days[-1],
         )
-        return Finding(_TITLE, "In progress: no verdict yet", text)
+        return Finding(tr(_TITLE), tr("In progress: no verdict yet"), text)
 
     percent, minimum = result.percentages["normal"], standing.minimum_percent
-    said = [f"{result.counts['normal']} of {plural(result.seeds, 'seed')} gave normal seedlings."]
+    said = [
+        tr(
+            "{normal} of {seeds} gave normal seedlings.",
+            normal=result.counts["normal"],
+            seeds=plural(result.seeds, "seed"),
+        )
+    ]
     if standing.verdict is Verdict.RETEST and result.tolerance:
         said.append(
-            f"The replicates differ by {result.tolerance.observed_range} points, and chance explains at most "
-            f"{result.tolerance.tolerated_range}. The mean of {percent}% is not a valid result. Repeat the test."
+            tr(
+                "The replicates differ by {observed_range} points, and chance explains at most {tolerated_range}. The "
+                "mean of {percent}% is not a valid result. Repeat the test.",
+                observed_range=result.tolerance.observed_range,
+                tolerated_range=result.tolerance.tolerated_range,
+                percent=percent,
+            )
         )
-        return Finding(_TITLE, "No verdict: a retest is needed", " ".join(said), "caution")
+        return Finding(tr(_TITLE), tr("No verdict: a retest is needed"), " ".join(said), "caution")
     if minimum is None:
-        said.append("No minimum is set for this species, so the lot gets no pass or fail.")
+        said.append(tr("No minimum is set for this species, so the lot gets no pass or fail."))
     else:
-        said.append(f"The minimum is {minimum}%" + (f" ({specification})." if specification else "."))
+        said.append(
+            tr("The minimum is {minimum}%", minimum=minimum) + (f" ({specification})." if specification else ".")
+        )
     if result.tolerance is None:
-        said.append("There is one replicate, so no tolerance could be checked.")
+        said.append(tr("There is one replicate, so no tolerance could be checked."))
     if standing.needs_tetrazolium:
-        said.append("With 5% fresh seeds or more, their viability should be confirmed by tetrazolium.")
+        said.append(tr("With 5% fresh seeds or more, their viability should be confirmed by tetrazolium."))
     if standing.verdict is Verdict.PASS:
-        return Finding(_TITLE, f"Germination {percent}%: the lot passes", " ".join(said), "good")
+        return Finding(
+            tr(_TITLE), tr("Germination {percent}%: the lot passes", percent=percent), " ".join(said), "good"
+        )
     if standing.verdict is Verdict.FAIL:
-        return Finding(_TITLE, f"Germination {percent}%: the lot fails", " ".join(said), "bad")
-    return Finding(_TITLE, f"Germination {percent}%", " ".join(said))
+        return Finding(tr(_TITLE), tr("Germination {percent}%: the lot fails", percent=percent), " ".join(said), "bad")
+    return Finding(tr(_TITLE), tr("Germination {percent}%", percent=percent), " ".join(said))
 
 
 def blocks(current: FollowUp, analysis: GradeAnalysis | None = None) -> list[Block]:
@@ -63,23 +84,28 @@ def blocks(current: FollowUp, analysis: GradeAnalysis | None = None) -> list[Blo
         speed = standing.speed
         values = (speed.gsi, speed.gsi_per_100, speed.mgt_days, speed.t50_days, speed.t50_coolbear_days)
         columns = [
-            "Speed index (GSI)",
-            "GSI per 100 seeds",
-            "Mean time, days",
-            "T50, days (Farooq)",
-            "T50, days (Coolbear)",
+            tr("Speed index (GSI)"),
+            tr("GSI per 100 seeds"),
+            tr("Mean time, days"),
+            tr("T50, days (Farooq)"),
+            tr("T50, days (Coolbear)"),
         ]
-        note = "From normal seedlings. T50 is undefined when the first count already reaches it."
-        parts.append(Table("Speed of germination", columns, [[number(value, 2) for value in values]], note))
+        note = tr("From normal seedlings. T50 is undefined when the first count already reaches it.")
+        parts.append(Table(tr("Speed of germination"), columns, [[number(value, 2) for value in values]], note))
     if rows := against_votes(current, analysis):
         cells: list[list[Cell]] = [
-            [f"{row.votes} of {row.graded_by}", row.seeds, *row.outcomes.values(), row.tetrazolium_viable]
+            [
+                tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by),
+                row.seeds,
+                *row.outcomes.values(),
+                row.tetrazolium_viable,
+            ]
             for row in rows
         ]
         parts.append(
             Table(
-                "X-ray votes against outcomes",
-                ["Unsound votes", "Seeds", *_HEADINGS, "Tetrazolium viable"],
+                tr("X-ray votes against outcomes"),
+                [tr("Unsound votes"), tr("Seeds"), *_headings(), tr("Tetrazolium viable")],
                 cells,
             )
         )
@@ -95,7 +121,7 @@ def against_votes(current: FollowUp, analysis: GradeAnalysis | None) -> list[Vot
 
 
 def figure(standing: Standing) -> Figure:
-    return Figure("Normal seedlings at each count", partial(plots.germination, standing))
+    return Figure(tr("Normal seedlings at each count"), partial(plots.germination, standing))
 
 
 def all_tests(tests: Sequence[FollowUp]) -> Table:
@@ -103,13 +129,13 @@ def all_tests(tests: Sequence[FollowUp]) -> Table:
     for index, entry in enumerate(tests, start=1):
         standing, result = entry.standing, entry.standing.result
         verdict = (
-            "not finished"
+            tr("not finished")
             if result is None
-            else "out of tolerance"
+            else tr("out of tolerance")
             if standing.verdict is Verdict.RETEST
-            else standing.verdict.value
+            else tr(standing.verdict.value)
         )
-        sown_on = str(entry.test.sown_on or "not recorded")
+        sown_on = str(entry.test.sown_on or tr("not recorded"))
         rows.append(
             [
                 index,
@@ -120,53 +146,79 @@ def all_tests(tests: Sequence[FollowUp]) -> Table:
                 entry.test.reason or None,
             ]
         )
-    columns = ["Test", "Sown on", "Seeds", "Normal, %", "Verdict", "Reason for the retest"]
-    return Table("All tests of the lot", columns, rows, "The last test gives the lot's result.")
+    columns = [tr("Test"), tr("Sown on"), tr("Seeds"), tr("Normal, %"), tr("Verdict"), tr("Reason for the retest")]
+    return Table(tr("All tests of the lot"), columns, rows, tr("The last test gives the lot's result."))
 
 
 def _facts(current: FollowUp) -> list[tuple[str, str]]:
     test, so_far = current.test, current.standing.so_far
     kind = (
-        "followed one by one from the X-ray sheets"
+        tr("followed one by one from the X-ray sheets")
         if test.sheets
-        else f"in {plural(len(test.replicates), 'replicate')}"
+        else tr("in {replicates}", replicates=plural(len(test.replicates), "replicate"))
     )
     facts = [
-        ("Sown on", str(test.sown_on or "not recorded")),
-        ("Seeds sown", f"{current.standing.sown}, {kind}"),
-        ("Count days", ", ".join(map(str, test.count_days))),
+        (tr("Sown on"), str(test.sown_on or tr("not recorded"))),
+        (tr("Seeds sown"), f"{current.standing.sown}, {kind}"),
+        (tr("Count days"), ", ".join(map(str, test.count_days))),
     ]
     if test.next_count_on:
-        facts.append(("Next count", f"day {current.next_day}, on {test.next_count_on}"))
+        facts.append(
+            (
+                tr("Next count"),
+                tr("day {next_day}, on {next_count_on}", next_day=current.next_day, next_count_on=test.next_count_on),
+            )
+        )
     if tested := sum(so_far[stain] for stain in STAINS):
-        facts.append(("Tetrazolium", f"{so_far[STAINS[0]]} viable, of {plural(tested, 'ungerminated seed')} tested"))
+        facts.append(
+            (
+                tr("Tetrazolium"),
+                tr(
+                    "{so_far} viable, of {seeds} tested",
+                    so_far=so_far[STAINS[0]],
+                    seeds=plural(tested, "ungerminated seed"),
+                ),
+            )
+        )
     return facts
+
+
+def _headings() -> list[str]:
+    return [tr(outcome).capitalize() for outcome in OUTCOMES]
 
 
 def _outcomes(result: Germination) -> Table:
     rows: list[list[Cell]] = [
-        ["Seeds", *result.counts.values(), result.seeds],
+        [tr("Seeds"), *result.counts.values(), result.seeds],
         ["%", *result.percentages.values(), 100],
     ]
-    note = f"The 95% interval of the normal share is {interval(result.normal_share, 100, 1)}%."
-    return Table("Outcomes", ["Outcome", *_HEADINGS, "Total"], rows, note)
+    note = tr(
+        "The 95% interval of the normal share is {normal_share}%.", normal_share=interval(result.normal_share, 100, 1)
+    )
+    return Table(tr("Outcomes"), [tr("Outcome"), *_headings(), tr("Total")], rows, note)
 
 
 def _replicates(result: Germination) -> Table:
     rows: list[list[Cell]] = [
         [str(index), row.seeds, row.normal, row.percent] for index, row in enumerate(result.replicates, 1)
     ]
-    note = "Boxes of fewer than 100 seeds are pooled with their neighbours."
+    note = tr("Boxes of fewer than 100 seeds are pooled with their neighbours.")
     if tolerance := result.tolerance:
-        state = "within" if tolerance.within else "OUT OF"
-        note = f"Range {tolerance.observed_range}, tolerated {tolerance.tolerated_range}: {state} tolerance. {note}"
-    return Table("Replicates", ["Replicate", "Seeds", "Normal", "Normal, %"], rows, note)
+        state = tr("within") if tolerance.within else tr("OUT OF")
+        note = tr(
+            "Range {observed_range}, tolerated {tolerated_range}: {state} tolerance. {note}",
+            observed_range=tolerance.observed_range,
+            tolerated_range=tolerance.tolerated_range,
+            state=state,
+            note=note,
+        )
+    return Table(tr("Replicates"), [tr("Replicate"), tr("Seeds"), tr("Normal"), tr("Normal, %")], rows, note)
 
 
 def _counts(current: FollowUp) -> Table:
     sown_on = current.test.sown_on
     rows: list[list[Cell]] = [
-        [f"Day {day}" + (f", {sown_on + timedelta(day)}" if sown_on else ""), *counts.values()]
+        [tr("Day {day}", day=day) + (f", {sown_on + timedelta(day)}" if sown_on else ""), *counts.values()]
         for day, counts in current.standing.by_day.items()
     ]
-    return Table("New at each count", ["Count", *_HEADINGS], rows)
+    return Table(tr("New at each count"), [tr("Count"), *_headings()], rows)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from calibration.suggestion import GradeCard
+from languages import tr
 from station.engines.forecast import LEAST_LOTS
 from station.records.learning import StoredForecast
 from station.reports.drawing import LIMIT, MAIN, drawing
@@ -14,16 +15,31 @@ Record = Sequence[tuple[StoredForecast, int]]
 
 
 def forecast(stored: StoredForecast) -> Finding:
-    title, count = "Forecast, not a result", len(stored.earlier_lots)
+    title, count = tr("Forecast, not a result"), len(stored.earlier_lots)
     if stored.forecast is None:
-        text = f"It needs {LEAST_LOTS} earlier lots of the species with both tests finished, and there are {count}."
-        return Finding(title, "Too little history for a forecast", text)
+        text = tr(
+            "It needs {least_lots} earlier lots of the species with both tests finished, and there are {count}.",
+            least_lots=LEAST_LOTS,
+            count=count,
+        )
+        return Finding(title, tr("Too little history for a forecast"), text)
     (mean, low, high), chance = _percents(stored), stored.forecast["chance_of_minimum"]
-    said = [f"From {count} earlier lots of the species. Only the germination test decides."]
+    said = [tr("From {count} earlier lots of the species. Only the germination test decides.", count=count)]
     if chance is not None:
         minimum = stored.forecast["minimum_percent"]
-        said.insert(0, f"The chance of reaching the minimum of {minimum}% is about {min(max(chance, 0.01), 0.99):.0%}.")
-    return Finding(title, f"About {mean}% may germinate (95% interval {low} to {high}%)", " ".join(said))
+        said.insert(
+            0,
+            tr(
+                "The chance of reaching the minimum of {minimum}% is about {chance:.0%}.",
+                minimum=minimum,
+                chance=min(max(chance, 0.01), 0.99),
+            ),
+        )
+    return Finding(
+        title,
+        tr("About {mean}% may germinate (95% interval {low} to {high}%)", mean=mean, low=low, high=high),
+        " ".join(said),
+    )
 
 
 def _percents(stored: StoredForecast) -> list[int]:
@@ -33,15 +49,25 @@ def _percents(stored: StoredForecast) -> list[int]:
 
 def track_record(record: Record) -> list[Block]:
     if not record:
-        return [Paragraph("No forecast for this species has its outcome yet.")]
+        return [Paragraph(tr("No forecast for this species has its outcome yet."))]
     rows: list[list[Cell]] = [
         [stored.code, stored.recorded_at[:10], *_percents(stored), result] for stored, result in record
     ]
     inside = sum(_percents(stored)[1] <= result <= _percents(stored)[2] for stored, result in record)
     return [
-        Paragraph(f"{inside} of {len(record)} results fell inside their forecast's interval. About 95% should."),
-        Gallery([Figure("Forecasts against results", partial(_plot, record))], 2, 55),
-        Table("Past forecasts, %", ["Lot", "Made on", "Forecast", "95% from", "to", "Germination"], rows),
+        Paragraph(
+            tr(
+                "{inside} of {count} results fell inside their forecast's interval. About 95% should.",
+                inside=inside,
+                count=len(record),
+            )
+        ),
+        Gallery([Figure(tr("Forecasts against results"), partial(_plot, record))], 2, 55),
+        Table(
+            tr("Past forecasts, %"),
+            [tr("Lot"), tr("Made on"), tr("Forecast"), tr("95% from"), tr("to"), tr("Germination")],
+            rows,
+        ),
     ]
 
 
@@ -53,14 +79,22 @@ def _plot(record: Record) -> bytes:
             colour = MAIN if low <= result <= high else LIMIT
             axes.plot([low, high], [result] * 2, color=colour, linewidth=0.7)
             axes.plot(mean, result, "o", color=colour, markersize=3)
-        axes.set(xlabel="Forecast, %", ylabel="Germination, %")
+        axes.set(xlabel=tr("Forecast, %"), ylabel=tr("Germination, %"))
     return output.getvalue()
 
 
 def grade_model(card: GradeCard) -> Finding:
-    said = [f"Learned from {card.seeds} seeds of {card.source}."]
+    said = [tr("Learned from {seeds} seeds of {source}.", seeds=card.seeds, source=card.source)]
     if card.confident_error is not None:
         said.append(
-            f"It is confident of {card.confident_share:.0%} of seeds, and wrong on {card.confident_error:.1%} of those."
+            tr(
+                "It is confident of {confident_share:.0%} of seeds, and wrong on {confident_error:.1%} of those.",
+                confident_share=card.confident_share,
+                confident_error=card.confident_error,
+            )
         )
-    return Finding("Grade model", f"Right on {card.accuracy:.1%} of seeds in images held out", " ".join(said))
+    return Finding(
+        tr("Grade model"),
+        tr("Right on {accuracy:.1%} of seeds in images held out", accuracy=card.accuracy),
+        " ".join(said),
+    )

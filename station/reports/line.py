@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from calibration.yam.model import Method, ShapeModel
+from languages import figure, fill_in, phrase, tr
 from station.records.line import Kind
 from station.reports import line_plots
 from station.reports.line_facts import LineFacts
 from station.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Number, Table, number, percent
 from station.text import plural
 
-METHOD = (
+METHOD = phrase(
     "Yam cutting. A shape model predicted each yam's profile from its length, key diameters and, if it was weighed, "
     "its weight. "
     "The cuts follow from that profile. Predicted piece weights are the plan's, and so vary less than the real pieces "
@@ -25,23 +26,23 @@ METHOD = (
 
 def finding(facts: LineFacts) -> Finding:
     pieces, chart = facts.pieces_g, facts.chart
-    said = [f"Their predicted mean is {np.mean(pieces):.0f} g."] if pieces else []
+    said = [tr("Their predicted mean is {mean:.0f} g.", mean=np.mean(pieces))] if pieces else []
     said += [
-        f"{state.capitalize()}: {plural(n, 'yam')}."
+        f"{tr(state).capitalize()}: {plural(n, 'yam')}."
         for state in (Kind.REFUSED, Kind.SET_ASIDE, Kind.UNKNOWN)
         if (n := len(facts.having(state)))
     ]
-    said += [f"The cutter had {plural(len(facts.faults), 'fault')}."] if facts.faults else []
+    said += [tr("The cutter had {faults}.", faults=plural(len(facts.faults), "fault"))] if facts.faults else []
     drifted = chart is not None and chart.drifted
     said.append(
-        "No piece was weighed."
+        tr("No piece was weighed.")
         if chart is None
-        else "Weighed pieces show that the model has drifted. Check the gauges, or fit it again."
+        else tr("Weighed pieces show that the model has drifted. Check the gauges, or fit it again.")
         if drifted
-        else "Weighed pieces agree with the model."
+        else tr("Weighed pieces agree with the model.")
     )
-    headline = f"{plural(len(facts.cut), 'yam')} cut into {plural(len(pieces), 'piece')}"
-    return Finding("Yam cutting", headline, " ".join(said), "caution" if drifted or facts.unknown else "neutral")
+    headline = tr("{yams} cut into {pieces}", yams=plural(len(facts.cut), "yam"), pieces=plural(len(pieces), "piece"))
+    return Finding(tr("Yam cutting"), headline, " ".join(said), "caution" if drifted or facts.unknown else "neutral")
 
 
 def _weighed(facts: LineFacts) -> list[tuple[str, int, float, float]]:
@@ -78,55 +79,81 @@ def blocks(facts: LineFacts) -> list[Block]:
         for e in facts.entries
     }
     settings = "; ".join(
-        f"model {name} ({key}), {'fixed' if fixed else 'even'} pieces of {target:g} g"
-        + (f", neck {neck:g} g" if neck else "")
+        tr(
+            "model {name} ({key}), {kind} pieces of {target:g} g",
+            name=name,
+            key=key,
+            kind=tr("fixed") if fixed else tr("even"),
+            target=target,
+        )
+        + (tr(", neck {neck:g} g", neck=neck) if neck else "")
         for name, key, target, neck, fixed in runs
     )
     waste = _waste(facts)
     parts: list[Block] = [
         Facts(
             [
-                ("Cut with", settings or "nothing yet"),
+                (tr("Cut with"), settings or tr("nothing yet")),
                 (
-                    "Waste, predicted",
-                    f"{waste['offcut_g']:.0f} g offcut and {waste['kerf_g']:.0f} g kerf, beside "
-                    f"{sum(facts.pieces_g):.0f} g of pieces",
+                    tr("Waste, predicted"),
+                    tr(
+                        "{offcut_g:.0f} g offcut and {kerf_g:.0f} g kerf, beside {total:.0f} g of pieces",
+                        offcut_g=waste["offcut_g"],
+                        kerf_g=waste["kerf_g"],
+                        total=sum(facts.pieces_g),
+                    ),
                 ),
             ]
         )
     ]
-    columns, weighed = ["Pieces", "Count", "Mean, g", "SD, g", "Least, g", "Most, g"], _weighed(facts)
+    columns, weighed = (
+        [tr("Pieces"), tr("Count"), tr("Mean, g"), tr("SD, g"), tr("Least, g"), tr("Most, g")],
+        _weighed(facts),
+    )
     if facts.pieces_g:
-        parts.append(Table("Predicted weights", columns, [_spread("All, as planned", facts.pieces_g)]))
+        parts.append(Table(tr("Predicted weights"), columns, [_spread(tr("All, as planned"), facts.pieces_g)]))
     if weighed:
         misses = np.array([weight - predicted for _, _, predicted, weight in weighed])
         rms = np.sqrt(np.mean(misses**2))
-        note = f"They differ from their predictions by {misses.mean():+.1f} g on average, with an RMS of {rms:.1f} g."
+        note = tr(
+            "They differ from their predictions by {mean:+.1f} g on average, with an RMS of {rms:.1f} g.",
+            mean=misses.mean(),
+            rms=rms,
+        )
         parts.append(
-            Table("Weighed on the balance", columns, [_spread("Spot checks", [row[3] for row in weighed])], note)
+            Table(
+                tr("Weighed on the balance"), columns, [_spread(tr("Spot checks"), [row[3] for row in weighed])], note
+            )
         )
     if chart := facts.chart:
         parts.append(
-            Gallery([Figure("Control chart of the weighed pieces", partial(line_plots.control_chart, chart))], 1, 55)
+            Gallery(
+                [Figure(tr("Control chart of the weighed pieces"), partial(line_plots.control_chart, chart))], 1, 55
+            )
         )
     others: list[list[Cell]] = [
         [
             e.yam.name,
-            e.state.value,
+            tr(e.state),
             e.detail
             if e.state is Kind.REFUSED
-            else f"{e.strokes} of {len(e.yam.plan['cuts_mm'])} cuts confirmed. {e.detail}",
+            else tr(
+                "{strokes} of {count} cuts confirmed. {detail}",
+                strokes=e.strokes,
+                count=len(e.yam.plan["cuts_mm"]),
+                detail=e.detail,
+            ),
         ]
         for e in facts.entries
         if e.state is not Kind.CUT
     ]
     if others:
-        parts.append(Table("Yams refused or interrupted", ["Yam", "Outcome", "Why"], others))
+        parts.append(Table(tr("Yams refused or interrupted"), [tr("Yam"), tr("Outcome"), tr("Why")], others))
     if facts.faults:
         parts.append(
             Table(
-                "Faults",
-                ["When", "What"],
+                tr("Faults"),
+                [tr("When"), tr("What")],
                 [[fault.recorded_at[:19].replace("T", " "), fault.detail] for fault in facts.faults],
             )
         )
@@ -144,7 +171,7 @@ def piece_table(facts: LineFacts) -> Table:
         for e in facts.cut
         for piece, weight in enumerate(e.pieces_g, start=1)
     ]
-    return Table("Pieces", ["Yam and piece", "Ends at, mm", "Predicted, g", "Weighed, g"], rows)
+    return Table(tr("Pieces"), [tr("Yam and piece"), tr("Ends at, mm"), tr("Predicted, g"), tr("Weighed, g")], rows)
 
 
 def document(facts: LineFacts) -> dict[str, Any]:
@@ -173,35 +200,46 @@ def document(facts: LineFacts) -> dict[str, Any]:
 
 def model_blocks(model: ShapeModel) -> list[Block]:
     card = model.card
-    where = " and ".join(f"{position:g}" for position in card.key_positions_mm)
-    text = (
-        f"Trim the neck where it is {card.neck_mm:.0f} mm thick. Measure the length{', weigh the yam' * card.weighed}, "
-        f"and take the diameter at {where} mm "
-        f"from that end. On yams that it was not fitted to, a piece's weight is off by about {card.piece_error_cv:.0%}."
+    where = tr(" and ").join(figure(position) for position in card.key_positions_mm)
+    text = tr(
+        "Trim the neck where it is {neck_mm:.0f} mm thick. Measure the length{weighed}, and take the diameter at "
+        "{where} mm from that end. On yams that it was not fitted to, a piece's weight is off by about "
+        "{piece_error_cv:.0%}.",
+        neck_mm=card.neck_mm,
+        weighed=tr(", weigh the yam") * card.weighed,
+        where=where,
+        piece_error_cv=card.piece_error_cv,
     )
-    density = f"{card.density_g_cm3:.3f} g/cm³" + (
-        "" if card.density_measured else ", assumed, since no training yam was weighed"
+    density = fill_in("{density_g_cm3:.3f} g/cm³", density_g_cm3=card.density_g_cm3) + (
+        "" if card.density_measured else tr(", assumed, since no training yam was weighed")
     )
     facts = [
-        ("Fitted to", f"{plural(card.yams, 'yam')} of {card.source}" + " (simulated)" * card.simulated),
-        ("Density", density),
-        ("Variances", f"σ² {card.sigma2:.3g}, median τ² {card.tau2_median:.3g}"),
+        (
+            tr("Fitted to"),
+            tr("{yams} of {source}", yams=plural(card.yams, "yam"), source=card.source)
+            + tr(" (simulated)") * card.simulated,
+        ),
+        (tr("Density"), density),
+        (
+            tr("Variances"),
+            tr("σ² {sigma2:.3g}, median τ² {tau2_median:.3g}", sigma2=card.sigma2, tau2_median=card.tau2_median),
+        ),
     ]
     errors = Table(
-        "Errors",
-        ["Method", "MSE in sample, mm²", "Leaving one yam out, mm²", "Piece weight, %"],
+        tr("Errors"),
+        [tr("Method"), tr("MSE in sample, mm²"), tr("Leaving one yam out, mm²"), tr("Piece weight, %")],
         [[card.method, Number(card.mse, 2), Number(card.mse_cv, 2), percent(card.piece_error_cv)]],
     )
-    criterion = "Expected error of piece weight" if card.method == Method.PROCESS else "MSE, mm²"
+    criterion = tr("Expected error of piece weight") if card.method == Method.PROCESS else tr("MSE, mm²")
     figures = [
-        Figure("Error by key position", partial(line_plots.error_surface, model, criterion)),
-        Figure("Coefficients along the yam", partial(line_plots.coefficients, model)),
+        Figure(tr("Error by key position"), partial(line_plots.error_surface, model, criterion)),
+        Figure(tr("Coefficients along the yam"), partial(line_plots.coefficients, model)),
     ]
     fitted = Figure(
-        "Readings, smoothed shapes, and shapes predicted without the yam", partial(line_plots.examples, model)
+        tr("Readings, smoothed shapes, and shapes predicted without the yam"), partial(line_plots.examples, model)
     )
     return [
-        Finding("Shape model", f"Measure at {where} mm", text),
+        Finding(tr("Shape model"), tr("Measure at {where} mm", where=where), text),
         Facts(facts),
         errors,
         Gallery(figures, 2, 50),

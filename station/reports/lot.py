@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any
 
+from languages import phrase, tr
 from station import __version__
 from station.records.grades import ASSISTED, CONFIRMED
 from station.records.lots import Event
@@ -25,24 +26,24 @@ from station.reports.model import (
 )
 from station.text import first_few, plural
 
-HISTORY = "Who did what"
+HISTORY = phrase("Who did what")
 
-_SCOPE = (
+_SCOPE = phrase(
     "The results concern only the sample as it was received and tested. This is a test report. It is not an "
     "ISTA certificate, and claims no conformity with the ISTA Rules."
 )
-_XRAY = (
+_XRAY = phrase(
     "X-ray test. Seeds were found and numbered in each radiograph by software. Evaluators graded each seed, "
     "and every grade counts as sound or unsound as the table of grades shows. "
 )
-_MIXTURE = (
+_MIXTURE = phrase(
     "The share λ of sound seeds comes from a mixture of two binomial distributions of the unsound votes, which "
     "allows for the evaluators' errors. Priors are uniform, with p1 < 0.5 < p2, and the posterior is integrated "
     "directly. An HPD interval is the shortest that holds 95% of the posterior. Each evaluator's sensitivity and "
     "specificity come from a latent-class model, and are judged against the other evaluators."
 )
-_PLAIN = "The share is the mean of each seed's share of sound grades, with Wilson's interval."
-_GERMINATION = (
+_PLAIN = phrase("The share is the mean of each seed's share of sound grades, with Wilson's interval.")
+_GERMINATION = phrase(
     "Germination test. Germination is the percentage of normal seedlings, rounded to a whole number with halves "
     "upward; the other outcomes are rounded so that all total 100. The range between replicates is checked "
     "against Miles' tolerance at 2.5%. Decision rule: a lot passes when its replicates are within tolerance and "
@@ -74,14 +75,20 @@ def findings(dossier: Dossier) -> list[Finding]:
         if dossier.forecast and dossier.forecast.forecast and not (current and current.standing.result):
             results.append(learning.forecast(dossier.forecast))
         if _is_assisted(dossier):
-            remarks.append("Assisted grading: one person confirmed a model's suggestions, and was not blind.")
+            remarks.append(tr("Assisted grading: one person confirmed a model's suggestions, and was not blind."))
         if ungraded := dossier.seeds - analysis.viability.seeds:
-            remarks.append(f"Not graded: {plural(ungraded, 'seed')}.")
+            remarks.append(tr("Not graded: {seeds}.", seeds=plural(ungraded, "seed")))
         if not dossier.lot.grading_closed:
-            remarks.append("Grading is still open.")
+            remarks.append(tr("Grading is still open."))
         results.append(viability.finding(analysis.viability, " ".join(remarks)))
     elif dossier.sheets:
-        results.append(Finding("X-ray test", "Not graded yet", f"{plural(dossier.seeds, 'seed')} were radiographed."))
+        results.append(
+            Finding(
+                tr("X-ray test"),
+                tr("Not graded yet"),
+                tr("{seeds} were radiographed.", seeds=plural(dossier.seeds, "seed")),
+            )
+        )
     return results
 
 
@@ -93,40 +100,40 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
     """A draft, unless it is given its ``issue``."""
     lot, analysis, tests = dossier.lot, dossier.analysis, dossier.tests
     records = seeds.seed_records(dossier)
-    sections = [Section("Result", findings(dossier)), Section("Lot", [Facts(_identity(dossier))])]
+    sections = [Section(tr("Result"), findings(dossier)), Section(tr("Lot"), [Facts(_identity(dossier))])]
     if issue:
-        sections.append(Section("This report", _issue_blocks(issue)))
+        sections.append(Section(tr("This report"), _issue_blocks(issue)))
     figures = [germination.figure(tests[-1].standing)] if tests and tests[-1].has_counts else []
     figures += [viability.figure(analysis.viability)] if analysis else []
     if figures:
-        sections.append(Section("At a glance", [Gallery(figures, 2, 54)]))
+        sections.append(Section(tr("At a glance"), [Gallery(figures, 2, 54)]))
     if tests:
         earlier = [germination.all_tests(tests)] if len(tests) > 1 else []
-        sections.append(Section("Germination", [*germination.blocks(tests[-1], analysis), *earlier]))
+        sections.append(Section(tr("Germination"), [*germination.blocks(tests[-1], analysis), *earlier]))
     if analysis:
-        sections.append(Section("X-ray grading", viability.tables(analysis)))
+        sections.append(Section(tr("X-ray grading"), viability.tables(analysis)))
     if dossier.purity:
-        sections.append(Section("Cultivar purity", purity.blocks(dossier.purity)))
+        sections.append(Section(tr("Cultivar purity"), purity.blocks(dossier.purity)))
     if dossier.line:
-        sections.append(Section("Yam cutting", line.blocks(dossier.line)))
+        sections.append(Section(tr("Yam cutting"), line.blocks(dossier.line)))
     if dossier.sheets:
-        sections.append(Section("Radiographs", [seeds.sheet_table(dossier.sheets), seeds.pictures(dossier)]))
+        sections.append(Section(tr("Radiographs"), [seeds.sheet_table(dossier.sheets), seeds.pictures(dossier)]))
     sections += [
-        Section(HISTORY, [history(dossier.history)]),
-        Section("Method", _method(dossier)),
-        Section("Signatures", [Signatures(["Analyst", "Authorised by"])]),
+        Section(tr(HISTORY), [history(dossier.history)]),
+        Section(tr("Method"), _method(dossier)),
+        Section(tr("Signatures"), [Signatures([tr("Analyst"), tr("Authorised by")])]),
     ]
     if dossier.sheets:
         evaluators = list(analysis.evaluators) if analysis else []
-        sections.append(Section("Files", [seeds.sheet_sources(dossier.sheets)], on_paper=False))
-        sections.append(Section("Seeds", [seeds.seed_table(records, evaluators)], on_paper=False))
+        sections.append(Section(tr("Files"), [seeds.sheet_sources(dossier.sheets)], on_paper=False))
+        sections.append(Section(tr("Seeds"), [seeds.seed_table(records, evaluators)], on_paper=False))
     if dossier.purity:
-        sections.append(Section("Photographs", [purity.read_table(dossier.purity)], on_paper=False))
+        sections.append(Section(tr("Photographs"), [purity.read_table(dossier.purity)], on_paper=False))
     if dossier.line:
-        sections.append(Section("Pieces", [line.piece_table(dossier.line)], on_paper=False))
-    marks = ([] if issue else ["DRAFT: not issued"]) + ([SIMULATED] if lot.simulated else [])
+        sections.append(Section(tr("Pieces"), [line.piece_table(dossier.line)], on_paper=False))
+    marks = ([] if issue else [tr("DRAFT: not issued")]) + ([tr(SIMULATED)] if lot.simulated else [])
     data = {
-        "title": "Test report",
+        "title": tr("Test report"),
         "report": issue and asdict(issue),
         "software": f"Seedlab {__version__}",
         "lab": dossier.lab.model_dump(),
@@ -136,8 +143,8 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
         "seed_records": records,
         "history": [asdict(event) for event in dossier.history],
     }
-    identifier = issue.identifier if issue else f"{lot.code}, draft"
-    return Report("Test report", identifier, dossier.lab.name, dossier.lab.address, marks, sections, data)
+    identifier = issue.identifier if issue else tr("{code}, draft", code=lot.code)
+    return Report(tr("Test report"), identifier, dossier.lab.name, dossier.lab.address, marks, sections, data)
 
 
 def document(dossier: Dossier) -> dict[str, Any]:
@@ -194,11 +201,11 @@ def history(events: Sequence[Event]) -> Table:
             [
                 local_time(same[-1].recorded_at),
                 by,
-                action,
-                " ".join(filter(None, (detail, reason and f"(reason: {reason})"))),
+                tr(action),
+                " ".join(filter(None, (detail, reason and tr("(reason: {reason})", reason=reason)))),
             ]
         )
-    return Table("History", ["When", "Who", "What", "Details"], rows)
+    return Table(tr("History"), [tr("When"), tr("Who"), tr("What"), tr("Details")], rows)
 
 
 def local_time(stamp: str) -> str:
@@ -208,28 +215,35 @@ def local_time(stamp: str) -> str:
 def _identity(dossier: Dossier) -> list[tuple[str, str]]:
     lot = dossier.lot
     facts = {
-        "Lot": lot.code,
-        "Species, as stated": lot.species,
-        "Cultivar, as stated": lot.cultivar,
-        "Customer": lot.customer,
-        "Sample": lot.sample,
-        "Sampled on": lot.sampled_on,
-        "Received on": lot.received_on,
+        tr("Lot"): lot.code,
+        tr("Species, as stated"): lot.species,
+        tr("Cultivar, as stated"): lot.cultivar,
+        tr("Customer"): lot.customer,
+        tr("Sample"): lot.sample,
+        tr("Sampled on"): lot.sampled_on,
+        tr("Received on"): lot.received_on,
     }
     return [(label, str(value)) for label, value in facts.items() if value]
 
 
 def _issue_blocks(issue: Issue) -> list[Block]:
     facts = [
-        ("Identifier", issue.identifier),
-        ("Issued", f"{local_time(issue.issued_at)} by {issue.issued_by}"),
+        (tr("Identifier"), issue.identifier),
+        (
+            tr("Issued"),
+            tr("{issued_at} by {issued_by}", issued_at=local_time(issue.issued_at), issued_by=issue.issued_by),
+        ),
     ]
     if issue.replaces is None:
         return [Facts(facts)]
-    facts += [("Replaces", issue.replaces), *([("Reason", issue.reason)] if issue.reason else [])]
+    facts += [(tr("Replaces"), issue.replaces), *([(tr("Reason"), issue.reason)] if issue.reason else [])]
     return [
         Facts(facts),
-        Table(f"Changes since {issue.replaces}", ["What changed"], [[change] for change in issue.changes]),
+        Table(
+            tr("Changes since {replaces}", replaces=issue.replaces),
+            [tr("What changed")],
+            [[change] for change in issue.changes],
+        ),
     ]
 
 
@@ -238,16 +252,22 @@ def _method(dossier: Dossier) -> list[Paragraph]:
     if analysis := dossier.analysis:
         imported = sum(bool(grade.source) for grade in dossier.grades)
         blind = len(dossier.grades) - imported
-        sources = [f"Given blind on screen: {plural(blind, 'grade')}. "] * bool(blind)
-        sources += [f"Imported from tables: {plural(imported, 'grade')}. "] * bool(imported)
+        sources = [tr("Given blind on screen: {grades}. ", grades=plural(blind, "grade"))] * bool(blind)
+        sources += [tr("Imported from tables: {grades}. ", grades=plural(imported, "grade"))] * bool(imported)
         if _is_assisted(dossier):
             confirmed = sum(grade.source == CONFIRMED for grade in dossier.grades)
-            sources = [f"Suggestions confirmed in galleries: {confirmed}. Graded one by one: {imported - confirmed}. "]
-        texts.append(_XRAY + "".join(sources) + (_MIXTURE if analysis.viability.p1 else _PLAIN))
+            sources = [
+                tr(
+                    "Suggestions confirmed in galleries: {confirmed}. Graded one by one: {imported}. ",
+                    confirmed=confirmed,
+                    imported=imported - confirmed,
+                )
+            ]
+        texts.append(tr(_XRAY) + "".join(sources) + tr(_MIXTURE if analysis.viability.p1 else _PLAIN))
     if dossier.tests:
-        texts.append(_GERMINATION)
+        texts.append(tr(_GERMINATION))
     if dossier.purity:
-        texts.append(purity.METHOD)
+        texts.append(tr(purity.METHOD))
     if dossier.line:
-        texts.append(line.METHOD)
-    return [Paragraph(text) for text in (*texts, _SCOPE)]
+        texts.append(tr(line.METHOD))
+    return [Paragraph(text) for text in (*texts, tr(_SCOPE))]

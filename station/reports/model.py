@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-SIMULATED = "SIMULATED DATA: not a real seed lot or trial"
+from languages import figure, phrase
+
+SIMULATED = phrase("SIMULATED DATA: not a real seed lot or trial")
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Number:
     digits: int
 
     def __str__(self) -> str:
-        return f"{self.value:.{self.digits}f}"
+        return figure(self.value, f".{self.digits}f")
 
 
 Cell = str | int | Number | None

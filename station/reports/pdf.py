@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from languages import current, tr, translation_notice
 from station import __version__
 from station.reports.model import Block, Gallery, Report, Table, shown
 
@@ -47,10 +48,26 @@ def render(report: Report) -> bytes:
             for section in report.sections
             if section.on_paper
         ]
-        content = vars(report) | {"sections": sections, "data": None, "software": f"Seedlab {__version__}"}
+        content = vars(report) | {
+            "sections": sections,
+            "data": None,
+            "software": f"Seedlab {__version__}",
+            "words": _words(report),
+        }
         (folder / "report.json").write_text(json.dumps(content), encoding="utf-8")
         (folder / "report.typ").write_bytes(files("station.reports").joinpath("report.typ").read_bytes())
         return typst.compile(str(folder / "report.typ"), font_paths=list(map(str, font_folders())))
+
+
+def _words(report: Report) -> dict[str, str]:
+    return {
+        "language": current()[:2],
+        "page": tr("page"),
+        "of": tr("of"),
+        "sign": tr("name, date and signature"),
+        "end": tr("End of {title} {identifier}", title=report.title.lower(), identifier=report.identifier),
+        "translated": translation_notice(),
+    }
 
 
 def _layout(table: Table, rows: list[list[str]]) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from calibration.cultivar.chemometrics import BINS, CHANNELS
+from languages import tr
 from station.engines.follow_up import Standing
 from station.engines.viability import Viability
 from station.reports.drawing import LIMIT, MAIN, OTHER, drawing, users_font
@@ -18,16 +19,16 @@ def votes(viability: Viability) -> bytes:
     classes = [row for row in viability.by_votes if row.graded_by == panel]
     places = [row.votes for row in classes]
     with drawing(output := io.BytesIO()) as axes:
-        bars = axes.bar(places, [row.seeds for row in classes], color=OTHER, label="All seeds")
+        bars = axes.bar(places, [row.seeds for row in classes], color=OTHER, label=tr("All seeds"))
         if panel <= 12:
             axes.bar_label(bars, fontsize=9)
             axes.set_xticks(places)
         if viability.p1:
             expected = [row.expected.mean if row.expected else 0 for row in classes]
-            axes.bar(places, expected, color=MAIN, label="Expected to be sound")
+            axes.bar(places, expected, color=MAIN, label=tr("Expected to be sound"))
             axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
         axes.margins(y=0.12)
-        axes.set(xlabel=f"Unsound votes, of {panel}", ylabel="Seeds")
+        axes.set(xlabel=tr("Unsound votes, of {panel}", panel=panel), ylabel=tr("Seeds"))
     return output.getvalue()
 
 
@@ -35,13 +36,13 @@ def germination(standing: Standing) -> bytes:
     days = [0, *standing.by_day]
     reached = np.cumsum([0, *(counts["normal"] for counts in standing.by_day.values())]) * 100 / standing.sown
     with drawing(output := io.BytesIO()) as axes:
-        axes.plot(days, reached, "o-", color=MAIN, clip_on=False, label="Normal seedlings")
+        axes.plot(days, reached, "o-", color=MAIN, clip_on=False, label=tr("Normal seedlings"))
         if standing.minimum_percent:
-            axes.axhline(standing.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label="Minimum")
+            axes.axhline(standing.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label=tr("Minimum"))
         if len(days) <= 12:
             axes.set_xticks(days)
         axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
-        axes.set(xlabel="Days after sowing", ylabel="% of seeds sown", ylim=(0, 100), xlim=(0, None))
+        axes.set(xlabel=tr("Days after sowing"), ylabel=tr("% of seeds sown"), ylim=(0, 100), xlim=(0, None))
     return output.getvalue()
 
 
@@ -52,7 +53,7 @@ def _class_style(label: int) -> dict[str, Any]:
 def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles: Sequence[str]) -> bytes:
     """Two scores against each other, or a single one against the seed's number."""
     if points.shape[1] == 1:
-        points, titles = np.column_stack([np.arange(1, len(points) + 1), points]), ["Seed", titles[0]]
+        points, titles = np.column_stack([np.arange(1, len(points) + 1), points]), [tr("Seed"), titles[0]]
     with drawing(output := io.BytesIO(), (4.6, 3.0)) as axes:
         marks = [
             axes.scatter(*points[labels == label].T, s=9, alpha=0.7, linewidths=0, **_class_style(label))
@@ -84,7 +85,7 @@ def histograms(counts: np.ndarray, labels: np.ndarray, marked: Sequence[int]) ->
         axes.set_xticks(np.arange(len(CHANNELS) + 1) * BINS, minor=True)
         axes.tick_params(axis="x", length=0)
         axes.grid(axis="x", which="minor", color=OTHER)
-        axes.set(ylabel="Pixels", xlim=(0, counts.shape[1]))
+        axes.set(ylabel=tr("Pixels"), xlim=(0, counts.shape[1]))
         axes.set_yscale("function", functions=(lambda v: np.sqrt(np.abs(v)) * np.sign(v), np.square))
         axes.set_ylim(bottom=0)
     return output.getvalue()

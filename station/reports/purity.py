@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from calibration.cultivar.card import ModelCard
+from languages import fill_in, phrase, tr
 from station.engines.purity import MOST_SEEDS, Purity, PurityVerdict
 from station.reports import cultivar
 from station.reports.dossier import PurityFindings
@@ -12,10 +13,10 @@ from station.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, 
 from station.reports.viability import interval
 from station.text import plural
 
-_TITLE = "Cultivar purity"
+_TITLE = phrase("Cultivar purity")
 _GALLERY = 36
 
-METHOD = (
+METHOD = phrase(
     "Cultivar purity. Each seed was photographed, and read by the model as one of its cultivars or as unknown. The "
     "shares are corrected for how the model misreads, and turns away, reference seeds that it was not trained on. "
     "The intervals allow for the sampling of both the lot's seeds and the references. Decision rule: a lot passes "
@@ -26,29 +27,39 @@ METHOD = (
 
 def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: float) -> Finding:
     if result is None:
-        return Finding(_TITLE, "No seeds photographed yet", f"The label is {label}, and the limit {limit_percent:g}%.")
+        return Finding(
+            tr(_TITLE),
+            tr("No seeds photographed yet"),
+            tr("The label is {label}, and the limit {limit_percent:g}%.", label=label, limit_percent=limit_percent),
+        )
     share = result.shares[card.cultivars.index(label)]
-    found = f"Purity {share.mean:.1%}"
-    text = (
-        f"That is the share of {label} among {plural(sum(result.reads), 'seed')}, "
-        f"with a 95% interval of {interval(share, 100, 1)}%. The limit is {limit_percent:g}%."
+    found = tr("Purity {mean:.1%}", mean=share.mean)
+    text = tr(
+        "That is the share of {label} among {seeds}, with a 95% interval of {share}%. The limit is {limit_percent:g}%.",
+        label=label,
+        seeds=plural(sum(result.reads), "seed"),
+        share=interval(share, 100, 1),
+        limit_percent=limit_percent,
     )
     if result.verdict is PurityVerdict.PASS:
-        return Finding(_TITLE, f"{found}: the lot passes", text, "good")
+        return Finding(tr(_TITLE), tr("{found}: the lot passes", found=found), text, "good")
     if result.verdict is PurityVerdict.FAIL:
-        return Finding(_TITLE, f"{found}: the lot fails", text, "bad")
+        return Finding(tr(_TITLE), tr("{found}: the lot fails", found=found), text, "bad")
     if result.more_seeds:
         return Finding(
-            _TITLE,
-            f"{found}: test about {result.more_seeds:,} more seeds",
-            f"{text} The interval still spans it.",
+            tr(_TITLE),
+            tr("{found}: test about {more_seeds:,} more seeds", found=found, more_seeds=result.more_seeds),
+            tr("{text} The interval still spans it.", text=text),
             "caution",
         )
-    advice = (
-        f"If more seeds are read like these, even {MOST_SEEDS:,} would not decide. "
-        "The model needs more references, or the lot another method."
+    advice = tr(
+        "If more seeds are read like these, even {most_seeds:,} would not decide. The model needs more references, or "
+        "the lot another method.",
+        most_seeds=MOST_SEEDS,
     )
-    return Finding(_TITLE, f"{found}: too close to the limit to tell", f"{text} {advice}", "caution")
+    return Finding(
+        tr(_TITLE), tr("{found}: too close to the limit to tell", found=found), f"{text} {advice}", "caution"
+    )
 
 
 def lot_finding(found: PurityFindings) -> Finding:
@@ -58,13 +69,13 @@ def lot_finding(found: PurityFindings) -> Finding:
 def shares(card: ModelCard, result: Purity) -> Table:
     rows: list[list[Cell]] = [
         [name, read, percent(share.mean), interval(share, 100, 1)]
-        for name, read, share in zip([*card.cultivars, "None of these"], result.reads, result.shares, strict=True)
+        for name, read, share in zip([*card.cultivars, tr("None of these")], result.reads, result.shares, strict=True)
     ]
     return Table(
-        "Cultivar shares",
-        ["Cultivar", "Seeds read", "Share, %", "95% interval"],
+        tr("Cultivar shares"),
+        [tr("Cultivar"), tr("Seeds read"), tr("Share, %"), tr("95% interval")],
         rows,
-        "The shares allow for the model's own mistakes, so they differ from the seeds read.",
+        tr("The shares allow for the model's own mistakes, so they differ from the seeds read."),
     )
 
 
@@ -73,12 +84,27 @@ def gallery(found: PurityFindings, columns: int = 6, shown: int = _GALLERY) -> l
     if not off_types:
         return []
     figures = [
-        Figure(f"{read.cultivar or 'unknown'}, {read.capture_id}/{read.number}", partial(found.picture, key), "jpg")
+        Figure(
+            fill_in(
+                "{cultivar}, {capture_id}/{number}",
+                cultivar=read.cultivar or tr("unknown"),
+                capture_id=read.capture_id,
+                number=read.number,
+            ),
+            partial(found.picture, key),
+            "jpg",
+        )
         for read, key in off_types[-shown:]
     ]
-    which = f"The last {shown} of the {len(off_types)} seeds" if len(off_types) > shown else "The seeds"
+    which = (
+        tr("The last {shown} of the {count} seeds", shown=shown, count=len(off_types))
+        if len(off_types) > shown
+        else tr("The seeds")
+    )
     return [
-        Paragraph(f"{which} not read as {found.test.label}, each with its capture and number:"),
+        Paragraph(
+            tr("{which} not read as {label}, each with its capture and number:", which=which, label=found.test.label)
+        ),
         Gallery(figures, columns, 22),
     ]
 
@@ -86,8 +112,8 @@ def gallery(found: PurityFindings, columns: int = 6, shown: int = _GALLERY) -> l
 def blocks(found: PurityFindings) -> list[Block]:
     model = cultivar.model_finding(found.card)
     facts = [
-        ("Model", f"{found.model.name} ({found.model.sha256[:12]})"),
-        ("Accuracy", f"{model.headline}: {model.text}"),
+        (tr("Model"), f"{found.model.name} ({found.model.sha256[:12]})"),
+        (tr("Accuracy"), f"{model.headline}: {model.text}"),
     ]
     results = [shares(found.card, found.result), *gallery(found)] if found.result else []
     return [*results, Facts(facts), *cultivar.model_blocks(found.card)]
@@ -96,10 +122,20 @@ def blocks(found: PurityFindings) -> list[Block]:
 def read_table(found: PurityFindings) -> Table:
     names = {capture.id: capture.name for capture in found.captures}
     rows: list[list[Cell]] = [
-        [f"{r.capture_id}/{r.number}", names[r.capture_id], r.cultivar or "unknown", r.nearest, percent(r.probability)]
+        [
+            f"{r.capture_id}/{r.number}",
+            names[r.capture_id],
+            r.cultivar or tr("unknown"),
+            r.nearest,
+            percent(r.probability),
+        ]
         for r in found.reads
     ]
-    return Table("Photographed seeds", ["Capture and seed", "File", "Read as", "Nearest", "Probability, %"], rows)
+    return Table(
+        tr("Photographed seeds"),
+        [tr("Capture and seed"), tr("File"), tr("Read as"), tr("Nearest"), tr("Probability, %")],
+        rows,
+    )
 
 
 def result_document(card: ModelCard, result: Purity | None, label: str, limit_percent: float) -> dict[str, Any]:

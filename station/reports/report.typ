@@ -12,7 +12,7 @@
 }
 
 #set document(title: report.title + " " + report.identifier)
-#set text(font: ("DejaVu Sans", "IPAexGothic"), size: 9pt, fill: ink, ligatures: false)
+#set text(font: ("DejaVu Sans", "IPAexGothic"), size: 9pt, fill: ink, ligatures: false, lang: report.words.language)
 #set page(
   paper: "a4",
   margin: (x: 18mm, top: 20mm, bottom: 20mm),
@@ -20,8 +20,8 @@
   footer: context text(size: 7.5pt, fill: quiet, grid(
     columns: (1fr, auto),
     gutter: 8mm,
-    plain(report.title + " " + report.identifier),
-    [#report.software · page #counter(page).display("1 of 1", both: true)],
+    [#plain(report.title + " " + report.identifier) \ #report.words.translated],
+    [#report.software · #report.words.page #counter(page).display() #report.words.of #counter(page).final().first()],
   )),
 )
 #show heading: it => block(above: 16pt, below: 8pt, sticky: true, text(size: 12pt, it.body))
@@ -91,7 +91,7 @@
     spacing: 4pt,
     v(14mm),
     line(length: 100%, stroke: 0.6pt + ink),
-    text(size: 8pt, fill: quiet, role + ": name, date and signature"),
+    text(size: 8pt, fill: quiet, role + ": " + report.words.sign),
   )),
 ))
 
@@ -120,4 +120,4 @@
   for it in section.blocks { blocks.at(it.kind)(it) }
 }
 
-#block(above: 14pt, width: 100%, align(center, text(size: 8pt, fill: quiet, plain("End of " + lower(report.title) + " " + report.identifier))))
+#block(above: 14pt, width: 100%, align(center, text(size: 8pt, fill: quiet, plain(report.words.end))))

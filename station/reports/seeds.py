@@ -6,6 +6,7 @@ from functools import partial
 from statistics import median
 from typing import Any
 
+from languages import fill_in, tr
 from station.reports.dossier import Dossier, SheetSeeds
 from station.reports.model import (
     SIMULATED,
@@ -33,7 +34,14 @@ def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
         sheet, seeds = content.sheet, content.seeds
         sizes = [content.size(seed) for seed in seeds]
         size = (
-            f"{median(s[0] for s in sizes):.3g} × {median(s[1] for s in sizes):.3g} {content.unit}" if seeds else None
+            fill_in(
+                "{sizes:.3g} × {sizes2:.3g} {unit}",
+                sizes=median(s[0] for s in sizes),
+                sizes2=median(s[1] for s in sizes),
+                unit=content.unit,
+            )
+            if seeds
+            else None
         )
         fill = percent(median(seed.fill for seed in seeds), 0) if seeds else None
         numbers = number_ranges(seed.number for seed in seeds) or None
@@ -45,16 +53,24 @@ def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
                 numbers,
                 size,
                 fill,
-                sheet.confirmed_by or "not confirmed",
+                sheet.confirmed_by or tr("not confirmed"),
             ]
         )
     cut = [seed.number for content in sheets for seed in content.seeds if seed.cut_by_frame]
-    note = f"Cut by the frame, and counted: seeds {number_ranges(cut)}." if cut else ""
+    note = tr("Cut by the frame, and counted: seeds {cut}.", cut=number_ranges(cut)) if cut else ""
     if any(content.unit == "px" for content in sheets):
-        note += " Sizes are in pixels (px) where the scale is unknown."
+        note += tr(" Sizes are in pixels (px) where the scale is unknown.")
     return Table(
-        "Sheets",
-        ["Sheet", "File", "Seeds", "Numbers", "Median size", "Median fill, %", "Confirmed by"],
+        tr("Sheets"),
+        [
+            tr("Sheet"),
+            tr("File"),
+            tr("Seeds"),
+            tr("Numbers"),
+            tr("Median size"),
+            tr("Median fill, %"),
+            tr("Confirmed by"),
+        ],
         rows,
         note.strip(),
     )
@@ -68,15 +84,24 @@ def sheet_sources(sheets: Sequence[SheetSeeds]) -> Table:
             s.frame + 1,
             s.sha256,
             number(s.column_mm, 5),
-            s.scale_source or "unknown",
+            s.scale_source or tr("unknown"),
             s.exposure,
             s.method,
         ]
         for s in (content.sheet for content in sheets)
     ]
     return Table(
-        "Image files",
-        ["Sheet", "File", "Frame", "SHA-256", "mm per pixel", "Scale from", "Exposure", "Seeds found by"],
+        tr("Image files"),
+        [
+            tr("Sheet"),
+            tr("File"),
+            tr("Frame"),
+            "SHA-256",
+            tr("mm per pixel"),
+            tr("Scale from"),
+            tr("Exposure"),
+            tr("Seeds found by"),
+        ],
         rows,
     )
 
@@ -87,8 +112,8 @@ def pictures(dossier: Dossier) -> Gallery:
 
 def _picture(dossier: Dossier, content: SheetSeeds) -> Figure:
     numbers = number_ranges(seed.number for seed in content.seeds) or "none"
-    caption = f"Sheet {content.sheet.number}: seeds {numbers}" + (
-        "" if content.sheet.numbers_fixed else " (provisional)"
+    caption = tr("Sheet {number}: seeds {numbers}", number=content.sheet.number, numbers=numbers) + (
+        "" if content.sheet.numbers_fixed else tr(" (provisional)")
     )
     return Figure(caption, partial(dossier.numbered_picture, content), "jpg")
 
@@ -119,26 +144,35 @@ def seed_records(dossier: Dossier) -> list[dict[str, Any]]:
 
 def seed_table(records: Sequence[dict[str, Any]], evaluators: Sequence[str]) -> Table:
     measures = {
-        "length_mm": "Length, mm",
-        "width_mm": "Width, mm",
-        "area_mm2": "Area, mm²",
-        "density": "Density",
-        "fill": "Fill",
+        "length_mm": tr("Length, mm"),
+        "width_mm": tr("Width, mm"),
+        "area_mm2": tr("Area, mm²"),
+        "density": tr("Density"),
+        "fill": tr("Fill"),
     }
-    stains = {True: "viable", False: "not viable", None: None}
+    stains = {True: tr("viable"), False: tr("not viable"), None: None}
     rows: list[list[Cell]] = [
         [
             *(seed[name] for name in ("number", "sheet", "row", "column")),
             *(Number(seed[name], 0) for name in ("x", "y")),
             *(number(seed[name], 3) for name in measures),
-            "yes" if seed["cut_by_frame"] else "no",
-            *(seed["grades"].get(name) for name in evaluators),
-            *(seed["outcome"], seed["day"], stains[seed["tetrazolium_viable"]]),
+            tr("yes") if seed["cut_by_frame"] else tr("no"),
+            *(seed["grades"].get(name) and tr(seed["grades"][name]) for name in evaluators),
+            *(seed["outcome"] and tr(seed["outcome"]), seed["day"], stains[seed["tetrazolium_viable"]]),
         ]
         for seed in records
     ]
-    columns = ["Seed", "Sheet", "Row", "Column", "x, px", "y, px", *measures.values(), "Cut by frame"]
-    return Table("Seeds", [*columns, *evaluators, "Outcome", "Day", "Tetrazolium"], rows)
+    columns = [
+        tr("Seed"),
+        tr("Sheet"),
+        tr("Row"),
+        tr("Column"),
+        "x, px",
+        "y, px",
+        *measures.values(),
+        tr("Cut by frame"),
+    ]
+    return Table(tr("Seeds"), [*columns, *evaluators, tr("Outcome"), tr("Day"), tr("Tetrazolium")], rows)
 
 
 def sowing_map(dossier: Dossier) -> Report:
@@ -149,16 +183,21 @@ def sowing_map(dossier: Dossier) -> Report:
             continue
         blocks: list[Block] = [
             Paragraph(
-                f"Lot {lot.code}, {lot.species}. Put each of the {plural(len(content.seeds), 'seed')} where its "
-                "number stands in the grid, and mark the box's top left corner. At each count, note the day "
-                "and N (normal), A (abnormal), H (hard), F (fresh) or D (dead)."
+                tr(
+                    "Lot {code}, {species}. Put each of the {seeds} where its number stands in the grid, and mark the "
+                    "box's top left corner. At each count, note the day and N (normal), A (abnormal), H (hard), F "
+                    "(fresh) or D (dead).",
+                    code=lot.code,
+                    species=lot.species,
+                    seeds=plural(len(content.seeds), "seed"),
+                )
             ),
             Gallery([_picture(dossier, content)], 1, 112),
             *_grids(content),
         ]
-        sections.append(Section(f"Sheet {content.sheet.number}", blocks, new_page=bool(sections)))
-    marks = [SIMULATED] if lot.simulated else []
-    return Report("Sowing map", lot.code, dossier.lab.name, "", marks, sections)
+        sections.append(Section(tr("Sheet {number}", number=content.sheet.number), blocks, new_page=bool(sections)))
+    marks = [tr(SIMULATED)] if lot.simulated else []
+    return Report(tr("Sowing map"), lot.code, dossier.lab.name, "", marks, sections)
 
 
 def _grids(content: SheetSeeds) -> list[Block]:
@@ -169,6 +208,6 @@ def _grids(content: SheetSeeds) -> list[Block]:
     for first in range(1, columns + 1, _WIDEST_GRID):
         strip = range(first, min(first + _WIDEST_GRID, columns + 1))
         if columns > _WIDEST_GRID:
-            blocks.append(Paragraph(f"Columns {strip[0]} to {strip[-1]}"))
+            blocks.append(Paragraph(tr("Columns {first} to {last}", first=strip[0], last=strip[-1])))
         blocks.append(Grid([[numbers.get((row, column)) for column in strip] for row in range(1, rows + 1)]))
     return blocks

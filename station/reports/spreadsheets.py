@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from languages import ENGLISH, speaking, tr, translation_notice, uses_decimal_comma
 from station.reports.model import (
     Cell,
     Facts,
@@ -26,10 +27,11 @@ _BLANK: _Line = ("data", [])
 def as_csv(report: Report) -> bytes:
     """All sections, one under the other. The byte-order mark makes Excel read it as UTF-8."""
     lines = [*_heading(report), *(line for section in report.sections for line in _lines(section))]
-    lines.append(("text", [f"End of {report.identifier}"]))
+    lines.append(("text", [tr("End of {identifier}", identifier=report.identifier)]))
     width = max(len(cells) for _, cells in lines)
     output = io.StringIO()
-    csv.writer(output).writerows([*map(_csv_text, cells), *[""] * (width - len(cells))] for _, cells in lines)
+    writer = csv.writer(output, delimiter=";" if uses_decimal_comma() else ",")
+    writer.writerows([*map(_csv_text, cells), *[""] * (width - len(cells))] for _, cells in lines)
     return output.getvalue().encode("utf-8-sig")
 
 
@@ -43,11 +45,11 @@ def as_xlsx(report: Report) -> bytes:
     """The first worksheet has the result. Each section with tables of its own follows on another."""
     import openpyxl
 
-    pages = {"Report": list(_heading(report))}
+    pages = {tr("Report"): list(_heading(report))}
     for section in report.sections:
         tabular = any(isinstance(block, Table) and len(block.columns) > 1 for block in section.blocks)
         marks: list[_Line] = [("title", [mark]) for mark in report.marks]
-        pages.setdefault(section.title if tabular else "Report", marks).extend(_lines(section))
+        pages.setdefault(section.title if tabular else tr("Report"), marks).extend(_lines(section))
     book = openpyxl.Workbook()
     book.remove(book.active)
     for title, lines in pages.items():
@@ -87,9 +89,9 @@ def _fill(sheet: Any, lines: list[_Line]) -> None:
 
 def _heading(report: Report) -> Iterator[_Line]:
     yield "title", [f"{report.title} {report.identifier}"]
-    for mark in report.marks:
+    for mark in filter(None, [*report.marks, translation_notice()]):
         yield "title", [mark]
-    for label, value in (("Laboratory", report.lab_name), ("Address", report.lab_address)):
+    for label, value in ((tr("Laboratory"), report.lab_name), (tr("Address"), report.lab_address)):
         if value:
             yield "data", [label, " ".join(value.split())]
     yield _BLANK
@@ -114,7 +116,7 @@ def _lines(section: Section) -> Iterator[_Line]:
                 if block.note:
                     yield "text", [block.note]
             case Signatures():
-                yield from (("data", [role, "Name, date and signature:"]) for role in block.roles)
+                yield from (("data", [role, tr("Name, date and signature:")]) for role in block.roles)
             case _:
                 continue
         yield _BLANK
@@ -123,7 +125,8 @@ def _lines(section: Section) -> Iterator[_Line]:
 def table_as_csv(table: Table) -> bytes:
     """One table alone, for other programs to read."""
     output = io.StringIO()
-    csv.writer(output).writerows(map(_csv_text, cells) for cells in (table.columns, *table.rows))
+    with speaking(ENGLISH):
+        csv.writer(output).writerows(map(_csv_text, cells) for cells in (table.columns, *table.rows))
     return output.getvalue().encode("utf-8-sig")
 
 

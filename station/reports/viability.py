@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from languages import phrase, tr
 from station.engines.estimate import Estimate
 from station.engines.grades import GradeAnalysis
 from station.engines.viability import Viability
@@ -17,21 +18,30 @@ if TYPE_CHECKING:  # The plain command needs neither SciPy nor the database, and
     from station.records.grades import GivenGrade
 
 _PARAMETERS = {
-    "sound_share": "λ, the share that looks sound",
-    "p1": "p1, a sound seed is called unsound",
-    "p2": "p2, an unsound seed is called unsound",
+    "sound_share": phrase("λ, the share that looks sound"),
+    "p1": phrase("p1, a sound seed is called unsound"),
+    "p2": phrase("p2, an unsound seed is called unsound"),
 }
 
 
 def interval(estimate: Estimate, scale: float = 1, digits: int = 4) -> str:
-    return f"{scale * estimate.low:.{digits}f} to {scale * estimate.high:.{digits}f}"
+    return tr(
+        "{low:.{digits}f} to {high:.{digits}f}",
+        low=scale * estimate.low,
+        digits=digits,
+        high=scale * estimate.high,
+    )
 
 
 def finding(viability: Viability, remark: str = "") -> Finding:
     share = viability.sound_share
-    basis = f"95% interval {interval(share, 100, 1)}%, from {plural(viability.seeds, 'graded seed')}."
-    headline = f"{100 * share.mean:.1f}% of the seeds look sound"
-    return Finding("X-ray test", headline, " ".join(filter(None, (basis, remark, viability.note))))
+    basis = tr(
+        "95% interval {share}%, from {seeds}.",
+        share=interval(share, 100, 1),
+        seeds=plural(viability.seeds, "graded seed"),
+    )
+    headline = tr("{mean:.1f}% of the seeds look sound", mean=100 * share.mean)
+    return Finding(tr("X-ray test"), headline, " ".join(filter(None, (basis, remark, viability.note))))
 
 
 def estimates(viability: Viability) -> Table:
@@ -39,25 +49,37 @@ def estimates(viability: Viability) -> Table:
     for name, label in _PARAMETERS.items():
         if estimate := getattr(viability, name):
             plain = number(getattr(viability.moments, name, None), 4)
-            rows.append([label, number(estimate.mean, 4), number(estimate.sd, 4), interval(estimate), plain])
+            rows.append([tr(label), number(estimate.mean, 4), number(estimate.sd, 4), interval(estimate), plain])
     if viability.p1 is None:
-        return Table("Plain share", ["Quantity", "Share", "SD", "95% interval"], [["Looks sound", *rows[0][1:4]]])
-    note = "" if viability.moments else "These votes have no admissible relative-frequency solution."
+        return Table(
+            tr("Plain share"),
+            [tr("Quantity"), tr("Share"), tr("SD"), tr("95% interval")],
+            [[tr("Looks sound"), *rows[0][1:4]]],
+        )
+    note = "" if viability.moments else tr("These votes have no admissible relative-frequency solution.")
     if viability.moments and any(row.graded_by < 3 for row in viability.by_votes):
-        note = "The relative-frequency solution uses only the seeds with three grades or more."
-    return Table("Mixture model", ["Quantity", "Mean", "SD", "95% HPD interval", "Relative frequency"], rows, note)
+        note = tr("The relative-frequency solution uses only the seeds with three grades or more.")
+    return Table(
+        tr("Mixture model"),
+        [tr("Quantity"), tr("Mean"), tr("SD"), tr("95% HPD interval"), tr("Relative frequency")],
+        rows,
+        note,
+    )
 
 
 def by_votes(viability: Viability) -> Table:
-    columns = ["Unsound votes", "Seeds"]
-    rows: list[list[Cell]] = [[f"{row.votes} of {row.graded_by}", row.seeds] for row in viability.by_votes]
+    columns = [tr("Unsound votes"), tr("Seeds")]
+    rows: list[list[Cell]] = [
+        [tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by), row.seeds]
+        for row in viability.by_votes
+    ]
     if viability.p1:
-        columns += ["P(sound)", "SD", "95% HPD interval", "Expected sound", "Its 95% HPD interval"]
+        columns += [tr("P(sound)"), tr("SD"), tr("95% HPD interval"), tr("Expected sound"), tr("Its 95% HPD interval")]
     for cells, row in zip(rows, viability.by_votes, strict=True):
         if row.p_sound and row.expected:
             cells += [number(row.p_sound.mean, 4), number(row.p_sound.sd, 4), interval(row.p_sound)]
             cells += [number(row.expected.mean, 1), interval(row.expected, digits=1)]
-    return Table("Seeds by their votes", columns, rows)
+    return Table(tr("Seeds by their votes"), columns, rows)
 
 
 def of_votes(viability: Viability) -> list[Table]:
@@ -65,13 +87,18 @@ def of_votes(viability: Viability) -> list[Table]:
     parts = [estimates(viability), by_votes(viability)]
     if moments := viability.moments:
         rows: list[list[Cell]] = [
-            [f"{row.votes} of {row.graded_by}", row.seeds, number(chance, 4), number(expected, 1)]
+            [
+                tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by),
+                row.seeds,
+                number(chance, 4),
+                number(expected, 1),
+            ]
             for row, chance, expected in zip(viability.by_votes, moments.p_sound, moments.expected, strict=True)
         ]
         parts.append(
             Table(
-                "The same by relative frequency",
-                ["Unsound votes", "Seeds", "P(sound)", "Expected sound"],
+                tr("The same by relative frequency"),
+                [tr("Unsound votes"), tr("Seeds"), tr("P(sound)"), tr("Expected sound")],
                 rows,
             )
         )
@@ -80,17 +107,19 @@ def of_votes(viability: Viability) -> list[Table]:
 
 def grade_shares(analysis: GradeAnalysis) -> Table:
     rows: list[list[Cell]] = [
-        [grade, "sound" if sound else "unsound", percent(analysis.grade_shares[grade])]
+        [tr(grade), tr("sound") if sound else tr("unsound"), percent(analysis.grade_shares[grade])]
         for grade, sound in analysis.counts_as_sound.items()
     ]
-    note = "Each seed counts once, divided among the grades that it was given."
-    return Table("Grades", ["Grade", "Counts as", "Seeds, %"], rows, note)
+    note = tr("Each seed counts once, divided among the grades that it was given.")
+    return Table(tr("Grades"), [tr("Grade"), tr("Counts as"), tr("Seeds, %")], rows, note)
 
 
 def evaluators(analysis: GradeAnalysis) -> Table:
     judged = analysis.viability.p1 is not None
-    columns = ["Evaluator", "Seeds", "Called sound, %"]
-    columns += ["Sensitivity, %", "Its 95% interval", "Specificity, %", "Its 95% interval"] if judged else []
+    columns = [tr("Evaluator"), tr("Seeds"), tr("Called sound, %")]
+    columns += (
+        [tr("Sensitivity, %"), tr("Its 95% interval"), tr("Specificity, %"), tr("Its 95% interval")] if judged else []
+    )
     rows = []
     for name, result in analysis.evaluators.items():
         sound = sum(share for grade, share in result.grade_shares.items() if analysis.counts_as_sound[grade])
@@ -100,14 +129,17 @@ def evaluators(analysis: GradeAnalysis) -> Table:
         rows.append(row)
     notes = []
     if judged:
-        notes.append("Sensitivity is the chance of spotting an unsound seed; specificity, of passing a sound one.")
+        notes.append(tr("Sensitivity is the chance of spotting an unsound seed; specificity, of passing a sound one."))
     if analysis.fleiss_kappa is not None:
         notes.append(
-            f"Fleiss' kappa on sound against unsound is {analysis.fleiss_kappa:.3f} (1 is full agreement, 0 is chance)."
+            tr(
+                "Fleiss' kappa on sound against unsound is {fleiss_kappa:.3f} (1 is full agreement, 0 is chance).",
+                fleiss_kappa=analysis.fleiss_kappa,
+            )
         )
     if len(rows) > 1:
-        notes.append(f"The evaluators disagree on {plural(len(analysis.disputed), 'seed')}.")
-    return Table("Evaluators", columns, rows, " ".join(notes))
+        notes.append(tr("The evaluators disagree on {seeds}.", seeds=plural(len(analysis.disputed), "seed")))
+    return Table(tr("Evaluators"), columns, rows, " ".join(notes))
 
 
 def tables(analysis: GradeAnalysis) -> list[Table]:
@@ -115,26 +147,26 @@ def tables(analysis: GradeAnalysis) -> list[Table]:
 
 
 def figure(viability: Viability) -> Figure:
-    return Figure("Seeds by their unsound votes on X-ray", partial(plots.votes, viability))
+    return Figure(tr("Seeds by their unsound votes on X-ray"), partial(plots.votes, viability))
 
 
 def disputed(analysis: GradeAnalysis, grades: Sequence["GivenGrade"]) -> Table:
     given: dict[int, dict[str, str]] = defaultdict(dict)
     for grade in grades:
-        given[grade.number][grade.evaluator] = grade.grade
+        given[grade.number][grade.evaluator] = tr(grade.grade)
     rows: list[list[Cell]] = [
         [seed, *(given[seed].get(name) for name in analysis.evaluators)] for seed in sorted(analysis.disputed)
     ]
-    return Table("Disputed seeds", ["Seed", *analysis.evaluators], rows)
+    return Table(tr("Disputed seeds"), [tr("Seed"), *analysis.evaluators], rows)
 
 
 def sampling(run: "GibbsRun") -> list[Block]:
     chains, draws = run.chains["p1"].shape
-    state = "have converged" if run.converged else "have NOT converged, so do not rely on these figures"
+    state = tr("have converged") if run.converged else tr("have NOT converged, so do not rely on these figures")
     rows: list[list[Cell]] = []
     for name, diagnosis in run.diagnoses.items():
         row: list[Cell] = [
-            _PARAMETERS[name].partition(",")[0],
+            tr(_PARAMETERS[name]).partition(",")[0],
             number(diagnosis.rhat, 4),
             number(diagnosis.ess, 0),
         ]
@@ -143,24 +175,24 @@ def sampling(run: "GibbsRun") -> list[Block]:
         row += [_passed(welch.stationary), number(welch.p, 3), _passed(welch.halfwidth_passed)] if welch else [None] * 3
         rows.append(row)
     columns = [
-        "Quantity",
+        tr("Quantity"),
         "R-hat",
-        "Effective draws",
-        "RL burn-in",
-        "RL run",
-        "RL factor",
-        "HW stationary",
-        "HW p",
-        "HW half-width",
+        tr("Effective draws"),
+        tr("RL burn-in"),
+        tr("RL run"),
+        tr("RL factor"),
+        tr("HW stationary"),
+        tr("HW p"),
+        tr("HW half-width"),
     ]
-    note = "RL is Raftery-Lewis and HW is Heidelberger-Welch, both on the first chain."
+    note = tr("RL is Raftery-Lewis and HW is Heidelberger-Welch, both on the first chain.")
     return [
-        Paragraph(f"The {chains} chains of {draws:,} draws {state}."),
+        Paragraph(tr("The {chains} chains of {draws:,} draws {state}.", chains=chains, draws=draws, state=state)),
         estimates(run.viability),
-        Table("Chain diagnostics", columns, rows, note),
-        Gallery([Figure("Trace and density of each chain", partial(drawing.traces, run.chains))], 1, 100),
+        Table(tr("Chain diagnostics"), columns, rows, note),
+        Gallery([Figure(tr("Trace and density of each chain"), partial(drawing.traces, run.chains))], 1, 100),
     ]
 
 
 def _passed(outcome: bool | None) -> str | None:
-    return None if outcome is None else "passed" if outcome else "failed"
+    return None if outcome is None else tr("passed") if outcome else tr("failed")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from languages import phrase, tr
 from station.errors import InputError
 from station.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND
 from station.records.sheets import Seed
@@ -38,11 +39,16 @@ class AssistedSession(Session):
         with lab.viewing(code) as (_, lot):
             model = suggesting.kept(lab, lot.species)
         if model is None or (model.card.simulated and not lot.simulated):
-            raise InputError(f"There is no model for {lot.species} yet. Learn one from the graded lots first.")
+            raise InputError(
+                tr("There is no model for {species} yet. Learn one from the graded lots first.", species=lot.species)
+            )
         meant = spellings(self.scheme)
         if strange := [label for label in model.card.labels if fold(label) not in meant]:
             raise InputError(
-                f"The model's label {strange[0]!r} is not a grade of this lot. Add it as an alias in species.toml."
+                tr(
+                    "The model's label {strange!r} is not a grade of this lot. Add it as an alias in species.toml.",
+                    strange=strange[0],
+                )
             )
         self.thumbnails: dict[int, np.ndarray] = {}
         sure: dict[str, list[tuple[float, Seed]]] = {grade: [] for grade in self.scheme}
@@ -94,12 +100,12 @@ def withdraw(lab: Lab, code: str, reason: str) -> None:
     with lab.changing(code) as (records, lot):
         grading.check_open(lot)
         if not (given := [grade for grade in records.grades.in_force(lot.id) if grade.source in ASSISTED]):
-            raise InputError(f"The lot {lot.code!r} has no assisted grades.")
+            raise InputError(tr("The lot {code!r} has no assisted grades.", code=lot.code))
         reason, who = (
-            reason_for("This withdraws all the lot's assisted grades.", reason),
+            reason_for(tr("This withdraws all the lot's assisted grades."), reason),
             records.grades.evaluator(given[0].evaluator),
         )
         records.grades.add(
             lot.id, [(grade.seed_id, who, None) for grade in given], source=GRADED_BY_HAND, reason=reason
         )
-        records.lots.log(lot.id, "Withdrew the assisted grades", plural(len(given), "grade"), reason)
+        records.lots.log(lot.id, phrase("Withdrew the assisted grades"), plural(len(given), "grade"), reason)

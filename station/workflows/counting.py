@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from languages import phrase, tr
 from station.engines.follow_up import STAINS, UNGERMINATED, Box, is_final
 from station.engines.germination import OUTCOMES
 from station.errors import InputError, ReasonNeededError, TableError
@@ -38,23 +39,43 @@ class _Count:
 
     def of_seed(self, number: int) -> SeedOutcome:
         if not self._test.sheets:
-            raise InputError("The test is counted by replicate, not seed by seed. Give the replicates' counts.")
+            raise InputError(tr("The test is counted by replicate, not seed by seed. Give the replicates' counts."))
         if number not in self._ids:
-            raise InputError(f"Seed {number} is not in the test. Its seeds are {number_ranges(self._ids)}.")
+            raise InputError(
+                tr(
+                    "Seed {number} is not in the test. Its seeds are {ids}.",
+                    number=number,
+                    ids=number_ranges(self._ids),
+                )
+            )
         seed_id = self._ids[number]
         return self._outcomes.get(seed_id) or self.before.outcomes.get(seed_id) or SeedOutcome(seed_id)
 
     def set_outcome(self, number: int, day: int, outcome: str | None) -> None:
         if outcome not in (*OUTCOMES, None):
-            raise InputError(f"{outcome!r} is not an outcome. Use one of: {', '.join(OUTCOMES)}.")
+            raise InputError(
+                tr(
+                    "{outcome!r} is not an outcome. Use one of: {outcomes}.",
+                    outcome=tr(outcome or ""),
+                    outcomes=", ".join(OUTCOMES),
+                )
+            )
         germination.check_day(self._lab, self._test.sown_on, day)
         old = self.of_seed(number)
         settled = is_final(old.outcome, old.day, self._final_day)
         if old.outcome == outcome and (outcome is None or old.day == day or (settled and day > (old.day or 0))):
             return
         if settled and old.day in self.before.finished_days:
-            now = f"{outcome} on day {day}" if outcome else "no outcome"
-            self._correct(f"seed {number}: {old.outcome} on day {old.day} → {now}")
+            now = tr("{outcome} on day {day}", outcome=tr(outcome or ""), day=day) if outcome else tr("no outcome")
+            self._correct(
+                tr(
+                    "seed {number}: {outcome} on day {day} → {now}",
+                    number=number,
+                    outcome=tr(old.outcome or ""),
+                    day=old.day,
+                    now=now,
+                )
+            )
         viable = old.viable if outcome in UNGERMINATED else None
         self._outcomes[old.seed_id] = SeedOutcome(old.seed_id, day if outcome else None, outcome, viable)
 
@@ -64,20 +85,30 @@ class _Count:
             return
         if old.outcome not in UNGERMINATED:
             raise InputError(
-                f"Seed {number} is {old.outcome or 'not counted yet'}. Tetrazolium is for hard, fresh and dead seeds."
+                tr(
+                    "Seed {number} is {outcome}. Tetrazolium is for hard, fresh and dead seeds.",
+                    number=number,
+                    outcome=tr(old.outcome or "") or tr("not counted yet"),
+                )
             )
         if old.viable is not None and old.day in self.before.finished_days:
-            words = {True: "viable", False: "not viable", None: "not tested"}
-            self._correct(f"seed {number}: {words[old.viable]} → {words[viable]}")
+            words = {True: tr("viable"), False: tr("not viable"), None: tr("not tested")}
+            self._correct(tr("seed {number}: {old} → {new}", number=number, old=words[old.viable], new=words[viable]))
         self._outcomes[old.seed_id] = replace(old, viable=viable)
 
     def set_counts(self, replicate: str, day: int, counts: Mapping[str, int]) -> None:
         if self._test.sheets:
-            raise InputError("The test follows the X-rayed seeds one by one. Give each seed's outcome.")
+            raise InputError(tr("The test follows the X-rayed seeds one by one. Give each seed's outcome."))
         if replicate not in self._days:
-            raise InputError(f"The test has no replicate {replicate!r}. Its replicates are {', '.join(self._days)}.")
+            raise InputError(
+                tr(
+                    "The test has no replicate {replicate!r}. Its replicates are {days}.",
+                    replicate=replicate,
+                    days=", ".join(self._days),
+                )
+            )
         if min(counts.values(), default=0) < 0:
-            raise InputError(f"Replicate {replicate} has a count below zero. Correct it.")
+            raise InputError(tr("Replicate {replicate} has a count below zero. Correct it.", replicate=replicate))
         germination.check_day(self._lab, self._test.sown_on, day)
         new, old = (
             {name: counts.get(name, 0) for name in (*OUTCOMES, *STAINS)},
@@ -86,30 +117,32 @@ class _Count:
         if new == old:
             return
         told = [
-            f"{name} {old[name]} → {new[name]}"
+            f"{tr(name)} {old[name]} → {new[name]}"
             for name in new
             if old and old[name] != new[name] and (old[name] or name in OUTCOMES)
         ]
         if told:
-            self._correct(f"replicate {replicate}, day {day}: {', '.join(told)}")
+            self._correct(
+                tr("replicate {replicate}, day {day}: {told}", replicate=replicate, day=day, told=", ".join(told))
+            )
         self._days[replicate][day] = new
         self._counts.append(ReplicateCount(replicate, day, new))
 
     def store(self, finished_days: Sequence[int] = ()) -> None:
         for name, sown in self._test.replicates.items():
             self._check_totals(Box(name, sown, self._days[name]))
-        records, reason = self._records, tidy(self._reason, "reason")
+        records, reason = self._records, tidy(self._reason, tr("reason"))
         records.germination.add_outcomes(self._test, self._outcomes.values(), reason)
         records.germination.add_counts(self._test, self._counts, reason)
         whole = [row.day for row in self._counts if all(row.day in days for days in self._days.values())]
         for day in {*finished_days, *whole} - set(self.before.finished_days):
             records.germination.finish_count(self._test, day)
         if self._corrections:
-            records.lots.log(self._lot.id, "Corrected a count", first_few(self._corrections), reason)
+            records.lots.log(self._lot.id, phrase("Corrected a count"), first_few(self._corrections), reason)
         germination.update_due(self._lab, records, self._lot)
 
     def _correct(self, change: str) -> None:
-        reason_for(f"This changes a finished count ({change}).", self._reason)
+        reason_for(tr("This changes a finished count ({change}).", change=change), self._reason)
         self._corrections.append(change)
 
     def _check_totals(self, box: Box) -> None:
@@ -117,13 +150,23 @@ class _Count:
         counted, tested = (sum(totals[name] for name in names) for names in (OUTCOMES, STAINS))
         if counted > box.sown:
             raise InputError(
-                f"Replicate {box.name} would have {counted} outcomes for {plural(box.sown, 'seed')}. "
-                "Give only what is new at each count, not the running total."
+                tr(
+                    "Replicate {name} would have {counted} outcomes for {seeds}. Give only what is new at each count, "
+                    "not the running total.",
+                    name=box.name,
+                    counted=counted,
+                    seeds=plural(box.sown, "seed"),
+                )
             )
         if tested > (ungerminated := sum(totals[name] for name in UNGERMINATED)):
             raise InputError(
-                f"Replicate {box.name} would have {tested} tetrazolium results for {ungerminated} hard, "
-                "fresh and dead seeds. Correct the counts."
+                tr(
+                    "Replicate {name} would have {tested} tetrazolium results for {ungerminated} hard, fresh and dead "
+                    "seeds. Correct the counts.",
+                    name=box.name,
+                    tested=tested,
+                    ungerminated=ungerminated,
+                )
             )
 
 
@@ -163,10 +206,13 @@ def finish(lab: Lab, code: str, day: int) -> None:
         germination.check_day(lab, test.sown_on, day)
         if day >= test.count_days[-1] and waiting:
             raise InputError(
-                f"This is the final count, and {plural(waiting, 'seed')} still lack an outcome. Enter them first."
+                tr(
+                    "This is the final count, and {seeds} still lack an outcome. Enter them first.",
+                    seeds=plural(waiting, "seed"),
+                )
             )
         count.store([day])
-        records.lots.log(lot.id, "Finished a count", f"day {day}")
+        records.lots.log(lot.id, phrase("Finished a count"), tr("day {day}", day=day))
 
 
 @dataclass(frozen=True)
@@ -187,7 +233,9 @@ def import_table(lab: Lab, code: str, path: Path, options: ImportOptions) -> int
         if not tests:
             germination.start(lab, records, lot, options.sown_on, _sizes(table.counts, options.replicate_seeds))
         elif options.sown_on not in (None, tests[-1].sown_on):
-            raise InputError(f"The lot {lot.code!r} has a test already. Change its sowing date apart from the import.")
+            raise InputError(
+                tr("The lot {code!r} has a test already. Change its sowing date apart from the import.", code=lot.code)
+            )
         count = _Count(lab, records, lot, options.reason)
         for seed in table.seeds:
             with _naming(seed.row):
@@ -199,13 +247,24 @@ def import_table(lab: Lab, code: str, path: Path, options: ImportOptions) -> int
             with _naming(entry.row):
                 count.set_counts(entry.replicate, entry.day, entry.counts)
                 if entry.sown not in (None, sown := count.before.test.replicates[entry.replicate]):
-                    raise InputError(f"Replicate {entry.replicate} was sown with {sown} seeds, not {entry.sown}.")
+                    raise InputError(
+                        tr(
+                            "Replicate {replicate} was sown with {sown} seeds, not {sown2}.",
+                            replicate=entry.replicate,
+                            sown=sown,
+                            sown2=entry.sown,
+                        )
+                    )
         try:
             count.store([seed.day for seed in table.seeds if seed.day])
         except InputError as error:
-            raise TableError(f"{path}: {error} Nothing was imported.") from None
+            raise TableError(tr("{path}: {error} Nothing was imported.", path=path, error=error)) from None
         if count.changes:
-            records.lots.log(lot.id, "Imported outcomes", f"{plural(count.changes, 'row')} from {printable(path.name)}")
+            records.lots.log(
+                lot.id,
+                phrase("Imported outcomes"),
+                tr("{rows} from {name}", rows=plural(count.changes, "row"), name=printable(path.name)),
+            )
         return count.changes
 
 
@@ -215,9 +274,11 @@ def _sizes(entries: Sequence[CountEntry], default: int | None) -> dict[str, int]
     sizes = {}
     for entry in entries:
         with _naming(entry.row):
-            size = stated.get(required(entry.replicate, "replicate's name", 40), default)
+            size = stated.get(required(entry.replicate, tr("replicate's name"), 40), default)
             if size is None:
-                raise InputError("The number of seeds sown is missing. Add a column named seeds, or sow the lot first.")
+                raise InputError(
+                    tr("The number of seeds sown is missing. Add a column named seeds, or sow the lot first.")
+                )
             sizes[entry.replicate] = size
     return sizes
 
@@ -227,6 +288,8 @@ def _naming(row: Row) -> Iterator[None]:
     try:
         yield
     except ReasonNeededError as error:
-        raise ReasonNeededError(f"{row.path}, row {row.number}: {error}") from None
+        raise ReasonNeededError(
+            tr("{path}, row {number}: {error}", path=row.path, number=row.number, error=error)
+        ) from None
     except InputError as error:
         raise row.error(str(error)) from None

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+import languages
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import Interior, draw_sheet, export_dicom
 from station.records.lots import LotDetails
@@ -56,6 +57,7 @@ def open_lab(folder: Path) -> Lab:
     configuration.save(
         lab,
         {
+            "": {"language": languages.current()},
             "lab": {"name": "Demonstration laboratory"},
             "camera": {"name": NAME, "width": 640, "height": 360, "ellipse": [0.5, 0.5, 0.05, 0.09]},
         },

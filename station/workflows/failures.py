@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from calibration.errors import CalibrationError
 from drivers.errors import DriverError, UnreadableFileError
+from languages import tr
 from station.errors import StationError, UnknownOutcomeError
 
 BAD_INPUT, DEVICE_FAULT = 2, 3
@@ -25,7 +26,14 @@ def explain(error: BaseException) -> Failure | None:
     if isinstance(error, DriverError):
         return Failure(str(error), DEVICE_FAULT)
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return Failure("The disk is full. Make room on it, and try again.", BAD_INPUT)
+        return Failure(tr("The disk is full. Make room on it, and try again."), BAD_INPUT)
     if isinstance(error, OSError) and error.filename:
-        return Failure(f"{error.filename} cannot be used: {error.strerror}. Check the path.", BAD_INPUT)
+        return Failure(
+            tr(
+                "{filename} cannot be used: {strerror}. Check the path.",
+                filename=error.filename,
+                strerror=error.strerror,
+            ),
+            BAD_INPUT,
+        )
     return None

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from languages import phrase, tr
 from station.engines import follow_up
 from station.engines.follow_up import STAINS, Box
 from station.errors import InputError
@@ -52,31 +53,42 @@ def start(
     days = _checked_schedule(lab, sown_on, count_days or lab.settings.rules_for(lot.species).count_days)
     if len(replicates) > MAX_REPLICATES or not all(0 < n <= MAX_REPLICATE_SEEDS for n in replicates.values()):
         raise InputError(
-            f"A test may have {MAX_REPLICATES} replicates of 1 to {MAX_REPLICATE_SEEDS:,} seeds. Check the numbers."
+            tr(
+                "A test may have {max_replicates} replicates of 1 to {max_replicate_seeds:,} seeds. Check the numbers.",
+                max_replicates=MAX_REPLICATES,
+                max_replicate_seeds=MAX_REPLICATE_SEEDS,
+            )
         )
     places = [] if replicates else unsown(records, lot)
     if not (replicates or places):
-        raise InputError(f"The lot {lot.code!r} has no X-rayed seeds left to sow. Sow plain replicates instead.")
+        raise InputError(
+            tr("The lot {code!r} has no X-rayed seeds left to sow. Sow plain replicates instead.", code=lot.code)
+        )
     earlier = records.germination.tests(lot.id)
     if earlier:
         reason_for(
-            f"The lot {lot.code!r} has a germination test, and a retest takes its place in the result.",
+            tr("The lot {code!r} has a germination test, and a retest takes its place in the result.", code=lot.code),
             reason,
         )
     for test in earlier:
         records.germination.change_test(test, next_count_on=None)
     if places:
         numbering.fix_all(records, lot)
-    reason = tidy(reason, "reason")
+    reason = tidy(reason, tr("reason"))
     sheets = sorted({place.sheet_number for place in places})
     records.germination.add_test(
         lot.id, sown_on=sown_on, count_days=days, sheets=sheets, replicates=dict(replicates), reason=reason
     )
-    what = f"sheets {number_ranges(sheets)}" if sheets else plural(len(replicates), "replicate")
-    detail = (
-        f"{plural(len(places) or sum(replicates.values()), 'seed')}, {what}, sown {sown_on or 'on a date not recorded'}"
+    what = tr("sheets {sheets}", sheets=number_ranges(sheets)) if sheets else plural(len(replicates), "replicate")
+    detail = tr(
+        "{seeds}, {what}, sown {sown_on}",
+        seeds=plural(len(places) or sum(replicates.values()), "seed"),
+        what=what,
+        sown_on=sown_on or tr("on a date not recorded"),
     )
-    records.lots.log(lot.id, "Started a retest" if earlier else "Started the germination test", detail, reason)
+    records.lots.log(
+        lot.id, phrase("Started a retest") if earlier else phrase("Started the germination test"), detail, reason
+    )
     update_due(lab, records, lot)
     return in_force(records, lot)
 
@@ -89,10 +101,16 @@ def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[i
         days = _checked_schedule(lab, sown_on, count_days or test.count_days)
         if counted := findings(lab, records, lot, test).standing.by_day:
             check_day(lab, sown_on, max(counted))
-            reason_for("The test has counts already.", reason)
+            reason_for(tr("The test has counts already."), reason)
         records.germination.change_test(test, sown_on=sown_on, count_days=days)
-        detail = f"sown {test.sown_on or 'unknown'} → {sown_on or 'unknown'}; count days {test.count_days} → {days}"
-        records.lots.log(lot.id, "Changed the test's dates", detail, tidy(reason, "reason"))
+        detail = tr(
+            "sown {sown_on} → {sown_on2}; count days {count_days} → {days}",
+            sown_on=test.sown_on or tr("unknown"),
+            sown_on2=sown_on or tr("unknown"),
+            count_days=test.count_days,
+            days=days,
+        )
+        records.lots.log(lot.id, phrase("Changed the test's dates"), detail, tidy(reason, tr("reason")))
         update_due(lab, records, lot)
 
 
@@ -121,7 +139,7 @@ def unsown(records: Transaction, lot: Lot) -> list[SeedPlace]:
 def in_force(records: Transaction, lot: Lot) -> GerminationTest:
     tests = records.germination.tests(lot.id)
     if not tests:
-        raise InputError(f"The lot {lot.code!r} has no germination test. Sow it first.")
+        raise InputError(tr("The lot {code!r} has no germination test. Sow it first.", code=lot.code))
     return tests[-1]
 
 
@@ -161,22 +179,37 @@ def take_in(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[int], not
         numbering.fix_all(records, lot)
         update_due(lab, records, lot)
     else:
-        notices.append("The lot was sown before these seeds were imported, so they are not in its germination test.")
+        notices.append(
+            tr("The lot was sown before these seeds were imported, so they are not in its germination test.")
+        )
 
 
 def check_day(lab: Lab, sown_on: date | None, day: int) -> None:
     if not 1 <= day <= MAX_COUNT_DAY:
-        raise InputError(f"Day {day} is not a count day. Give the days since sowing, 1 to {MAX_COUNT_DAY}.")
+        raise InputError(
+            tr(
+                "Day {day} is not a count day. Give the days since sowing, 1 to {max_count_day}.",
+                day=day,
+                max_count_day=MAX_COUNT_DAY,
+            )
+        )
     if sown_on and sown_on + timedelta(day) > lab.today():
         raise InputError(
-            f"Day {day} after the sowing on {sown_on} is {sown_on + timedelta(day)}, which is still to come. "
-            "Correct the day or the sowing date."
+            tr(
+                "Day {day} after the sowing on {sown_on} is {sown_on2}, which is still to come. Correct the day or "
+                "the sowing date.",
+                day=day,
+                sown_on=sown_on,
+                sown_on2=sown_on + timedelta(day),
+            )
         )
 
 
 def _checked_schedule(lab: Lab, sown_on: date | None, count_days: Sequence[int]) -> list[int]:
     if sown_on and sown_on > lab.today():
-        raise InputError(f"The sowing date, {sown_on}, is in the future. Record the sowing when it is done.")
+        raise InputError(
+            tr("The sowing date, {sown_on}, is in the future. Record the sowing when it is done.", sown_on=sown_on)
+        )
     for day in count_days:
         check_day(lab, None, day)
     return sorted(set(count_days))
@@ -198,5 +231,11 @@ def _boxes_of_seeds(places: Sequence[SeedPlace], outcomes: Mapping[int, SeedOutc
                     days[result.day][result.outcome] += 1
                     if result.viable is not None:
                         days[result.day][STAINS[not result.viable]] += 1
-            boxes.append(Box(f"Sheet {number}" + (f", part {part + 1}" if parts > 1 else ""), len(own), days))
+            boxes.append(
+                Box(
+                    tr("Sheet {number}", number=number) + (tr(", part {part}", part=part + 1) if parts > 1 else ""),
+                    len(own),
+                    days,
+                )
+            )
     return boxes

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from languages import phrase, tr
 from station.engines.votes import MAX_EVALUATORS
 from station.errors import InputError, SettingsError
 from station.records.database import Transaction
@@ -16,9 +17,9 @@ from station.text import first_few, name_key, number_ranges, plural, printable, 
 from station.workflows import numbering
 from station.workflows.lab import Lab
 
-CORRECTED = "Corrected grades"
+CORRECTED = phrase("Corrected grades")
 """The one kind of event in a lot's history that names grades."""
-SAW_SUGGESTIONS = "Saw suggested grades"
+SAW_SUGGESTIONS = phrase("Saw suggested grades")
 
 
 def scheme_name(lab: Lab, lot: Lot) -> str:
@@ -29,8 +30,13 @@ def scheme_of(lab: Lab, lot: Lot) -> Scheme:
     name = scheme_name(lab, lot)
     if name not in lab.settings.schemes:
         raise SettingsError(
-            f"The lot {lot.code!r} was graded by the scheme {name!r}, which {lab.settings_path(SPECIES_FILE)} "
-            "no longer defines. Put it back."
+            tr(
+                "The lot {code!r} was graded by the scheme {name!r}, which {species_file} no longer defines. Put it "
+                "back.",
+                code=lot.code,
+                name=name,
+                species_file=lab.settings_path(SPECIES_FILE),
+            )
         )
     return lab.settings.schemes[name]
 
@@ -64,7 +70,7 @@ class Session:
 
     def __init__(self, lab: Lab, code: str, name: str) -> None:
         self._lab, self._code = lab, code
-        name = required(name, "evaluator's name")
+        name = required(name, tr("evaluator's name"))
         with lab.viewing(code) as (records, lot):
             check_may_grade(records, lot, name, self.source)
             self.scheme, self._scheme_name = scheme_of(lab, lot), scheme_name(lab, lot)
@@ -74,7 +80,7 @@ class Session:
             given = records.grades.in_force(lot.id, known) if known else []
             _check_panel_size({*records.grades.evaluators_of(lot.id), known.name if known else name})
         if not self.seeds:
-            raise InputError(f"The lot {lot.code!r} has no confirmed seeds. Confirm its sheets first.")
+            raise InputError(tr("The lot {code!r} has no confirmed seeds. Confirm its sheets first.", code=lot.code))
         self.evaluator = known.name if known else name
         self._graded = {grade.seed_id for grade in given}
         self._undoable = [grade.seed_id for grade in given if grade.source in ("", *ASSISTED)]
@@ -99,7 +105,9 @@ class Session:
         if self.current is None or self.current[1].id != seed_id:
             return
         if grade not in self.scheme:
-            raise InputError(f"{grade!r} is not a grade. Use one of: {', '.join(self.scheme)}.")
+            raise InputError(
+                tr("{grade!r} is not a grade. Use one of: {scheme}.", grade=grade, scheme=", ".join(self.scheme))
+            )
         self._record({seed_id: grade}, self.source)
         self._graded.add(seed_id)
         self._undoable.append(seed_id)
@@ -122,7 +130,9 @@ class Session:
             who = records.grades.evaluator(self.evaluator)
             for seed_id, grade in grades.items():
                 if grade != (records.grades.last(lot.id, seed_id=seed_id, evaluator_id=who.id) or [None])[0]:
-                    records.grades.add(lot.id, [(seed_id, who, grade)], source=source, reason="" if grade else "undo")
+                    records.grades.add(
+                        lot.id, [(seed_id, who, grade)], source=source, reason="" if grade else tr("undo")
+                    )
 
     def _advance(self) -> None:
         while (current := self.current) and current[1].id in self._graded:
@@ -162,17 +172,35 @@ def import_table(lab: Lab, code: str, path: Path, reason: str = "") -> ImportedG
         for entry in entries:
             if entry.seed not in seeds:
                 numbers = number_ranges(place.number for place in seeds.values())
-                has = f"Its seeds are {numbers}." if seeds else "Import its radiographs first."
-                raise entry.row.error(f"the lot {lot.code!r} has no seed {entry.seed!r}. {has}")
+                has = tr("Its seeds are {numbers}.", numbers=numbers) if seeds else tr("Import its radiographs first.")
+                raise entry.row.error(
+                    tr("the lot {code!r} has no seed {seed!r}. {has}", code=lot.code, seed=entry.seed, has=has)
+                )
             seed_id, evaluator = seeds[entry.seed].id, evaluators[entry.evaluator]
             old = before.get((seed_id, evaluator.name))
             if old is None:
                 added.append((seed_id, evaluator, entry.grade))
             elif old != entry.grade:
                 changed.append((seed_id, evaluator, entry.grade))
-                told.append(f"seed {entry.seed}, {evaluator.name}: {old} → {entry.grade}")
+                told.append(
+                    tr(
+                        "seed {seed}, {name}: {old} → {grade}",
+                        seed=entry.seed,
+                        name=evaluator.name,
+                        old=tr(old),
+                        grade=tr(entry.grade),
+                    )
+                )
         names = [evaluator.name for evaluator in evaluators.values()]
-        _store(records, lot, source, added, changed, told, tidy(reason, "reason") or f"superseded by {source}")
+        _store(
+            records,
+            lot,
+            source,
+            added,
+            changed,
+            told,
+            tidy(reason, tr("reason")) or tr("superseded by {source}", source=source),
+        )
         records.lots.change(lot, scheme=scheme_name(lab, lot))
     return ImportedGrades(len(added), len(changed), len(entries) - len(added) - len(changed), names)
 
@@ -190,7 +218,11 @@ def _store(
     records.grades.add(lot.id, added, source=source)
     records.grades.add(lot.id, changed, source=source, reason=reason)
     if added:
-        records.lots.log(lot.id, "Imported grades", f"{plural(len(added), 'grade')} from {source}")
+        records.lots.log(
+            lot.id,
+            phrase("Imported grades"),
+            tr("{grades} from {source}", grades=plural(len(added), "grade"), source=source),
+        )
     if changed:
         records.lots.log(lot.id, CORRECTED, first_few(told), reason)
 
@@ -201,18 +233,18 @@ def close(lab: Lab, code: str) -> None:
         check_open(lot)
         grades = len(records.grades.in_force(lot.id))
         if not grades:
-            raise InputError(f"The lot {lot.code!r} has no grades yet. Grade its seeds first.")
+            raise InputError(tr("The lot {code!r} has no grades yet. Grade its seeds first.", code=lot.code))
         records.lots.change(lot, grading_closed=True)
-        records.lots.log(lot.id, "Closed grading", plural(grades, "grade"))
+        records.lots.log(lot.id, phrase("Closed grading"), plural(grades, "grade"))
 
 
 def reopen(lab: Lab, code: str, reason: str) -> None:
     with lab.changing(code) as (records, lot):
         if not lot.grading_closed:
-            raise InputError(f"The grading of the lot {lot.code!r} is open already.")
-        reason = reason_for("Evaluators who have seen the result are no longer blind.", reason)
+            raise InputError(tr("The grading of the lot {code!r} is open already.", code=lot.code))
+        reason = reason_for(tr("Evaluators who have seen the result are no longer blind."), reason)
         records.lots.change(lot, grading_closed=False)
-        records.lots.log(lot.id, "Reopened grading", "", reason)
+        records.lots.log(lot.id, phrase("Reopened grading"), "", reason)
 
 
 def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> None:
@@ -221,21 +253,41 @@ def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> N
     is_assisted, last = source in ASSISTED, records.grades.last(lot.id)
     if last and (is_assisted or last[1] in ASSISTED) and (last[0] or records.grades.in_force(lot.id)):
         if last[1] not in ASSISTED:
-            raise InputError(f"The lot {lot.code!r} is being graded blind, so no suggestion is shown for it.")
+            raise InputError(
+                tr("The lot {code!r} is being graded blind, so no suggestion is shown for it.", code=lot.code)
+            )
         if not is_assisted or name_key(last[2]) != name_key(name):
-            raise InputError(f"{last[2]} grades the lot {lot.code!r} with suggestions. Withdraw those grades first.")
+            raise InputError(
+                tr(
+                    "{last} grades the lot {code!r} with suggestions. Withdraw those grades first.",
+                    last=last[2],
+                    code=lot.code,
+                )
+            )
     seen_by = {name_key(event.recorded_by) for event in records.lots.events(lot) if event.action == SAW_SUGGESTIONS}
     if not is_assisted and name_key(name) in seen_by:
-        raise InputError(f"{name} has seen suggestions for the lot {lot.code!r}, and so cannot grade it blind.")
+        raise InputError(
+            tr(
+                "{name} has seen suggestions for the lot {code!r}, and so cannot grade it blind.",
+                name=name,
+                code=lot.code,
+            )
+        )
 
 
 def check_open(lot: Lot) -> None:
     if lot.grading_closed:
-        raise InputError(f"The grading of the lot {lot.code!r} is closed. Reopen it to add or change grades.")
+        raise InputError(
+            tr("The grading of the lot {code!r} is closed. Reopen it to add or change grades.", code=lot.code)
+        )
 
 
 def _check_panel_size(names: set[str]) -> None:
     if len(names) > MAX_EVALUATORS:
         raise InputError(
-            f"The lot would have {len(names)} evaluators, and the limit is {MAX_EVALUATORS}. Check their names."
+            tr(
+                "The lot would have {count} evaluators, and the limit is {max_evaluators}. Check their names.",
+                count=len(names),
+                max_evaluators=MAX_EVALUATORS,
+            )
         )

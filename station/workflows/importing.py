@@ -10,6 +10,7 @@ import numpy as np
 from drivers.errors import UnreadableExportError
 from drivers.xray import exports
 from drivers.xray.watch import ExportWatcher
+from languages import phrase, tr
 from station import __version__
 from station.errors import DuplicateError, InputError
 from station.imaging.finder import RECIPE
@@ -58,7 +59,9 @@ class _Known:
 def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress = unwatched) -> Imported:
     """Each frame becomes a sheet. Everything is read and checked before anything is stored."""
     if len(paths) > MAX_FILES:
-        raise InputError(f"{len(paths)} files were given. Import at most {MAX_FILES} at a time.")
+        raise InputError(
+            tr("{count} files were given. Import at most {max_files} at a time.", count=len(paths), max_files=MAX_FILES)
+        )
     with lab.viewing(code):
         frames: list[_Frame] = []
     for index, path in enumerate(paths):
@@ -72,13 +75,17 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
         # The images are on disk before the rows that name them are committed.
         for path, key in {frame.path: frame.values["sha256"] for frame in frames}.items():
             if lab.images.put(exports.read_bytes(path)) != key:
-                raise InputError(f"{path} changed while it was being imported. Import it again when it is whole.")
+                raise InputError(
+                    tr("{path} changed while it was being imported. Import it again when it is whole.", path=path)
+                )
     return imported
 
 
 def watch(lab: Lab, folder: Path, *, take_existing: bool = False) -> ExportWatcher:
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Choose the one that the X-ray software exports to.")
+        raise InputError(
+            tr("{folder} is not a folder. Choose the one that the X-ray software exports to.", folder=folder)
+        )
     return ExportWatcher(folder, lab.settings.xray.settle_seconds, take_existing=take_existing)
 
 
@@ -106,8 +113,13 @@ def _read(path: Path) -> Iterator[_Frame]:
         found = survey(grey)
         if len(found.seeds) > MAX_SEEDS_PER_SHEET:
             raise InputError(
-                f"{path} shows {len(found.seeds)} seeds, and a sheet may hold {MAX_SEEDS_PER_SHEET}. "
-                "Radiograph fewer at a time."
+                tr(
+                    "{path} shows {count} seeds, and a sheet may hold {max_seeds_per_sheet}. Radiograph fewer at a "
+                    "time.",
+                    path=path,
+                    count=len(found.seeds),
+                    max_seeds_per_sheet=MAX_SEEDS_PER_SHEET,
+                )
             )
         values = {
             "file_name": printable(path.name),
@@ -142,13 +154,23 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
         sheet = find_sheet(records, lot, records.sheets.add(lot.id, **frame.values))
         numbered = (seed | {"number": number} for number, seed in enumerate(frame.seeds, start=last + 1))
         records.sheets.add_seeds(lot.id, sheet.id, numbered)
-        records.lots.log(lot.id, "Imported a sheet", f"sheet {sheet.number}, {name}, {plural(count, 'seed')}")
+        records.lots.log(
+            lot.id,
+            phrase("Imported a sheet"),
+            tr("sheet {number}, {name}, {seeds}", number=sheet.number, name=name, seeds=plural(count, "seed")),
+        )
         known.append(_Known(sheet.number, name, sheet.sha256, _centres(frame.seeds)))
         first_seed, last_seed = (last + 1, last + count) if count else (None, None)
         result.sheets.append(ImportedSheet(sheet.number, name, count, first_seed, last_seed))
         last += count
         if not count:
-            result.notices.append(f"No seeds were found in {name}. Add them by hand, or withdraw sheet {sheet.number}.")
+            result.notices.append(
+                tr(
+                    "No seeds were found in {name}. Add them by hand, or withdraw sheet {number}.",
+                    name=name,
+                    number=sheet.number,
+                )
+            )
     return result
 
 
@@ -165,21 +187,42 @@ def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], 
         and (sheet.file_name != name or sheet.sha256 == frame.values["sha256"])
     ]
     if twins and frame.values["frame"]:
-        notices.append(f"Frame {frame.values['frame'] + 1} of {name} repeats sheet {twins[0][0]}, and was left out.")
+        notices.append(
+            tr(
+                "Frame {frame} of {name} repeats sheet {twins}, and was left out.",
+                frame=frame.values["frame"] + 1,
+                name=name,
+                twins=twins[0][0],
+            )
+        )
         return False
     if twins:
         raise DuplicateError(
-            f"{frame.path} is the same radiograph as {twins[0][1]}, so its seeds would be counted twice in "
-            f"the lot {lot.code!r}. Nothing was imported. Leave it out."
+            tr(
+                "{path} is the same radiograph as {twins}, so its seeds would be counted twice in the lot {code!r}. "
+                "Nothing was imported. Leave it out.",
+                path=frame.path,
+                twins=twins[0][1],
+                code=lot.code,
+            )
         )
     if earlier:
         notices.append(
-            f"{name} is also sheet {earlier[0].number} of the lot {earlier[0].code!r}. Check which lot it shows."
+            tr(
+                "{name} is also sheet {number} of the lot {code!r}. Check which lot it shows.",
+                name=name,
+                number=earlier[0].number,
+                code=earlier[0].code,
+            )
         )
     if alike:
         notices.append(
-            f"The seeds of {name} lie as those of sheet {alike[0].number} do. If they are the same seeds, "
-            "withdraw one of the two sheets."
+            tr(
+                "The seeds of {name} lie as those of sheet {number} do. If they are the same seeds, withdraw one of "
+                "the two sheets.",
+                name=name,
+                number=alike[0].number,
+            )
         )
     return True
 

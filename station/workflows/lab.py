@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
+from languages import tr
 from station import settings
 from station.errors import DamageError, InputError, RecordsError
 from station.records.database import Database, Transaction
@@ -28,17 +29,22 @@ def unwatched(_share: float) -> None:
 class Lab:
     def __init__(self, folder: Path, operator: str | None = None, clock: Callable[[], datetime] = datetime.now) -> None:
         self.folder = folder
-        self.operator = required(operator or _login_name(), "operator's name")
+        self.operator = required(operator or _login_name(), tr("operator's name"))
         self.clock = clock
         self.settings = settings.load(folder)
         server = self.settings.records
         self.shared = Path(server.shared_folder or folder)
         self.bench = "" if not server.url else platform.node() if server.bench is None else server.bench
         if server.url and not self.shared.is_dir():
-            raise RecordsError(f"The shared folder {self.shared} cannot be reached. Check the network.")
+            raise RecordsError(
+                tr("The shared folder {shared} cannot be reached. Check the network.", shared=self.shared)
+            )
         if not server.url and not _has_content(folder / DATABASE) and any((folder / name).is_dir() for name in STORES):
             raise DamageError(
-                f"{folder / DATABASE} is missing or empty, though its images are there. Restore a backup."
+                tr(
+                    "{folder} is missing or empty, though its images are there. Restore a backup.",
+                    folder=folder / DATABASE,
+                )
             )
         folder.mkdir(parents=True, exist_ok=True)
         self.stores = {name: FileStore(self.shared / name) for name in STORES}
@@ -76,9 +82,9 @@ class Lab:
 
 
 def find_lot(records: Transaction, code: str) -> Lot:
-    lot = records.lots.find(required(code, "lot code"))
+    lot = records.lots.find(required(code, tr("lot code")))
     if lot is None:
-        raise InputError(f"There is no lot {code!r}. Check its code, or register it first.")
+        raise InputError(tr("There is no lot {code!r}. Check its code, or register it first.", code=code))
     return lot
 
 

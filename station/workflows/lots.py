@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date
 from enum import StrEnum
 
+from languages import fill_in, phrase, tr
 from station.engines.follow_up import Verdict
 from station.engines.purity import PurityVerdict
 from station.errors import InputError
@@ -46,11 +47,13 @@ class Status:
 
 def register(lab: Lab, code: str, details: LotDetails, *, simulated: bool = False) -> str:
     """Returns the code as it was stored."""
-    code, details = required(code, "lot code"), _checked(details, lab.today())
+    code, details = required(code, tr("lot code")), _checked(details, lab.today())
     with lab.database.writing(lab.stamp()) as records:
         if known := records.lots.find(code):
-            raise InputError(f"The lot {known.code!r} is already registered. Open it, or use another code.")
-        records.lots.log(records.lots.add(code, details, simulated=simulated), "Registered the lot")
+            raise InputError(
+                tr("The lot {code!r} is already registered. Open it, or use another code.", code=known.code)
+            )
+        records.lots.log(records.lots.add(code, details, simulated=simulated), phrase("Registered the lot"))
     return code
 
 
@@ -60,12 +63,17 @@ def correct(lab: Lab, code: str, reason: str = "", **changes: str | date | None)
         details = _checked(replace(lot.details, **changes), lab.today())  # type: ignore[arg-type]
         records.lots.set_details(lot, details)
         told = [
-            f"{name.replace('_', ' ')}: {getattr(lot, name) or 'none'} → {value or 'none'}"
+            fill_in(
+                "{detail}: {old} → {new}",
+                detail=tr(name.replace("_", " ")),
+                old=getattr(lot, name) or tr("none"),
+                new=value or tr("none"),
+            )
             for name, value in asdict(details).items()
             if value != getattr(lot, name)
         ]
         if told:
-            records.lots.log(lot.id, "Corrected the details", "; ".join(told), tidy(reason, "reason"))
+            records.lots.log(lot.id, phrase("Corrected the details"), "; ".join(told), tidy(reason, tr("reason")))
 
 
 def status(lab: Lab, code: str) -> Status:
@@ -115,15 +123,15 @@ def _status(lab: Lab, records: Transaction, lot: Lot) -> Status:
 
 
 def _checked(details: LotDetails, today: date) -> LotDetails:
-    for what, day in (("sampling", details.sampled_on), ("receipt", details.received_on)):
+    for what, day in ((tr("sampling"), details.sampled_on), (tr("receipt"), details.received_on)):
         if day and day > today:
-            raise InputError(f"The date of {what}, {day}, is in the future. Correct it.")
+            raise InputError(tr("The date of {what}, {day}, is in the future. Correct it.", what=what, day=day))
     if details.sampled_on and details.received_on and details.sampled_on > details.received_on:
-        raise InputError("The sample would have been received before it was taken. Correct one of the dates.")
+        raise InputError(tr("The sample would have been received before it was taken. Correct one of the dates."))
     return replace(
         details,
-        species=required(details.species, "species", 200),
-        cultivar=tidy(details.cultivar, "cultivar", 200),
-        customer=tidy(details.customer, "customer"),
-        sample=tidy(details.sample, "description of the sample"),
+        species=required(details.species, tr("species"), 200),
+        cultivar=tidy(details.cultivar, tr("cultivar"), 200),
+        customer=tidy(details.customer, tr("customer")),
+        sample=tidy(details.sample, tr("description of the sample")),
     )

@@ -6,6 +6,7 @@ are fixed before anything can refer to them: a grade, an outcome, a sowing map o
 
 from collections.abc import Sequence
 
+from languages import tr
 from station.errors import InputError
 from station.records.database import Transaction
 from station.records.lots import Lot
@@ -19,7 +20,7 @@ def find_sheet(records: Transaction, lot: Lot, number: int) -> Sheet:
     for sheet in records.sheets.of_lot(lot.id):
         if sheet.number == number:
             return sheet
-    raise InputError(f"The lot {lot.code!r} has no sheet {number}. Check the number.")
+    raise InputError(tr("The lot {code!r} has no sheet {number}. Check the number.", code=lot.code, number=number))
 
 
 def renumber(records: Transaction, lot: Lot, edited: Sheet | None = None, order: Sequence[int] = ()) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from languages import current, phrase, speaking, tr
 from station.engines.grades import GradeAnalysis
 from station.errors import InputError, SettingsError
 from station.records.grades import ASSISTED, GivenGrade
@@ -29,13 +30,14 @@ def dossier(lab: Lab, code: str) -> Dossier:
         purity = results.findings(lab, records, lot)
         line = tally.of(records, lot)
         history = records.lots.events(lot)
-        history += daily("Cut yams", ((e.yam.recorded_by, e.settled_at, 1) for e in line.cut), "yam")
-        history += daily("Graded blind", ((g.evaluator, g.recorded_at, 1) for g in grades if not g.source))
+        history += daily(phrase("Cut yams"), ((e.yam.recorded_by, e.settled_at, 1) for e in line.cut), "yam")
+        history += daily(phrase("Graded blind"), ((g.evaluator, g.recorded_at, 1) for g in grades if not g.source))
         history += daily(
-            "Graded with suggestions", ((g.evaluator, g.recorded_at, 1) for g in grades if g.source in ASSISTED)
+            phrase("Graded with suggestions"), ((g.evaluator, g.recorded_at, 1) for g in grades if g.source in ASSISTED)
         )
         history += daily(
-            "Photographed seeds", ((c.recorded_by, c.recorded_at, c.seeds) for c in (purity.captures if purity else ()))
+            phrase("Photographed seeds"),
+            ((c.recorded_by, c.recorded_at, c.seeds) for c in (purity.captures if purity else ())),
         )
         history += [entry for test in tests for entry in records.germination.entries(test)]
     history.sort(key=lambda event: datetime.fromisoformat(event.recorded_at))
@@ -68,8 +70,14 @@ def _analysis(lab: Lab, lot: Lot, grades: list[GivenGrade]) -> GradeAnalysis | N
     counts_as_sound = {name: grade.sound for name, grade in grading.scheme_of(lab, lot).items()}
     if unknown := {grade.grade for grade in grades} - set(counts_as_sound):
         raise SettingsError(
-            f"The lot {lot.code!r} has the grade {min(unknown)!r}, which the scheme {lot.scheme!r} in "
-            f"{lab.settings_path(SPECIES_FILE)} no longer lists. Put it back."
+            tr(
+                "The lot {code!r} has the grade {grade!r}, which the scheme {scheme!r} in {species_file} no longer "
+                "lists. Put it back.",
+                code=lot.code,
+                grade=min(unknown),
+                scheme=lot.scheme,
+                species_file=lab.settings_path(SPECIES_FILE),
+            )
         )
     return viability.from_grades({(grade.number, grade.evaluator): grade.grade for grade in grades}, counts_as_sound)
 
@@ -80,11 +88,8 @@ class Reports:
     issued: list[IssuedReport]
     digest: changes.Digest
     """Of the report as it would be now."""
-
-    @property
-    def changes(self) -> list[str]:
-        """Since the last issue."""
-        return changes.between(self.issued[-1].digest, self.digest) if self.issued else []
+    changes: list[str]
+    """Since the last issue."""
 
     @property
     def is_current(self) -> bool:
@@ -98,7 +103,15 @@ def identifier(code: str, number: int) -> str:
 def reports(lab: Lab, code: str) -> Reports:
     known = dossier(lab, code)
     with lab.viewing(code) as (records, lot):
-        return Reports(known, records.lots.reports(lot), changes.digest(lot_report.build(known)))
+        issued = records.lots.reports(lot)
+    digest = comparable = changes.digest(lot_report.build(known))
+    if not issued:
+        return Reports(known, issued, digest, [])
+    if (language := changes.language_of(issued[-1].digest)) != current():
+        with speaking(language):
+            comparable = changes.digest(lot_report.build(dossier(lab, code)))
+    translated = [] if language == current() else [tr("The report is in another language.")]
+    return Reports(known, issued, digest, translated + changes.between(issued[-1].digest, comparable))
 
 
 def issue(lab: Lab, code: str, reason: str = "", progress: Progress = unwatched) -> IssuedReport:
@@ -106,7 +119,7 @@ def issue(lab: Lab, code: str, reason: str = "", progress: Progress = unwatched)
 
     Every format is rendered and kept now, so that each later copy is the same byte for byte.
     """
-    reason = tidy(reason, "reason")
+    reason = tidy(reason, tr("reason"))
     with lab.changing(code) as (records, lot):
         numbering.fix_all(records, lot)
     state = reports(lab, code)
@@ -134,10 +147,12 @@ def issue(lab: Lab, code: str, reason: str = "", progress: Progress = unwatched)
     with lab.database.writing(stamp) as records:
         latest = find_lot(records, code)
         if latest.revision != lot.revision or len(records.lots.reports(lot)) != len(state.issued):
-            raise InputError(f"The lot {lot.code!r} changed while its report was being made. Issue it again.")
+            raise InputError(
+                tr("The lot {code!r} changed while its report was being made. Issue it again.", code=lot.code)
+            )
         if not state.is_current:
             records.lots.add_report(lot, report)
-            records.lots.log(lot.id, "Issued a report", report.identifier, reason)
+            records.lots.log(lot.id, phrase("Issued a report"), report.identifier, reason)
         records.lots.change(lot, reported_revision=lot.revision)
     return report
 
@@ -155,10 +170,15 @@ def save_issued(lab: Lab, code: str, number: int, path: Path) -> IssuedReport:
         issued = records.lots.reports(lot)
     if not 1 <= number <= len(issued):
         raise InputError(
-            f"The lot {lot.code!r} has {plural(len(issued), 'issued report')}, so none is number {number}."
+            tr(
+                "The lot {code!r} has {reports}, so none is number {number}.",
+                code=lot.code,
+                reports=plural(len(issued), "issued report"),
+                number=number,
+            )
         )
     report = issued[number - 1]
-    write_whole(path, lab.reports.get(report.files[kind], f"report {report.identifier}"))
+    write_whole(path, lab.reports.get(report.files[kind], tr("report {identifier}", identifier=report.identifier)))
     return report
 
 
@@ -170,9 +190,9 @@ def save_draft(lab: Lab, code: str, path: Path) -> None:
 def save_sowing_map(lab: Lab, code: str, path: Path) -> None:
     """Fixes the seed numbers, since they are about to go onto paper."""
     if formats.check_target(path) != "pdf":
-        raise InputError(f"A sowing map is a PDF. End the name {path} in .pdf.")
+        raise InputError(tr("A sowing map is a PDF. End the name {path} in .pdf.", path=path))
     with lab.changing(code) as (records, lot):
         if not records.sheets.count_seeds(lot.id):
-            raise InputError(f"The lot {lot.code!r} has no seeds to map. Import its radiographs first.")
+            raise InputError(tr("The lot {code!r} has no seeds to map. Import its radiographs first.", code=lot.code))
         numbering.fix_all(records, lot)
     write_whole(path, formats.render(seeds.sowing_map(dossier(lab, code)), "pdf"))

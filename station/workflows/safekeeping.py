@@ -13,6 +13,7 @@ from pathlib import Path
 
 import tomlkit
 
+from languages import tr
 from station import __version__, settings
 from station.errors import DamageError, InputError
 from station.records import whole
@@ -41,7 +42,7 @@ def _files(
 ) -> Iterator[tuple[str, str, bytes]]:
     """Each sound file that the records name, with its store and key. The others are told in ``damage``."""
     with database.connected(write=False) as connection:
-        damage += [f"The database is damaged: {problem}" for problem in whole.problems(connection)]
+        damage += [tr("The database is damaged: {problem}", problem=problem) for problem in whole.problems(connection)]
         files = whole.named_files(connection)
     for done, ((store, key), name) in enumerate(files.items()):
         progress(done / len(files))
@@ -69,7 +70,7 @@ def back_up(lab: Lab, path: Path, progress: Progress = unwatched) -> Findings:
     A damaged file is left out and told, since the rest is still worth having.
     """
     if path.exists() and not _is_backup(path):
-        raise InputError(f"{path} exists, and is no backup. Choose another name.")
+        raise InputError(tr("{path} exists, and is no backup. Choose another name.", path=path))
     damage, count = list[str](), 0
     with (
         replacing(path) as temporary,
@@ -105,7 +106,11 @@ def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Finding
     """Into an empty folder, or one whose lab has no records yet. All of it or none."""
     if strangers := [entry.name for entry in folder.glob("*") if not entry.name.startswith(_OWN_ENTRIES)]:
         raise InputError(
-            f"{folder} is not empty: it has {first_few(sorted(strangers), 3)}. Restore into an empty folder."
+            tr(
+                "{folder} is not empty: it has {strangers}. Restore into an empty folder.",
+                folder=folder,
+                strangers=first_few(sorted(strangers), 3),
+            )
         )
     folder.mkdir(parents=True, exist_ok=True)
     with _scratch(folder) as scratch:
@@ -113,7 +118,7 @@ def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Finding
         with closing(Lab(scratch)) as source:
             found = verify(source, _part(progress, 0.3, 0.4))
             if len(found.damage) > len(known):
-                raise InputError(f"The backup {path} is damaged, and nothing was restored. Use another.")
+                raise InputError(tr("The backup {path} is damaged, and nothing was restored. Use another.", path=path))
             with closing(Lab(folder)) as lab:
                 _check_empty(lab.database)
                 _restore_settings(source, lab)
@@ -130,9 +135,13 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> list[str]:
         with zipfile.ZipFile(path) as archive:
             index, entries = json.loads(archive.read(_INDEX)), archive.infolist()
             if index["format"] > _FORMAT:
-                raise InputError(f"{path} was made by a newer Seedlab. Install that release to restore it.")
+                raise InputError(
+                    tr("{path} was made by a newer Seedlab. Install that release to restore it.", path=path)
+                )
             if 2 * sum(entry.file_size for entry in entries) > shutil.disk_usage(folder).free:
-                raise InputError(f"The disk has too little room to restore {path}. Make room for twice its contents.")
+                raise InputError(
+                    tr("The disk has too little room to restore {path}. Make room for twice its contents.", path=path)
+                )
             archive.getinfo(DATABASE)
             for done, entry in enumerate(entries):
                 progress(done / len(entries))
@@ -142,7 +151,9 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> list[str]:
                     archive.extract(entry, folder)
             return list(index["damage"])
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError):
-        raise InputError(f"{path} is not a whole Seedlab backup, and nothing was restored. Use another.") from None
+        raise InputError(
+            tr("{path} is not a whole Seedlab backup, and nothing was restored. Use another.", path=path)
+        ) from None
 
 
 def has_records(lab: Lab) -> bool:
@@ -154,7 +165,10 @@ def _check_empty(database: Database) -> None:
     with database.connected(write=False) as connection:
         if not whole.is_empty(connection):
             raise InputError(
-                f"There are records in {database.backend.name} already, so it is not empty. Choose an empty place."
+                tr(
+                    "There are records in {name} already, so it is not empty. Choose an empty place.",
+                    name=database.backend.name,
+                )
             )
 
 
@@ -177,13 +191,13 @@ def _copy_files(source: Lab, stores: dict[str, FileStore], progress: Progress) -
 def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatched) -> None:
     """Afterwards the lab must be opened again. Its old files stay where they are, and take no more records."""
     if lab.settings.records.url:
-        raise InputError("The lab is on a server already. To change servers, back it up and restore it there.")
+        raise InputError(tr("The lab is on a server already. To change servers, back it up and restore it there."))
     if not shared.is_dir():
-        raise InputError(f"The shared folder {shared} cannot be reached. Make it first.")
+        raise InputError(tr("The shared folder {shared} cannot be reached. Make it first.", shared=shared))
     with closing(Database(url)) as server, lab.database.connected(write=True) as source:
         _check_empty(server)
         if damage := _copy_files(lab, {name: FileStore(shared / name) for name in STORES}, _part(progress, 0, 0.5)):
-            raise DamageError(f"Nothing was moved. {damage[0]}")
+            raise DamageError(tr("Nothing was moved. {damage}", damage=damage[0]))
         species = settings.read_text(lab.settings_path(settings.SPECIES_FILE))
         write_whole(shared / settings.SPECIES_FILE, species.encode())
         with server.connected(write=True) as target:

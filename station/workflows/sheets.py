@@ -8,6 +8,7 @@ import numpy as np
 
 from calibration import scale
 from drivers.xray import exports
+from languages import figure, phrase, tr
 from station.errors import InputError
 from station.imaging import overlay
 from station.records.database import Transaction
@@ -70,16 +71,20 @@ def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:
         sheets = records.sheets.of_lot(lot.id)
         chosen = [find_sheet(records, lot, number) for number in sorted(set(numbers))] or sheets
         if not chosen:
-            raise InputError(f"The lot {lot.code!r} has no sheets. Import its radiographs first.")
+            raise InputError(tr("The lot {code!r} has no sheets. Import its radiographs first.", code=lot.code))
         for earlier in sheets:
             if earlier.number < chosen[-1].number and not earlier.numbers_fixed and earlier not in chosen:
-                raise InputError(f"Seed numbers run on from sheet to sheet. Confirm sheet {earlier.number} first.")
+                raise InputError(
+                    tr("Seed numbers run on from sheet to sheet. Confirm sheet {number} first.", number=earlier.number)
+                )
         fresh = [sheet for sheet in chosen if sheet.confirmed_by is None]
         for sheet in fresh:
             numbering.fix(records, sheet)
             records.sheets.change(sheet, confirmed_by=lab.operator)
             seeds = plural(len(records.sheets.seeds(sheet)), "seed")
-            records.lots.log(lot.id, "Confirmed a sheet", f"sheet {sheet.number}, {seeds}")
+            records.lots.log(
+                lot.id, phrase("Confirmed a sheet"), tr("sheet {number}, {seeds}", number=sheet.number, seeds=seeds)
+            )
         return [sheet.number for sheet in fresh]
 
 
@@ -87,12 +92,17 @@ def withdraw(lab: Lab, code: str, number: int, reason: str) -> None:
     """Takes the sheet and its seeds out of every result. The image and the grades stay on record."""
     with lab.changing(code) as (records, lot):
         sheet = find_sheet(records, lot, number)
-        reason = reason_for(f"This takes sheet {number} and its seeds out of every result.", reason)
+        reason = reason_for(tr("This takes sheet {number} and its seeds out of every result.", number=number), reason)
         records.sheets.remove_seeds(sheet, [seed.id for seed in records.sheets.seeds(sheet)])
         records.sheets.change(sheet, withdrawn=True)
         numbering.renumber(records, lot)
         germination.update_due(lab, records, lot)
-        records.lots.log(lot.id, "Withdrew a sheet", f"sheet {number}, {sheet.file_name}", reason)
+        records.lots.log(
+            lot.id,
+            phrase("Withdrew a sheet"),
+            tr("sheet {number}, {file_name}", number=number, file_name=sheet.file_name),
+            reason,
+        )
 
 
 def detector_pitch_mm(lab: Lab, sheet: Sheet) -> float | None:
@@ -107,10 +117,15 @@ def scale_from_shelf(
             pitch = detector_pitch_mm(lab, sheet) if pitch_mm is None else pitch_mm
             if pitch is None:
                 raise InputError(
-                    f"{sheet.file_name} does not state the detector's pixel pitch. Give it, from the unit's "
-                    "manual, or set the scale from a known length."
+                    tr(
+                        "{file_name} does not state the detector's pixel pitch. Give it, from the unit's manual, or "
+                        "set the scale from a known length.",
+                        file_name=sheet.file_name,
+                    )
                 )
-            source = f"shelf {magnification:g}×, detector pitch {pitch:g} mm"
+            source = tr(
+                "shelf {magnification:g}×, detector pitch {pitch:g} mm", magnification=magnification, pitch=pitch
+            )
             _set_scale(records, lot, sheet, scale.from_magnification(pitch, magnification), source)
 
 
@@ -118,11 +133,20 @@ def scale_from_length(lab: Lab, code: str, numbers: Sequence[int], length_px: fl
     mm_per_pixel = scale.from_known_length(length_px, length_mm)
     with lab.changing(code) as (records, lot):
         for number in numbers:
-            source = f"{length_mm:g} mm over {length_px:.1f} pixels"
+            source = tr("{length_mm:g} mm over {length_px:.1f} pixels", length_mm=length_mm, length_px=length_px)
             _set_scale(records, lot, find_sheet(records, lot, number), mm_per_pixel, source)
 
 
 def _set_scale(records: Transaction, lot: Lot, sheet: Sheet, mm_per_pixel: float, source: str) -> None:
     records.sheets.change(sheet, row_mm=mm_per_pixel, column_mm=mm_per_pixel, scale_source=source)
-    before = f"{sheet.column_mm:.4g}" if sheet.column_mm else "unknown"
-    records.lots.log(lot.id, "Set a scale", f"sheet {sheet.number}, {before} → {mm_per_pixel:.4g} mm per pixel")
+    before = figure(sheet.column_mm, ".4g") if sheet.column_mm else tr("unknown")
+    records.lots.log(
+        lot.id,
+        phrase("Set a scale"),
+        tr(
+            "sheet {number}, {before} → {mm_per_pixel:.4g} mm per pixel",
+            number=sheet.number,
+            before=before,
+            mm_per_pixel=mm_per_pixel,
+        ),
+    )

@@ -12,6 +12,7 @@ from calibration.suggestion import GradeModel
 from drivers.files import read_limited
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph
+from languages import tr
 from station import __version__
 from station.errors import InputError
 from station.files.points import Point, read_points
@@ -41,7 +42,9 @@ def _features(radiograph: Radiograph, points: np.ndarray, frame: int = 0, sign: 
 
 def _of_points(points: Sequence[Point], zoom: float, progress: Progress) -> np.ndarray:
     if len(points) > suggestion.MOST_SEEDS:
-        raise InputError(f"The table has more than {suggestion.MOST_SEEDS:,} points. Split it.")
+        raise InputError(
+            tr("The table has more than {most_seeds:,} points. Split it.", most_seeds=suggestion.MOST_SEEDS)
+        )
     by_file, found = defaultdict(list), dict[int, np.ndarray]()
     for index, point in enumerate(points):
         by_file[point.file].append(index)
@@ -51,7 +54,12 @@ def _of_points(points: Sequence[Point], zoom: float, progress: Progress) -> np.n
         for point in (points[index] for index in own):
             if not (0 <= point.x < radiograph.width and 0 <= point.y < radiograph.height):
                 raise point.row.error(
-                    f"the point lies outside {path.name}, of {radiograph.width} × {radiograph.height} pixels."
+                    tr(
+                        "the point lies outside {name}, of {width} × {height} pixels.",
+                        name=path.name,
+                        width=radiograph.width,
+                        height=radiograph.height,
+                    )
                 )
         places = np.array([(points[index].x, points[index].y) for index in own])
         found |= zip(own, _features(radiograph, places, zoom=zoom), strict=True)
@@ -120,7 +128,12 @@ def learn_from_lots(lab: Lab, species: str, progress: Progress = unwatched) -> G
             labels += agreed.values()
             groups += [(lot.code, sheet.number)] * len(agreed)
     if not labels:
-        raise InputError(f"No lot of {species} has been graded blind and closed, so there is nothing to learn from.")
+        raise InputError(
+            tr(
+                "No lot of {species} has been graded blind and closed, so there is nothing to learn from.",
+                species=species,
+            )
+        )
     codes = list(dict.fromkeys(code for code, _ in groups))
     held = [code if len(codes) >= 3 else f"{code} {number}" for code, number in groups]
     origin = {"seed_radius_px": float(np.median(radii)), "source": first_few(codes), "simulated": lots[0].simulated}
@@ -149,7 +162,7 @@ def suggest_for_sheet(lab: Lab, model: GradeModel, sheet: Sheet, seeds: Sequence
 
 
 def read_model(path: Path) -> GradeModel:
-    return GradeModel.from_bytes(read_limited(path, archive.MAX_BYTES, "It is no grade model."), str(path))
+    return GradeModel.from_bytes(read_limited(path, archive.MAX_BYTES, tr("It is no grade model.")), str(path))
 
 
 def keep(lab: Lab, species: str, model: GradeModel) -> GradeModel:

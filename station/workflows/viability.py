@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from languages import tr
 from station.engines import grades, viability
 from station.engines.grades import GradeAnalysis
 from station.engines.mixture import Constraint
@@ -47,7 +48,7 @@ def from_table(
         counts_as_sound = dict.fromkeys(sound, True) | dict.fromkeys(unsound, False)
         spellings = {fold(code): code for code in counts_as_sound}
         if not (sound and unsound) or len(spellings) < len(sound) + len(unsound):
-            raise InputError("Name both the sound and the unsound grades, each of them once.")
+            raise InputError(tr("Name both the sound and the unsound grades, each of them once."))
     else:
         scheme = current.schemes[current.rules_for(species).scheme]
         counts_as_sound, spellings = (

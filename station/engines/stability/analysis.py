@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from languages import tr
 from station.engines.stability import advice, bayes, classic, prediction
 from station.engines.stability.advice import Advice
 from station.engines.stability.bayes import Posterior
@@ -58,7 +59,13 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
     yields, rng, steps = gather(trial), np.random.default_rng(options.seed), 0
     part = 0.15 if options.check_prediction else 1
     if options.axes is not None and not 0 <= options.axes <= yields.most_axes:
-        raise InputError(f"The interaction of {trial.name} has {yields.most_axes} axes. Keep 0 to {yields.most_axes}.")
+        raise InputError(
+            tr(
+                "The interaction of {name} has {most_axes} axes. Keep 0 to {most_axes}.",
+                name=trial.name,
+                most_axes=yields.most_axes,
+            )
+        )
 
     def tick() -> None:
         nonlocal steps
@@ -67,16 +74,24 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
     table, tests, posterior, notes = classic.anova(yields), list[Source](), None, []
     if table[3].df < 1:
         raise InputError(
-            f"The environments of {trial.name} share too few genotypes to show any interaction. The genotypes can "
-            "still be ranked: as a single trial in the window, or with seedlab vigor --trait yield."
+            tr(
+                "The environments of {name} share too few genotypes to show any interaction. The genotypes can still "
+                "be ranked: as a single trial in the window, or with seedlab vigor --trait yield.",
+                name=trial.name,
+            )
         )
     is_replicated = table[-1].df > 0 and table[-1].ss > 1e-10 * table[3].ss
     if not is_replicated:
-        notes.append("The trial has no replication, so interaction cannot be told from error, and nothing is tested.")
+        notes.append(
+            tr("The trial has no replication, so interaction cannot be told from error, and nothing is tested.")
+        )
         if options.bayesian or options.check_prediction:
             raise InputError(
-                f"{trial.name} has no replication, so interaction cannot be told from error. Classic AMMI (--method "
-                "ammi) can still give effects, scores and biplots, with no tests."
+                tr(
+                    "{name} has no replication, so interaction cannot be told from error. Classic AMMI (--method "
+                    "ammi) can still give effects, scores and biplots, with no tests.",
+                    name=trial.name,
+                )
             )
     if options.bayesian:
         run = bayes.Run(yields, options.axes, rng, tick, remainder=options.remainder, separate=options.separate_errors)
@@ -87,10 +102,14 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
         wanted, reach = (wanted, classic.NEAR) if options.axes is None else (options.axes, classic.FAR)
         fit = classic.steady(yields.means, wanted, reach, tick)
         if fit.shrunk or fit.kept < wanted:
-            done = f"{fit.kept} were kept" + " and shrunk" * fit.shrunk if fit.kept < wanted else "they were shrunk"
-            notes.append(f"With {wanted} axes, EM drifts in the empty cells, so {done}.")
+            done = (
+                tr("{kept} were kept", kept=fit.kept) + tr(" and shrunk") * fit.shrunk
+                if fit.kept < wanted
+                else tr("they were shrunk")
+            )
+            notes.append(tr("With {wanted} axes, EM drifts in the empty cells, so {done}.", wanted=wanted, done=done))
     if floored := int((fit.fitted < yields.floor).sum()):
-        notes.append(f"Predicted yields below zero are given as zero, and flagged: {floored}.")
+        notes.append(tr("Predicted yields below zero are given as zero, and flagged: {floored}.", floored=floored))
     accuracy = (
         prediction.check(yields, rng, lambda share: progress(part + (1 - part) * share))
         if options.check_prediction

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from languages import phrase, tr
 from station.engines.ranks import pearson, spearman
 from station.engines.stability import classic
 from station.engines.stability.bayes import Run
 from station.engines.stability.yields import Yields
 from station.errors import InputError
 
-SHARES, MODELS = (0.1, 0.2), ("Bayesian AMMI", "EM-AMMI", "additive")
+SHARES, MODELS = (0.1, 0.2), (phrase("Bayesian AMMI"), phrase("EM-AMMI"), phrase("additive"))
 
 
 @dataclass(frozen=True)
@@ -60,5 +61,7 @@ def _folds(yields: Yields, share: float, rounds: int, rng: np.random.Generator) 
         if len(cells) and not rest.groups().max() and (rest.counts > 0).sum(axis=0).min() > 1:
             folds.append(cells)
     if not folds:
-        raise InputError(f"The trial is too sparse to lose {share:.0%} of its cells. Leave the prediction check out.")
+        raise InputError(
+            tr("The trial is too sparse to lose {share:.0%} of its cells. Leave the prediction check out.", share=share)
+        )
     return folds

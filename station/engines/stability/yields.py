@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from languages import tr
 from station.engines.coding import coded
 from station.errors import InputError
 from station.text import first_few, natural_order
@@ -71,27 +72,42 @@ class Yields:
 def gather(trial: Trial) -> Yields:
     plots, values = [each.plot for each in trial.of(YIELD)], np.array([each.value for each in trial.of(YIELD)])
     if not plots:
-        raise InputError(f"{trial.name} has no yield. Add it, or choose its column, as with --column yield=NAME.")
+        raise InputError(
+            tr("{name} has no yield. Add it, or choose its column, as with --column yield=NAME.", name=trial.name)
+        )
     genotypes, environments = (
         sorted(names, key=lambda name: (natural_order(name), name))
         for names in ({plot.genotype for plot in plots}, {plot.environment for plot in plots})
     )
     if len(environments) < 2:
         raise InputError(
-            f"{trial.name} has only one environment, and stability needs two or more. Its genotypes can still be "
-            "ranked: as a single trial in the window, or with seedlab vigor --trait yield."
+            tr(
+                "{name} has only one environment, and stability needs two or more. Its genotypes can still be ranked: "
+                "as a single trial in the window, or with seedlab vigor --trait yield.",
+                name=trial.name,
+            )
         )
     if len(genotypes) < 2:
-        raise InputError(f"{trial.name} has only one genotype, so only its environments' means can be computed.")
+        raise InputError(
+            tr("{name} has only one genotype, so only its environments' means can be computed.", name=trial.name)
+        )
     blocks, block = coded((plot.environment, plot.block) for plot in plots)
     for count, most, what in (
-        (len(genotypes), MOST_GENOTYPES, "genotypes"),
-        (len(environments), MOST_ENVIRONMENTS, "environments"),
-        (len(blocks), MOST_BLOCKS, "blocks"),
-        (len(genotypes) * len(environments), MOST_CELLS, "pairs of genotype and environment"),
+        (len(genotypes), MOST_GENOTYPES, tr("genotypes")),
+        (len(environments), MOST_ENVIRONMENTS, tr("environments")),
+        (len(blocks), MOST_BLOCKS, tr("blocks")),
+        (len(genotypes) * len(environments), MOST_CELLS, tr("pairs of genotype and environment")),
     ):
         if count > most:
-            raise InputError(f"{trial.name} has {count:,} {what}, and the limit is {most:,}. Check the columns.")
+            raise InputError(
+                tr(
+                    "{name} has {count:,} {what}, and the limit is {most:,}. Check the columns.",
+                    name=trial.name,
+                    count=count,
+                    what=what,
+                    most=most,
+                )
+            )
     where = {plot.environment: plot.location for plot in plots}
     found = Yields(
         genotypes,
@@ -106,9 +122,13 @@ def gather(trial: Trial) -> Yields:
     if parts.max():
         apart = [name for name, part in zip(environments, parts, strict=True) if part == np.bincount(parts).argmin()]
         raise InputError(
-            f"The design of {trial.name} is disconnected: the environments {first_few(apart)} share no genotype with "
-            "the rest. Each part can still be analysed by itself. Check how the genotypes are spelled."
+            tr(
+                "The design of {name} is disconnected: the environments {apart} share no genotype with the rest. Each "
+                "part can still be analysed by itself. Check how the genotypes are spelled.",
+                name=trial.name,
+                apart=first_few(apart),
+            )
         )
     if not np.nanmax(np.nanmax(found.means, axis=0) - np.nanmin(found.means, axis=0)):
-        raise InputError(f"In {trial.name} all genotypes yield the same. Check the yield column.")
+        raise InputError(tr("In {name} all genotypes yield the same. Check the yield column.", name=trial.name))
     return found

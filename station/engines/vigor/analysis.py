@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from languages import tr
 from station.engines.vigor import bayes, layout, linear, panel, selection, threshold
 from station.engines.vigor.design import GENOTYPE, GRADER, PLOT, Design
 from station.engines.vigor.equations import Equations
@@ -50,7 +51,10 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
         return _analyse(trial, options, progress)
     except np.linalg.LinAlgError:
         raise InputError(
-            f"The model cannot be fitted to {trial.name}, which leaves no room for error. Check for copied values."
+            tr(
+                "The model cannot be fitted to {name}, which leaves no room for error. Check for copied values.",
+                name=trial.name,
+            )
         ) from None
 
 
@@ -66,7 +70,9 @@ def _analyse(trial: Trial, options: Options, progress: Callable[[float], None]) 
     trait = options.trait or next((name for name in (RATING, BIOMASS, YIELD) if name in present), RATING)
     method = options.method or (Method.GLMM if trait == RATING else Method.LMM)
     if trait != RATING and not method.is_linear:
-        raise InputError(f"{method} is for ratings. Analyse the {trait} with lmm or boxcox.")
+        raise InputError(
+            tr("{method} is for ratings. Analyse the {trait} with lmm or boxcox.", method=method, trait=tr(trait))
+        )
     data, rng, steps = layout.gather(trial, trait, options.graders), np.random.default_rng(options.seed), 0
     design, box_cox = Design(layout.terms_of(data, options.terms)), None
 
@@ -87,7 +93,14 @@ def _analyse(trial: Trial, options: Options, progress: Callable[[float], None]) 
     else:
         levels, categories = np.unique(data.values, return_inverse=True)
         if len(levels) > MOST_CATEGORIES:
-            raise InputError(f"The ratings take {len(levels)} values, and {method} up to {MOST_CATEGORIES}. Use lmm.")
+            raise InputError(
+                tr(
+                    "The ratings take {count} values, and {method} up to {most_categories}. Use lmm.",
+                    count=len(levels),
+                    method=method,
+                    most_categories=MOST_CATEGORIES,
+                )
+            )
         if method is Method.GLMM:
             fit = threshold.fit(design, categories, rng, tick)
         else:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from languages import tr
 from station.engines.ranks import spearman
 from station.engines.vigor.analysis import Analysis, analyse
 from station.engines.vigor.options import Method
@@ -58,7 +59,7 @@ def agreement(first: Analysis, second: Analysis) -> Agreement:
 def compare(main: Analysis, progress: Callable[[float], None]) -> Comparison:
     """With the first grader, the first three, and all. A scenario that cannot be fitted is left out."""
     if main.trait != RATING:
-        raise InputError("The comparison is of ways to analyse ratings. Choose the ratings.")
+        raise InputError(tr("The comparison is of ways to analyse ratings. Choose the ratings."))
     trial, graders = main.trial, main.data.graders
     panels = [graders[:size] for size in sorted({1, min(3, len(graders)), len(graders)})]
     left_out = graders if 1 < len(graders) <= 12 else []

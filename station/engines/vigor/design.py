@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.sparse import csr_array
 
+from languages import tr
 from station.errors import InputError
 
 PLOT, GENOTYPE, BLOCK, GRADER = TERMS = "plot", "genotype", "block", "grader"
@@ -34,7 +35,7 @@ class Level:
         self.by_row, self.by_column = summing(self.rows), summing(self.columns, width)
         later = np.searchsorted(self.rows, self.rows, side="right") - np.arange(len(entries)) - 1
         if later.sum() > _MOST_PAIRS:
-            raise InputError("Too many genotypes stand in too many blocks. Analyse each site by itself.")
+            raise InputError(tr("Too many genotypes stand in too many blocks. Analyse each site by itself."))
         left = np.repeat(np.arange(len(entries)), later)
         right = left + 1 + np.arange(len(left)) - np.repeat(later.cumsum() - later, later)
         cell = self.columns[left] * width + self.columns[right]
@@ -69,7 +70,12 @@ class Design:
             self.spans[name] = slice(self.width, self.width + self.sizes[name])
             self.width += self.sizes[name]
         if self.width > _MOST_CROSSED:
-            raise InputError(f"The trial has more than {_MOST_CROSSED:,} blocks and graders. Check those columns.")
+            raise InputError(
+                tr(
+                    "The trial has more than {most_crossed:,} blocks and graders. Check those columns.",
+                    most_crossed=_MOST_CROSSED,
+                )
+            )
         self.crossed = np.array(crossed)
         # Observations with the same block and grader are of one kind.
         _, first, self.kind_of = np.unique(np.ravel_multi_index(crossed, [self.width] * len(crossed)), True, True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from languages import tr
 from station.engines.coding import coded
 from station.engines.vigor.design import BLOCK, GENOTYPE, GRADER, PLOT, TERMS
 from station.errors import InputError
@@ -36,30 +37,55 @@ class Data:
 def gather(trial: Trial, trait: str, graders: Sequence[str] | None) -> Data:
     chosen = trial.of(trait)
     if not chosen:
-        raise InputError(f"{trial.name} has no {trait}. Add it, or choose the column that holds it.")
+        raise InputError(
+            tr("{name} has no {trait}. Add it, or choose the column that holds it.", name=trial.name, trait=tr(trait))
+        )
     if graders is not None and trait == RATING:
         if not graders:
-            raise InputError("No grader is chosen. Choose one or more.")
+            raise InputError(tr("No grader is chosen. Choose one or more."))
         present = {name_key(name): name for name in {observation.grader for observation in chosen}}
         if absent := [name for name in graders if name_key(name) not in present]:
-            known = first_few(sorted(filter(None, present.values()))) or "none by name"
-            raise InputError(f"{trial.name} has no ratings from {absent[0]!r}. Its graders are: {known}.")
+            known = first_few(sorted(filter(None, present.values()))) or tr("none by name")
+            raise InputError(
+                tr(
+                    "{name} has no ratings from {absent!r}. Its graders are: {known}.",
+                    name=trial.name,
+                    absent=absent[0],
+                    known=known,
+                )
+            )
         wanted = {present[name_key(name)] for name in graders}
         chosen = [observation for observation in chosen if observation.grader in wanted]
     if len(chosen) > MOST_OBSERVATIONS:
-        raise InputError(f"{trial.name} has more than {MOST_OBSERVATIONS:,} values. Analyse each site by itself.")
+        raise InputError(
+            tr(
+                "{name} has more than {most_observations:,} values. Analyse each site by itself.",
+                name=trial.name,
+                most_observations=MOST_OBSERVATIONS,
+            )
+        )
     plots, plot_codes = coded(observation.plot for observation in chosen)
     genotypes, genotype_codes = coded(plot.genotype for plot in plots)
     names, grader_codes = coded(observation.grader for observation in chosen)
     blocks = coded((plot.environment, plot.block) for plot in plots)[1]
     values = np.array([observation.value for observation in chosen])
     if len(genotypes) < 2 or not np.ptp(values):
-        problem = "only one genotype" if len(genotypes) < 2 else f"the same {trait} everywhere"
-        raise InputError(f"{trial.name} has {problem}, so there is nothing to rank. Check the columns.")
+        problem = tr("only one genotype") if len(genotypes) < 2 else tr("the same {trait} everywhere", trait=tr(trait))
+        raise InputError(
+            tr(
+                "{name} has {problem}, so there is nothing to rank. Check the columns.",
+                name=trial.name,
+                problem=problem,
+            )
+        )
     if len(genotypes) == len(values):
         raise InputError(
-            f"In {trial.name} each genotype has a single {trait}, so genotypes cannot be told from error. Add "
-            "replicated checks, a second plot or a second grader."
+            tr(
+                "In {name} each genotype has a single {trait}, so genotypes cannot be told from error. Add replicated "
+                "checks, a second plot or a second grader.",
+                name=trial.name,
+                trait=tr(trait),
+            )
         )
     codes = {BLOCK: blocks[plot_codes], GENOTYPE: genotype_codes[plot_codes], GRADER: grader_codes, PLOT: plot_codes}
     return Data(values, codes, genotypes, names)
@@ -68,7 +94,12 @@ def gather(trial: Trial, trait: str, graders: Sequence[str] | None) -> Data:
 def terms_of(data: Data, asked: Sequence[str] | None) -> dict[str, np.ndarray]:
     """Unless terms are asked for, every one that the data can tell from the others."""
     if asked is not None and (GENOTYPE not in asked or set(asked) - set(TERMS)):
-        raise InputError(f"The random terms are {','.join(asked)!r}. List genotype, and any of block, grader and plot.")
+        raise InputError(
+            tr(
+                "The random terms are {asked!r}. List genotype, and any of block, grader and plot.",
+                asked=",".join(asked),
+            )
+        )
     kept = {GENOTYPE: data.codes[GENOTYPE]}
     for term in (term for term in (PLOT, BLOCK, GRADER) if asked is None or term in asked):
         own, size = data.codes[term], data.size(term)
@@ -77,9 +108,11 @@ def terms_of(data: Data, asked: Sequence[str] | None) -> dict[str, np.ndarray]:
             kept[term] = own
         elif asked is not None:
             why = (
-                f"there is only one {term}" if size == 1 else f"it cannot be told from {twins[0] if twins else 'error'}"
+                tr("there is only one {term}", term=tr(term))
+                if size == 1
+                else tr("it cannot be told from {twins}", twins=twins[0] if twins else "error")
             )
-            raise InputError(f"The model cannot have a {term} term: {why}. Leave it out.")
+            raise InputError(tr("The model cannot have a {term} term: {why}. Leave it out.", term=tr(term), why=why))
     return {term: own for term, own in data.codes.items() if term in kept}
 
 

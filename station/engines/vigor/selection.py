@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from languages import tr
 from station.engines.vigor.design import GENOTYPE
 from station.engines.vigor.result import Fit
 from station.errors import InputError
@@ -26,7 +27,7 @@ class Selection:
 def select(fit: Fit, is_check: np.ndarray, higher_is_better: bool, share: float, rng: np.random.Generator) -> Selection:
     sign, candidates = 1 if higher_is_better else -1, np.flatnonzero(~is_check)
     if len(candidates) < 2:
-        raise InputError("Fewer than two genotypes are not checks, so there is nothing to select. Unmark some.")
+        raise InputError(tr("Fewer than two genotypes are not checks, so there is nothing to select. Unmark some."))
     count = int(np.clip(share * len(candidates) + 0.5, 1, len(candidates) - 1))
     order = np.argsort(-sign * fit.effects[GENOTYPE], kind="stable")
     top, over = np.zeros((2, len(is_check)))

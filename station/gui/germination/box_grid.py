@@ -18,6 +18,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from languages import tr
 from station.engines.follow_up import UNGERMINATED, is_final
 from station.gui.widgets import DataTable, button, column, label, panel, row
 from station.records.sheets import SeedPlace
@@ -29,11 +30,11 @@ _COLOURS = {"normal": "#bfe6cb", "abnormal": "#fbe3a8", "hard": "#d9d2ee", "fres
 class OutcomeWords(QObject):
     def names(self) -> dict[str, str]:
         return {
-            "normal": self.tr("Normal"),
-            "abnormal": self.tr("Abnormal"),
-            "hard": self.tr("Hard"),
-            "fresh": self.tr("Fresh"),
-            "dead": self.tr("Dead"),
+            "normal": tr("Normal"),
+            "abnormal": tr("Abnormal"),
+            "hard": tr("Hard"),
+            "fresh": tr("Fresh"),
+            "dead": tr("Dead"),
         }
 
 
@@ -76,7 +77,7 @@ class BoxGrid(QWidget):
         self._marked: set[int] = set()  # In this box, some perhaps still on their way to the disk.
         self._places: list[SeedPlace] = []
         self._sheets: list[int] = []
-        self.boxes = DataTable([self.tr("Sheet"), self.tr("Seeds left")], stretch=0)
+        self.boxes = DataTable([tr("Sheet"), tr("Seeds left")], stretch=0)
         self.boxes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.boxes.itemSelectionChanged.connect(self._draw)
         self.grid = _Grid()
@@ -92,8 +93,8 @@ class BoxGrid(QWidget):
         buttons = []
         for key, name, action in (
             *((outcome[0].upper(), name, partial(self._give, outcome)) for outcome, name in self._names.items()),
-            ("V", self.tr("TZ viable"), partial(self._stain, True)),
-            ("X", self.tr("TZ not viable"), partial(self._stain, False)),
+            ("V", tr("TZ viable"), partial(self._stain, True)),
+            ("X", tr("TZ not viable"), partial(self._stain, False)),
         ):
             self._keys[ord(key)] = action
             buttons.append(button(f"{key}  {name}", action))
@@ -102,12 +103,12 @@ class BoxGrid(QWidget):
             Qt.Key.Key_Delete: partial(self._give, None),
         }
         self._keys[Qt.Key.Key_Backspace] = self._keys[Qt.Key.Key_Delete]
-        self.rest = button(self.tr("Select the seeds left"), self._select_rest)
-        buttons.append(button(self.tr("Clear"), partial(self._give, None)))
+        self.rest = button(tr("Select the seeds left"), self._select_rest)
+        buttons.append(button(tr("Clear"), partial(self._give, None)))
         for each in (*buttons, self.rest):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         hint = label(
-            self.tr(
+            tr(
                 "A key marks the selected seeds and moves on. Space skips a seed, and Delete clears it. TZ is "
                 "tetrazolium."
             ),
@@ -151,13 +152,13 @@ class BoxGrid(QWidget):
             if first := next(filter(self._is_left, places), None):
                 self.grid.setCurrentItem(self._item(first))
             self.grid.setFocus()
-        stains = {True: self.tr("TZ viable"), False: self.tr("TZ not viable")}
+        stains = {True: tr("TZ viable"), False: tr("TZ not viable")}
         for place in places:
             result, lines = self._test.outcomes.get(place.id), [str(place.number)]
             if result and result.outcome:
                 lines += [
                     self._names[result.outcome],
-                    self.tr("day {day}").format(day=result.day) if result.viable is None else stains[result.viable],
+                    tr("day {day}", day=result.day) if result.viable is None else stains[result.viable],
                 ]
             self._item(place).setText("\n".join(lines))
             self._item(place).setBackground(QColor(_COLOURS[result.outcome] if result and result.outcome else "white"))

@@ -5,6 +5,7 @@ from functools import partial
 
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
+from languages import fill_in, tr
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import choose_table, choose_target
@@ -25,13 +26,13 @@ class GerminationPage(Page):
         super().__init__(desk)
         self._bench: germination.Bench | None = None
         self._due: tuple[int, tuple[int, ...], date | None, int | None] | None = None
-        self.start = button(self.tr("Start the germination test…"), self._sow, "primary")
-        self.maps = [button(self.tr("Sowing map…"), self._save_map) for _ in range(2)]
+        self.start = button(tr("Start the germination test…"), self._sow, "primary")
+        self.maps = [button(tr("Sowing map…"), self._save_map) for _ in range(2)]
         self._intro = label(wrap=True)
         first = column(
-            label(self.tr("Not sown yet"), "title"),
+            label(tr("Not sown yet"), "title"),
             self._intro,
-            label(self.tr("A report of the X-ray result alone can be issued now, under Report."), "quiet", wrap=True),
+            label(tr("A report of the X-ray result alone can be issued now, under Report."), "quiet", wrap=True),
             row(self.maps[0], None, self.start),
             margin=24,
             spacing=16,
@@ -40,7 +41,7 @@ class GerminationPage(Page):
         self.day, self.state = QComboBox(), label(wrap=True)
         self.day.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.day.activated.connect(self._show_entry)
-        self.finish = button(self.tr("Finish this count"), self._finish, "primary")
+        self.finish = button(tr("Finish this count"), self._finish, "primary")
         self.box, self.replicates = BoxGrid(), ReplicateCounts()
         self.box.outcome_given.connect(self._record_outcome)
         self.box.stain_given.connect(self._record_stain)
@@ -49,12 +50,12 @@ class GerminationPage(Page):
         self._entry.addWidget(self.box)
         self._entry.addWidget(self.replicates)
         self.result = GerminationResult(desk)
-        self.import_table = button(self.tr("Import a table…"), self._import)
-        self.dates, self.retest = button(self.tr("Dates…"), self._change_dates), button(self.tr("Retest…"), self._sow)
+        self.import_table = button(tr("Import a table…"), self._import)
+        self.dates, self.retest = button(tr("Dates…"), self._change_dates), button(tr("Retest…"), self._sow)
         self.tabs = QTabWidget()
         top = row(self.day, (self.state, 1), self.finish, spacing=12)
-        self.tabs.addTab(panel(column(top, (self._entry, 1), margin=12, spacing=10)), self.tr("Counts"))
-        self.tabs.addTab(self.result, self.tr("Result"))
+        self.tabs.addTab(panel(column(top, (self._entry, 1), margin=12, spacing=10)), tr("Counts"))
+        self.tabs.addTab(self.result, tr("Result"))
         corner = row(self.import_table, self.maps[1], self.dates, self.retest, spacing=6)
         corner.setContentsMargins(0, 3, 12, 3)
         self.tabs.setCornerWidget(panel(corner))
@@ -73,11 +74,11 @@ class GerminationPage(Page):
         for each in self.maps:
             each.setVisible(bool(bench.unsown or (current and current.places)))
         if current is None:
-            xrayed = self.tr(
+            xrayed = tr(
                 "Print the sowing map, and put each X-rayed seed at its number in the box. Then start the test, and "
                 "the lot list will show when each count is due."
             )
-            plain = self.tr(
+            plain = tr(
                 "This lot has no X-rayed seeds, so it is counted by replicate. Start the test, and the lot list will "
                 "show when each count is due."
             )
@@ -101,22 +102,22 @@ class GerminationPage(Page):
         self._due = due
         self.day.clear()
         for day in days:
-            parts = [self.tr("Day {day}").format(day=day)]
-            parts += [self.tr("today") if day == age else str(sown_on + timedelta(day))] if sown_on else []
-            self.day.addItem(", ".join(parts + [self.tr("finished")] * (day in finished)), day)
+            parts = [tr("Day {day}", day=day)]
+            parts += [tr("today") if day == age else str(sown_on + timedelta(day))] if sown_on else []
+            self.day.addItem(", ".join(parts + [tr("finished")] * (day in finished)), day)
         self.day.setCurrentIndex(days.index(chosen) if chosen in days else len(days) - 1)
 
     def _show_entry(self) -> None:
         assert self._bench is not None and self._bench.current is not None
         current, day = self._bench.current, self.day.currentData()
         standing, due_on = current.standing, current.test.next_count_on
-        text = self.tr("Normal so far: {normal} of {sown}. Seeds left: {left}.")
+        text = tr("Normal so far: {normal} of {sown}. Seeds left: {left}.")
         if due_on and due_on > self.lab.today():
-            text += " " + self.tr("The next count is due on {date}.")
+            text += " " + tr("The next count is due on {date}.")
         if day is None:
-            text = self.tr("Sown today. The first count is due on {date}. If the lot was sown earlier, choose Dates.")
+            text = tr("Sown today. The first count is due on {date}. If the lot was sown earlier, choose Dates.")
         self.state.setText(
-            text.format(normal=standing.so_far["normal"], sown=standing.sown, left=standing.waiting, date=due_on)
+            fill_in(text, normal=standing.so_far["normal"], sown=standing.sown, left=standing.waiting, date=due_on)
         )
         self.day.setVisible(day is not None)
         self.finish.setVisible(bool(current.test.sheets) and day is not None and day not in current.finished_days)
@@ -142,7 +143,7 @@ class GerminationPage(Page):
         self.change(lambda lab, code, _: counting.finish(lab, code, day), partial(self._saved, day))
 
     def _saved(self, day: int, _: None) -> None:
-        self.tell(self.tr("The count of day {day} is saved.").format(day=day))
+        self.tell(tr("The count of day {day} is saved.", day=day))
 
     def _sow(self) -> None:
         assert self._bench is not None
@@ -153,18 +154,18 @@ class GerminationPage(Page):
 
     def _import(self) -> None:
         day = self.day.currentData()
-        if path := choose_table(self, self.tr("Import outcomes")):
+        if path := choose_table(self, tr("Import outcomes")):
             self.change(
                 lambda lab, code, why: counting.import_table(lab, code, path, counting.ImportOptions(day, reason=why)),
-                lambda rows: self.tell(self.tr("Outcomes imported. New or changed rows: {rows}.").format(rows=rows)),
+                lambda rows: self.tell(tr("Outcomes imported. New or changed rows: {rows}.", rows=rows)),
             )
 
     def _save_map(self) -> None:
-        if path := choose_target(self, self.tr("Save the sowing map"), f"{self.desk.code}-sowing-map", "pdf"):
+        if path := choose_target(self, tr("Save the sowing map"), f"{self.desk.code}-sowing-map", "pdf"):
             self.change_slowly(
-                self.tr("Making the sowing map"),
+                tr("Making the sowing map"),
                 lambda lab, code, _: reporting.save_sowing_map(lab, code, path),
-                lambda _: self.tell(self.tr("Saved {path}").format(path=path)),
+                lambda _: self.tell(tr("Saved {path}", path=path)),
             )
 
 

@@ -3,6 +3,7 @@
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QGridLayout, QScrollArea, QSpinBox, QWidget
 
+from languages import tr
 from station.engines.follow_up import STAINS, Box
 from station.engines.germination import OUTCOMES
 from station.gui.germination.box_grid import OutcomeWords
@@ -19,9 +20,9 @@ class ReplicateCounts(QWidget):
         self._shown: object = None
         self._area = QScrollArea()
         self._area.setWidgetResizable(True)
-        self._unsaved = label(self.tr("Not saved yet"), "problem")
-        self.save = button(self.tr("Save this count"), self._save, "primary")
-        hint = self.tr(
+        self._unsaved = label(tr("Not saved yet"), "problem")
+        self.save = button(tr("Save this count"), self._save, "primary")
+        hint = tr(
             "Enter only what is new at this count. Hard and fresh seeds count at the final one. TZ is tetrazolium."
         )
         self.setLayout(
@@ -33,12 +34,10 @@ class ReplicateCounts(QWidget):
         if (shown := (test.test.id, test.test.count_days, test.boxes, day)) == self._shown:
             return
         self._shown, self.fields = shown, {}
-        names = OutcomeWords(self).names() | dict(
-            zip(STAINS, (self.tr("TZ viable"), self.tr("TZ not viable")), strict=True)
-        )
+        names = OutcomeWords(self).names() | dict(zip(STAINS, (tr("TZ viable"), tr("TZ not viable")), strict=True))
         grid = QGridLayout()
         grid.setSpacing(10)
-        for place, heading in enumerate([self.tr("Replicate"), self.tr("Sown"), *names.values(), self.tr("Left")]):
+        for place, heading in enumerate([tr("Replicate"), tr("Sown"), *names.values(), tr("Left")]):
             grid.addWidget(label(heading, "quiet"), 0, place)
         for line, box in enumerate(test.boxes, start=1):
             self._add_row(grid, line, box, day, test.test.count_days[-1])

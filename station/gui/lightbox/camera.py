@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox
 
 from calibration.lightbox import COLOUR, GREY
 from drivers.camera.webcam import Lock, Webcam
+from languages import fill_in, tr
 from station.gui.desk import Desk, LabPage
 from station.gui.lightbox.feed import Feed
 from station.gui.lightbox.live import LivePanel
@@ -31,9 +32,9 @@ class CameraTab(LabPage):
         form = QFormLayout()
         form.setContentsMargins(0, 0, 0, 0)
         for name, title in {
-            "exposure": self.tr("Exposure"),
-            "white_balance": self.tr("White balance"),
-            "focus": self.tr("Focus"),
+            "exposure": tr("Exposure"),
+            "white_balance": tr("White balance"),
+            "focus": tr("Focus"),
         }.items():
             box = self.controls[name] = QSpinBox()
             box.setRange(-20, 100_000)
@@ -44,29 +45,29 @@ class CameraTab(LabPage):
         self._controls = panel(form)
         self.taken_with = QComboBox()
         self.taken_with.setEditable(True)
-        self.taken_with.lineEdit().setPlaceholderText(self.tr("no calibrated camera"))
+        self.taken_with.lineEdit().setPlaceholderText(tr("no calibrated camera"))
         self.taken_with.textActivated.connect(self._reopen)
-        self._taken_with = panel(row(label(self.tr("Taken with")), (self.taken_with, 1)))
+        self._taken_with = panel(row(label(tr("Taken with")), (self.taken_with, 1)))
         self.check, self.calibrate = (
-            button(self.tr("Quick check"), self._check),
-            button(self.tr("Calibrate…"), partial(self._go, _SHEET)),
+            button(tr("Quick check"), self._check),
+            button(tr("Calibrate…"), partial(self._go, _SHEET)),
         )
 
         self._instruction, self.card, self.length = label(wrap=True), QComboBox(), QDoubleSpinBox()
-        self.card.addItem(self.tr("An 18% grey card"), GREY)
-        self.card.addItem(self.tr("A 24-patch colour card"), COLOUR)
+        self.card.addItem(tr("An 18% grey card"), GREY)
+        self.card.addItem(tr("A 24-patch colour card"), COLOUR)
         self.length.setRange(0, 1000)
-        self.length.setSuffix(self.tr(" mm"))
+        self.length.setSuffix(tr(" mm"))
         self.next = button("", self._advance, "primary")
-        buttons = row(None, button(self.tr("Cancel"), partial(self._go, None)), self.next)
+        buttons = row(None, button(tr("Cancel"), partial(self._go, None)), self.next)
         self._guide = panel(column(self._instruction, self.card, self.length, buttons, margin=12, spacing=10), "card")
         self._actions = panel(column(self.state, row(self.check, self.calibrate, None)))
         parts = (
-            label(self.tr("Camera"), "heading"),
+            label(tr("Camera"), "heading"),
             self.about,
             self._controls,
             self._taken_with,
-            label(self.tr("Calibration"), "heading"),
+            label(tr("Calibration"), "heading"),
         )
         self.setLayout(column(*parts, self._actions, self._guide, None, spacing=10))
         feed.changed.connect(self._show)
@@ -96,29 +97,30 @@ class CameraTab(LabPage):
         self.check.setEnabled(opened is not None and opened.lightbox is not None)
         restyle(self.calibrate, "role", "primary" if webcam and not opened.lightbox else "")
         self.about.setText(
-            self._describe(webcam) if webcam else opened.source.name if opened else self.tr("None is connected.")
+            self._describe(webcam) if webcam else opened.source.name if opened else tr("None is connected.")
         )
         if opened and opened.stored:
-            text = self.tr(
+            text = tr(
                 "Calibrated on {date} by {who}, at {scale:.4g} mm per pixel. Every capture is checked against the card."
             )
             self.state.setText(
-                text.format(
+                fill_in(
+                    text,
                     date=opened.stored.recorded_at[:10],
                     who=opened.stored.recorded_by,
                     scale=opened.lightbox.mm_per_pixel,
                 )
             )
         elif webcam:
-            self.state.setText(self.tr("Not calibrated. Set the exposure so that nothing is clipped, then calibrate."))
+            self.state.setText(tr("Not calibrated. Set the exposure so that nothing is clipped, then calibrate."))
         else:
-            self.state.setText(self.tr("Without a calibration, photographs are used as they are.") if opened else "")
+            self.state.setText(tr("Without a calibration, photographs are used as they are.") if opened else "")
 
     def _describe(self, webcam: Webcam) -> str:
         words = {
-            Lock.LOCKED: self.tr("locked"),
-            Lock.REFUSED: self.tr("not locked: the camera refused"),
-            Lock.UNSUPPORTED: self.tr("cannot be locked here"),
+            Lock.LOCKED: tr("locked"),
+            Lock.REFUSED: tr("not locked: the camera refused"),
+            Lock.UNSUPPORTED: tr("cannot be locked here"),
         }
         locks, values, wanted = dict(webcam.locks), dict(webcam.values), self.lab.settings.camera
         for name, box in self.controls.items():
@@ -128,18 +130,14 @@ class CameraTab(LabPage):
             box.setEnabled(name in values)
             self.locks[name].setText(words[locks[name]])
         lines = [
-            self.tr("{name}, {width} × {height} pixels.").format(
-                name=webcam.name, width=webcam.size[0], height=webcam.size[1]
-            )
+            tr("{name}, {width} × {height} pixels.", name=webcam.name, width=webcam.size[0], height=webcam.size[1])
         ]
         if webcam.size != (wanted.width, wanted.height):
             lines.append(
-                self.tr("It does not give the {width} × {height} of the settings.").format(
-                    width=wanted.width, height=wanted.height
-                )
+                tr("It does not give the {width} × {height} of the settings.", width=wanted.width, height=wanted.height)
             )
         if not webcam.is_locked:
-            lines.append(self.tr("Its light is not locked, so each capture is corrected by the card in the picture."))
+            lines.append(tr("Its light is not locked, so each capture is corrected by the card in the picture."))
         return " ".join(lines)
 
     def _adjust(self, name: str, value: int) -> None:
@@ -150,8 +148,8 @@ class CameraTab(LabPage):
             self._live.open_recording(self._live.recording, camera.strip())
 
     def _check(self) -> None:
-        text = self.tr("The set-up is as calibrated. The lamp has drifted by {drift:+.1%}, which is corrected.")
-        self._feed.run(Rig.check, lambda drift: self.tell(text.format(drift=drift)))
+        text = tr("The set-up is as calibrated. The lamp has drifted by {drift:+.1%}, which is corrected.")
+        self._feed.run(Rig.check, lambda drift: self.tell(fill_in(text, drift=drift)))
 
     def _go(self, step: int | None) -> None:
         self._step, self._feed.corrected = step, step is None
@@ -164,21 +162,17 @@ class CameraTab(LabPage):
         if step is not None:
             self.tell("", "")
             instructions = (
-                self.tr("Step 1 of 4. Cover the whole view with a plain white or grey sheet, and close the box."),
-                self.tr(
+                tr("Step 1 of 4. Cover the whole view with a plain white or grey sheet, and close the box."),
+                tr(
                     "Step 2 of 4. Take the sheet out. Fix the card near an edge of the view, where it will stay. Lay "
                     "a ruler at the seeds' height."
                 ),
-                self.tr("Step 3 of 4. Drag a box over the card. For a colour card, mark the patches alone."),
-                self.tr("Step 4 of 4. Drag along the ruler, and enter that length."),
+                tr("Step 3 of 4. Drag a box over the card. For a colour card, mark the patches alone."),
+                tr("Step 4 of 4. Drag along the ruler, and enter that length."),
             )
             self._instruction.setText(instructions[step])
             self.next.setText(
-                self.tr("Take the picture")
-                if step < _CARD
-                else self.tr("Next")
-                if step == _CARD
-                else self.tr("Save the calibration")
+                tr("Take the picture") if step < _CARD else tr("Next") if step == _CARD else tr("Save the calibration")
             )
 
     def _advance(self) -> None:
@@ -207,4 +201,4 @@ class CameraTab(LabPage):
     def _calibrated(self, _: None) -> None:
         self._go(None)
         self._feed.changed.emit()
-        self.tell(self.tr("The calibration is saved."))
+        self.tell(tr("The calibration is saved."))

@@ -6,6 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QWidget
 
+from languages import tr
 from station.gui.lightbox.feed import Feed
 from station.gui.widgets import button, row
 
@@ -15,8 +16,8 @@ class CaptureBar(QWidget):
         super().__init__()
         self._feed, self._offers_all = feed, every is not None
         self.one, self.every = (
-            button(self.tr("Capture (F5)"), one, "primary"),
-            button(self.tr("Capture all"), every or one),
+            button(tr("Capture (F5)"), one, "primary"),
+            button(tr("Capture all"), every or one),
         )
         key = QShortcut(QKeySequence(Qt.Key.Key_F5), self)
         key.setAutoRepeat(False)

@@ -10,6 +10,7 @@ from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 from PyQt6.QtGui import QImage
 
 from drivers.errors import CameraLostError
+from languages import tr
 from station.errors import InputError
 from station.gui.desk import Desk
 from station.gui.image_view import to_image
@@ -88,9 +89,7 @@ class Feed(QObject):
                 return captures.take_all(rig, partial(prepare(), rig), progress)
 
         def told(taken: captures.Taken) -> None:
-            text = self.tr("Captures kept: {kept}. Rejected: {rejected}.").format(
-                kept=taken.captures, rejected=len(taken.rejected)
-            )
+            text = tr("Captures kept: {kept}. Rejected: {rejected}.", kept=taken.captures, rejected=len(taken.rejected))
             self._desk.notice.emit(" ".join([text, *taken.rejected[:3]]), "caution" if taken.rejected else "good")
             self._desk.changed.emit()
 
@@ -98,7 +97,7 @@ class Feed(QObject):
             self._desk.tasks.show_error(error)
             self._desk.changed.emit()
 
-        self._desk.tasks.run_slow(self.tr("Capturing"), work, told, stopped)
+        self._desk.tasks.run_slow(tr("Capturing"), work, told, stopped)
 
     def forget(self) -> None:
         """Lets the seeds in view be captured again."""
@@ -116,7 +115,7 @@ class Feed(QObject):
 
     def _open_rig(self) -> Rig:
         if self._held is None:
-            raise InputError(self.tr("No camera is connected. Connect one, or open photographs."))
+            raise InputError(tr("No camera is connected. Connect one, or open photographs."))
         return self._held
 
     def _submit(self, job: Callable[[], Any], done: Done[Any], failed: Failed) -> None:
@@ -151,7 +150,7 @@ class Feed(QObject):
             self.frame.emit(*frame)
         if self._was_lost:
             self._was_lost = False
-            self._desk.notice.emit(self.tr("The camera is back."), "good")
+            self._desk.notice.emit(tr("The camera is back."), "good")
             self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
@@ -159,5 +158,5 @@ class Feed(QObject):
         if not self._was_lost:
             self.tasks.show_error(error)
         self._was_lost = isinstance(error, CameraLostError)
-        self.lost.emit(self.tr("No picture. Trying again…"))
+        self.lost.emit(tr("No picture. Trying again…"))
         self._retry.start(_RETRY_MS)

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QHideEvent, QImage, QShowEvent
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
 from drivers.simulators import lightbox as simulator
+from languages import tr
 from station.gui.desk import Desk
 from station.gui.image_view import to_image
 from station.gui.lightbox.feed import Feed
@@ -25,16 +26,16 @@ class LivePanel(QWidget):
         self.recording: Path | None = None
         self._still = False
         self.cameras = QComboBox()
-        self.cameras.setPlaceholderText(self.tr("No camera found"))
+        self.cameras.setPlaceholderText(tr("No camera found"))
         self.cameras.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.connect_camera = button(self.tr("Connect"), self._connect)
+        self.connect_camera = button(tr("Connect"), self._connect)
         self.folder, self.file = (
-            button(self.tr("Folder…"), self._choose_folder),
-            button(self.tr("Photograph or video…"), self._choose_file),
+            button(tr("Folder…"), self._choose_folder),
+            button(tr("Photograph or video…"), self._choose_file),
         )
         self.view, self.histograms, self.stage = Preview(feed.ellipse), HistogramView(), SimulatorStage(feed)
         self.hint = label(
-            self.tr("The histograms are of the ellipse. Drag it, or drag beside it to draw a new one."),
+            tr("The histograms are of the ellipse. Drag it, or drag beside it to draw a new one."),
             "quiet",
             wrap=True,
         )
@@ -82,24 +83,24 @@ class LivePanel(QWidget):
 
     def _connect(self) -> None:
         self.recording = None
-        self.cameras.setPlaceholderText(self.tr("No camera found"))
+        self.cameras.setPlaceholderText(tr("No camera found"))
         self.cameras.setCurrentIndex(max(self.cameras.currentIndex(), 0))
         self._feed.open(partial(rig.open_camera, self._desk.lab, self.cameras.currentText()))
         if not self.cameras.count():
             self._desk.tasks.run_behind(rig.cameras, self._list_cameras)
 
     def _choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, self.tr("A folder of photographs")):
+        if name := QFileDialog.getExistingDirectory(self, tr("A folder of photographs")):
             self.open_recording(Path(name))
 
     def _choose_file(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, self.tr("A photograph or video"))[0]:
+        if name := QFileDialog.getOpenFileName(self, tr("A photograph or video"))[0]:
             self.open_recording(Path(name))
 
     def _source_changed(self) -> None:
         if self._feed.rig is None:
             self.hold(None)
-            self._show_nothing(self.tr("Connect a camera, or open photographs in its place."))
+            self._show_nothing(tr("Connect a camera, or open photographs in its place."))
 
     def _show_frame(self, image: QImage, counts: np.ndarray, _width: int) -> None:
         if not self._still:
@@ -130,11 +131,11 @@ class SimulatorStage(QWidget):
         self._feed, self._rng = feed, np.random.default_rng()
         self.content = QComboBox()
         for kind in (*simulator.CULTIVARS, simulator.STRANGER):
-            self.content.addItem(self.tr("One seed: {kind}").format(kind=kind), [kind])
-        self.content.addItem(self.tr("A tray of the sample lot"), simulator.TRAY_SEEDS)
-        self.content.addItem(self.tr("Only the card and ruler"), [])
-        self.content.addItem(self.tr("A plain sheet"), None)
-        self.dim, self.unplug = QCheckBox(self.tr("Dim lamp")), QCheckBox(self.tr("Unplug"))
+            self.content.addItem(tr("One seed: {kind}", kind=kind), [kind])
+        self.content.addItem(tr("A tray of the sample lot"), simulator.TRAY_SEEDS)
+        self.content.addItem(tr("Only the card and ruler"), [])
+        self.content.addItem(tr("A plain sheet"), None)
+        self.dim, self.unplug = QCheckBox(tr("Dim lamp")), QCheckBox(tr("Unplug"))
         for signal in (
             self.content.currentIndexChanged,
             self.dim.toggled,
@@ -143,7 +144,7 @@ class SimulatorStage(QWidget):
             feed.changed,
         ):
             signal.connect(self._apply)
-        self.setLayout(row(label(self.tr("SIMULATED"), "badge"), (self.content, 1), self.dim, self.unplug))
+        self.setLayout(row(label(tr("SIMULATED"), "badge"), (self.content, 1), self.dim, self.unplug))
         self.hide()
 
     def _apply(self) -> None:

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout
 from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import Method, Recipe
+from languages import tr
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import choose_target
@@ -28,44 +29,44 @@ class ModelsTab(LabPage):
         self._folders: list[Path] = []
         self._study: Report | None = None
         self.origin, self.method, self.channels, self.scaling = (QComboBox() for _ in range(4))
-        self.origin.setPlaceholderText(self.tr("Capture some, or choose a folder"))
+        self.origin.setPlaceholderText(tr("Capture some, or choose a folder"))
         self.origin.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for name, method in zip(
-            (self.tr("Shape, colour and texture"), self.tr("PLS-DA on histograms"), self.tr("SPA-LDA on histograms")),
+            (tr("Shape, colour and texture"), tr("PLS-DA on histograms"), tr("SPA-LDA on histograms")),
             Method,
             strict=True,
         ):
             self.method.addItem(name, method)
-        for name, scaling in zip((self.tr("raw"), self.tr("autoscaled"), self.tr("SNV")), Scaling, strict=True):
+        for name, scaling in zip((tr("raw"), tr("autoscaled"), tr("SNV")), Scaling, strict=True):
             self.scaling.addItem(name, scaling)
         self.channels.addItems(COMPARED)
         self.channels.setEnabled(False)
         self.method.currentIndexChanged.connect(lambda index: self.channels.setEnabled(index > 0))
         self.folder, self.train = (
-            button(self.tr("Folder…"), self._choose_folder),
-            button(self.tr("Train a model"), self._train, "primary"),
+            button(tr("Folder…"), self._choose_folder),
+            button(tr("Train a model"), self._train, "primary"),
         )
         self.study, self.export = (
-            button(self.tr("Run the paper's study"), self._run_study),
-            button(self.tr("Export histograms…"), self._export),
+            button(tr("Run the paper's study"), self._run_study),
+            button(tr("Export histograms…"), self._export),
         )
-        self.list = DataTable([self.tr("Model"), self.tr("Accuracy, %")], stretch=0)
+        self.list = DataTable([tr("Model"), tr("Accuracy, %")], stretch=0)
         self.list.itemSelectionChanged.connect(self._show_model)
         self.add, self.save = (
-            button(self.tr("Add a model file…"), self._add),
-            button(self.tr("Save as a file…"), self._save),
+            button(tr("Add a model file…"), self._add),
+            button(tr("Save as a file…"), self._save),
         )
         self.view = BlocksView()
 
         form = QFormLayout()
-        form.addRow(self.tr("References"), row((self.origin, 1), self.folder))
-        form.addRow(self.tr("Method"), self.method)
-        form.addRow(self.tr("Histograms"), row((self.channels, 1), self.scaling))
+        form.addRow(tr("References"), row((self.origin, 1), self.folder))
+        form.addRow(tr("Method"), self.method)
+        form.addRow(tr("Histograms"), row((self.channels, 1), self.scaling))
         left = column(
             form,
             self.train,
             row(self.study, self.export),
-            label(self.tr("The lab's models"), "heading"),
+            label(tr("The lab's models"), "heading"),
             (self.list, 1),
             row(self.add, self.save),
         )
@@ -79,9 +80,7 @@ class ModelsTab(LabPage):
         self.origin.clear()
         origins: list[str | Path] = [*collections, *self._folders]
         for origin in origins:
-            self.origin.addItem(
-                origin if isinstance(origin, str) else self.tr("Folder {name}").format(name=origin.name), origin
-            )
+            self.origin.addItem(origin if isinstance(origin, str) else tr("Folder {name}", name=origin.name), origin)
         self.origin.setCurrentIndex(
             next((index for index in range(self.origin.count()) if self.origin.itemData(index) == chosen), 0)
         )
@@ -103,7 +102,7 @@ class ModelsTab(LabPage):
             self.view.show_blocks(
                 [
                     Paragraph(
-                        self.tr(
+                        tr(
                             "Train a model on captured references, or on a folder that holds a folder of photographs "
                             "for each cultivar."
                         )
@@ -112,11 +111,11 @@ class ModelsTab(LabPage):
             )
             return
         card = ModelCard.of(self._models[self.list.currentRow()].card)
-        confusion = cultivar.confusion_table("Held-out seeds", card.cultivars, card.assessment.confusion, 1)
+        confusion = cultivar.confusion_table(tr("Held-out seeds"), card.cultivars, card.assessment.confusion, 1)
         self.view.show_blocks([cultivar.model_finding(card), *cultivar.model_blocks(card), confusion])
 
     def _choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, self.tr("A folder with a folder for each cultivar")):
+        if name := QFileDialog.getExistingDirectory(self, tr("A folder with a folder for each cultivar")):
             self._folders.append(Path(name))
             self.origin.addItem("", Path(name))
             self.origin.setCurrentIndex(self.origin.count() - 1)
@@ -140,10 +139,10 @@ class ModelsTab(LabPage):
             model = cultivars.train(origin(), recipe, progress)
             return cultivars.keep(lab, model, model.card.references)
 
-        self.change_slowly(self.tr("Training"), work, self._kept)
+        self.change_slowly(tr("Training"), work, self._kept)
 
     def _kept(self, stored: StoredModel) -> None:
-        self.tell(self.tr("The model is kept as {name}.").format(name=stored.name))
+        self.tell(tr("The model is kept as {name}.", name=stored.name))
 
     def _run_study(self) -> None:
         origin, scaling = self._origin(), Scaling(self.scaling.currentData())
@@ -158,33 +157,33 @@ class ModelsTab(LabPage):
             self.save.setEnabled(True)
             self.view.show_blocks(result[1])
 
-        self.tasks.run_slow(self.tr("Comparing the channels"), work, show)
+        self.tasks.run_slow(tr("Comparing the channels"), work, show)
 
     def _export(self) -> None:
         origin = self._origin()
-        if path := choose_target(self, self.tr("Export histograms"), "histograms", "csv"):
+        if path := choose_target(self, tr("Export histograms"), "histograms", "csv"):
             self.tasks.run_slow(
-                self.tr("Reading the references"),
+                tr("Reading the references"),
                 lambda progress: studies.save_histograms(origin(), path, progress),
                 partial(self._saved, path),
             )
 
     def _add(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, self.tr("A model file"))[0]:
+        if name := QFileDialog.getOpenFileName(self, tr("A model file"))[0]:
             self.change(
                 lambda lab, *_: cultivars.keep(lab, cultivars.read_model(Path(name)), Path(name).stem), self._kept
             )
 
     def _save(self) -> None:
         if study := self._study:
-            if path := choose_target(self, self.tr("Save the study"), f"{study.identifier}-study", "pdf"):
+            if path := choose_target(self, tr("Save the study"), f"{study.identifier}-study", "pdf"):
                 self.tasks.run_behind(partial(studies.save_study, study, path), partial(self._saved, path))
             return
         stored = self._models[self.list.currentRow()]
-        if path := choose_target(self, self.tr("Save the model"), stored.name, "model"):
+        if path := choose_target(self, tr("Save the model"), stored.name, "model"):
             self.tasks.run(
                 lambda: cultivars.write_model(cultivars.load(self.lab, stored), path), partial(self._saved, path)
             )
 
     def _saved(self, path: Path, _: object) -> None:
-        self.tell(self.tr("Saved {path}").format(path=path))
+        self.tell(tr("Saved {path}", path=path))

@@ -2,6 +2,7 @@
 
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from languages import tr
 from station.gui.desk import Desk
 from station.gui.lightbox.camera import CameraTab
 from station.gui.lightbox.feed import Feed
@@ -25,11 +26,11 @@ class LightboxPage(QWidget):
         self._side.setFixedWidth(470)
         self._order: list[QWidget] = [self.camera, self.references, self.models, self.purity, self.tray]
         for name in (
-            self.tr("1  Camera"),
-            self.tr("2  References"),
-            self.tr("3  Models"),
-            self.tr("4  Purity"),
-            self.tr("Count a tray"),
+            tr("1  Camera"),
+            tr("2  References"),
+            tr("3  Models"),
+            tr("4  Purity"),
+            tr("Count a tray"),
         ):
             self._tabs.addTab(name)
         for tab in (self.camera, self.references, self.purity, self.tray):

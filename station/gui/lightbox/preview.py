@@ -7,6 +7,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PyQt6.QtWidgets import QWidget
 
+from languages import tr
 from station.gui.image_view import ImageView, thin_pen
 from station.imaging.histograms import Ellipse
 
@@ -109,13 +110,13 @@ class HistogramView(QWidget):
         self.setFixedHeight(76)
         self.counts: np.ndarray | None = None
         names = (
-            self.tr("Grey"),
-            self.tr("Red"),
-            self.tr("Green"),
-            self.tr("Blue"),
-            self.tr("Hue"),
-            self.tr("Saturation"),
-            self.tr("Intensity"),
+            tr("Grey"),
+            tr("Red"),
+            tr("Green"),
+            tr("Blue"),
+            tr("Hue"),
+            tr("Saturation"),
+            tr("Intensity"),
         )
         colours = "#56666a", "#c8352b", "#1f8a48", "#2864c8", "#9a4fb0", "#c07800", "#16302f"
         self._channels = list(zip(names, map(QColor, colours), strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
+from languages import tr
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
@@ -33,7 +34,7 @@ class PurityTab(Page):
         self.about, self.view = label(wrap=True), BlocksView()
         self.start = button("", self._start)
         self.bar = CaptureBar(feed, self._capture, self._capture_all)
-        self.undo = button(self.tr("Withdraw the last capture…"), self._withdraw)
+        self.undo = button(tr("Withdraw the last capture…"), self._withdraw)
         self.setLayout(column(row((self.about, 1), self.start), self.bar, (self.view, 1), self.undo, spacing=10))
         self.forget()
 
@@ -43,7 +44,7 @@ class PurityTab(Page):
 
     def forget(self) -> None:
         self._loaded = None
-        self.about.setText(self.tr("Choose a lot under Lots first."))
+        self.about.setText(tr("Choose a lot under Lots first."))
         self.view.show_blocks([])
         for each in (self.start, self.bar, self.undo):
             each.hide()
@@ -51,17 +52,15 @@ class PurityTab(Page):
     def _show(self, loaded: _Loaded) -> None:
         _, models, found, parts = self._loaded = loaded
         self.start.setVisible(bool(models))
-        self.start.setText(self.tr("Change…") if found else self.tr("Start the test…"))
+        self.start.setText(tr("Change…") if found else tr("Start the test…"))
         restyle(self.start, "role", "" if found else "primary")
         self.bar.setVisible(found is not None)
         self.undo.setVisible(bool(found and found.captures))
         if found:
-            self.about.setText(self.tr("Model: {name}").format(name=found.model.name))
+            self.about.setText(tr("Model: {name}", name=found.model.name))
         else:
             self.about.setText(
-                self.tr("This lot has no purity test.")
-                if models
-                else self.tr("There is no model yet. Train one under Models.")
+                tr("This lot has no purity test.") if models else tr("There is no model yet. Train one under Models.")
             )
         self.view.show_blocks(parts)
 
@@ -78,10 +77,8 @@ class PurityTab(Page):
         self._feed.capture_all(lambda: purity.Run(self.lab, code).capture)
 
     def _tell_read(self, seeds: list[Identity]) -> None:
-        counts = Counter(seed.cultivar or self.tr("unknown") for seed in seeds)
-        self.tell(
-            self.tr("Read as: {reads}.").format(reads=", ".join(f"{name} × {n}" for name, n in counts.most_common()))
-        )
+        counts = Counter(seed.cultivar or tr("unknown") for seed in seeds)
+        self.tell(tr("Read as: {reads}.", reads=", ".join((f"{name} × {n}" for name, n in counts.most_common()))))
 
     def _withdraw(self) -> None:
         assert self._loaded is not None
@@ -107,7 +104,7 @@ class PurityForm(Form):
         self.model.addItems([stored.name for stored in models])
         self.model.setCurrentIndex(models.index(found.model) if found else 0)
         self.model.currentIndexChanged.connect(self._list_labels)
-        self.label.setPlaceholderText(self.tr("Choose one"))
+        self.label.setPlaceholderText(tr("Choose one"))
         self.limit.setRange(2, 99.9)
         self.limit.setDecimals(1)
         self.limit.setSuffix(" %")
@@ -115,19 +112,17 @@ class PurityForm(Form):
             found.test.limit_percent if found else desk.lab.settings.rules_for(lot.species).minimum_purity or 95
         )
         fields: list[tuple[str, QWidget]] = [
-            (self.tr("Model"), self.model),
-            (self.tr("Cultivar on the label"), self.label),
-            (self.tr("Least purity that passes"), self.limit),
+            (tr("Model"), self.model),
+            (tr("Cultivar on the label"), self.label),
+            (tr("Least purity that passes"), self.limit),
         ]
         has_seeds = bool(found and found.captures)
         text = (
-            self.tr("The seeds captured so far will be read anew.")
+            tr("The seeds captured so far will be read anew.")
             if has_seeds
-            else self.tr("Take the limit from your standard or contract.")
+            else tr("Take the limit from your standard or contract.")
         )
-        self.lay_out(
-            self.tr("Purity test"), text, fields + [(self.tr("Reason"), self.reason)] * has_seeds, self.tr("Start")
-        )
+        self.lay_out(tr("Purity test"), text, fields + [(tr("Reason"), self.reason)] * has_seeds, tr("Start"))
         self._is_complete: Callable[[], bool] = lambda: (
             self.label.currentIndex() >= 0 and (not has_seeds or bool(self.reason.text().strip()))
         )
@@ -153,5 +148,5 @@ class PurityForm(Form):
             self.reason.text(),
         )
         self._page.change_slowly(
-            self.tr("Starting the test"), lambda lab, code, progress: purity.start(lab, code, *chosen, progress)
+            tr("Starting the test"), lambda lab, code, progress: purity.start(lab, code, *chosen, progress)
         )

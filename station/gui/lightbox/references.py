@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
+from languages import fill_in, tr
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form
 from station.gui.lightbox.capture_bar import CaptureBar
@@ -20,19 +21,19 @@ class ReferencesTab(LabPage):
         super().__init__(desk)
         self._feed = feed
         self._captures: list[StoredCapture] = []
-        self.collection: QComboBox = name_box(self.tr("such as the species' name"))
+        self.collection: QComboBox = name_box(tr("such as the species' name"))
         self.cultivar, self.origin = name_box(""), QLineEdit()
-        self.origin.setPlaceholderText(self.tr("where the seeds came from"))
+        self.origin.setPlaceholderText(tr("where the seeds came from"))
         self.collection.editTextChanged.connect(self.refresh)
         self.bar = CaptureBar(feed, self._capture, self._capture_all)
-        self.table = DataTable([self.tr("Cultivar"), self.tr("Seeds"), self.tr("Lots"), self.tr("Days")], stretch=0)
+        self.table = DataTable([tr("Cultivar"), tr("Seeds"), tr("Lots"), tr("Days")], stretch=0)
         self.table.itemClicked.connect(lambda item: self.cultivar.setEditText(self.table.item(item.row(), 0).text()))
-        self.undo = button(self.tr("Withdraw the last capture…"), self._withdraw)
+        self.undo = button(tr("Withdraw the last capture…"), self._withdraw)
         form = QFormLayout()
-        form.addRow(self.tr("Reference set"), self.collection)
-        form.addRow(self.tr("Cultivar"), self.cultivar)
-        form.addRow(self.tr("From lot"), self.origin)
-        advice = self.tr(
+        form.addRow(tr("Reference set"), self.collection)
+        form.addRow(tr("Cultivar"), self.cultivar)
+        form.addRow(tr("From lot"), self.origin)
+        advice = tr(
             "Capture about 100 seeds of each cultivar, from several lots and on several days. Then train a model "
             "under Models."
         )
@@ -70,8 +71,8 @@ class ReferencesTab(LabPage):
         return lambda rig: references.capture(self.lab, rig, self._feed.ellipse, *names)
 
     def _capture(self) -> None:
-        text, cultivar = self.tr("Seeds kept as {cultivar}: {count}."), self.cultivar.currentText()
-        self._feed.capture(self._job(), lambda count: self.tell(text.format(cultivar=cultivar, count=count)))
+        text, cultivar = tr("Seeds kept as {cultivar}: {count}."), self.cultivar.currentText()
+        self._feed.capture(self._job(), lambda count: self.tell(fill_in(text, cultivar=cultivar, count=count)))
 
     def _capture_all(self) -> None:
         job = self._job()
@@ -79,10 +80,8 @@ class ReferencesTab(LabPage):
 
     def _withdraw(self) -> None:
         last = self._captures[-1]
-        text = self.tr("Take capture {number}, of {cultivar}, out of the set?").format(
-            number=last.id, cultivar=last.cultivar
-        )
-        form = Form(self).lay_out(self.tr("Withdraw a capture"), text, [], self.tr("Withdraw"))
+        text = tr("Take capture {number}, of {cultivar}, out of the set?", number=last.id, cultivar=last.cultivar)
+        form = Form(self).lay_out(tr("Withdraw a capture"), text, [], tr("Withdraw"))
         form.then(
             lambda: self.change(
                 lambda lab, *_: references.withdraw(lab, str(last.collection), last.id), lambda _: self._feed.forget()

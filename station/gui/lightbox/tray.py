@@ -6,6 +6,7 @@ from pathlib import Path
 from PyQt6.QtGui import QHideEvent, QImage
 from PyQt6.QtWidgets import QComboBox
 
+from languages import tr
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import choose_target
 from station.gui.lightbox.capture_bar import CaptureBar
@@ -27,15 +28,15 @@ class TrayTab(LabPage):
         self.model, self.count, self.table = QComboBox(), label(role="headline"), DataTable()
         self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.bar = CaptureBar(feed, self._capture)
-        self.resume = button(self.tr("Back to the preview"), partial(self._show, None))
+        self.resume = button(tr("Back to the preview"), partial(self._show, None))
         self.save_table, self.save_picture = (
-            button(self.tr("Save table…"), self._save_table),
-            button(self.tr("Save picture…"), self._save_picture),
+            button(tr("Save table…"), self._save_table),
+            button(tr("Save picture…"), self._save_picture),
         )
         actions = row(self.resume, None, self.save_table, self.save_picture, spacing=6)
         self.setLayout(
             column(
-                row(label(self.tr("Identify by")), (self.model, 1)),
+                row(label(tr("Identify by")), (self.model, 1)),
                 self.bar,
                 self.count,
                 (self.table, 1),
@@ -55,7 +56,7 @@ class TrayTab(LabPage):
     def _list(self, models: list[StoredModel]) -> None:
         chosen = self.model.currentText()
         self.model.clear()
-        self.model.addItem(self.tr("no model: only count and measure"), None)
+        self.model.addItem(tr("no model: only count and measure"), None)
         for stored in models:
             self.model.addItem(stored.name, stored)
         self.model.setCurrentIndex(max(self.model.findText(chosen), 0))
@@ -72,7 +73,7 @@ class TrayTab(LabPage):
         self._live.hold(QImage.fromData(tray.picture), Marking.NONE) if tray else self._live.hold(None)
         for each in (self.resume, self.save_table, self.save_picture):
             each.setEnabled(tray is not None)
-        self.count.setText(self.tr("Seeds: {count}").format(count=len(tray.seeds)) if tray else "")
+        self.count.setText(tr("Seeds: {count}", count=len(tray.seeds)) if tray else "")
         table = tray_table(tray.seeds if tray else [])
         self.table.set_columns(table.columns if tray else [])
         self.table.fill(table.rows)
@@ -81,13 +82,13 @@ class TrayTab(LabPage):
 
     def _save_table(self) -> None:
         seeds = self._tray.seeds
-        if path := choose_target(self, self.tr("Save the measurements"), "tray", "csv"):
+        if path := choose_target(self, tr("Save the measurements"), "tray", "csv"):
             self.tasks.run(partial(studies.save_measurements, seeds, path), partial(self._saved, path))
 
     def _save_picture(self) -> None:
         tray = self._tray
-        if tray and (path := choose_target(self, self.tr("Save the numbered picture"), "tray", "png")):
+        if tray and (path := choose_target(self, tr("Save the numbered picture"), "tray", "png")):
             self.tasks.run(partial(tray.save_picture, path), partial(self._saved, path))
 
     def _saved(self, path: Path, _: None) -> None:
-        self.tell(self.tr("Saved {path}").format(path=path))
+        self.tell(tr("Saved {path}", path=path))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from drivers.simulators.gauges import SimulatedYam
+from languages import tr
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
 from station.gui.line.measuring import Gauges, Reading
@@ -27,15 +28,13 @@ class ChecksTab(Page):
         self.yam.currentIndexChanged.connect(
             lambda index: self.piece.setRange(1, len(self._recent[index].pieces_g) if index >= 0 else 1)
         )
-        self.weight.title.setText(self.tr("Weight of the piece, g"))
+        self.weight.title.setText(tr("Weight of the piece, g"))
         self.weight.staged = self._staged
         self.weight.taken.connect(self._weigh)
         form = QFormLayout()
-        form.addRow(self.tr("Yam"), self.yam)
-        form.addRow(self.tr("Piece, from the thin end"), self.piece)
-        hint = label(
-            self.tr("Weigh a piece of every tenth yam or so, each time from another place."), "quiet", wrap=True
-        )
+        form.addRow(tr("Yam"), self.yam)
+        form.addRow(tr("Piece, from the thin end"), self.piece)
+        hint = label(tr("Weigh a piece of every tenth yam or so, each time from another place."), "quiet", wrap=True)
         self._entry = panel(column(form, self.weight, hint, None, spacing=12), width=300)
         self.setLayout(row(self._entry, (self.view, 1), margin=12, spacing=16))
         self.forget()
@@ -64,7 +63,7 @@ class ChecksTab(Page):
 
     def _weigh(self, grams: float) -> None:
         name, piece = self.yam.currentText(), self.piece.value()
-        text = self.tr("Piece {piece} of yam {name} weighs {grams:g} g.").format(piece=piece, name=name, grams=grams)
+        text = tr("Piece {piece} of yam {name} weighs {grams:g} g.", piece=piece, name=name, grams=grams)
         self.weight.clear()
         self.change(lambda lab, code, _: tally.weigh(lab, code, name, piece, grams), lambda _: self.tell(text))
 

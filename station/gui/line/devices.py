@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, Q
 
 from drivers import link
 from drivers.errors import DriverError
+from languages import fill_in, tr
 from station.errors import InputError
 from station.gui.desk import Desk, LabPage
 from station.gui.line.measuring import Gauges, Reading
@@ -24,8 +25,8 @@ class DevicesTab(LabPage):
         super().__init__(desk)
         self._gauges = gauges
         self._pins: list[list[float]] = []
-        self.role, self.protocol, self.port = QComboBox(), QComboBox(), name_box(self.tr("such as COM3"))
-        for name, role in zip((self.tr("Length"), self.tr("Diameter"), self.tr("Balance")), ROLES, strict=True):
+        self.role, self.protocol, self.port = QComboBox(), QComboBox(), name_box(tr("such as COM3"))
+        for name, role in zip((tr("Length"), tr("Diameter"), tr("Balance")), ROLES, strict=True):
             self.role.addItem(name, role)
         self.role.setCurrentIndex(1)
         self.role.currentIndexChanged.connect(self._show_settings)
@@ -35,38 +36,38 @@ class DevicesTab(LabPage):
         self.pin.setDecimals(3)
         self.pin.setValue(25)
         self.test, self.live = (
-            button(self.tr("Save and test"), self._save, "primary"),
-            QCheckBox(self.tr("Keep reading")),
+            button(tr("Save and test"), self._save, "primary"),
+            QCheckBox(tr("Keep reading")),
         )
         self.live.toggled.connect(self._read)
         self.value, self.traffic = label(role="figure", wrap=True), QPlainTextEdit()
         self.traffic.setReadOnly(True)
         self.traffic.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.pin_reading, self.checked = Reading(gauges, "diameter", corrected=False), label(wrap=True)
-        self.pin_reading.title.setText(self.tr("Its reading"))
+        self.pin_reading.title.setText(tr("Its reading"))
         self.pin_reading.staged = self.pin.value
         self.pin_reading.taken.connect(self._add_pin)
-        self.store = button(self.tr("Store the correction"), self._store)
+        self.store = button(tr("Store the correction"), self._store)
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self._read)
 
         form = QFormLayout()
-        form.addRow(self.tr("Gauge"), self.role)
-        form.addRow(self.tr("Protocol"), self.protocol)
-        form.addRow(self.tr("Port"), self.port)
-        form.addRow(self.tr("Range"), row((self.least, 1), label(self.tr("to")), (self.most, 1)))
-        more = label(self.tr("Line speed, opposed heads and register maps are in devices.toml."), "quiet", wrap=True)
+        form.addRow(tr("Gauge"), self.role)
+        form.addRow(tr("Protocol"), self.protocol)
+        form.addRow(tr("Port"), self.port)
+        form.addRow(tr("Range"), row((self.least, 1), label(tr("to")), (self.most, 1)))
+        more = label(tr("Line speed, opposed heads and register maps are in devices.toml."), "quiet", wrap=True)
         pins = column(
-            label(self.tr("Check against pins"), "heading"),
-            row(label(self.tr("Pin, mm")), (self.pin, 1)),
+            label(tr("Check against pins"), "heading"),
+            row(label(tr("Pin, mm")), (self.pin, 1)),
             self.pin_reading,
             self.checked,
             self.store,
         )
         self._pin_panel = panel(pins)
         left = column(form, row(self.test, self.live, None), more, self._pin_panel, None, spacing=10)
-        right = column(self.value, label(self.tr("Raw traffic"), "heading"), (self.traffic, 1))
+        right = column(self.value, label(tr("Raw traffic"), "heading"), (self.traffic, 1))
         self.setLayout(row(panel(left, width=390), (right, 1), margin=12, spacing=16))
 
     def refresh(self) -> None:
@@ -88,12 +89,12 @@ class DevicesTab(LabPage):
 
     def _show_check(self, instrument: Instrument) -> None:
         text = (
-            self.tr("Checked on {date}: × {slope:.4f} {offset_mm:+.3f} mm.")
+            tr("Checked on {date}: × {slope:.4f} {offset_mm:+.3f} mm.")
             if instrument.check
-            else self.tr("Never checked. Read a thin pin and a thick one.")
+            else tr("Never checked. Read a thin pin and a thick one.")
         )
         self.checked.setText(
-            text.format(date=instrument.check and instrument.check.recorded_at[:10], **vars(instrument.correction))
+            fill_in(text, date=instrument.check and instrument.check.recorded_at[:10], **vars(instrument.correction))
         )
 
     def _save(self) -> None:
@@ -115,7 +116,7 @@ class DevicesTab(LabPage):
             if instrument.simulator:
                 instrument.simulator.value = 50
             try:
-                text = f"{instrument.measure():g} {instrument.setup.unit}"
+                text = fill_in("{value:g} {unit}", value=instrument.measure(), unit=instrument.setup.unit)
             except (DriverError, InputError) as error:
                 text = str(error)
             wire = instrument.gauge.link
@@ -137,7 +138,7 @@ class DevicesTab(LabPage):
         self._pins.append([self.pin.value(), reading])
         self.pin_reading.clear()
         self.checked.setText(
-            "; ".join(self.tr("{pin:g} reads {reading:g}").format(pin=pin, reading=read) for pin, read in self._pins)
+            "; ".join(tr("{pin:g} reads {reading:g}", pin=pin, reading=read) for pin, read in self._pins)
         )
         self.store.setEnabled(True)
 

@@ -8,6 +8,7 @@ from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QLineEdit, QWidget
 
+from languages import figure, tr
 from station.gui.desk import Desk
 from station.gui.tasks import Done, Failed, Tasks
 from station.gui.widgets import button, column, label, row
@@ -58,7 +59,7 @@ class Reading(QWidget):
         self.field.setProperty("role", "reading")
         self.field.returnPressed.connect(self._enter)
         self.field.textEdited.connect(self._forget)
-        self.read = button(self.tr("Read"), self._read, "small")
+        self.read = button(tr("Read"), self._read, "small")
         self.read.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         key = QShortcut(QKeySequence(Qt.Key.Key_F5), self.field)
         key.setContext(Qt.ShortcutContext.WidgetShortcut)
@@ -102,6 +103,6 @@ class Reading(QWidget):
     def _arrived(self, ticket: int, value: float) -> None:
         if ticket == self._ticket:
             self.value = value
-            self.field.setText(f"{value:g}")
+            self.field.setText(figure(value))
             self.field.selectAll()
             self.taken.emit(value)

@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout
 
 from calibration.yam.fitting import Options
 from calibration.yam.model import Method
+from languages import tr
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import choose_target
@@ -22,15 +23,15 @@ class ModelTab(LabPage):
         self.collection, self.method, self.weighed = (
             QComboBox(),
             QComboBox(),
-            QCheckBox(self.tr("The line has a balance")),
+            QCheckBox(tr("The line has a balance")),
         )
         self.collection.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for name, method in zip(
             (
-                self.tr("Gaussian process"),
-                self.tr("WA, the paper's"),
-                self.tr("S-RM, the paper's"),
-                self.tr("M-RM, the paper's"),
+                tr("Gaussian process"),
+                tr("WA, the paper's"),
+                tr("S-RM, the paper's"),
+                tr("M-RM, the paper's"),
             ),
             Method,
             strict=True,
@@ -39,15 +40,15 @@ class ModelTab(LabPage):
         self.method.currentIndexChanged.connect(lambda index: self.weighed.setEnabled(index == 0))
         self.weighed.setChecked(True)
         self.fit, self.list, self.view = (
-            button(self.tr("Fit a model"), self._fit, "primary"),
-            DataTable([self.tr("The lab's models")], stretch=0),
+            button(tr("Fit a model"), self._fit, "primary"),
+            DataTable([tr("The lab's models")], stretch=0),
             BlocksView(),
         )
         self.list.itemSelectionChanged.connect(self._show_model)
-        self.add, self.save = button(self.tr("Add a file…"), self._add), button(self.tr("Save as a file…"), self._save)
+        self.add, self.save = button(tr("Add a file…"), self._add), button(tr("Save as a file…"), self._save)
         form = QFormLayout()
-        form.addRow(self.tr("Training set"), self.collection)
-        form.addRow(self.tr("Method"), self.method)
+        form.addRow(tr("Training set"), self.collection)
+        form.addRow(tr("Method"), self.method)
         left = column(form, self.weighed, self.fit, (self.list, 1), row(self.add, self.save))
         self.setLayout(row(panel(left, width=300), (self.view, 1), margin=12, spacing=16))
 
@@ -77,24 +78,22 @@ class ModelTab(LabPage):
         if name := self._selected():
             self.tasks.run_behind(lambda: drawn(model_blocks(shapes.load(self.lab, name))), show)
         else:
-            show([Paragraph(self.tr("Record or import about a hundred training yams, then fit a model to them."))])
+            show([Paragraph(tr("Record or import about a hundred training yams, then fit a model to them."))])
 
     def _fit(self) -> None:
         name, options = (
             self.collection.currentText(),
             Options(Method(self.method.currentData()), self.weighed.isChecked()),
         )
-        self.change_slowly(
-            self.tr("Fitting"), lambda lab, *_: shapes.keep(lab, shapes.fit_collection(lab, name, options))
-        )
+        self.change_slowly(tr("Fitting"), lambda lab, *_: shapes.keep(lab, shapes.fit_collection(lab, name, options)))
 
     def _add(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, self.tr("A model file"))[0]:
+        if path := QFileDialog.getOpenFileName(self, tr("A model file"))[0]:
             self.change(lambda lab, *_: shapes.keep(lab, shapes.read_model(Path(path))))
 
     def _save(self) -> None:
-        if (name := self._selected()) and (path := choose_target(self, self.tr("Save the model"), name, "model")):
+        if (name := self._selected()) and (path := choose_target(self, tr("Save the model"), name, "model")):
             self.tasks.run(
                 lambda: shapes.write_model(shapes.load(self.lab, name), path),
-                lambda _: self.tell(self.tr("Saved {path}").format(path=path)),
+                lambda _: self.tell(tr("Saved {path}", path=path)),
             )

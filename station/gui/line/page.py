@@ -2,6 +2,7 @@
 
 from PyQt6.QtWidgets import QTabWidget
 
+from languages import tr
 from station.gui.desk import Desk
 from station.gui.line.checks import ChecksTab
 from station.gui.line.devices import DevicesTab
@@ -21,12 +22,12 @@ class LinePage(QTabWidget):
         self.checks, self.training = ChecksTab(desk, gauges, lambda: self.run.last_sample), TrainingTab(desk, gauges)
         self.model, self.devices, self.setup = ModelTab(desk), DevicesTab(desk, gauges), SetupTab(desk, machine)
         names = (
-            self.tr("Cut"),
-            self.tr("Spot checks"),
-            self.tr("Training yams"),
-            self.tr("Model"),
-            self.tr("Gauges"),
-            self.tr("Cutter set-up"),
+            tr("Cut"),
+            tr("Spot checks"),
+            tr("Training yams"),
+            tr("Model"),
+            tr("Gauges"),
+            tr("Cutter set-up"),
         )
         for name, tab in zip(
             names, (self.run, self.checks, self.training, self.model, self.devices, self.setup), strict=True

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QApplication
 
 from drivers.simulators.gauges import SimulatedYam
+from languages import fill_in, tr
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
 from station.gui.line.machine import Machine
@@ -44,13 +45,13 @@ class RunTab(Page):
             reading.taken.connect(self._measured)
             reading.edited.connect(self._show_guide)
         self.start, self.pause = (
-            button(self.tr("Start the line…"), self._start, "primary"),
-            button(self.tr("Pause"), self._toggle_pause),
+            button(tr("Start the line…"), self._start, "primary"),
+            button(tr("Pause"), self._toggle_pause),
         )
         self.pause.setCheckable(True)
-        self.cut, self.again = button("", self._act, "big"), button(self.tr("Measure again"), self._next_yam)
-        self.set_aside = button(self.tr("It is set aside"), partial(self._resolve, cut=False), "primary")
-        self.found_cut = button(self.tr("Every cut was made"), partial(self._resolve, cut=True))
+        self.cut, self.again = button("", self._act, "big"), button(tr("Measure again"), self._next_yam)
+        self.set_aside = button(tr("It is set aside"), partial(self._resolve, cut=False), "primary")
+        self.found_cut = button(tr("Every cut was made"), partial(self._resolve, cut=True))
         for each in (self.cut, self.pause, self.again):  # So that neither Enter nor Space can reach them.
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         key = QShortcut(QKeySequence(Qt.Key.Key_F9), self)
@@ -79,10 +80,10 @@ class RunTab(Page):
 
     def _show(self, facts: LineFacts, models: list[str]) -> None:
         self._facts, self._models = facts, models
-        text = self.tr("Yams {yams}  ·  pieces {pieces}  ·  not cut {others}  ·  {rate:.0f} an hour")
+        text = tr("Yams {yams}  ·  pieces {pieces}  ·  not cut {others}  ·  {rate:.0f} an hour")
         others = len(facts.entries) - len(facts.cut) - bool(facts.unknown)
         self.counts.setText(
-            text.format(yams=len(facts.cut), pieces=len(facts.pieces_g), others=others, rate=facts.yams_per_hour or 0)
+            fill_in(text, yams=len(facts.cut), pieces=len(facts.pieces_g), others=others, rate=facts.yams_per_hour or 0)
         )
         self._show_state()
 
@@ -109,8 +110,8 @@ class RunTab(Page):
         self._entry.setEnabled(ready)
         self.again.setEnabled(ready)
         self.pause.setEnabled(self._line is not None)
-        self.pause.setText(self.tr("Resume") if self.pause.isChecked() else self.tr("Pause"))
-        self.cut.setText(self.tr("Set aside (F9)") if planned and planned.refused else self.tr("Cut (F9)"))
+        self.pause.setText(tr("Resume") if self.pause.isChecked() else tr("Pause"))
+        self.cut.setText(tr("Set aside (F9)") if planned and planned.refused else tr("Cut (F9)"))
         self.cut.setEnabled(
             ready and planned is not None and (bool(planned.refused) or not (guard_open or self.pause.isChecked()))
         )
@@ -118,34 +119,32 @@ class RunTab(Page):
     def _words(self, unknown: str | None, guard_open: bool) -> tuple[str, str]:
         machine, planned = self._machine, self._planned
         if unknown:
-            return self.tr(
-                "The outcome of yam {name} is unknown. Make sure that the blade is off, and take it out."
-            ).format(name=unknown), "bad"
+            return tr(
+                "The outcome of yam {name} is unknown. Make sure that the blade is off, and take it out.", name=unknown
+            ), "bad"
         if self._line is None:
             if machine.is_on:
-                return self.tr("Homing…") if machine.busy else self.tr(
-                    "The cutter is in use under Cutter set-up."
-                ), "caution"
+                return tr("Homing…") if machine.busy else tr("The cutter is in use under Cutter set-up."), "caution"
             if not self.desk.code:
-                return self.tr("Choose or register a lot under Lots."), ""
-            return self.tr("The line is stopped.") if self._models else self.tr(
+                return tr("Choose or register a lot under Lots."), ""
+            return tr("The line is stopped.") if self._models else tr(
                 "Set the gauges and cutter up, record training yams, and fit a model first."
             ), ""
         if self.pause.isChecked():
-            return self.tr("Paused. A stroke that has begun is finished first."), "caution"
+            return tr("Paused. A stroke that has begun is finished first."), "caution"
         if machine.busy:
-            return self.tr("Cutting. Keep clear."), "caution"
+            return tr("Cutting. Keep clear."), "caution"
         if planned and planned.refused:
-            return self.tr("Refused. {reason}").format(reason=planned.refused), "bad"
+            return tr("Refused. {reason}", reason=planned.refused), "bad"
         if planned and guard_open:
-            return self.tr("The guard is open."), "caution"
+            return tr("The guard is open."), "caution"
         if planned and planned.plan:
-            return self.tr("Pieces: {count}. Load the yam, close the guard, and cut.").format(
-                count=len(planned.plan.pieces_g)
+            return tr(
+                "Pieces: {count}. Load the yam, close the guard, and cut.", count=len(planned.plan.pieces_g)
             ), "good"
         if (chart := self._facts and self._facts.chart) and chart.drifted:
-            return self.tr("The weighed pieces have drifted. Check the gauges before the next yam."), "caution"
-        return self.tr("Measure the next yam: F5 reads the gauge, or type and press Enter."), ""
+            return tr("The weighed pieces have drifted. Check the gauges before the next yam."), "caution"
+        return tr("Measure the next yam: F5 reads the gauge, or type and press Enter."), ""
 
     def _start(self) -> None:
         StartForm(
@@ -175,10 +174,10 @@ class RunTab(Page):
     def _next_yam(self) -> None:
         keys = self._line.model.card.key_positions_mm if self._line else []
         titles = [
-            self.tr("Length, mm"),
-            self.tr("Weight, g"),
-            *(self.tr("Diameter at {mm:g} mm").format(mm=at) for at in keys),
-            *[self.tr("Diameter")] * 2,
+            tr("Length, mm"),
+            tr("Weight, g"),
+            *(tr("Diameter at {mm:g} mm", mm=at) for at in keys),
+            *[tr("Diameter")] * 2,
         ]
         for reading, title in zip(self.readings, titles, strict=False):
             reading.title.setText(title)
@@ -233,11 +232,11 @@ class RunTab(Page):
 
     def _resolve(self, *, cut: bool) -> None:
         text = (
-            self.tr("Its pieces will count as made.")
+            tr("Its pieces will count as made.")
             if cut
-            else self.tr("Its pieces will not be counted, and it is not cut again.")
+            else tr("Its pieces will not be counted, and it is not cut again.")
         )
-        form = Form(self).lay_out(self.tr("Settle the yam"), text, [], self.tr("Record"))
+        form = Form(self).lay_out(tr("Settle the yam"), text, [], tr("Record"))
         form.then(
             lambda: self.change(lambda lab, code, _: tally.resolve(lab, code, cut=cut), lambda _: self.tell("", ""))
         )

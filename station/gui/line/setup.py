@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout
 
 from drivers import link
 from drivers.cutter.base import Cutter
+from languages import figure, fill_in, tr
 from station.gui.desk import Desk, LabPage
 from station.gui.line.machine import Machine
 from station.gui.widgets import button, column, label, name_box, offer, panel, row
@@ -21,44 +22,44 @@ class SetupTab(LabPage):
         self._machine = machine
         self._shown: object = None
         self._homed = False
-        self.protocol, self.port, self.fields = QComboBox(), name_box(self.tr("such as COM4")), {}
+        self.protocol, self.port, self.fields = QComboBox(), name_box(tr("such as COM4")), {}
         self.protocol.addItems(list(SIMULATED_CUTTERS))
         form = QFormLayout()
-        form.addRow(self.tr("Protocol"), self.protocol)
-        form.addRow(self.tr("Port"), self.port)
+        form.addRow(tr("Protocol"), self.protocol)
+        form.addRow(tr("Port"), self.port)
         for name, title in {
-            "blade_offset_mm": self.tr("Blade offset, mm"),
-            "stroke_seconds": self.tr("Stroke time, s"),
-            "return_seconds": self.tr("Return time, s"),
-            "feed_mm_min": self.tr("Feed, mm/min"),
-            "travel_mm": self.tr("Travel, mm"),
-            "kerf_mm": self.tr("Kerf, mm"),
-            "shortest_piece_mm": self.tr("Shortest piece, mm"),
+            "blade_offset_mm": tr("Blade offset, mm"),
+            "stroke_seconds": tr("Stroke time, s"),
+            "return_seconds": tr("Return time, s"),
+            "feed_mm_min": tr("Feed, mm/min"),
+            "travel_mm": tr("Travel, mm"),
+            "kerf_mm": tr("Kerf, mm"),
+            "shortest_piece_mm": tr("Shortest piece, mm"),
         }.items():
             self.fields[name] = QDoubleSpinBox()
             self.fields[name].setRange(-5000, 60_000)
             form.addRow(title, self.fields[name])
-        self.save = button(self.tr("Save"), self._save, "primary")
+        self.save = button(tr("Save"), self._save, "primary")
         self._settings = panel(column(form, self.save, None), width=390)
         self.state = label(role="figure", wrap=True)
-        self.test = button(self.tr("Test the connection"), partial(machine.switch_on, lambda _: None))
+        self.test = button(tr("Test the connection"), partial(machine.switch_on, lambda _: None))
         self.home, self.dry = (
-            button(self.tr("Home"), self._home),
-            button(self.tr("Dry-run a typical plan"), self._dry_run),
+            button(tr("Home"), self._home),
+            button(tr("Dry-run a typical plan"), self._dry_run),
         )
-        self.jogs = [button(f"{step:+g}", partial(self._jog, step)) for step in (-10, -1, -0.1, 0.1, 1, 10)]
-        self.here = button(self.tr("The blade is over the thin end"), self._take_offset)
+        self.jogs = [button(figure(step, "+g"), partial(self._jog, step)) for step in (-10, -1, -0.1, 0.1, 1, 10)]
+        self.here = button(tr("The blade is over the thin end"), self._take_offset)
         self._moving = [*self.jogs, self.dry, self.here]
         for each in (self.home, *self._moving):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        hint = self.tr(
+        hint = tr(
             "Nothing on this page fires the blade. To find the offset, home, jog until the blade is over the yam's "
             "thin end, and say so. Stop disconnects."
         )
         right = column(
             self.state,
             row(self.test, self.home, self.dry, None),
-            row(label(self.tr("Jog, mm")), *self.jogs, None),
+            row(label(tr("Jog, mm")), *self.jogs, None),
             row(self.here, None),
             label(hint, "quiet", wrap=True),
             None,
@@ -87,21 +88,19 @@ class SetupTab(LabPage):
         for each in self._moving:
             each.setEnabled(self._homed and free and status is not None)
         if status and machine.line is None and not (self._homed or status.guard_open):
-            self.state.setText(self.tr("Connected, and not homed"))
+            self.state.setText(tr("Connected, and not homed"))
         elif status:
-            text = (
-                self.tr("{state}, X {x:.2f} mm, guard open") if status.guard_open else self.tr("{state}, X {x:.2f} mm")
-            )
-            self.state.setText(text.format(state=status.state, x=status.position_mm))
+            text = tr("{state}, X {x:.2f} mm, guard open") if status.guard_open else tr("{state}, X {x:.2f} mm")
+            self.state.setText(fill_in(text, state=status.state, x=status.position_mm))
         else:
-            self.state.setText(self.tr("Working…") if machine.is_on else self.tr("Not connected"))
+            self.state.setText(tr("Working…") if machine.is_on else tr("Not connected"))
 
     def _save(self) -> None:
         values: dict[str, object] = {"protocol": self.protocol.currentText(), "port": self.port.currentText().strip()}
         values |= {name: box.value() for name, box in self.fields.items()}
         self.change(
             lambda lab, *_: configuration.save_devices(lab, {"cutter": values}),
-            lambda _: self.tell(self.tr("The cutter's settings are saved.")),
+            lambda _: self.tell(tr("The cutter's settings are saved.")),
         )
 
     def _home(self) -> None:
@@ -121,4 +120,4 @@ class SetupTab(LabPage):
         def run(cutter: Cutter) -> None:
             running.dry_run(cutter, self.lab.settings.cutter, shapes.typical_cuts(self.lab))
 
-        self._machine.run(run, lambda _: self.tell(self.tr("The dry run reached every position.")))
+        self._machine.run(run, lambda _: self.tell(tr("The dry run reached every position.")))

@@ -5,6 +5,7 @@ from typing import Any
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
 
 from drivers.cutter.base import Cutter
+from languages import tr
 from station.gui.desk import Desk
 from station.gui.dialogs import Form
 from station.gui.line.machine import Machine
@@ -21,27 +22,27 @@ class StartForm(Form):
         self._desk, self._machine = desk, machine
         self.model, self.mode, self.target, self.neck = QComboBox(), QComboBox(), QDoubleSpinBox(), QDoubleSpinBox()
         self.model.addItems(models)
-        self.mode.addItems([self.tr("Even pieces, with no remnant"), self.tr("Fixed weight, with an offcut")])
+        self.mode.addItems([tr("Even pieces, with no remnant"), tr("Fixed weight, with an offcut")])
         order: dict[str, Any] = last["order"] if last else {"target_g": 100, "neck_target_g": None, "fixed": False}
         for box, least, value in ((self.target, 1, order["target_g"]), (self.neck, 0, order["neck_target_g"] or 0)):
             box.setRange(least, 5000)
             box.setDecimals(0)
-            box.setSuffix(self.tr(" g"))
+            box.setSuffix(tr(" g"))
             box.setValue(value)
-        self.neck.setSpecialValueText(self.tr("as the others"))
+        self.neck.setSpecialValueText(tr("as the others"))
         self.mode.setCurrentIndex(order["fixed"])
         self.model.setCurrentText(last["model"] if last else models[0])
         fields = [
-            (self.tr("Model"), self.model),
-            (self.tr("Piece weight"), self.target),
-            (self.tr("Neck piece"), self.neck),
-            (self.tr("Plan"), self.mode),
+            (tr("Model"), self.model),
+            (tr("Piece weight"), self.target),
+            (tr("Neck piece"), self.neck),
+            (tr("Plan"), self.mode),
         ]
         self.lay_out(
-            self.tr("Start the line"),
-            self.tr("The cutter homes first. Empty it, close the guard and stand clear."),
+            tr("Start the line"),
+            tr("The cutter homes first. Empty it, close the guard and stand clear."),
             fields,
-            self.tr("Home and start"),
+            tr("Home and start"),
         )
         self.ok.setDefault(False)  # A caliper's Enter must not move the machine.
         self.then(self._start)

@@ -4,6 +4,7 @@ import numpy as np
 
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
+from languages import fill_in, tr
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form, choose_table
 from station.gui.line.measuring import Gauges, Reading
@@ -24,14 +25,12 @@ class TrainingTab(LabPage):
         self._values: list[float | None] = []
         self._rng = np.random.default_rng()
         self._sample = SimulatedYam(self._rng)
-        self.collection = name_box(self.tr("Name of the training set"))
+        self.collection = name_box(tr("Name of the training set"))
         self.collection.editTextChanged.connect(self.refresh)
-        self.table = DataTable(
-            [self.tr("Yam"), self.tr("Length, mm"), self.tr("Weight, g"), self.tr("Diameters")], stretch=0
-        )
+        self.table = DataTable([tr("Yam"), tr("Length, mm"), tr("Weight, g"), tr("Diameters")], stretch=0)
         self.import_table, self.withdraw = (
-            button(self.tr("Import a table…"), self._import),
-            button(self.tr("Withdraw…"), self._withdraw),
+            button(tr("Import a table…"), self._import),
+            button(tr("Withdraw…"), self._withdraw),
         )
         self.instruction, self.view, self.reading = (
             label(role="figure", wrap=True),
@@ -40,8 +39,8 @@ class TrainingTab(LabPage):
         )
         self.reading.taken.connect(self._take)
         self.reading.staged = self._staged
-        self.skip, self.back = button(self.tr("Skip"), lambda: self._take(None)), button(self.tr("Back"), self._back)
-        self.save = button(self.tr("Save this yam"), self._save, "primary")
+        self.skip, self.back = button(tr("Skip"), lambda: self._take(None)), button(tr("Back"), self._back)
+        self.save = button(tr("Save this yam"), self._save, "primary")
         left = panel(column(self.collection, (self.table, 1), row(self.import_table, self.withdraw)), width=390)
         right = column(
             self.instruction, self.reading, (self.view, 1), row(self.back, self.skip, None, self.save), spacing=10
@@ -76,12 +75,12 @@ class TrainingTab(LabPage):
         step, positions = len(self._values), self._positions
         at = positions[step - 2 : step - 1] if step >= 2 else []
         if step < 2:
-            text = (self.tr("Trim the neck, and measure the length."), self.tr("Weigh the yam, or skip."))[step]
+            text = (tr("Trim the neck, and measure the length."), tr("Weigh the yam, or skip."))[step]
         else:
-            text = self.tr("Diameter at {mm:g} mm ({step} of {steps}).") if at else self.tr("All measured. Save it.")
-        self.instruction.setText(text.format(mm=at[0] if at else 0, step=step - 1, steps=len(positions)))
+            text = tr("Diameter at {mm:g} mm ({step} of {steps}).") if at else tr("All measured. Save it.")
+        self.instruction.setText(fill_in(text, mm=at[0] if at else 0, step=step - 1, steps=len(positions)))
         self.reading.role = ("length", "balance", "diameter")[min(step, 2)]
-        self.reading.title.setText(self.tr("F5 reads the gauge, or type and press Enter"))
+        self.reading.title.setText(tr("F5 reads the gauge, or type and press Enter"))
         self.reading.clear()
         self.reading.setEnabled(step < 2 or bool(at))
         self.reading.setFocus()
@@ -121,7 +120,7 @@ class TrainingTab(LabPage):
         self.change(lambda lab, *_: shapes.add_training(lab, name, [yam], simulated=simulated), saved)
 
     def _import(self) -> None:
-        if path := choose_table(self, self.tr("Import training yams")):
+        if path := choose_table(self, tr("Import training yams")):
             name = self.collection.currentText() or path.stem
             self.change(
                 lambda lab, *_: shapes.import_training(lab, name, path), lambda _: self.collection.setEditText(name)
@@ -130,9 +129,9 @@ class TrainingTab(LabPage):
     def _withdraw(self) -> None:
         chosen = self._stored[self.table.currentRow()]
         form = Form(self).lay_out(
-            self.tr("Withdraw a yam"),
-            self.tr("Take yam {name} out of the set?").format(name=chosen.yam["name"]),
+            tr("Withdraw a yam"),
+            tr("Take yam {name} out of the set?", name=chosen.yam["name"]),
             [],
-            self.tr("Withdraw"),
+            tr("Withdraw"),
         )
         form.then(lambda: self.change(lambda lab, *_: shapes.withdraw_training(lab, chosen.id)))

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from calibration.yam.geometry import GRID
+from languages import figure, tr
 from station.workflows.line.shapes import Planned
 
 _TYPICAL = 25 + 34 / (1 + np.exp((0.42 - GRID) / 0.11)) * np.sqrt(1 - 0.8 * GRID**18)
@@ -72,10 +73,10 @@ class YamView(QWidget):
                 painter.drawPolygon(body(diameters + change))
             for mark in self._marks:
                 rule(mark, QPen(QColor("#2864c8"), 1, Qt.PenStyle.DashLine))
-                write(mark, middle - reach - line / 2, self.tr("measure at {mm:g}").format(mm=mark))
+                write(mark, middle - reach - line / 2, tr("measure at {mm:g}", mm=mark))
             if plan is None:
                 rule(0, QPen(QColor("#b3261e"), 2))
-                trim = self.tr("0: trim where the neck is {mm:.0f} mm thick").format(mm=self._neck)
+                trim = tr("0: trim where the neck is {mm:.0f} mm thick", mm=self._neck)
                 painter.drawText(QPointF(left, middle + reach + line), trim)
                 return
             for index, cut in enumerate(plan.cuts_mm):
@@ -85,11 +86,11 @@ class YamView(QWidget):
                         QColor("#1f7a48" if index < self.cuts_done else "#b3261e"), 3 if index < self.cuts_done else 1.5
                     ),
                 )
-                write(cut, middle + reach + line * (0.6 + index % 2 * (len(plan.cuts_mm) > 14)), f"{cut:.0f}")
+                write(cut, middle + reach + line * (0.6 + index % 2 * (len(plan.cuts_mm) > 14)), figure(cut, ".0f"))
             painter.setPen(QColor("#1c2b2d"))
             for (start, end), weight in zip(pairwise([0, *plan.cuts_mm, self._length]), plan.pieces_g, strict=False):
                 write(
                     (start + end) / 2,
                     middle,
-                    self.tr("{grams:.0f} g").format(grams=weight) if (end - start) * scale > 40 else "",
+                    tr("{grams:.0f} g", grams=weight) if (end - start) * scale > 40 else "",
                 )

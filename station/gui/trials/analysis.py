@@ -6,6 +6,7 @@ from typing import Any
 
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QTabWidget, QWidget
 
+from languages import tr
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk
 from station.gui.dialogs import choose_target
@@ -34,12 +35,12 @@ class AnalysisTab(QWidget):
         self.form, self.views, self.result, self.details = QFormLayout(), QTabWidget(), BlocksView(), BlocksView()
         self.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.analyse, self.save = (
-            button(self.tr("Analyse"), self._analyse, "primary"),
-            button(self.tr("Save the report…"), self._save),
+            button(tr("Analyse"), self._analyse, "primary"),
+            button(tr("Save the report…"), self._save),
         )
         self.format = QComboBox()
         self.format.addItems([kind.upper() for kind in formats.RENDERERS])
-        for view, title in ((self.result, self.tr("Result")), (self.details, self.tr("Model"))):
+        for view, title in ((self.result, tr("Result")), (self.details, tr("Model"))):
             self.views.addTab(panel(column(view, margin=8)), title)
         left = column(self.form, self.analyse, None, row(self.format, (self.save, 1)), margin=12, spacing=10)
         self.setLayout(row(panel(left, width=330), (self.views, 1), spacing=4))
@@ -83,10 +84,10 @@ class AnalysisTab(QWidget):
 
         self.analyse.setEnabled(False)
         self._desk.notice.emit("", "")
-        self._desk.tasks.run_slow(self.tr("Analysing"), work, ended, failed)
+        self._desk.tasks.run_slow(tr("Analysing"), work, ended, failed)
 
     def _show(self, outcome: Outcome | None) -> None:
-        self.outcome, waiting = outcome, [Paragraph(self.tr("Press Analyse."))]
+        self.outcome, waiting = outcome, [Paragraph(tr("Press Analyse."))]
         self.save.setEnabled(outcome is not None)
         self.result.show_blocks(
             [block for each in outcome.on_screen[:-1] for block in each.blocks] if outcome else waiting
@@ -97,11 +98,11 @@ class AnalysisTab(QWidget):
     def _save(self) -> None:
         trial, outcome, lab = self.trial, self.outcome, self._desk.lab
         assert trial is not None and outcome is not None
-        if path := choose_target(self, self.tr("Save the report"), trial.name, self.format.currentText().lower()):
+        if path := choose_target(self, tr("Save the report"), trial.name, self.format.currentText().lower()):
             self._desk.tasks.run_slow(
-                self.tr("Making the report"),
+                tr("Making the report"),
                 lambda _: reporting.save(
                     path, trial, outcome.in_report, outcome.document, lab.settings.lab, lab.clock()
                 ),
-                lambda _: self._desk.notice.emit(self.tr("Saved {path}").format(path=path), "good"),
+                lambda _: self._desk.notice.emit(tr("Saved {path}", path=path), "good"),
             )

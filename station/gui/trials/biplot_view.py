@@ -5,6 +5,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from PyQt6.QtWidgets import QWidget
 
+from languages import fill_in
 from station.reports.trials.biplot import Biplot, Mark, label_places
 
 
@@ -87,7 +88,9 @@ class BiplotView(QWidget):
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, mark.label)
         if self.pointed:
             painter.setPen(QColor(self.pointed.colour))
-            text = f"{self.pointed.name}:  {self.pointed.at[0]:.4g}  ·  {self.pointed.at[1]:.3g}"
+            text = fill_in(
+                "{name}:  {at:.4g}  ·  {at2:.3g}", name=self.pointed.name, at=self.pointed.at[0], at2=self.pointed.at[1]
+            )
             painter.drawText(self.rect().adjusted(6, 4, -6, -4), Qt.AlignmentFlag.AlignBottom, text)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:

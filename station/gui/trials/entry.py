@@ -6,6 +6,7 @@ from PyQt6.QtCore import QEvent, QObject, Qt
 from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from languages import figure, fill_in, tr
 from station.errors import InputError
 from station.gui.desk import Desk
 from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, row
@@ -22,16 +23,16 @@ class EntryTab(QWidget):
         self._ids: list[int] = []
         self._entered: list[tuple[int, float | None]] = []
         """Each entry's row, and what it held before."""
-        self.trait, self.grader, self.field = QComboBox(), name_box(self.tr("Grader's name")), QLineEdit()
-        for title, trait in ((self.tr("Ratings"), RATING), (self.tr("Biomass"), BIOMASS), (self.tr("Yield"), YIELD)):
+        self.trait, self.grader, self.field = QComboBox(), name_box(tr("Grader's name")), QLineEdit()
+        for title, trait in ((tr("Ratings"), RATING), (tr("Biomass"), BIOMASS), (tr("Yield"), YIELD)):
             self.trait.addItem(title, trait)
         self.trait.currentIndexChanged.connect(self._finish)
         self.grader.editTextChanged.connect(self._finish)
         self.start, self.undo = (
-            button(self.tr("Start"), self._start, "primary"),
-            button(self.tr("Undo (Ctrl+Z)"), self._undo),
+            button(tr("Start"), self._start, "primary"),
+            button(tr("Undo (Ctrl+Z)"), self._undo),
         )
-        self.table = DataTable([self.tr("Plot"), self.tr("Value")], stretch=0)
+        self.table = DataTable([tr("Plot"), tr("Value")], stretch=0)
         self.table.itemSelectionChanged.connect(self._prompt)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot, self.hint, self.progress = label(role="figure", wrap=True), label(role="quiet", wrap=True), label()
@@ -70,7 +71,7 @@ class EntryTab(QWidget):
         self.grader.setEnabled(self.trait.currentData() == RATING)
         self.table.fill([])
         self._pad.setEnabled(False)
-        self.plot.setText(self.tr("Choose what to key in, and start."))
+        self.plot.setText(tr("Choose what to key in, and start."))
         for each in (self.hint, self.progress, self.field):
             each.clear()
 
@@ -86,13 +87,13 @@ class EntryTab(QWidget):
         self.table.fill([[plot.blind, _shown(walk, walk.values.get(key))] for key, plot in walk.plots.items()], first)
         self.table.setColumnWidth(1, 110)
         text = (
-            self.tr("Press one key of {scale}.")
+            tr("Press one key of {scale}.")
             if self._is_one_key
-            else self.tr("Type one of {scale}, and Enter.")
+            else tr("Type one of {scale}, and Enter.")
             if walk.scale
-            else self.tr("Type the number, and Enter.")
+            else tr("Type the number, and Enter.")
         )
-        self.hint.setText(f"{text.format(scale=walk.scale)} {self.tr('The arrow keys skip a plot, or go back.')}")
+        self.hint.setText(fill_in(text, scale=walk.scale) + " " + tr("The arrow keys skip a plot, or go back."))
         self._pad.setEnabled(True)
         self._prompt()
 
@@ -103,10 +104,8 @@ class EntryTab(QWidget):
     def _prompt(self) -> None:
         if walk := self._walk:
             at = self.table.currentRow()
-            self.plot.setText(walk.plots[self._ids[at]].blind if at >= 0 else self.tr("That was the last plot."))
-            self.progress.setText(
-                self.tr("{done} of {total} plots are saved.").format(done=len(walk.values), total=len(self._ids))
-            )
+            self.plot.setText(walk.plots[self._ids[at]].blind if at >= 0 else tr("That was the last plot."))
+            self.progress.setText(tr("{done} of {total} plots are saved.", done=len(walk.values), total=len(self._ids)))
             self.undo.setEnabled(bool(self._entered))
             self.field.setFocus()
 
@@ -152,4 +151,4 @@ class EntryTab(QWidget):
 
 
 def _shown(walk: Walk, value: float | None) -> str:
-    return "" if value is None else walk.scale.label_of(value) if walk.scale else f"{value:g}"
+    return "" if value is None else walk.scale.label_of(value) if walk.scale else figure(value)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from languages import tr
 from station.engines.vigor.layout import checks_of
 from station.errors import InputError
 from station.files.trial_columns import ROLES, Choice, Sheet, role_of_trait
@@ -36,15 +37,15 @@ class DetailsForm(Form):
         self._lab, self._trial = desk.lab, trial
         self.name, self.scale = QLineEdit(trial.name if trial else ""), QLineEdit(str((trial and trial.scale) or ""))
         self.name.setEnabled(trial is None)
-        self.scale.setPlaceholderText(self.tr("such as 1-5, or poor, fair, good"))
+        self.scale.setPlaceholderText(tr("such as 1-5, or poor, fair, good"))
         self.better, self.checks = QComboBox(), TickList()
-        self.better.addItems([self.tr("Higher, as for vigor"), self.tr("Lower, as for disease")])
-        self.better.setPlaceholderText(self.tr("Choose"))
+        self.better.addItems([tr("Higher, as for vigor"), tr("Lower, as for disease")])
+        self.better.setPlaceholderText(tr("Choose"))
         self.better.setCurrentIndex(int(not trial.higher_is_better) if trial and trial.scale else -1)
         fields: list[tuple[str, QWidget]] = [
-            (self.tr("Name"), self.name),
-            (self.tr("Rating scale"), self.scale),
-            (self.tr("Better ratings are"), self.better),
+            (tr("Name"), self.name),
+            (tr("Rating scale"), self.scale),
+            (tr("Better ratings are"), self.better),
         ]
         if trial:
             marked = checks_of(trial)
@@ -54,9 +55,9 @@ class DetailsForm(Form):
                 ),
                 marked,
             )
-            fields.append((self.tr("Checks"), self.checks))
-        title = self.tr("Scale and checks") if trial else self.tr("Register a trial")
-        self.lay_out(title, self.tr("A trial with no ratings needs no scale."), fields, self.tr("Save"))
+            fields.append((tr("Checks"), self.checks))
+        title = tr("Scale and checks") if trial else tr("Register a trial")
+        self.lay_out(title, tr("A trial with no ratings needs no scale."), fields, tr("Save"))
         self.submit_to(desk.tasks, self._read, done)
 
     def _read(self) -> Callable[[], str]:
@@ -67,7 +68,7 @@ class DetailsForm(Form):
             self.checks.ticked(),
         )
         if scale and self.better.currentIndex() < 0:
-            raise InputError(self.tr("Say whether higher or lower ratings are better."))
+            raise InputError(tr("Say whether higher or lower ratings are better."))
 
         def store() -> str:
             if self._trial is None:
@@ -82,19 +83,19 @@ class ImportForm(Form):
     def __init__(self, page: Page, trial: str, sheet: Sheet) -> None:
         super().__init__(page)
         titles = (
-            self.tr("Genotype"),
-            self.tr("Plot"),
-            self.tr("Block"),
-            self.tr("Replicate"),
-            self.tr("Environment"),
-            self.tr("Location"),
-            self.tr("Year"),
-            self.tr("Grader"),
-            self.tr("Plant"),
-            self.tr("Rating"),
-            self.tr("Biomass"),
-            self.tr("Yield"),
-            self.tr("Check"),
+            tr("Genotype"),
+            tr("Plot"),
+            tr("Block"),
+            tr("Replicate"),
+            tr("Environment"),
+            tr("Location"),
+            tr("Year"),
+            tr("Grader"),
+            tr("Plant"),
+            tr("Rating"),
+            tr("Biomass"),
+            tr("Yield"),
+            tr("Check"),
         )
         self.boxes, self.graders, grid = {role: QComboBox() for role in ROLES}, TickList(), QGridLayout()
         for index, (title, (role, box)) in enumerate(zip(titles, self.boxes.items(), strict=True)):
@@ -111,14 +112,12 @@ class ImportForm(Form):
             grid.addWidget(box, index % 7, index // 7 * 2 + 1)
         self.graders.fill(sheet.table.columns, sheet.graders)
         self.graders.setFixedWidth(220)
-        grid.addWidget(label(self.tr("Or one column for each grader")), 0, 4)
+        grid.addWidget(label(tr("Or one column for each grader")), 0, 4)
         grid.addWidget(self.graders, 1, 4, 6, 1)
         self.boxes[RATING].currentTextChanged.connect(lambda text: self.graders.setEnabled(not text))
         self.graders.setEnabled(not (sheet.traits or self.boxes[RATING].currentText()))
-        text = self.tr("Which column of {file} holds what? Leave blank what it does not have.").format(
-            file=sheet.table.path.name
-        )
-        self.lay_out(self.tr("Import a table"), text, [("", grid)], self.tr("Import"))
+        text = tr("Which column of {file} holds what? Leave blank what it does not have.", file=sheet.table.path.name)
+        self.lay_out(tr("Import a table"), text, [("", grid)], tr("Import"))
 
         def start() -> None:
             graders = self.graders.ticked() if self.graders.isEnabled() else []

@@ -2,6 +2,7 @@
 
 from PyQt6.QtWidgets import QComboBox, QTabWidget
 
+from languages import tr
 from station.files.trial_columns import Choice, open_sheet
 from station.gui.blocks import BlocksView
 from station.gui.desk import Desk, LabPage
@@ -27,19 +28,17 @@ class TrialsPage(LabPage):
         self.names, self.data, self.tabs = QComboBox(), BlocksView(), QTabWidget()
         self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.names.textActivated.connect(self.open)
-        self.register = button(self.tr("Register a trial…"), lambda: DetailsForm(self, desk, None, self.open))
-        self.edit = button(self.tr("Scale and checks…"), lambda: DetailsForm(self, desk, self.trial, self.open))
-        self.import_table = button(self.tr("Import a table…"), self._import, "primary")
-        self._simulated = label(self.tr("SIMULATED DATA"), "badge")
+        self.register = button(tr("Register a trial…"), lambda: DetailsForm(self, desk, None, self.open))
+        self.edit = button(tr("Scale and checks…"), lambda: DetailsForm(self, desk, self.trial, self.open))
+        self.import_table = button(tr("Import a table…"), self._import, "primary")
+        self._simulated = label(tr("SIMULATED DATA"), "badge")
         self.entry, self.vigor, self.stability = EntryTab(desk), VigorTab(desk), StabilityTab(desk)
-        self.tabs.addTab(panel(column(self.data, margin=12)), self.tr("Data"))
-        self.tabs.addTab(self.entry, self.tr("Key in"))
-        self.tabs.addTab(self.vigor, self.tr("Selection"))
-        self.tabs.addTab(self.stability, self.tr("Stability"))
+        self.tabs.addTab(panel(column(self.data, margin=12)), tr("Data"))
+        self.tabs.addTab(self.entry, tr("Key in"))
+        self.tabs.addTab(self.vigor, tr("Selection"))
+        self.tabs.addTab(self.stability, tr("Stability"))
         self.tabs.currentChanged.connect(self.refresh)
-        tools = row(
-            label(self.tr("Trial")), (self.names, 1), self._simulated, self.register, self.edit, self.import_table
-        )
+        tools = row(label(tr("Trial")), (self.names, 1), self._simulated, self.register, self.edit, self.import_table)
         tools.setContentsMargins(12, 10, 12, 0)
         self.setLayout(column(tools, (self.tabs, 1), spacing=0))
 
@@ -66,7 +65,7 @@ class TrialsPage(LabPage):
         self.names.addItems(names)
         self.names.setCurrentText(self._wanted)
         self.data.show_blocks(
-            blocks or [Paragraph(self.tr("Register a trial, then import its field layout or its results."))]
+            blocks or [Paragraph(tr("Register a trial, then import its field layout or its results."))]
         )
         for each in (self.edit, self.import_table):
             each.setEnabled(trial is not None)
@@ -80,6 +79,6 @@ class TrialsPage(LabPage):
                 tab.show_trial(trial)
 
     def _import(self) -> None:
-        if path := choose_table(self, self.tr("Import a field layout or results")):
+        if path := choose_table(self, tr("Import a field layout or results")):
             name, code_page = self._wanted, self.lab.settings.tables.code_page
             self.tasks.run(lambda: open_sheet(path, code_page, Choice()), lambda sheet: ImportForm(self, name, sheet))

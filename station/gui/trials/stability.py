@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
+from languages import tr
 from station.engines.stability.analysis import Options, analyse
 from station.gui.desk import Desk
 from station.gui.trials.analysis import AnalysisTab, Outcome
@@ -19,20 +20,20 @@ class StabilityTab(AnalysisTab):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.method, self.axes, self.kind, self.biplot = QComboBox(), QSpinBox(), QComboBox(), BiplotView()
-        self.method.addItems([self.tr("Bayesian AMMI"), self.tr("Classic AMMI")])
+        self.method.addItems([tr("Bayesian AMMI"), tr("Classic AMMI")])
         self.axes.setRange(-1, 20)
         self.axes.setValue(-1)
-        self.axes.setSpecialValueText(self.tr("from the data"))
+        self.axes.setSpecialValueText(tr("from the data"))
         self.separate, self.papers, self.check = map(
             QCheckBox,
             (
-                self.tr("An error variance per environment"),
-                self.tr("No remainder, as in the paper"),
-                self.tr("Check the predictions"),
+                tr("An error variance per environment"),
+                tr("No remainder, as in the paper"),
+                tr("Check the predictions"),
             ),
         )
-        self.form.addRow(self.tr("Method"), self.method)
-        self.form.addRow(self.tr("Axes"), self.axes)
+        self.form.addRow(tr("Method"), self.method)
+        self.form.addRow(tr("Axes"), self.axes)
         for box in (self.separate, self.papers, self.check):
             self.form.addRow(box)
         for box in (self.separate, self.papers):
@@ -40,15 +41,15 @@ class StabilityTab(AnalysisTab):
         self.kind.addItems(["AMMI2", "AMMI1"])
         self.kind.currentIndexChanged.connect(lambda: self.show_extra(self.outcome.extra if self.outcome else None))
         hint = label(
-            self.tr(
+            tr(
                 "Scroll to zoom, drag to move, and point at a mark for its region. Green is stable, blue specific and "
                 "grey uncertain."
             ),
             "quiet",
             wrap=True,
         )
-        tools = row(self.kind, (hint, 1), button(self.tr("Show all"), self.biplot.show_all))
-        self.views.insertTab(1, panel(column(tools, (self.biplot, 1), margin=8)), self.tr("Biplot"))
+        tools = row(self.kind, (hint, 1), button(tr("Show all"), self.biplot.show_all))
+        self.views.insertTab(1, panel(column(tools, (self.biplot, 1), margin=8)), tr("Biplot"))
 
     def job(self, trial: Trial) -> Callable[[Progress], Outcome]:
         axes = None if self.axes.value() < 0 else self.axes.value()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
+from languages import tr
 from station.engines.vigor import analysis, comparison
 from station.engines.vigor.options import Method, Options, Prior
 from station.gui.desk import Desk
@@ -26,21 +27,21 @@ class VigorTab(AnalysisTab):
             QSpinBox(),
             TickList(),
         )
-        self.prior.addItems([self.tr("Half-normal"), self.tr("Inverse-gamma, the paper's")])
+        self.prior.addItems([tr("Half-normal"), tr("Inverse-gamma, the paper's")])
         self.top.setRange(1, 90)
         self.top.setValue(5)
         self.top.setSuffix("%")
         self.graders.setMaximumHeight(120)
         self.papers, self.compare = (
-            QCheckBox(self.tr("No plot term, as in the paper")),
-            QCheckBox(self.tr("Compare methods and graders")),
+            QCheckBox(tr("No plot term, as in the paper")),
+            QCheckBox(tr("Compare methods and graders")),
         )
         for title, field in (
-            (self.tr("Trait"), self.trait),
-            (self.tr("Method"), self.method),
-            (self.tr("Prior"), self.prior),
-            (self.tr("Select"), self.top),
-            (self.tr("Graders"), self.graders),
+            (tr("Trait"), self.trait),
+            (tr("Method"), self.method),
+            (tr("Prior"), self.prior),
+            (tr("Select"), self.top),
+            (tr("Graders"), self.graders),
         ):
             self.form.addRow(title, field)
         for box in (self.papers, self.compare):
@@ -50,23 +51,23 @@ class VigorTab(AnalysisTab):
             lambda: self.form.setRowVisible(self.prior, self.method.currentData() == Method.BAYES)
         )
         self.ranking, self._direction = DataTable(), label(role="quiet")
-        self.views.insertTab(1, panel(column(self._direction, self.ranking, margin=8)), self.tr("All genotypes"))
+        self.views.insertTab(1, panel(column(self._direction, self.ranking, margin=8)), tr("All genotypes"))
 
     def offer_options(self, trial: Trial) -> None:
         graders = list(dict.fromkeys(each.grader for each in trial.of(RATING)))
         self.graders.fill(graders, graders)
         self.trait.clear()
-        for title, trait in ((self.tr("Ratings"), RATING), (self.tr("Biomass"), BIOMASS), (self.tr("Yield"), YIELD)):
+        for title, trait in ((tr("Ratings"), RATING), (tr("Biomass"), BIOMASS), (tr("Yield"), YIELD)):
             if trial.of(trait):
                 self.trait.addItem(title, trait)
 
     def _offer_methods(self) -> None:
         rated = self.trait.currentData() == RATING
         titles = {
-            Method.GLMM: self.tr("Threshold model"),
-            Method.BAYES: self.tr("Bayesian threshold model"),
-            Method.LMM: self.tr("Linear mixed model"),
-            Method.BOXCOX: self.tr("Linear, after Box-Cox"),
+            Method.GLMM: tr("Threshold model"),
+            Method.BAYES: tr("Bayesian threshold model"),
+            Method.LMM: tr("Linear mixed model"),
+            Method.BOXCOX: tr("Linear, after Box-Cox"),
         }
         self.method.clear()
         for method, title in titles.items():

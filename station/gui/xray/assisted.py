@@ -6,6 +6,7 @@ from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QIcon, QImage, QKeySequence, QPixmap, QShortcut
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from languages import fill_in, tr
 from station.gui.desk import Desk
 from station.gui.widgets import button, column, label, row
 from station.workflows.assisting import THUMBNAIL_PX, AssistedSession
@@ -27,16 +28,16 @@ class GalleryScreen(QWidget):
         self.seeds.setProperty("role", "gallery")
         self.seeds.setIconSize(QSize(96, 96))
         self.seeds.setGridSize(QSize(108, 120))
-        self.confirm = button(self.tr("Confirm the others (Enter)"), self._confirm, "primary")
+        self.confirm = button(tr("Confirm the others (Enter)"), self._confirm, "primary")
         key = QShortcut(QKeySequence(Qt.Key.Key_Return), self)
         key.setAutoRepeat(False)  # A held key must not confirm galleries that nobody looked at.
         key.activated.connect(self.confirm.click)
         hint = label(
-            self.tr("Click each one that is not. You grade those afterwards, with the doubtful ones."),
+            tr("Click each one that is not. You grade those afterwards, with the doubtful ones."),
             "quiet",
             wrap=True,
         )
-        tools = row(self.title, (hint, 1), button(self.tr("Pause"), self.ended.emit), self.confirm, spacing=14)
+        tools = row(self.title, (hint, 1), button(tr("Pause"), self.ended.emit), self.confirm, spacing=14)
         self.setLayout(column(tools, (self.seeds, 1)))
         self._show()
 
@@ -50,8 +51,8 @@ class GalleryScreen(QWidget):
             self.confirmed.emit()
             return
         gallery = galleries[self._at]
-        text = self.tr("All {grade}? ({page} of {pages})")
-        self.title.setText(text.format(grade=gallery.grade, page=self._at + 1, pages=len(galleries)))
+        text = tr("All {grade}? ({page} of {pages})")
+        self.title.setText(fill_in(text, grade=tr(gallery.grade), page=self._at + 1, pages=len(galleries)))
         self.seeds.clear()
         for seed in gallery.seeds:
             pixels = self._session.thumbnails[seed.id].tobytes()

@@ -7,6 +7,7 @@ from PyQt6.QtGui import QHideEvent
 from PyQt6.QtWidgets import QStackedWidget
 
 from calibration.suggestion import GradeModel
+from languages import fill_in, tr
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form, choose_table
 from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
@@ -26,36 +27,36 @@ class GradingTab(Page):
         super().__init__(desk)
         self.session: SessionScreen | GalleryScreen | None = None
         self._panel: grading.Panel | None = None
-        self.name = name_box(self.tr("Pick your name, or type it"))
-        self.start = button(self.tr("Start or resume grading"), self._start, "primary")
+        self.name = name_box(tr("Pick your name, or type it"))
+        self.start = button(tr("Start or resume grading"), self._start, "primary")
         self.name.lineEdit().returnPressed.connect(self.start.click)
         self.state = label(wrap=True)
-        self.progress = DataTable([self.tr("Evaluator"), self.tr("Seeds graded")], stretch=0)
+        self.progress = DataTable([tr("Evaluator"), tr("Seeds graded")], stretch=0)
         self.progress.itemClicked.connect(lambda item: self.name.setEditText(self.progress.item(item.row(), 0).text()))
-        self.import_table = button(self.tr("Import grades from a table…"), self._import)
-        self.close_grading = button(self.tr("Close grading…"), self._close)
-        self.reopen = button(self.tr("Reopen grading…"), lambda: self.change(grading.reopen))
+        self.import_table = button(tr("Import grades from a table…"), self._import)
+        self.close_grading = button(tr("Close grading…"), self._close)
+        self.reopen = button(tr("Reopen grading…"), lambda: self.change(grading.reopen))
 
         self.model, self.assist = (
             label(role="quiet", wrap=True),
-            button(self.tr("Grade with suggestions"), self._assist),
+            button(tr("Grade with suggestions"), self._assist),
         )
-        self.learn = button(self.tr("Learn from the lots"), self._learn)
-        self.learn_table = button(self.tr("From a table…"), self._learn_from_table)
-        self.withdraw = button(self.tr("Withdraw the assisted grades…"), lambda: self.change(assisting.withdraw))
+        self.learn = button(tr("Learn from the lots"), self._learn)
+        self.learn_table = button(tr("From a table…"), self._learn_from_table)
+        self.withdraw = button(tr("Withdraw the assisted grades…"), lambda: self.change(assisting.withdraw))
 
-        blind = self.tr(
-            "Each evaluator grades every seed alone, and sees nobody else's grades. "
-            "With three evaluators, the result allows for their errors."
+        blind = tr(
+            "Each evaluator grades every seed alone, and sees nobody else's grades. With three evaluators, the result "
+            "allows for their errors."
         )
         own = column(
-            label(self.tr("Grade"), "heading"),
+            label(tr("Grade"), "heading"),
             label(blind, "quiet", wrap=True),
             self.state,
             self.name,
             self.start,
             None,
-            label(self.tr("Assisted: one person, not blind"), "heading"),
+            label(tr("Assisted: one person, not blind"), "heading"),
             self.model,
             row(self.learn, self.learn_table),
             self.assist,
@@ -64,7 +65,7 @@ class GradingTab(Page):
             spacing=12,
         )
         actions = row(self.import_table, None, self.close_grading, self.reopen)
-        everyone = column(label(self.tr("Progress"), "heading"), (self.progress, 1), actions, margin=16, spacing=12)
+        everyone = column(label(tr("Progress"), "heading"), (self.progress, 1), actions, margin=16, spacing=12)
         self._stack = QStackedWidget()
         self._stack.addWidget(panel(row(panel(own, "card", 400), (panel(everyone, "card"), 1), spacing=12)))
         self.setLayout(column(self._stack, margin=12))
@@ -87,24 +88,21 @@ class GradingTab(Page):
         self._panel, is_closed = shown, shown.lot.grading_closed
         offer(self.name, shown.known_evaluators)
         self.progress.fill(
-            [
-                [name, self.tr("{done} of {total}").format(done=done, total=shown.seeds)]
-                for name, done in shown.graded.items()
-            ]
+            [[name, tr("{done} of {total}", done=done, total=shown.seeds)] for name, done in shown.graded.items()]
         )
         if is_closed:
-            text = self.tr("Grading is closed.")
+            text = tr("Grading is closed.")
         elif not shown.seeds:
-            text = self.tr("There are no seeds yet. Import the radiographs under Sheets.")
+            text = tr("There are no seeds yet. Import the radiographs under Sheets.")
         elif shown.ready < shown.seeds:
-            text = self.tr("{ready} of {total} seeds can be graded. Confirm the other sheets under Sheets.")
+            text = tr("{ready} of {total} seeds can be graded. Confirm the other sheets under Sheets.")
         else:
-            text = self.tr("Seeds to grade: {total}.")
-        self.state.setText(text.format(ready=shown.ready, total=shown.seeds))
+            text = tr("Seeds to grade: {total}.")
+        self.state.setText(fill_in(text, ready=shown.ready, total=shown.seeds))
         for widget in (self.name, self.start):
             widget.setEnabled(bool(shown.ready) and not is_closed)
         told = model and grade_model(model.card)
-        self.model.setText(f"{told.headline}." if told else self.tr("This species has no model yet."))
+        self.model.setText(f"{told.headline}." if told else tr("This species has no model yet."))
         self.assist.setEnabled(bool(model) and self.start.isEnabled() and (shown.is_assisted or not shown.graded))
         self.withdraw.setVisible(shown.is_assisted and not is_closed)
         self.import_table.setEnabled(bool(shown.seeds) and not is_closed)
@@ -136,7 +134,7 @@ class GradingTab(Page):
     def _assist(self) -> None:
         name, code = self.name.currentText(), self.desk.code
         self.tasks.run_slow(
-            self.tr("Suggesting grades"),
+            tr("Suggesting grades"),
             lambda progress: assisting.AssistedSession(self.lab, code, name, progress),
             lambda session: self._begin(code, session),
         )
@@ -156,10 +154,10 @@ class GradingTab(Page):
                 )
             return suggesting.keep(lab, species, suggesting.learn_from_lots(lab, species, progress))
 
-        self.change_slowly(self.tr("Learning"), learn, lambda model: self.tell(grade_model(model.card).text))
+        self.change_slowly(tr("Learning"), learn, lambda model: self.tell(grade_model(model.card).text))
 
     def _learn_from_table(self) -> None:
-        if path := choose_table(self, self.tr("A table of file, x, y and label")):
+        if path := choose_table(self, tr("A table of file, x, y and label")):
             self._learn(path)
 
     def _end(self) -> None:
@@ -170,22 +168,20 @@ class GradingTab(Page):
 
     def _import(self) -> None:
         def told(done: grading.ImportedGrades) -> None:
-            text = self.tr("Grades imported. New: {added}. Changed: {changed}. As before: {unchanged}.")
-            self.tell(text.format(**vars(done)), "caution" if done.changed else "good")
+            text = tr("Grades imported. New: {added}. Changed: {changed}. As before: {unchanged}.")
+            self.tell(fill_in(text, **vars(done)), "caution" if done.changed else "good")
 
-        if path := choose_table(self, self.tr("Import grades")):
+        if path := choose_table(self, tr("Import grades")):
             self.change(lambda lab, code, why: grading.import_table(lab, code, path, why), told)
 
     def _close(self) -> None:
         assert self._panel is not None
-        lines = [
-            self.tr("This shows the result and the disputed seeds. No grade can change afterwards without a reason.")
-        ]
+        lines = [tr("This shows the result and the disputed seeds. No grade can change afterwards without a reason.")]
         if behind := [name for name, done in self._panel.graded.items() if done < self._panel.seeds]:
-            lines.append(self.tr("Not finished: {names}.").format(names=", ".join(behind)))
+            lines.append(tr("Not finished: {names}.", names=", ".join(behind)))
         if len(self._panel.graded) < _USUAL_PANEL:
-            lines.append(self.tr("With fewer than three evaluators, the result is the plain share of sound grades."))
-        form = Form(self).lay_out(self.tr("Close grading"), "\n\n".join(lines), [], self.tr("Close grading"))
+            lines.append(tr("With fewer than three evaluators, the result is the plain share of sound grades."))
+        form = Form(self).lay_out(tr("Close grading"), "\n\n".join(lines), [], tr("Close grading"))
         form.then(
             lambda: self.change(lambda lab, code, _: forecasting.close_grading(lab, code), lambda _: self.closed.emit())
         )

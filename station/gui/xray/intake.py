@@ -6,6 +6,7 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from drivers.xray.watch import ExportWatcher
+from languages import fill_in, tr
 from station.gui.desk import Desk
 from station.gui.widgets import button, column, label
 from station.text import natural_order
@@ -18,8 +19,8 @@ class Intake(QWidget):
         self._desk = desk
         self._watcher: ExportWatcher | None = None
         self._folder = ""
-        self.choose = button(self.tr("Import radiographs…"), self._choose, "primary")
-        self.watch = button(self.tr("Watch the export folder…"), self._toggle_watch)
+        self.choose = button(tr("Import radiographs…"), self._choose, "primary")
+        self.watch = button(tr("Watch the export folder…"), self._toggle_watch)
         self._watching = label(role="quiet", wrap=True)
         self._watching.hide()
         self._timer = QTimer(self)
@@ -33,14 +34,14 @@ class Intake(QWidget):
         """In the order of their names, since a dialog or a drop gives them in no dependable one."""
         lab, code, ordered = self._desk.lab, self._desk.code, sorted(paths, key=lambda path: natural_order(path.name))
         self._desk.tasks.run_slow(
-            self.tr("Finding the seeds"),
+            tr("Finding the seeds"),
             lambda progress: importing.import_files(lab, code, ordered, progress),
             self._tell,
         )
 
     def _choose(self) -> None:
-        kinds = self.tr("All files (*);;Radiographs (*.dcm *.dicom *.tif *.tiff *.jpg *.jpeg *.png)")
-        names, _ = QFileDialog.getOpenFileNames(self, self.tr("Import radiographs"), self._start_folder(), kinds)
+        kinds = tr("All files (*);;Radiographs (*.dcm *.dicom *.tif *.tiff *.jpg *.jpeg *.png)")
+        names, _ = QFileDialog.getOpenFileNames(self, tr("Import radiographs"), self._start_folder(), kinds)
         if names:
             self._folder = str(Path(names[0]).parent)
             self.import_files(list(map(Path, names)))
@@ -51,9 +52,9 @@ class Intake(QWidget):
     def _tell(self, imported: importing.Imported) -> None:
         lines = list(imported.notices)
         if imported.sheets:
-            text = self.tr("Sheets imported: {sheets}. Seeds found: {seeds}.")
+            text = tr("Sheets imported: {sheets}. Seeds found: {seeds}.")
             lines.insert(
-                0, text.format(sheets=len(imported.sheets), seeds=sum(sheet.seeds for sheet in imported.sheets))
+                0, fill_in(text, sheets=len(imported.sheets), seeds=sum(sheet.seeds for sheet in imported.sheets))
             )
             self._desk.changed.emit()
         if lines:
@@ -63,7 +64,7 @@ class Intake(QWidget):
         if self._watcher:
             self._set_watcher(None)
         elif folder := QFileDialog.getExistingDirectory(
-            self, self.tr("The X-ray software's export folder"), self._start_folder()
+            self, tr("The X-ray software's export folder"), self._start_folder()
         ):
             self._folder, code = folder, self._desk.code
             self._desk.tasks.run_behind(
@@ -73,11 +74,11 @@ class Intake(QWidget):
 
     def _set_watcher(self, watcher: ExportWatcher | None) -> None:
         self._watcher = watcher
-        self.watch.setText(self.tr("Stop watching") if watcher else self.tr("Watch the export folder…"))
+        self.watch.setText(tr("Stop watching") if watcher else tr("Watch the export folder…"))
         self._watching.setVisible(watcher is not None)
         if watcher:
-            text = self.tr("New exports in “{folder}” go into this lot. Earlier files left alone: {count}.")
-            self._watching.setText(text.format(folder=watcher.folder.name, count=watcher.left_alone))
+            text = tr("New exports in “{folder}” go into this lot. Earlier files left alone: {count}.")
+            self._watching.setText(fill_in(text, folder=watcher.folder.name, count=watcher.left_alone))
             self._timer.start()
 
     def _poll(self) -> None:
@@ -92,7 +93,7 @@ class Intake(QWidget):
         def failed(error: Exception) -> None:
             self._set_watcher(None)
             self._desk.notice.emit(
-                self.tr("Watching has stopped. {cause}").format(cause=self._desk.tasks.message_for(error)), "bad"
+                tr("Watching has stopped. {cause}", cause=self._desk.tasks.message_for(error)), "bad"
             )
             self._desk.changed.emit()
 
@@ -101,6 +102,4 @@ class Intake(QWidget):
     def _lot_opened(self) -> None:
         if self._watcher:
             self._set_watcher(None)
-            self._desk.notice.emit(
-                self.tr("Watching has stopped, so that no export goes into the wrong lot."), "caution"
-            )
+            self._desk.notice.emit(tr("Watching has stopped, so that no export goes into the wrong lot."), "caution")

@@ -6,6 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QTabWidget, QWidget
 
+from languages import tr
 from station.gui.desk import Desk
 from station.gui.widgets import column
 from station.gui.xray.grading import GradingTab
@@ -18,9 +19,9 @@ class XrayPage(QWidget):
         super().__init__()
         self.sheets, self.grading, self.result = SheetsTab(desk), GradingTab(desk), ResultTab(desk)
         self.tabs = QTabWidget()
-        self.tabs.addTab(self.sheets, self.tr("1  Sheets"))
-        self.tabs.addTab(self.grading, self.tr("2  Grading"))
-        self.tabs.addTab(self.result, self.tr("3  Result"))
+        self.tabs.addTab(self.sheets, tr("1  Sheets"))
+        self.tabs.addTab(self.grading, tr("2  Grading"))
+        self.tabs.addTab(self.result, tr("3  Result"))
         self.grading.closed.connect(lambda: self.tabs.setCurrentWidget(self.result))
         self.setLayout(column(self.tabs))
         self.setAcceptDrops(True)

@@ -5,6 +5,7 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
+from languages import tr
 from station.engines.mixture import Constraint
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
@@ -28,23 +29,23 @@ class ResultTab(Page):
         self.disputed, self.viewer = DataTable(), SeedViewer()
         self.disputed.itemSelectionChanged.connect(self._show_seed)
         self.constraint = QComboBox()
-        self.constraint.addItem(self.tr("p1 < 0.5 < p2, as in the report"), Constraint.HALF)
-        self.constraint.addItem(self.tr("Only p1 < p2, which misleads on very good lots"), Constraint.ORDERED)
-        self.sample = button(self.tr("Run the Gibbs sampler"), self._sample)
+        self.constraint.addItem(tr("p1 < 0.5 < p2, as in the report"), Constraint.HALF)
+        self.constraint.addItem(tr("Only p1 < p2, which misleads on very good lots"), Constraint.ORDERED)
+        self.sample = button(tr("Run the Gibbs sampler"), self._sample)
 
         looks = panel(column((self.viewer.place, 1), self.viewer.caption, self.viewer), width=280)
-        controls = row(label(self.tr("Constraint")), self.constraint, self.sample, None)
+        controls = row(label(tr("Constraint")), self.constraint, self.sample, None)
         self.tabs = QTabWidget()
-        self.tabs.addTab(panel(column(self.summary, margin=10)), self.tr("Summary"))
+        self.tabs.addTab(panel(column(self.summary, margin=10)), tr("Summary"))
         self.tabs.addTab(panel(row((self.disputed, 1), (self.viewer.enlarged, 1), looks, margin=10, spacing=12)), "")
         self.forecast = BlocksView()
-        self.tabs.addTab(panel(column(self.forecast, margin=10)), self.tr("Forecast"))
+        self.tabs.addTab(panel(column(self.forecast, margin=10)), tr("Forecast"))
         self.tabs.currentChanged.connect(self._show_forecast)
-        self.tabs.addTab(panel(column(controls, self.sampled, margin=10)), self.tr("Advanced"))
+        self.tabs.addTab(panel(column(controls, self.sampled, margin=10)), tr("Advanced"))
 
         self._why = label(role="quiet")
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._to_grading = button(self.tr("Go to grading"), lambda: desk.step_wanted.emit(Step.GRADE))
+        self._to_grading = button(tr("Go to grading"), lambda: desk.step_wanted.emit(Step.GRADE))
         self._stack = QStackedWidget()
         self._stack.addWidget(panel(column(None, self._why, row(None, self._to_grading, None), None, spacing=14)))
         self._stack.addWidget(self.tabs)
@@ -55,7 +56,7 @@ class ResultTab(Page):
 
     def forget(self) -> None:
         self._dossier = self._loaded = None
-        self._why.setText(self.tr("Loading…"))
+        self._why.setText(tr("Loading…"))
         self._stack.setCurrentIndex(0)
         self.summary.show_blocks([])
 
@@ -63,21 +64,21 @@ class ResultTab(Page):
         analysis = dossier.analysis
         if analysis is None or not dossier.lot.grading_closed:
             self.forget()
-            self._why.setText(self.tr("The result appears when grading is closed, so that the evaluators stay blind."))
+            self._why.setText(tr("The result appears when grading is closed, so that the evaluators stay blind."))
             return
         self._dossier, forecast = dossier, [learning.forecast(dossier.forecast)] if dossier.forecast else []
         self.summary.show_blocks([lot_report.findings(dossier)[-1], *forecast, *blocks.tables(analysis)])
         table = blocks.disputed(analysis, dossier.grades)
-        self.disputed.set_columns([self.tr("Seed"), *table.columns[1:]])
+        self.disputed.set_columns([tr("Seed"), *table.columns[1:]])
         self.disputed.fill(table.rows, 0 if table.rows else None)
         self._show_seed()
-        self.tabs.setTabText(1, self.tr("Disputed seeds ({count})").format(count=len(table.rows)))
+        self.tabs.setTabText(1, tr("Disputed seeds ({count})", count=len(table.rows)))
         identified = analysis.viability.p1 is not None
         self.sample.setEnabled(identified)
-        about = self.tr(
+        about = tr(
             "The summary integrates the model directly. Sampling gives the same figures, with tests of its chains."
         )
-        self.sampled.show_blocks([Paragraph(about if identified else self.tr("Sampling needs three evaluators."))])
+        self.sampled.show_blocks([Paragraph(about if identified else tr("Sampling needs three evaluators."))])
         self._stack.setCurrentIndex(1)
         self._show_forecast()
 
@@ -93,14 +94,14 @@ class ResultTab(Page):
 
     def _show_seed(self) -> None:
         if self._dossier is None or not self.disputed.selectedItems():
-            self.viewer.clear(self.tr("No seed is selected."))
+            self.viewer.clear(tr("No seed is selected."))
             return
         number = int(self.disputed.selectedItems()[0].text())
         content, seed = next((c, seed) for c in self._dossier.sheets for seed in c.seeds if seed.number == number)
         if self._loaded and self._loaded[0] == content.sheet.id:
             self.viewer.show_seed(content.sheet, seed, self._loaded[1])
         else:
-            self.viewer.clear(self.tr("Loading the sheet…"))
+            self.viewer.clear(tr("Loading the sheet…"))
             job = partial(LoadedSheet.load, self.lab, content.sheet, content.seeds)
             self.tasks.run_behind(job, partial(self._arrived, content.sheet.id))
 
@@ -119,7 +120,7 @@ class ResultTab(Page):
                 self.sampled.show_blocks(sampled)
 
         self.tasks.run_slow(
-            self.tr("Sampling"),
+            tr("Sampling"),
             lambda progress: drawn(blocks.sampling(viability.by_sampling(tally, constraint, progress))),
             show,
         )

@@ -6,6 +6,7 @@ from functools import partial
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from calibration.scale import SHELF_MAGNIFICATIONS
+from languages import fill_in, tr
 from station.gui.desk import Desk
 from station.gui.dialogs import Form
 from station.records.sheets import Sheet
@@ -19,24 +20,24 @@ class ScaleForm(Form):
         super().__init__(parent)
         self._desk, self._sheet, self._unscaled, self._length_px = desk, sheet, unscaled, length_px
         self.millimetres, self.shelf = QDoubleSpinBox(), QComboBox()
-        self.millimetres.setSuffix(self.tr(" mm"))
-        self.others = QCheckBox(self.tr("Also the other sheets whose scale is unknown"))
+        self.millimetres.setSuffix(tr(" mm"))
+        self.others = QCheckBox(tr("Also the other sheets whose scale is unknown"))
         fields: list[tuple[str, QWidget]]
         if length_px is None:
             self.millimetres.setDecimals(4)
             self.millimetres.setSingleStep(0.005)
             self.millimetres.setValue(sheets.detector_pitch_mm(desk.lab, sheet) or 0)
-            self.shelf.addItems([f"{magnification:g}×" for magnification in SHELF_MAGNIFICATIONS])
-            text = self.tr("Choose the shelf that the seeds lay on. The pixel pitch is in the unit's manual.")
-            fields = [(self.tr("Shelf"), self.shelf), (self.tr("Detector's pixel pitch"), self.millimetres)]
+            self.shelf.addItems(
+                [fill_in("{magnification:g}×", magnification=magnification) for magnification in SHELF_MAGNIFICATIONS]
+            )
+            text = tr("Choose the shelf that the seeds lay on. The pixel pitch is in the unit's manual.")
+            fields = [(tr("Shelf"), self.shelf), (tr("Detector's pixel pitch"), self.millimetres)]
         else:
             self.millimetres.setRange(0, 1000)
-            text = self.tr("The line is {pixels:.1f} pixels long.").format(pixels=length_px)
-            fields = [(self.tr("Real length"), self.millimetres)]
+            text = tr("The line is {pixels:.1f} pixels long.", pixels=length_px)
+            fields = [(tr("Real length"), self.millimetres)]
         fields += [("", self.others)] if set(unscaled) - {sheet.number} else []
-        self.lay_out(
-            self.tr("Scale of sheet {number}").format(number=sheet.number), text, fields, self.tr("Set the scale")
-        )
+        self.lay_out(tr("Scale of sheet {number}", number=sheet.number), text, fields, tr("Set the scale"))
         self.millimetres.selectAll()
         self.submit_to(desk.tasks, self._read, lambda _: desk.changed.emit())
 

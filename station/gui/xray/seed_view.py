@@ -7,6 +7,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter
 from PyQt6.QtWidgets import QFormLayout, QSlider, QWidget
 
+from languages import fill_in, tr
 from station.gui.image_view import ImageView, thin_pen, to_image
 from station.gui.widgets import button, label, row
 from station.gui.xray.sheet_view import polygon_of
@@ -64,16 +65,16 @@ class SeedViewer(QWidget):
             slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             slider.valueChanged.connect(self._draw)
         buttons = [
-            button(self.tr("Zoom in"), lambda: self.enlarged.zoom_by(1.25)),
-            button(self.tr("Zoom out"), lambda: self.enlarged.zoom_by(0.8)),
-            button(self.tr("Reset"), self.reset),
+            button(tr("Zoom in"), lambda: self.enlarged.zoom_by(1.25)),
+            button(tr("Zoom out"), lambda: self.enlarged.zoom_by(0.8)),
+            button(tr("Reset"), self.reset),
         ]
         for each in buttons:
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
-        form.addRow(self.tr("Level"), self.level)
-        form.addRow(self.tr("Window"), self.window_width)
+        form.addRow(tr("Level"), self.level)
+        form.addRow(tr("Window"), self.window_width)
         form.addRow(row(*buttons, spacing=4))
 
     def reset(self) -> None:
@@ -105,12 +106,12 @@ class SeedViewer(QWidget):
         self.place.set_image(loaded.thumbnail)
         self.place.frame(QRectF(loaded.thumbnail.rect()))
         where = (
-            self.tr("Seed {seed}: sheet {sheet}, row {row}, column {column}")
+            tr("Seed {seed}: sheet {sheet}, row {row}, column {column}")
             if seed.row
-            else self.tr("Seed {seed}: sheet {sheet}")
+            else tr("Seed {seed}: sheet {sheet}")
         )
-        text = where.format(seed=seed.number, sheet=sheet.number, row=seed.row, column=seed.column)
-        self.caption.setText(self.tr("{place}. Cut by the frame.").format(place=text) if seed.cut_by_frame else text)
+        text = fill_in(where, seed=seed.number, sheet=sheet.number, row=seed.row, column=seed.column)
+        self.caption.setText(tr("{place}. Cut by the frame.", place=text) if seed.cut_by_frame else text)
 
     def _draw(self) -> None:
         """The window is the sheet's and not the seed's, or an empty seed would be stretched to look full."""

@@ -7,6 +7,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
+from languages import tr
 from station.gui.desk import Desk
 from station.gui.widgets import button, column, label, panel, restyle, row
 from station.gui.xray.seed_view import LoadedSheet, SeedViewer
@@ -34,10 +35,10 @@ class SessionScreen(QWidget):
         self.bar.setMaximum(len(session.seeds))
         self.grades = {}
         for name, grade in session.scheme.items():
-            self.grades[name] = button(f"{grade.key.upper()}    {name}", partial(self._grade, name), "grade")
+            self.grades[name] = button(f"{grade.key.upper()}    {tr(name)}", partial(self._grade, name), "grade")
             self._bind(grade.key, partial(self._grade, name))
-        self.undo = button(self.tr("Undo (Backspace)"), self._undo)
-        self.leave = button(self.tr("Pause"), self.ended.emit)
+        self.undo = button(tr("Undo (Backspace)"), self._undo)
+        self.leave = button(tr("Pause"), self.ended.emit)
         for each in (*self.grades.values(), self.undo, self.leave):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._bind(Qt.Key.Key_Backspace, self._undo)
@@ -51,7 +52,7 @@ class SessionScreen(QWidget):
             who,
             self.count,
             self.bar,
-            label(self.tr("Press a grade's key."), "quiet"),
+            label(tr("Press a grade's key."), "quiet"),
             *self.grades.values(),
             self.undo,
             None,
@@ -95,20 +96,20 @@ class SessionScreen(QWidget):
         if not self._open or self._saving:
             return
         session = self._session
-        self.count.setText(self.tr("{done} of {total} graded").format(done=session.done, total=len(session.seeds)))
+        self.count.setText(tr("{done} of {total} graded", done=session.done, total=len(session.seeds)))
         self.bar.setValue(session.done)
         self.undo.setEnabled(session.can_undo)
-        self.leave.setText(self.tr("Pause") if session.current else self.tr("Finish"))
+        self.leave.setText(tr("Pause") if session.current else tr("Finish"))
         restyle(self.leave, "role", "" if session.current else "primary")
         if session.current is None:
-            self.viewer.clear(self.tr("You have graded every seed, and all your grades are saved."))
+            self.viewer.clear(tr("You have graded every seed, and all your grades are saved."))
         else:
             sheet, seed = session.current
             self._keep_loaded(sheet)
             if loaded := self._loaded[sheet.id]:
                 self.viewer.show_seed(sheet, seed, loaded)
             else:
-                self.viewer.clear(self.tr("Loading the sheet…"))
+                self.viewer.clear(tr("Loading the sheet…"))
         for each in self.grades.values():
             each.setEnabled(self.viewer.seed is not None)
         self.advanced.emit()

@@ -6,6 +6,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QButtonGroup
 
+from languages import figure, fill_in, tr
 from station.gui.desk import Desk, Page
 from station.gui.image_view import to_image
 from station.gui.widgets import DataTable, button, column, label, panel, restyle, row
@@ -31,9 +32,9 @@ class SheetsTab(Page):
         self._removed: dict[int, list[Seed]] = {}
         self._shown_id: int | None = None
         self.intake = Intake(desk)
-        self.list = DataTable([self.tr("Sheet"), self.tr("Seeds"), self.tr("State")], stretch=2)
+        self.list = DataTable([tr("Sheet"), tr("Seeds"), tr("State")], stretch=2)
         self.list.itemSelectionChanged.connect(self._show_sheet)
-        self.withdraw = button(self.tr("Withdraw this sheet…"), self._withdraw)
+        self.withdraw = button(tr("Withdraw this sheet…"), self._withdraw)
         self.view = SheetView()
         self.view.used.connect(self._use)
         self.hint, self.about, self.flags = (
@@ -43,33 +44,33 @@ class SheetsTab(Page):
         )
         self.seeds = DataTable()
         self.seeds.itemSelectionChanged.connect(self._select_seed)
-        self.shelf = button(self.tr("Scale from the shelf…"), partial(self._set_scale, None))
-        self.confirm = button(self.tr("Confirm the sheet"), self._confirm, "primary")
+        self.shelf = button(tr("Scale from the shelf…"), partial(self._set_scale, None))
+        self.confirm = button(tr("Confirm the sheet"), self._confirm, "primary")
 
         self.tools = QButtonGroup(self)
         self._hints = {}
         for tool, name, hint in (
             (
                 Tool.LOOK,
-                self.tr("Look"),
-                self.tr("Check that every seed, even a faint one, has one outline. Scroll to zoom, drag to pan."),
+                tr("Look"),
+                tr("Check that every seed, even a faint one, has one outline. Scroll to zoom, drag to pan."),
             ),
-            (Tool.ADD, self.tr("Add"), self.tr("Click the middle of a seed that was missed.")),
+            (Tool.ADD, tr("Add"), tr("Click the middle of a seed that was missed.")),
             (
                 Tool.REMOVE,
-                self.tr("Remove"),
-                self.tr("Click an outline that is not a seed. Click a dashed one to bring it back."),
+                tr("Remove"),
+                tr("Click an outline that is not a seed. Click a dashed one to bring it back."),
             ),
-            (Tool.SPLIT, self.tr("Split"), self.tr("Click where two seeds touch inside one outline.")),
-            (Tool.MOVE, self.tr("Move"), self.tr("Drag an outline onto its seed.")),
-            (Tool.RULER, self.tr("Ruler"), self.tr("To set the scale, drag along something of known length.")),
+            (Tool.SPLIT, tr("Split"), tr("Click where two seeds touch inside one outline.")),
+            (Tool.MOVE, tr("Move"), tr("Drag an outline onto its seed.")),
+            (Tool.RULER, tr("Ruler"), tr("To set the scale, drag along something of known length.")),
         ):
             entry = button(name, partial(self._pick, tool))
             entry.setParent(self)
             entry.setCheckable(True)
             self.tools.addButton(entry, tool.value)
             self._hints[tool] = hint
-        self._toolbar = panel(row(*self.tools.buttons(), None, button(self.tr("Fit"), self.view.fit), spacing=4))
+        self._toolbar = panel(row(*self.tools.buttons(), None, button(tr("Fit"), self.view.fit), spacing=4))
         left = panel(column(self.intake, (self.list, 1), self.withdraw), width=236)
         self._details = panel(column(self.about, self.flags, (self.seeds, 1), self.shelf, self.confirm), width=320)
         middle = column(self._toolbar, (self.view, 1), self.hint, spacing=6)
@@ -103,7 +104,7 @@ class SheetsTab(Page):
             [
                 content.sheet.number,
                 len(content.seeds),
-                self.tr("confirmed") if content.sheet.confirmed_by else self.tr("to check"),
+                tr("confirmed") if content.sheet.confirmed_by else tr("to check"),
             ]
             for content in found
         ]
@@ -116,7 +117,7 @@ class SheetsTab(Page):
             widget.setVisible(bool(self._sheets))
         if not self._sheets:
             self._shown_id = None
-            self.view.placeholder = self.tr(
+            self.view.placeholder = tr(
                 "Drop the X-ray exports here, or choose Import radiographs.\nDICOM, TIFF, JPEG and PNG are read."
             )
             self.view.set_image(None)
@@ -124,7 +125,7 @@ class SheetsTab(Page):
         content = self._current
         sheet, flags = content.sheet, content.flags
         if sheet.id != self._shown_id:
-            self._shown_id, self.view.placeholder = sheet.id, self.tr("Loading…")
+            self._shown_id, self.view.placeholder = sheet.id, tr("Loading…")
             self.view.set_image(None)
             self._pick(Tool.LOOK)
             self.tasks.run_behind(
@@ -134,33 +135,34 @@ class SheetsTab(Page):
         self._describe(content)
         cut = number_ranges(seed.number for seed in content.seeds if seed.cut_by_frame)
         large = number_ranges(seed.number for seed in content.seeds if seed.id in flags and not seed.cut_by_frame)
-        lines = [self.tr("Cut by the frame, and counted: {seeds}").format(seeds=cut)] if cut else []
-        lines += [self.tr("Large, perhaps two seeds: {seeds}").format(seeds=large)] if large else []
+        lines = [tr("Cut by the frame, and counted: {seeds}", seeds=cut)] if cut else []
+        lines += [tr("Large, perhaps two seeds: {seeds}", seeds=large)] if large else []
         self.flags.setText("\n".join(lines))
         self.flags.setVisible(bool(lines))
         self.confirm.setEnabled(sheet.confirmed_by is None and self.view.has_image)
-        text = self.tr("Confirmed") if sheet.confirmed_by else self.tr("Confirm the sheet (seeds: {count})")
-        self.confirm.setText(text.format(count=len(content.seeds)))
+        text = tr("Confirmed") if sheet.confirmed_by else tr("Confirm the sheet (seeds: {count})")
+        self.confirm.setText(fill_in(text, count=len(content.seeds)))
 
     def _describe(self, content: SheetSeeds) -> None:
         sheet = content.sheet
-        numbers = (
-            self.tr("Seeds {numbers}") if sheet.numbers_fixed else self.tr("Seeds {numbers} (numbers provisional)")
-        )
-        scale = self.tr("{mm:.4g} mm per pixel") if sheet.column_mm else self.tr("Scale unknown: sizes are in pixels")
+        numbers = tr("Seeds {numbers}") if sheet.numbers_fixed else tr("Seeds {numbers} (numbers provisional)")
+        scale = tr("{mm:.4g} mm per pixel") if sheet.column_mm else tr("Scale unknown: sizes are in pixels")
         found = (
-            numbers.format(numbers=number_ranges(seed.number for seed in content.seeds))
+            fill_in(numbers, numbers=number_ranges(seed.number for seed in content.seeds))
             if content.seeds
-            else self.tr("No seeds")
+            else tr("No seeds")
         )
-        self.about.setText("\n".join([sheet.file_name, found, scale.format(mm=sheet.column_mm)]))
-        self.seeds.set_columns(
-            [self.tr("Seed"), self.tr("Size, {unit}").format(unit=content.unit), self.tr("Density"), self.tr("Fill, %")]
-        )
-        size = "{:.2f} × {:.2f}" if sheet.column_mm else "{:.0f} × {:.0f}"
+        self.about.setText("\n".join([sheet.file_name, found, fill_in(scale, mm=sheet.column_mm)]))
+        self.seeds.set_columns([tr("Seed"), tr("Size, {unit}", unit=content.unit), tr("Density"), tr("Fill, %")])
+        size = ".2f" if sheet.column_mm else ".0f"
         self.seeds.fill(
             [
-                [seed.number, size.format(*content.size(seed)), number(seed.density, 2), percent(seed.fill, 0)]
+                [
+                    seed.number,
+                    " × ".join(figure(side, size) for side in content.size(seed)),
+                    number(seed.density, 2),
+                    percent(seed.fill, 0),
+                ]
                 for seed in content.seeds
             ]
         )

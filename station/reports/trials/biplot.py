@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from languages import tr
 from station.engines.stability import advice
 from station.engines.stability.advice import Standing
 from station.engines.stability.analysis import Analysis
@@ -67,7 +68,7 @@ def _stretch(analysis: Analysis) -> np.ndarray:
 
 def _title(analysis: Analysis, axis: int) -> str:
     shares = analysis.shares
-    return f"Axis {axis + 1} ({shares[axis] if axis < len(shares) else 0:.0%})"
+    return tr("Axis {axis} ({shares:.0%})", axis=axis + 1, shares=shares[axis] if axis < len(shares) else 0)
 
 
 def first(analysis: Analysis) -> Biplot:
@@ -79,7 +80,7 @@ def first(analysis: Analysis) -> Biplot:
             analysis.scores[:, 0] * _stretch(analysis),
         ]
     )
-    return Biplot(_marks(analysis, places), ("Mean yield", _title(analysis, 0)), (axes.mean, 0), False)
+    return Biplot(_marks(analysis, places), (tr("Mean yield"), _title(analysis, 0)), (axes.mean, 0), False)
 
 
 def second(analysis: Analysis) -> Biplot:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from languages import tr
 from station.engines.estimate import Estimate, from_draws
 from station.engines.stability import classic
 from station.engines.stability.advice import Advice, Standing
@@ -28,6 +29,7 @@ from station.reports.model import (
 )
 from station.reports.trials import biplot
 from station.reports.trials.convergence import convergence
+from station.reports.vocabulary import term
 from station.text import first_few
 
 _MOST_CHECKS = 4
@@ -48,39 +50,55 @@ def _decisions(analysis: Analysis, posterior: Posterior, advice: Advice) -> Iter
     stable, specific = (
         _names(analysis, np.flatnonzero(above & (standings == own))) for own in (Standing.STABLE, Standing.SPECIFIC)
     )
-    said = ["Higher is better."]
-    said += [f"Above average, but better in some environments than in others: {specific}."] if specific else []
+    said = [tr("Higher is better.")]
+    said += (
+        [tr("Above average, but better in some environments than in others: {specific}.", specific=specific)]
+        if specific
+        else []
+    )
     if uncertain := _names(analysis, np.flatnonzero(standings == Standing.UNCERTAIN)):
-        said.append(f"Tested too little to judge their stability: {uncertain}.")
+        said.append(tr("Tested too little to judge their stability: {uncertain}.", uncertain=uncertain))
     if advice.over_checks:
         over = _names(analysis, np.flatnonzero(np.min(list(advice.over_checks.values()), axis=0) >= 0.95))
         said.append(
-            f"Better than every check, at 95% or more: {over}." if over else "None is surely better than every check."
+            tr("Better than every check, at 95% or more: {over}.", over=over)
+            if over
+            else tr("None is surely better than every check.")
         )
     headline = (
-        f"Above average and stable: {stable}" if stable else "No genotype is surely both above average and stable"
+        tr("Above average and stable: {stable}", stable=stable)
+        if stable
+        else tr("No genotype is surely both above average and stable")
     )
-    yield Finding("Recommendation", headline, " ".join(said), "good" if stable else "neutral")
+    yield Finding(tr("Recommendation"), headline, " ".join(said), "good" if stable else "neutral")
     yield convergence(posterior.max_rhat, posterior.min_ess)
     for group in advice.groups[:8]:
-        yield Paragraph(f"These react alike, since their regions overlap: {_names(analysis, group)}.")
+        yield Paragraph(
+            tr("These react alike, since their regions overlap: {genotypes}.", genotypes=_names(analysis, group))
+        )
     if idle := [analysis.yields.environments[at] for at in advice.idle_environments]:
-        yield Paragraph(f"These environments are not shown to add to the interaction: {first_few(idle)}.")
+        yield Paragraph(tr("These environments are not shown to add to the interaction: {idle}.", idle=first_few(idle)))
 
 
 def findings(analysis: Analysis) -> list[Block]:
-    notes = [Finding("Note", "Mind the data", " ".join(analysis.notes), "caution")] if analysis.notes else []
+    notes = [Finding(tr("Note"), tr("Mind the data"), " ".join(analysis.notes), "caution")] if analysis.notes else []
     if analysis.posterior and analysis.advice:
         return [*_decisions(analysis, analysis.posterior, analysis.advice), *notes]
     axes, kept, tested = analysis.ammi.axes, analysis.ammi.kept, (analysis.yields.counts > 0).sum(axis=1)
     waas = classic.indices(axes, kept)[1]
     good = np.flatnonzero((axes.genotype_effects > 0) & (waas < waas.mean()) & (2 * tested > tested.max()))
-    text = (
-        f"Higher is better. Axes kept: {kept}, with {axes.shares[:kept].sum():.0%} of the interaction. "
-        "The classic method does not say how sure any of this is."
+    text = tr(
+        "Higher is better. Axes kept: {kept}, with {total:.0%} of the interaction. The classic method does not say "
+        "how sure any of this is.",
+        kept=kept,
+        total=axes.shares[:kept].sum(),
     )
     return [
-        Finding("Recommendation", f"Above average in yield and stability: {_names(analysis, good) or '–'}", text),
+        Finding(
+            tr("Recommendation"),
+            tr("Above average in yield and stability: {genotypes}", genotypes=_names(analysis, good) or "–"),
+            text,
+        ),
         *notes,
     ]
 
@@ -95,7 +113,7 @@ def ranking(analysis: Analysis) -> Table:
     for at in np.argsort(-axes.genotype_effects):
         name = yields.genotypes[at]
         row: list[Cell] = [
-            f"{name} (check)" if name in analysis.trial.checks else name,
+            tr("{name} (check)", name=name) if name in analysis.trial.checks else name,
             int(tested[at]),
             Number(axes.genotype_effects[at], digits),
         ]
@@ -103,7 +121,7 @@ def ranking(analysis: Analysis) -> Table:
             row += [
                 Number(advice.effects[at].low, digits),
                 Number(advice.effects[at].high, digits),
-                advice.standings[at].value,
+                tr(advice.standings[at]),
             ]
             row += [None if check == name else percent(advice.over_checks[check][at], 0) for check in checks]
         else:
@@ -114,11 +132,11 @@ def ranking(analysis: Analysis) -> Table:
             row += [None if asv is None else Number(asv[at], 2), Number(waas[at], 2)]
         rows.append(row)
     if advice:
-        columns = ["95% from", "to", "Standing", *(f"Beats {name}, %" for name in checks)]
+        columns = [tr("95% from"), tr("to"), tr("Standing"), *(tr("Beats {name}, %", name=name) for name in checks)]
     else:
-        columns = [*(f"Over {name}" for name in _checks(analysis)), "ASV", "WAAS"]
-    note = f"Higher is better. Effects are yields above the mean of {Number(axes.mean, digits)}."
-    return Table("Genotypes", ["Genotype", "Tested in", "Effect", *columns], rows, note)
+        columns = [*(tr("Over {name}", name=name) for name in _checks(analysis)), "ASV", "WAAS"]
+    note = tr("Higher is better. Effects are yields above the mean of {mean}.", mean=Number(axes.mean, digits))
+    return Table(tr("Genotypes"), [tr("Genotype"), tr("Tested in"), tr("Effect"), *columns], rows, note)
 
 
 def _checks(analysis: Analysis) -> list[str]:
@@ -135,21 +153,26 @@ def _winners(analysis: Analysis) -> Iterator[Table]:
         means = analysis.predicted[:, own].mean(axis=1)
         best, second = np.lexsort([-means, -posterior.wins[:, at]] if posterior else [-means])[:2]
         first, runner_up = (
-            yields.genotypes[g] if yields.counts[g, own].any() else f"{yields.genotypes[g]} (not tested there)"
+            yields.genotypes[g]
+            if yields.counts[g, own].any()
+            else tr("{genotypes} (not tested there)", genotypes=yields.genotypes[g])
             for g in (best, second)
         )
         chances = [percent(posterior.wins[g, at], 0) if posterior else None for g in (best, second)]
         rows.append([name, first, Number(means[best], digits), chances[0], runner_up, chances[1]])
-    columns, count = ["Likely winner", "Predicted", "Chance, %", "Runner-up", "Chance, %"], len(yields.environments)
-    yield Table("Winners by environment", ["Environment", *columns], rows[:count])
+    columns, count = (
+        [tr("Likely winner"), tr("Predicted"), tr("Chance, %"), tr("Runner-up"), tr("Chance, %")],
+        len(yields.environments),
+    )
+    yield Table(tr("Winners by environment"), [tr("Environment"), *columns], rows[:count])
     if rows[count:]:
-        yield Table("Winners by location, over its years", ["Location", *columns], rows[count:])
+        yield Table(tr("Winners by location, over its years"), [tr("Location"), *columns], rows[count:])
 
 
 def _tests(title: str, first: str, rows: list[Source]) -> Table:
     cells: list[list[Cell]] = [
         [
-            own.source,
+            term(own.source),
             own.df,
             significant(own.ss),
             significant(own.ms) if own.ms else None,
@@ -158,7 +181,7 @@ def _tests(title: str, first: str, rows: list[Source]) -> Table:
         ]
         for own in rows
     ]
-    return Table(title, [first, "df", "Sum of squares", "Mean square", "F", "p"], cells)
+    return Table(title, [first, tr("df"), tr("Sum of squares"), tr("Mean square"), "F", "p"], cells)
 
 
 def _interval(name: Cell, own: Estimate) -> list[Cell]:
@@ -169,31 +192,47 @@ def _model(analysis: Analysis) -> Iterator[Block]:
     yields, axes, posterior = analysis.yields, analysis.ammi.axes, analysis.posterior
     yield Facts(
         [
-            ("Method", "Bayesian AMMI" if posterior else "Classic AMMI"),
-            ("Design", f"{yields.shape[0]} genotypes, {yields.shape[1]} environments, {len(yields.values)} plots"),
-            ("Empty cells", str((yields.counts == 0).sum())),
-            ("Axes kept", str(analysis.ammi.kept)),
+            (tr("Method"), tr("Bayesian AMMI") if posterior else tr("Classic AMMI")),
+            (
+                tr("Design"),
+                tr(
+                    "{genotypes} genotypes, {environments} environments, {count} plots",
+                    genotypes=yields.shape[0],
+                    environments=yields.shape[1],
+                    count=len(yields.values),
+                ),
+            ),
+            (tr("Empty cells"), str((yields.counts == 0).sum())),
+            (tr("Axes kept"), str(analysis.ammi.kept)),
         ]
     )
-    yield _tests("Joint ANOVA", "Source", analysis.anova)
+    yield _tests(tr("Joint ANOVA"), tr("Source"), analysis.anova)
     if posterior is None:
         rows: list[list[Cell]] = [
             [at + 1, significant(value), percent(axes.shares[at])] for at, value in enumerate(axes.values[:12])
         ]
-        yield Table("Singular values", ["Axis", "Estimate", "Share, %"], rows)
-        yield from [_tests("Cornelius' FR test of what is left", "Axes kept", analysis.tests)] if analysis.tests else []
+        yield Table(tr("Singular values"), [tr("Axis"), tr("Estimate"), tr("Share, %")], rows)
+        yield from (
+            [_tests(tr("Cornelius' FR test of what is left"), tr("Axes kept"), analysis.tests)]
+            if analysis.tests
+            else []
+        )
         return
-    columns = ["Estimate", "95% from", "to"]
+    columns = [tr("Estimate"), tr("95% from"), tr("to")]
     if posterior.kept:
         rows = [_interval(at + 1, from_draws(posterior.singular_values[..., at])) for at in range(posterior.kept)]
-        yield Table("Singular values", ["Axis", *columns], rows)
+        yield Table(tr("Singular values"), [tr("Axis"), *columns], rows)
     yield Table(
-        "Variances", ["Term", *columns], [_interval(name, from_draws(own)) for name, own in posterior.variances.items()]
+        tr("Variances"),
+        [tr("Term"), *columns],
+        [_interval(term(name), from_draws(own)) for name, own in posterior.variances.items()],
     )
     if posterior.criteria:
         pairs = zip(posterior.criteria, posterior.aicm, strict=True)
         rows = [[own.axes, *(Number(value, 0) for value in (own.aicc, own.aic, own.bic, aicm))] for own, aicm in pairs]
-        yield Table("Choice of axes", ["Axes", "AICc", "AIC", "BIC", "AICM"], rows, "The lowest AICc decides.")
+        yield Table(
+            tr("Choice of axes"), [tr("Axes"), "AICc", "AIC", "BIC", "AICM"], rows, tr("The lowest AICc decides.")
+        )
 
 
 def _cells(analysis: Analysis) -> Table:
@@ -204,25 +243,28 @@ def _cells(analysis: Analysis) -> Table:
             yields.environments[at[1]],
             Number(float(yields.means[at]), digits) if yields.counts[at] else None,
             Number(float(value), digits),
-            "floored" * bool(analysis.ammi.fitted[at] < value),
+            tr("floored") * bool(analysis.ammi.fitted[at] < value),
         ]
         for at, value in np.ndenumerate(analysis.predicted)
     ]
-    return Table("Cells", ["Genotype", "Environment", "Observed", "Predicted", "Note"], rows)
+    return Table(tr("Cells"), [tr("Genotype"), tr("Environment"), tr("Observed"), tr("Predicted"), tr("Note")], rows)
 
 
 def sections(analysis: Analysis, *, biplots: bool = True) -> list[Section]:
-    found = [Section("Result", [*findings(analysis), ranking(analysis)]), Section("Winners", list(_winners(analysis)))]
+    found = [
+        Section(tr("Result"), [*findings(analysis), ranking(analysis)]),
+        Section(tr("Winners"), list(_winners(analysis))),
+    ]
     if biplots:
-        plots = (("AMMI2 biplot", biplot.second(analysis)), ("AMMI1 biplot", biplot.first(analysis)))
-        key = "Triangles are environments. A genotype far out in an environment's direction does well there."
+        plots = ((tr("AMMI2 biplot"), biplot.second(analysis)), (tr("AMMI1 biplot"), biplot.first(analysis)))
+        key = tr("Triangles are environments. A genotype far out in an environment's direction does well there.")
         if analysis.advice:
-            key += (
-                " " + "Green is stable, blue specific and grey uncertain. Outlines are the 95% regions of the farthest."
+            key += " " + tr(
+                "Green is stable, blue specific and grey uncertain. Outlines are the 95% regions of the farthest."
             )
         found.append(
             Section(
-                "Biplots",
+                tr("Biplots"),
                 [Paragraph(key), Gallery([Figure(name, partial(biplot.picture, own)) for name, own in plots], 1, 104)],
                 new_page=True,
             )
@@ -230,7 +272,7 @@ def sections(analysis: Analysis, *, biplots: bool = True) -> list[Section]:
     if analysis.accuracy:
         rows: list[list[Cell]] = [
             [
-                own.model,
+                tr(own.model),
                 percent(own.removed, 0),
                 number(own.pearson, 3),
                 number(own.spearman, 3),
@@ -238,8 +280,15 @@ def sections(analysis: Analysis, *, biplots: bool = True) -> list[Section]:
             ]
             for own in analysis.accuracy
         ]
-        columns = ["Model", "Cells removed, %", "Pearson", "Spearman", "PRESS"]
+        columns = [tr("Model"), tr("Cells removed, %"), tr("Pearson"), tr("Spearman"), "PRESS"]
         found.append(
-            Section("Prediction check", [Table("Removed cells, predicted", columns, rows, "A lower PRESS is better.")])
+            Section(
+                tr("Prediction check"),
+                [Table(tr("Removed cells, predicted"), columns, rows, tr("A lower PRESS is better."))],
+            )
         )
-    return [*found, Section("Model", list(_model(analysis))), Section("Cells", [_cells(analysis)], on_paper=False)]
+    return [
+        *found,
+        Section(tr("Model"), list(_model(analysis))),
+        Section(tr("Cells"), [_cells(analysis)], on_paper=False),
+    ]

@@ -11,6 +11,7 @@ import numpy as np
 from drivers.camera import photos
 from drivers.camera.recorded import Album, Video
 from drivers.errors import UnreadableFileError
+from languages import tr
 from station.errors import EndOfRecordingError, RejectedError
 from station.imaging.histograms import Ellipse, histograms
 from station.records.database import Transaction
@@ -25,7 +26,10 @@ def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", 
     """``owner`` is a ``lot_id`` or a ``collection``. The files are on disk before the row that names them."""
     if records.lightbox.captures(sha256=sha256(capture.original), **owner):
         raise RejectedError(
-            f"{capture.name or 'This picture'} has been captured here already, and is not counted twice."
+            tr(
+                "{name} has been captured here already, and is not counted twice.",
+                name=capture.name or tr("This picture"),
+            )
         )
     np.savez_compressed(counts := io.BytesIO(), capture.histograms.astype(np.float32))
     lightbox = capture.scene.lightbox
@@ -47,7 +51,7 @@ def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", 
 
 
 def title_of(stored: StoredCapture) -> str:
-    return f"capture {stored.id}" + (f" ({stored.name})" if stored.name else "")
+    return tr("capture {id}", id=stored.id) + (f" ({stored.name})" if stored.name else "")
 
 
 class Reader:

@@ -16,6 +16,7 @@ from calibration.cultivar.training import Method, Recipe
 from calibration.errors import CalibrationError
 from drivers.camera import photos
 from drivers.files import read_limited
+from languages import tr
 from station import __version__
 from station.errors import InputError
 from station.imaging import features
@@ -58,7 +59,7 @@ def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Mode
 
 
 def read_model(path: Path) -> Model:
-    return _usable(read_limited(path, archive.MAX_BYTES, "It is no cultivar model."), str(path))
+    return _usable(read_limited(path, archive.MAX_BYTES, tr("It is no cultivar model.")), str(path))
 
 
 def write_model(model: Model, path: Path) -> None:
@@ -68,13 +69,15 @@ def write_model(model: Model, path: Path) -> None:
 def _usable(data: bytes, name: str) -> Model:
     model = Model.from_bytes(data, name)
     if model.card.feature_recipe != features.RECIPE:
-        raise CalibrationError(f"{name} measures seeds in another way than this Seedlab does. Train it again.")
+        raise CalibrationError(
+            tr("{name} measures seeds in another way than this Seedlab does. Train it again.", name=name)
+        )
     return model
 
 
 def keep(lab: Lab, model: Model, name: str) -> StoredModel:
     """Adds it to the lab's models, with a number after a name that is taken. One that is there stays as it is."""
-    name, data = required(printable(name)[:90], "model's name"), model.to_bytes()
+    name, data = required(printable(name)[:90], tr("model's name")), model.to_bytes()
     with lab.database.writing(lab.stamp()) as records:
         if known := records.lightbox.models(sha256=sha256(data)):
             return known[0]
@@ -100,12 +103,17 @@ def find(lab: Lab, name: str) -> StoredModel:
                 break
             return stored
     if not Path(name).exists():
-        raise InputError(f"There is no model or file {name!r}. See seedlab cultivar list for the lab's models.")
+        raise InputError(
+            tr("There is no model or file {name!r}. See seedlab cultivar list for the lab's models.", name=name)
+        )
     return keep(lab, read_model(Path(name)), Path(name).stem)
 
 
 def load(lab: Lab, stored: StoredModel) -> Model:
-    return _usable(lab.models.get(stored.sha256, f"the model {stored.name}"), f"The model {stored.name}")
+    return _usable(
+        lab.models.get(stored.sha256, tr("the model {name}", name=stored.name)),
+        tr("The model {name}", name=stored.name),
+    )
 
 
 @dataclass(frozen=True)
@@ -123,10 +131,10 @@ class Identity:
 
 def refusal(model: Model, scene: Scene) -> str | None:
     if mismatch := model.mismatch(scene.found.background, scene.lightbox):
-        return f"the set-up does not match the model: {mismatch}"
+        return tr("the set-up does not match the model: {mismatch}", mismatch=mismatch)
     if model.classifier.preparation and len(scene.whole) > 1:
-        return f"it shows {len(scene.whole)} seeds, and this model reads the histograms of one"
-    return None if scene.found.outlines else "no seed was found"
+        return tr("it shows {count} seeds, and this model reads the histograms of one", count=len(scene.whole))
+    return None if scene.found.outlines else tr("no seed was found")
 
 
 def identify(model: Model, scene: Scene, counts: np.ndarray, refused: str | None = None) -> list[Identity]:
@@ -140,7 +148,9 @@ def identify(model: Model, scene: Scene, counts: np.ndarray, refused: str | None
             read[number] = None if strange or refused else nearest, nearest, float(chance.max()), refused
     seeds = [
         Identity(
-            number, *centre_of(outline).round(1).tolist(), *read.get(number, (None, None, None, "the frame cuts it"))
+            number,
+            *centre_of(outline).round(1).tolist(),
+            *read.get(number, (None, None, None, tr("the frame cuts it"))),
         )
         for number, outline in enumerate(scene.found.outlines, start=1)
     ]
@@ -157,7 +167,7 @@ def identify_files(model: Model, paths: Sequence[Path], progress: Progress) -> l
             try:
                 scene = Scene(lightbox.correct(scene.rgb, lightbox.gains(scene.rgb)), lightbox)
             except CalibrationError as error:
-                refused = f"the set-up does not match the model: {error}"
+                refused = tr("the set-up does not match the model: {error}", error=error)
         seeds += [
             (path, seed)
             for seed in identify(model, scene, histograms(scene.rgb, Ellipse(*model.card.ellipse)), refused)

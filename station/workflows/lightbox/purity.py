@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from calibration.cultivar.model import Model
+from languages import phrase, tr
 from station.errors import InputError, RejectedError
 from station.imaging.histograms import Ellipse
 from station.records.database import Transaction
@@ -33,16 +34,22 @@ def start(
     named = [name for name in model.card.cultivars if name_key(name) == name_key(label or lot.cultivar)]
     if not named:
         problem = (
-            f"The model does not know {label or lot.cultivar!r}"
+            tr("The model does not know {label!r}", label=label or lot.cultivar)
             if label or lot.cultivar
-            else "The lot has no cultivar on its label"
+            else tr("The lot has no cultivar on its label")
         )
-        raise InputError(f"{problem}. Give the label as one of: {', '.join(model.card.cultivars)}.")
+        raise InputError(
+            tr(
+                "{problem}. Give the label as one of: {cultivars}.",
+                problem=problem,
+                cultivars=", ".join(model.card.cultivars),
+            )
+        )
     limit = lab.settings.rules_for(lot.species).minimum_purity if limit_percent is None else limit_percent
     if limit is None or not 1 < limit < 100:
-        raise InputError("Give the least purity that passes, as a percentage below 100, such as 95.")
+        raise InputError(tr("Give the least purity that passes, as a percentage below 100, such as 95."))
     if earlier:
-        reason_for(f"The lot {lot.code!r} has seeds read under another model, label or limit.", reason)
+        reason_for(tr("The lot {code!r} has seeds read under another model, label or limit.", code=lot.code), reason)
 
     reads: list[SeedRead] = []
     reader = captures.Reader(lab)
@@ -51,18 +58,22 @@ def start(
         scene, counts = reader.read(each, Ellipse(*model.card.ellipse))
         if refused := cultivars.refusal(model, scene):
             raise InputError(
-                f"The model cannot read {captures.title_of(each)}: {refused}. Withdraw it, or choose another model."
+                tr(
+                    "The model cannot read {capture}: {refused}. Withdraw it, or choose another model.",
+                    capture=captures.title_of(each),
+                    refused=refused,
+                )
             )
         reads += _reads(lab, each.id, scene, cultivars.identify(model, scene, counts), named[0])
     with lab.changing(code) as (records, lot):
         if records.lightbox.captures(lot_id=lot.id) != earlier:
-            raise InputError(f"The lot {lot.code!r} changed meanwhile. Start the test again.")
+            raise InputError(tr("The lot {code!r} changed meanwhile. Start the test again.", code=lot.code))
         test_id = records.purity.add_test(
             lot.id, model_id=stored.id, label=named[0], limit_percent=limit, simulated=model.card.simulated
         )
         records.purity.add_reads(test_id, reads)
-        detail = f"model {stored.name}, label {named[0]}, limit {limit:g}%"
-        records.lots.log(lot.id, "Started a purity test", detail, tidy(reason, "reason"))
+        detail = tr("model {name}, label {named}, limit {limit:g}%", name=stored.name, named=named[0], limit=limit)
+        records.lots.log(lot.id, phrase("Started a purity test"), detail, tidy(reason, tr("reason")))
 
 
 class Run:
@@ -79,11 +90,15 @@ class Run:
         """On disk when this returns."""
         taken = rig.capture(Ellipse(*self._model.card.ellipse))
         if refused := cultivars.refusal(self._model, taken.scene):
-            raise RejectedError(f"{taken.name or 'The picture'} is refused: {refused}.")
+            raise RejectedError(
+                tr("{name} is refused: {refused}.", name=taken.name or tr("The picture"), refused=refused)
+            )
         seeds = [seed for seed in cultivars.identify(self._model, taken.scene, taken.histograms) if not seed.refused]
         with self._lab.changing(self.code) as (records, lot):
             if _in_force(records, lot) != self.test:
-                raise InputError(f"The purity test of the lot {lot.code!r} was changed meanwhile. Capture again.")
+                raise InputError(
+                    tr("The purity test of the lot {code!r} was changed meanwhile. Capture again.", code=lot.code)
+                )
             capture_id = captures.store(self._lab, records, taken, lot_id=lot.id)
             records.purity.add_reads(self.test.id, _reads(self._lab, capture_id, taken.scene, seeds, self.test.label))
         rig.kept(taken)
@@ -94,17 +109,30 @@ def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
     with lab.changing(code) as (records, lot):
         found = [each for each in records.lightbox.captures(lot_id=lot.id) if each.id == capture_id]
         if not found:
-            raise InputError(f"The lot {lot.code!r} has no capture {capture_id}. Check the number.")
+            raise InputError(
+                tr(
+                    "The lot {code!r} has no capture {capture_id}. Check the number.",
+                    code=lot.code,
+                    capture_id=capture_id,
+                )
+            )
         seeds = plural(found[0].seeds, "seed")
-        reason = reason_for(f"This takes capture {capture_id}, with {seeds}, out of the lot's purity.", reason)
+        reason = reason_for(
+            tr(
+                "This takes capture {capture_id}, with {seeds}, out of the lot's purity.",
+                capture_id=capture_id,
+                seeds=seeds,
+            ),
+            reason,
+        )
         records.lightbox.withdraw_capture(capture_id)
-        records.lots.log(lot.id, "Withdrew a capture", f"{captures.title_of(found[0])}, {seeds}", reason)
+        records.lots.log(lot.id, phrase("Withdrew a capture"), f"{captures.title_of(found[0])}, {seeds}", reason)
 
 
 def _in_force(records: Transaction, lot: Lot) -> PurityTest:
     test = records.purity.test(lot.id)
     if test is None:
-        raise InputError(f"The lot {lot.code!r} has no purity test. Start one, with a model and a limit.")
+        raise InputError(tr("The lot {code!r} has no purity test. Start one, with a model and a limit.", code=lot.code))
     return test
 
 

@@ -13,6 +13,7 @@ from calibration.cultivar.model import background_tone
 from calibration.cultivar.training import Seeds
 from calibration.lightbox import Lightbox
 from drivers.camera import photos
+from languages import tr
 from station.errors import InputError
 from station.files.reference_folders import list_references
 from station.imaging import repeats
@@ -29,14 +30,23 @@ LEAST_SEEDS, MOST_SEEDS, MOST_OF_ONE, MOST_CULTIVARS = 5, 10_000, 3000, 100
 
 def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str, origin: str = "") -> int:
     """Returns how many seeds it added. ``origin`` is the lot that they came from."""
-    collection, cultivar = required(collection, "name of the reference set"), required(cultivar, "cultivar's name")
-    origin, taken = tidy(origin, "lot of origin", 100), rig.capture(ellipse)
+    collection, cultivar = (
+        required(collection, tr("name of the reference set")),
+        required(cultivar, tr("cultivar's name")),
+    )
+    origin, taken = tidy(origin, tr("lot of origin"), 100), rig.capture(ellipse)
     with lab.database.writing(lab.stamp()) as records:
         collection = _as_before(collection, records.lightbox.collections())
         earlier = records.lightbox.captures(collection=collection)
         key = earlier[-1].calibration_sha256 if earlier else None
         if earlier and (difference := _difference(load_calibration(lab, key) if key else None, taken.scene.lightbox)):
-            raise InputError(f"The set {collection!r} is from another set-up: {difference}. Start a new set.")
+            raise InputError(
+                tr(
+                    "The set {collection!r} is from another set-up: {difference}. Start a new set.",
+                    collection=collection,
+                    difference=difference,
+                )
+            )
         cultivar, origin = (
             _as_before(cultivar, (c.cultivar for c in earlier)),
             _as_before(origin, (c.origin for c in earlier)),
@@ -60,7 +70,13 @@ def captured(lab: Lab, collection: str) -> list[StoredCapture]:
 
 def withdraw(lab: Lab, collection: str, capture_id: int) -> None:
     if capture_id not in [stored.id for stored in captured(lab, collection)]:
-        raise InputError(f"The set {collection!r} has no capture {capture_id}. Check the number.")
+        raise InputError(
+            tr(
+                "The set {collection!r} has no capture {capture_id}. Check the number.",
+                collection=collection,
+                capture_id=capture_id,
+            )
+        )
     with lab.database.writing(lab.stamp()) as records:
         records.lightbox.withdraw_capture(capture_id)
 
@@ -72,7 +88,7 @@ def _as_before(name: str, known: Iterable[str]) -> str:
 def _difference(first: Lightbox | None, second: Lightbox | None) -> str | None:
     if first and second:
         return first.difference(second)
-    return None if first is second else "only one of the two is calibrated"
+    return None if first is second else tr("only one of the two is calibrated")
 
 
 @dataclass(frozen=True)
@@ -115,7 +131,12 @@ def in_collection(lab: Lab, collection: str) -> Origin:
 
     stored, reader = captured(lab, collection), captures.Reader(lab)
     if not stored:
-        raise InputError(f"There is no reference set {collection!r}. Check its name, or capture its seeds first.")
+        raise InputError(
+            tr(
+                "There is no reference set {collection!r}. Check its name, or capture its seeds first.",
+                collection=collection,
+            )
+        )
     ellipse = Ellipse(*stored[-1].ellipse)
     pictures = [Picture(captures.title_of(each), each.cultivar, each.origin, partial(load, each)) for each in stored]
     return Origin(
@@ -146,12 +167,18 @@ def gather(origin: Origin, progress: Progress, *, single: bool) -> References:
         scene, counts, day = picture.load()
         if not scene.whole:
             raise InputError(
-                f"No whole seed was found in {picture.name}. Replace it, or take it out of the references."
+                tr(
+                    "No whole seed was found in {name}. Replace it, or take it out of the references.",
+                    name=picture.name,
+                )
             )
         if single and len(scene.whole) > 1:
             raise InputError(
-                f"{picture.name} shows {len(scene.whole)} seeds, and histograms are of one. Take it out, or use the "
-                "default method."
+                tr(
+                    "{name} shows {count} seeds, and histograms are of one. Take it out, or use the default method.",
+                    name=picture.name,
+                    count=len(scene.whole),
+                )
             )
         for outline, features in zip(scene.whole.values(), scene.features(disturbed=True), strict=True):
             rows.append(
@@ -167,7 +194,13 @@ def gather(origin: Origin, progress: Progress, *, single: bool) -> References:
                 )
             )
         if len(rows) > 2 * MOST_SEEDS:
-            raise InputError(f"{origin.name} holds more than {MOST_SEEDS:,} seeds. Train on fewer.")
+            raise InputError(
+                tr(
+                    "{name} holds more than {most_seeds:,} seeds. Train on fewer.",
+                    name=origin.name,
+                    most_seeds=MOST_SEEDS,
+                )
+            )
         tones.append(background_tone(np.array(scene.found.background)))
         lightbox = scene.lightbox
 
@@ -193,17 +226,30 @@ def gather(origin: Origin, progress: Progress, *, single: bool) -> References:
 def _check_sizes(origin: Origin, counts: Counter[str], least: int) -> None:
     if not 2 <= len(origin.cultivars) <= MOST_CULTIVARS:
         raise InputError(
-            f"{origin.name} holds {plural(len(origin.cultivars), 'cultivar')}, and a model needs 2 to "
-            f"{MOST_CULTIVARS}. "
-            "In a folder, each cultivar has a folder of its own."
+            tr(
+                "{name} holds {cultivars}, and a model needs 2 to {most_cultivars}. In a folder, each cultivar has a "
+                "folder of its own.",
+                name=origin.name,
+                cultivars=plural(len(origin.cultivars), "cultivar"),
+                most_cultivars=MOST_CULTIVARS,
+            )
         )
     for cultivar in origin.cultivars:
         if counts[cultivar] < least:
             raise InputError(
-                f"The cultivar {cultivar!r} has {plural(counts[cultivar], 'distinct seed')}. It needs {LEAST_SEEDS}, "
-                "and 100 are better. Add more."
+                tr(
+                    "The cultivar {cultivar!r} has {seeds}. It needs {least_seeds}, and 100 are better. Add more.",
+                    cultivar=cultivar,
+                    seeds=plural(counts[cultivar], "distinct seed"),
+                    least_seeds=LEAST_SEEDS,
+                )
             )
     if least > 1 and (counts.total() > MOST_SEEDS or max(counts.values()) > MOST_OF_ONE):
         raise InputError(
-            f"{origin.name} holds more than {MOST_SEEDS:,} seeds, or {MOST_OF_ONE:,} of one cultivar. Train on fewer."
+            tr(
+                "{name} holds more than {most_seeds:,} seeds, or {most_of_one:,} of one cultivar. Train on fewer.",
+                name=origin.name,
+                most_seeds=MOST_SEEDS,
+                most_of_one=MOST_OF_ONE,
+            )
         )

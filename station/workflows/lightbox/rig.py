@@ -18,6 +18,7 @@ from drivers.camera.source import Shot, Source
 from drivers.camera.webcam import Webcam
 from drivers.errors import CameraLostError
 from drivers.simulators import lightbox as simulator
+from languages import tr
 from station.errors import EndOfRecordingError, InputError, RejectedError
 from station.files.reference_folders import photographs_in
 from station.imaging import quality
@@ -74,7 +75,10 @@ class Rig:
         """Returns the lamp's drift since the calibration, or raises what has changed."""
         if self.lightbox is None:
             raise InputError(
-                f"{self.camera or self.source.name} has no calibration to check against. Calibrate it first."
+                tr(
+                    "{camera} has no calibration to check against. Calibrate it first.",
+                    camera=self.camera or self.source.name,
+                )
             )
         return float(1 / self.lightbox.gains(_mean(self._shot())).mean() - 1)
 
@@ -90,7 +94,7 @@ class Rig:
 
     def measure_card(self, picture: np.ndarray, card: str, box: list[int]) -> np.ndarray:
         if self._flat is None:
-            raise InputError("The flat field is missing. Take the picture of the plain sheet first.")
+            raise InputError(tr("The flat field is missing. Take the picture of the plain sheet first."))
         return fitting.fit_colour(picture, self._flat, card, box)
 
     def calibrate(self, picture: np.ndarray, card: str, box: list[int], length_px: float, length_mm: float) -> None:
@@ -100,7 +104,7 @@ class Rig:
         fitted = Lightbox.of(
             picture,
             box,
-            camera=required(self.camera, "camera's name"),
+            camera=required(self.camera, tr("camera's name")),
             controls=webcam.values if webcam else {},
             locked=webcam.is_locked if webcam else False,
             flat=self._flat,
@@ -117,7 +121,7 @@ class Rig:
     def capture(self, ellipse: Ellipse, *, to_keep: bool = True) -> Capture:
         """Raises ``RejectedError`` for a picture unfit to keep, and ``EndOfRecordingError`` after the last."""
         if self.source.is_live and self.lightbox is None and to_keep:
-            raise InputError(f"The camera {self.camera!r} is not calibrated. Calibrate it first.")
+            raise InputError(tr("The camera {camera!r} is not calibrated. Calibrate it first.", camera=self.camera))
         shot = self._shot() if to_keep else self.source.take(FRAMES) or Shot([self.source.read()])
         raw, frames, gains = _mean(shot), shot.frames, np.ones(3)
         try:
@@ -151,25 +155,29 @@ class Rig:
     def _shot(self) -> Shot:
         shot = self.source.take(FRAMES)
         if shot is None:
-            raise EndOfRecordingError(f"{printable(self.source.name)} has no more pictures. Choose another source.")
+            raise EndOfRecordingError(
+                tr("{name} has no more pictures. Choose another source.", name=printable(self.source.name))
+            )
         return shot
 
     def _judge(self, scene: Scene, shot: Shot, raw: np.ndarray) -> None:
         outlines = list(scene.whole.values())
         if not outlines:
-            raise RejectedError("No whole seed is in view. Put one in, clear of the edges, on a background unlike it.")
+            raise RejectedError(
+                tr("No whole seed is in view. Put one in, clear of the edges, on a background unlike it.")
+            )
         mask = quality.mask_of(outlines, raw.shape)
         if any(quality.has_changed(shot.frames[0], frame, mask) for frame in shot.frames[1:]):
-            raise RejectedError("Something moved during the capture. Take it again.")
+            raise RejectedError(tr("Something moved during the capture. Take it again."))
         if max(quality.clipped_share(picture, mask) for picture in (raw, scene.rgb)) > quality.MOST_CLIPPED:
-            raise RejectedError("The seed is clipped to white or black. Change the exposure or the lamp.")
+            raise RejectedError(tr("The seed is clipped to white or black. Change the exposure or the lamp."))
         if (
             np.median([quality.blur(scene.rgb, outline) for outline in outlines[:: 1 + len(outlines) // 9]])
             > quality.MOST_BLUR
         ):
-            raise RejectedError("The picture is blurred. Check the focus, and take it again.")
+            raise RejectedError(tr("The picture is blurred. Check the focus, and take it again."))
         if self._previous is not None and not quality.has_changed(self._previous, scene.rgb, mask):
-            raise RejectedError("These seeds have just been captured. Put the next ones in.")
+            raise RejectedError(tr("These seeds have just been captured. Put the next ones in."))
 
 
 def calibration_of(lab: Lab, camera: str) -> tuple[StoredCalibration | None, Lightbox | None]:
@@ -183,7 +191,7 @@ def calibrations(lab: Lab) -> dict[str, StoredCalibration]:
 
 
 def load_calibration(lab: Lab, key: str) -> Lightbox:
-    return Lightbox.from_bytes(lab.models.get(key, "a calibration"), "A stored calibration")
+    return Lightbox.from_bytes(lab.models.get(key, "a calibration"), tr("A stored calibration"))
 
 
 def cameras() -> list[str]:
@@ -211,21 +219,21 @@ def open_camera(
 def open_recording(lab: Lab, path: Path, camera: str = "") -> Rig:
     """A folder, a photograph or a video. ``camera`` names the calibrated camera that it was taken with."""
     if not path.exists():
-        raise InputError(f"{path} does not exist. Check the path.")
+        raise InputError(tr("{path} does not exist. Check the path.", path=path))
     if not (path.is_dir() or photos.is_photo(path)):
         return Rig(lab, Video(path), camera)
     paths = photographs_in(path) if path.is_dir() else [path]
     if not paths:
-        raise InputError(f"{path} holds no photographs. Choose the folder that they are in.")
+        raise InputError(tr("{path} holds no photographs. Choose the folder that they are in.", path=path))
     return Rig(lab, Album(printable(path.name), paths), camera)
 
 
 def _only_camera() -> str:
     found = cameras()
     if not found:
-        raise CameraLostError("No camera is connected. Plug one in, or use photographs.")
+        raise CameraLostError(tr("No camera is connected. Plug one in, or use photographs."))
     if len(found) > 1:
-        raise InputError(f"Several cameras are connected: {', '.join(found)}. Choose one.")
+        raise InputError(tr("Several cameras are connected: {found}. Choose one.", found=", ".join(found)))
     return found[0]
 
 

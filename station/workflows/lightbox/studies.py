@@ -6,6 +6,7 @@ from typing import Any
 
 from calibration.cultivar import study
 from calibration.cultivar.chemometrics import BINS, CHANNELS, Scaling, bin_name
+from languages import tr
 from station.errors import InputError
 from station.records.store import write_whole
 from station.reports import cultivar, formats, spreadsheets
@@ -37,7 +38,7 @@ def save_histograms(origin: references.Origin, path: Path, progress: Progress) -
         ]
         rows.append([picture.name, picture.cultivar, picture.origin, day, *values])
     if not rows:
-        raise InputError(f"{origin.name} holds no photographs in folders named after cultivars.")
+        raise InputError(tr("{name} holds no photographs in folders named after cultivars.", name=origin.name))
     columns = ["picture", "cultivar", "lot", "day", *map(bin_name, range(len(CHANNELS) * BINS))]
     _save_table(Table("Histograms", columns, rows), path)
     return len(rows)
@@ -50,7 +51,7 @@ def save_measurements(seeds: Sequence[dict[str, Any]], path: Path) -> None:
 
 def _check_table_name(path: Path) -> None:
     if path.suffix.lower() not in (".csv", ".xlsx"):
-        raise InputError(f"{path} does not name a table. End the name in .csv or .xlsx.")
+        raise InputError(tr("{path} does not name a table. End the name in .csv or .xlsx.", path=path))
 
 
 def _save_table(table: Table, path: Path) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from calibration.cultivar.model import Model
 from drivers.camera import photos
+from languages import tr
 from station.errors import InputError
 from station.imaging.histograms import Ellipse
 from station.records.store import check_apart, write_whole
@@ -32,12 +33,17 @@ def of_view(rig: Rig, ellipse: Ellipse, model: Model | None) -> Tray:
     if model and not refused:
         for seed, read in zip(seeds, cultivars.identify(model, taken.scene, taken.histograms), strict=True):
             seed["cultivar"] = "" if read.refused else read.cultivar or "unknown"
-    return Tray(seeds, taken.scene.numbered(), refused and f"Not identified: {refused}.")
+    return Tray(seeds, taken.scene.numbered(), refused and tr("Not identified: {refused}.", refused=refused))
 
 
 def of_file(path: Path, overlay_path: Path | None = None, mm_per_pixel: float | None = None) -> dict[str, Any]:
     if mm_per_pixel is not None and not 0 < mm_per_pixel < 10:
-        raise InputError(f"{mm_per_pixel:g} is not a scale. Give the millimetres per pixel, such as 0.08.")
+        raise InputError(
+            tr(
+                "{mm_per_pixel:g} is not a scale. Give the millimetres per pixel, such as 0.08.",
+                mm_per_pixel=mm_per_pixel,
+            )
+        )
     check_apart(overlay_path, path)
     scene = Scene(photos.read(path).rgb)
     if overlay_path:

@@ -17,6 +17,7 @@ from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.grbl import SimulatedGrbl
 from drivers.simulators.modbus import SimulatedPlc
 from drivers.simulators.wire import LoopPort
+from languages import tr
 from station.errors import InputError
 from station.records.line import GaugeCheck
 from station.settings import DEVICES_FILE, CutterSettings, GaugeSettings, PortSettings
@@ -32,7 +33,13 @@ SIMULATED_CUTTERS: dict[str, Callable[[], SimulatedGrbl | SimulatedPlc]] = {
 
 def _open(settings: PortSettings, usual: Framing, what: str) -> Link:
     if not settings.port:
-        raise InputError(f"The {what} has no port. Choose one on the Yam line page, or in {DEVICES_FILE}.")
+        raise InputError(
+            tr(
+                "The {what} has no port. Choose one on the Yam line page, or in {devices_file}.",
+                what=tr(what),
+                devices_file=DEVICES_FILE,
+            )
+        )
     framing = replace(usual, baud=settings.baud or usual.baud, format=settings.format or usual.format)
     return Link(link.open_port(settings.port, framing), settings.port)
 
@@ -87,7 +94,7 @@ class Instrument:
 
     def measure(self, *, corrected: bool = True) -> float:
         if self.is_typed:
-            raise InputError(f"The {self.role} is typed, and has no gauge to read. Type it.")
+            raise InputError(tr("The {role} is typed, and has no gauge to read. Type it.", role=tr(self.role)))
         return (self.correction if corrected else Correction()).apply(self.gauge.measure())
 
     def typed(self, text: str, *, corrected: bool = True) -> float:
@@ -109,9 +116,15 @@ class Instrument:
         for position, (thinnest, thickest) in zip(card.key_positions_mm, card.key_ranges_mm, strict=True):
             if thinnest < self.setup.least or thickest > self.setup.most:
                 raise InputError(
-                    f"At {position:g} mm the model's yams are {thinnest:.0f} to {thickest:.0f} mm thick, and the gauge "
-                    "measures "
-                    f"{self.setup.least:g} to {self.setup.most:g}. Use a wider gauge, or two opposed heads."
+                    tr(
+                        "At {position:g} mm the model's yams are {thinnest:.0f} to {thickest:.0f} mm thick, and the "
+                        "gauge measures {least:g} to {most:g}. Use a wider gauge, or two opposed heads.",
+                        position=position,
+                        thinnest=thinnest,
+                        thickest=thickest,
+                        least=self.setup.least,
+                        most=self.setup.most,
+                    )
                 )
 
     def close(self) -> None:
@@ -127,5 +140,7 @@ class Instrument:
             return Link(LoopPort(self.simulator), SIMULATOR)
         protocol = self.settings.protocol
         return _open(
-            self.settings, MODBUS_FRAMING if protocol == MODBUS else DIALECTS[protocol].framing, f"{self.role} gauge"
+            self.settings,
+            MODBUS_FRAMING if protocol == MODBUS else DIALECTS[protocol].framing,
+            tr("{role} gauge", role=tr(self.role)),
         )

@@ -9,6 +9,7 @@ from calibration.yam.geometry import Yam
 from calibration.yam.model import ShapeModel
 from drivers.cutter.base import Cutter
 from drivers.errors import DriverError
+from languages import tr
 from station import __version__
 from station.engines.cut_plan import Order
 from station.errors import InputError, StationError, UnknownOutcomeError
@@ -48,15 +49,17 @@ def check_none_unknown(records: Transaction, lot: Lot) -> None:
     last = records.line.last_state(lot.id)
     if last and last.kind == Kind.UNKNOWN:
         raise UnknownOutcomeError(
-            f"The outcome of the yam {records.line.yams(lot.id, id=last.yam_id)[0].name!r} is unknown, and it will not "
-            "be cut "
-            "again. Take it out of the machine, and say what became of it: in the window, or with seedlab line resolve."
+            tr(
+                "The outcome of the yam {name!r} is unknown, and it will not be cut again. Take it out of the "
+                "machine, and say what became of it: in the window, or with seedlab line resolve.",
+                name=records.line.yams(lot.id, id=last.yam_id)[0].name,
+            )
         )
 
 
 def register_if_new(lab: Lab, code: str) -> None:
     with lab.database.reading() as records:
-        is_new = records.lots.find(required(code, "lot code")) is None
+        is_new = records.lots.find(required(code, tr("lot code"))) is None
     if is_new:
         lots.register(lab, code, LotDetails("Yam"))
 
@@ -69,7 +72,13 @@ def still_to_do(lab: Lab, code: str, yams: Sequence[Yam]) -> list[Yam]:
     for yam in yams:
         entry = earlier.get(yam.name)
         if entry and entry.state is not Kind.REFUSED and entry.yam.measured["length_mm"] != yam.length_mm:
-            raise InputError(f"The lot {code!r} has had another yam named {yam.name!r}. Give the new yams new names.")
+            raise InputError(
+                tr(
+                    "The lot {code!r} has had another yam named {name!r}. Give the new yams new names.",
+                    code=code,
+                    name=yam.name,
+                )
+            )
     return [
         yam
         for yam in yams
@@ -152,8 +161,12 @@ class Line:
             if yam_id is None or not isinstance(error, DriverError):
                 raise
             raise UnknownOutcomeError(
-                f"{error} The outcome of the yam {planned.yam.name!r} is unknown. Make sure that the blade is off, and "
-                "take it out."
+                tr(
+                    "{error} The outcome of the yam {name!r} is unknown. Make sure that the blade is off, and take it "
+                    "out.",
+                    error=error,
+                    name=planned.yam.name,
+                )
             ) from error
 
     def note_fault(self, error: BaseException, yam_id: int | None = None) -> None:
@@ -164,7 +177,9 @@ class Line:
         with self._lab.changing(self.code) as (records, lot):
             check_none_unknown(records, lot)
             if any(earlier.plan for earlier in records.line.yams(lot.id, name=planned.yam.name)):
-                raise InputError(f"The lot {lot.code!r} has had the yam {planned.yam.name!r} already.")
+                raise InputError(
+                    tr("The lot {code!r} has had the yam {name!r} already.", code=lot.code, name=planned.yam.name)
+                )
             yam_id = records.line.add_yam(
                 lot.id,
                 name=planned.yam.name,

@@ -13,6 +13,7 @@ from calibration.yam.fitting import Options
 from calibration.yam.geometry import Yam, cumulative_cm3
 from calibration.yam.model import Shape, ShapeModel, UnfitYamError
 from drivers.files import read_limited
+from languages import tr
 from station import __version__
 from station.engines import cut_plan
 from station.engines.cut_plan import Order, Plan
@@ -67,12 +68,12 @@ def fit_collection(lab: Lab, collection: str, options: Options) -> ShapeModel:
 
 def save_plots(model: ShapeModel, path: Path) -> None:
     report = Report(
-        "Shape model",
+        tr("Shape model"),
         model.card.source,
         "",
         "",
-        [SIMULATED] * model.card.simulated,
-        [Section("Result", line.model_blocks(model))],
+        [tr(SIMULATED)] * model.card.simulated,
+        [Section(tr("Result"), line.model_blocks(model))],
         vars(model.card),
     )
     write_whole(path, formats.render(report, formats.format_of(path)))
@@ -96,13 +97,19 @@ def training(lab: Lab, collection: str) -> list[TrainingYam]:
 
 def add_training(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = False) -> int:
     """All or none."""
-    collection = required(collection, "name of the training set")
+    collection = required(collection, tr("name of the training set"))
     with lab.database.writing(lab.stamp()) as records:
         known = [each.yam for each in records.line.training(collection)]
         for yam in yams:
             fitting.check_yam(yam)
             if vars(yam) in known:
-                raise InputError(f"The set {collection!r} has the yam {yam.name!r} already. Nothing was added.")
+                raise InputError(
+                    tr(
+                        "The set {collection!r} has the yam {name!r} already. Nothing was added.",
+                        collection=collection,
+                        name=yam.name,
+                    )
+                )
         records.line.add_training(collection, list(map(vars, yams)), simulated=simulated)
     return len(yams)
 
@@ -117,7 +124,7 @@ def withdraw_training(lab: Lab, row_id: int) -> None:
 
 
 def read_model(path: Path) -> ShapeModel:
-    return ShapeModel.from_bytes(read_limited(path, archive.MAX_BYTES, "It is no shape model."), str(path))
+    return ShapeModel.from_bytes(read_limited(path, archive.MAX_BYTES, tr("It is no shape model.")), str(path))
 
 
 def write_model(model: ShapeModel, path: Path) -> None:
@@ -143,7 +150,7 @@ def kept(lab: Lab) -> list[str]:
 def typical_cuts(lab: Lab) -> list[float]:
     """Eight pieces from an average yam of the newest model, for a dry run."""
     if not (names := kept(lab)):
-        raise InputError("There is no shape model to take a plan from. Fit one first.")
+        raise InputError(tr("There is no shape model to take a plan from. Fit one first."))
     model = load(lab, names[0])
     length = float(np.exp(model.card.log_length[0]))
     weights = cumulative_cm3(np.array([1, length]) @ model.unweighed.coefficients, length)
@@ -153,4 +160,6 @@ def typical_cuts(lab: Lab) -> list[float]:
 def load(lab: Lab, name: str) -> ShapeModel:
     with lab.database.reading() as records:
         key = records.line.models()[name]
-    return ShapeModel.from_bytes(lab.models.get(key, f"the model {name}"), f"The model {name}")
+    return ShapeModel.from_bytes(
+        lab.models.get(key, tr("the model {name}", name=name)), tr("The model {name}", name=name)
+    )

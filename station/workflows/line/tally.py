@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from languages import phrase, tr
 from station.errors import InputError
 from station.records.database import Transaction
 from station.records.line import STATES, Kind, YamEvent
@@ -39,10 +40,15 @@ def resolve(lab: Lab, code: str, *, cut: bool, note: str = "") -> str:
     with lab.changing(code) as (records, lot):
         entry = of(records, lot).unknown
         if entry is None:
-            raise InputError(f"The lot {lot.code!r} has no yam whose outcome is unknown.")
+            raise InputError(tr("The lot {code!r} has no yam whose outcome is unknown.", code=lot.code))
         state = Kind.CHECKED if cut else Kind.SET_ASIDE
-        records.line.add_event(lot.id, entry.yam.id, state, detail=tidy(note, "note"))
-        records.lots.log(lot.id, "Settled an unknown outcome", f"yam {entry.yam.name}: {state}", tidy(note, "note"))
+        records.line.add_event(lot.id, entry.yam.id, state, detail=tidy(note, tr("note")))
+        records.lots.log(
+            lot.id,
+            phrase("Settled an unknown outcome"),
+            tr("yam {name}: {state}", name=entry.yam.name, state=tr(state)),
+            tidy(note, tr("note")),
+        )
     return entry.yam.name
 
 
@@ -51,10 +57,20 @@ def weigh(lab: Lab, code: str, name: str, piece: int, weight_g: float) -> None:
     with lab.changing(code) as (records, lot):
         entry = next((entry for entry in of(records, lot).cut if entry.yam.name == name), None)
         if entry is None or not 1 <= piece <= len(entry.pieces_g):
-            raise InputError(f"The lot {lot.code!r} has no piece {piece} of a cut yam {name!r}. Check both.")
+            raise InputError(
+                tr(
+                    "The lot {code!r} has no piece {piece} of a cut yam {name!r}. Check both.",
+                    code=lot.code,
+                    piece=piece,
+                    name=name,
+                )
+            )
         if not 0.2 < weight_g / entry.pieces_g[piece - 1] < 5:
             raise InputError(
-                f"{weight_g:g} g cannot be that piece of about {entry.pieces_g[piece - 1]:.0f} g. Weigh it alone, in "
-                "grams."
+                tr(
+                    "{weight_g:g} g cannot be that piece of about {pieces_g:.0f} g. Weigh it alone, in grams.",
+                    weight_g=weight_g,
+                    pieces_g=entry.pieces_g[piece - 1],
+                )
             )
         records.line.add_event(lot.id, entry.yam.id, Kind.WEIGHED, piece, weight_g)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from languages import fill_in, phrase, tr
 from station.errors import InputError
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
@@ -17,12 +18,12 @@ from station.trial import RATING, Observation, Plot, Scale, Trial, known_genotyp
 from station.workflows.history import daily
 from station.workflows.lab import Lab
 
-_IMPORTED = "Imported a table"
+_IMPORTED = phrase("Imported a table")
 
 
 def _find(records: Transaction, name: str) -> StoredTrial:
     if (stored := records.trials.find(name)) is None:
-        raise InputError(f"There is no trial {name!r}. Check its name, or register it first.")
+        raise InputError(tr("There is no trial {name!r}. Check its name, or register it first.", name=name))
     return stored
 
 
@@ -37,12 +38,12 @@ def _scale(stored: StoredTrial) -> Scale | None:
 
 
 def register(lab: Lab, name: str, scale: str = "", *, higher_is_better: bool = True, simulated: bool = False) -> str:
-    name, scale = required(name, "trial's name"), str(Scale.parse(scale)) if scale.strip() else ""
+    name, scale = required(name, tr("trial's name")), str(Scale.parse(scale)) if scale.strip() else ""
     with lab.database.writing(lab.stamp()) as records:
         if records.trials.find(name):
-            raise InputError(f"There is a trial {name!r} already. Choose another name.")
+            raise InputError(tr("There is a trial {name!r} already. Choose another name.", name=name))
         records.trials.add(name, scale=scale, higher_is_better=higher_is_better, simulated=simulated)
-        records.trials.log(_find(records, name), "Registered the trial", scale)
+        records.trials.log(_find(records, name), phrase("Registered the trial"), scale)
     return name
 
 
@@ -65,19 +66,22 @@ def correct(
             for value in set(records.trials.values(stored, trait=RATING).values()):
                 if value not in new.values or (old and old.label_of(value) not in (new.label_of(value), f"{value:g}")):
                     raise InputError(
-                        f"The trial has the rating {(old or new).label_of(value)}, which that scale lacks or moves."
+                        tr(
+                            "The trial has the rating {value}, which that scale lacks or moves.",
+                            value=(old or new).label_of(value),
+                        )
                     )
             records.trials.change(stored, scale=str(new))
-            records.trials.log(stored, "Set the scale", str(new))
+            records.trials.log(stored, phrase("Set the scale"), str(new))
         if higher_is_better not in (None, stored.higher_is_better):
             records.trials.change(stored, higher_is_better=higher_is_better)
-            records.trials.log(stored, "Higher is better" if higher_is_better else "Lower is better")
+            records.trials.log(stored, phrase("Higher is better") if higher_is_better else phrase("Lower is better"))
         if (
             checks is not None
             and (marked := sorted(known_genotypes(checks, records.trials.plots(stored).values()))) != stored.checks
         ):
             records.trials.change(stored, checks=marked)
-            records.trials.log(stored, "Marked the checks", first_few(marked))
+            records.trials.log(stored, phrase("Marked the checks"), first_few(marked))
 
 
 def import_table(lab: Lab, name: str, path: Path, choice: Choice, reason: str = "") -> str:
@@ -87,7 +91,9 @@ def import_table(lab: Lab, name: str, path: Path, choice: Choice, reason: str = 
         trials, known = records.trials, dict.fromkeys(records.trials.plots(stored).values())
         read = read_trial(sheet, _scale(stored), choice.trait, list(known))
         if read.of(RATING) and not stored.scale:
-            raise InputError(f"{path.name} holds ratings. First set the trial's scale, and which end of it is better.")
+            raise InputError(
+                tr("{name} holds ratings. First set the trial's scale, and which end of it is better.", name=path.name)
+            )
         trials.add_plots(stored, added := [plot for plot in read.plots if plot not in known])
         plots, before = trials.plots(stored), trials.values(stored)
         ids, spellings = {plot: key for key, plot in plots.items()}, {name_key(g): g for g in trials.graders(stored)}
@@ -97,14 +103,25 @@ def import_table(lab: Lab, name: str, path: Path, choice: Choice, reason: str = 
         }
         new = {key: value for key, value in given.items() if before.get(key) != value}
         if changed := [key for key in new if key in before]:
-            shown = [f"{plots[key[0]]}, {key[2] or key[1]}: {before[key]:g} → {new[key]:g}" for key in changed]
-            reason = reason_for(f"{path.name} would change recorded values: {first_few(shown, 3)}.", reason)
-            trials.log(stored, "Corrected values", first_few(shown), reason)
+            shown = [
+                fill_in(
+                    "{plots}, {key}: {before:g} → {new:g}",
+                    plots=plots[key[0]],
+                    key=key[2] or key[1],
+                    before=before[key],
+                    new=new[key],
+                )
+                for key in changed
+            ]
+            reason = reason_for(
+                tr("{name} would change recorded values: {shown}.", name=path.name, shown=first_few(shown, 3)), reason
+            )
+            trials.log(stored, phrase("Corrected values"), first_few(shown), reason)
         trials.observe(stored, new.items(), source := printable(path.name))
         trials.change(stored, checks=sorted({*stored.checks, *read.checks}))
         if added or new:
             trials.log(stored, _IMPORTED, source)
-    return f"Added {plural(len(added), 'plot')} and {plural(len(new), 'value')}."
+    return tr("Added {plots} and {values}.", plots=plural(len(added), "plot"), values=plural(len(new), "value"))
 
 
 def load(lab: Lab, name: str) -> Trial:
@@ -123,7 +140,7 @@ def load(lab: Lab, name: str) -> Trial:
 def history(lab: Lab, name: str) -> list[Event]:
     with lab.database.reading() as records:
         stored = _find(records, name)
-        events = records.trials.events(stored) + daily("Keyed in", records.trials.keyed_in(stored), "value")
+        events = records.trials.events(stored) + daily(phrase("Keyed in"), records.trials.keyed_in(stored), "value")
     return sorted(events, key=lambda event: datetime.fromisoformat(event.recorded_at))
 
 
@@ -142,7 +159,9 @@ class Walk:
         value = self.scale.value_of(text) if self.scale else measurement(text)
         if value is None:
             raise InputError(
-                f"{text!r} is not on the scale {self.scale}." if self.scale else f"{text!r} is not a number."
+                tr("{text!r} is not on the scale {scale}.", text=text, scale=self.scale)
+                if self.scale
+                else tr("{text!r} is not a number.", text=text)
             )
         return value
 
@@ -151,14 +170,14 @@ def walk(lab: Lab, name: str, trait: str, grader: str = "") -> Walk:
     with lab.database.reading() as records:
         stored = _find(records, name)
         if trait == RATING:
-            grader = required(grader, "grader's name")
+            grader = required(grader, tr("grader's name"))
             grader = next((own for own in records.trials.graders(stored) if name_key(own) == name_key(grader)), grader)
         grader, plots = grader * (trait == RATING), records.trials.plots(stored)
         values = records.trials.values(stored, trait=trait, grader=grader, plant="")
     if not plots:
-        raise InputError(f"The trial {stored.name!r} has no plots. Import its field layout first.")
+        raise InputError(tr("The trial {name!r} has no plots. Import its field layout first.", name=stored.name))
     if trait == RATING and not stored.scale:
-        raise InputError(f"The trial {stored.name!r} has no rating scale. Set one first.")
+        raise InputError(tr("The trial {name!r} has no rating scale. Set one first.", name=stored.name))
     scale = _scale(stored) if trait == RATING else None
     return Walk(stored.name, trait, grader, scale, plots, {key[0]: value for key, value in values.items()})
 
@@ -167,5 +186,5 @@ def enter(lab: Lab, way: Walk, plot_id: int, value: float | None) -> None:
     """None takes the plot's value back."""
     with _changing(lab, way.trial, way.grader or None) as (records, stored):
         if way.scale and str(way.scale) != stored.scale:
-            raise InputError("The trial's scale has been changed. Start again.")
+            raise InputError(tr("The trial's scale has been changed. Start again."))
         records.trials.observe(stored, [((plot_id, way.trait, way.grader, ""), value)])

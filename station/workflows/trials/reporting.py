@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from languages import tr
 from station import __version__
 from station.records.store import write_whole
 from station.reports import formats
@@ -17,8 +18,8 @@ def save(
     path: Path, trial: Trial, sections: list[Section], document: dict[str, Any], lab: LabIdentity, now: datetime
 ) -> None:
     made = now.astimezone().isoformat(timespec="seconds")
-    origin = Facts([("Tables", first_few(trial.sources) or "–"), ("Analysed", made[:16].replace("T", " "))])
-    sections = [*sections, Section("This report", [origin, Signatures(["Analyst", "Authorised by"])])]
+    origin = Facts([(tr("Tables"), first_few(trial.sources) or "–"), (tr("Analysed"), made[:16].replace("T", " "))])
+    sections = [*sections, Section(tr("This report"), [origin, Signatures([tr("Analyst"), tr("Authorised by")])])]
     data = document | {
         "trial": trial.name,
         "sources": trial.sources,
@@ -26,11 +27,11 @@ def save(
         "software": f"Seedlab {__version__}",
     }
     report = Report(
-        "Trial report",
+        tr("Trial report"),
         trial.name,
         lab.name,
         lab.address,
-        [SIMULATED] * trial.simulated,
+        [tr(SIMULATED)] * trial.simulated,
         sections,
         data | {"simulated": trial.simulated},
     )

@@ -12,6 +12,8 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLabel
 
 import station.gui
+from languages import speaking
+from station.gui.window import MainWindow
 from station.records.lots import LotDetails
 from station.workflows import lots
 
@@ -103,7 +105,7 @@ def test_a_slow_job_can_be_cancelled_and_a_defect_is_shown(operator, window, qtb
 
 def test_no_widget_is_given_a_string_that_cannot_be_translated():
     literal = re.compile(
-        r"""\b(label|button|tell|set(Placeholder)?Text|setWindowTitle|addRow|QCheckBox|QRadioButton)\(\s*f?["'][A-Za-z]"""
+        r"""\b(label|button|tell|set(Placeholder)?Text|setWindowTitle|addRow|QCheckBox|QRadioButton)\(\s*f?["'](?!Seedlab")[A-Za-z]"""
     )
     assert [
         path.name for path in Path(station.gui.__file__).parent.rglob("*.py") if literal.search(path.read_text("utf-8"))
@@ -134,3 +136,10 @@ window.close()
         finally:
             server.terminate()
     assert (result.stdout, result.returncode) == ("xcb True\n", 0), result.stderr
+
+
+def test_the_window_fits_the_screen_in_portuguese(qtbot, dressed, lab):
+    with speaking("pt_BR"):
+        qtbot.addWidget(window := MainWindow(lab))
+    assert window.lots.register.text() == "Cadastrar lote…"
+    assert window.minimumSizeHint().width() <= 1340 and window.minimumSizeHint().height() <= 690
