@@ -56,7 +56,8 @@ class LotsPage(LabPage):
             font = item.font()
             font.setBold(True)
             item.setFont(font)
-        self.table.resizeColumnToContents(5)
+        for place in (4, 5):
+            self.table.resizeColumnToContents(place)
         self.edit.setEnabled(selected is not None)
         self.more.setVisible(len(listed) - len(due) >= self._limit)
         if listed:

@@ -1,12 +1,12 @@
 """The settings page."""
 
 from PyQt6.QtGui import QFontDatabase
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
+from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
 from languages import NAMES, tr
 from station.gui.desk import Desk, LabPage
 from station.gui.safekeeping import Safekeeping
-from station.gui.widgets import button, column, label, panel, row
+from station.gui.widgets import DecimalField, button, column, label, panel, row
 from station.workflows import configuration
 
 
@@ -15,7 +15,7 @@ class SettingsPage(LabPage):
         super().__init__(desk)
         self._loaded: str | None = None
         self.name, self.address, self.export_folder, self.code_page = (QLineEdit() for _ in range(4))
-        self.pitch = QDoubleSpinBox()
+        self.pitch = DecimalField()
         self.pitch.setDecimals(4)
         self.pitch.setRange(0, 1)
         self.pitch.setSingleStep(0.005)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QMouseEvent
+from PyQt6.QtGui import QKeyEvent, QMouseEvent
 from PyQt6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
     QComboBox,
     QDateEdit,
+    QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QHeaderView,
@@ -162,6 +163,15 @@ class DataTable(QTableWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+class DecimalField(QDoubleSpinBox):
+    """Takes a point or a comma. Qt would drop the one that the language does not use, and read 1.5 as 15."""
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if event.text() in (".", ","):
+            event = QKeyEvent(event.type(), event.key(), event.modifiers(), self.locale().decimalPoint())
+        super().keyPressEvent(event)
 
 
 class DateField(QDateEdit):

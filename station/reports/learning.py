@@ -79,7 +79,7 @@ def _plot(record: Record) -> bytes:
             colour = MAIN if low <= result <= high else LIMIT
             axes.plot([low, high], [result] * 2, color=colour, linewidth=0.7)
             axes.plot(mean, result, "o", color=colour, markersize=3)
-        axes.set(xlabel=tr("Forecast, %"), ylabel=tr("Germination, %"))
+        axes.set(xlabel=tr("Forecast, %"), ylabel=tr("Germination, %"), xlim=(0, 100), ylim=(0, 100))
     return output.getvalue()
 
 

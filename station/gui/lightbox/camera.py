@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PyQt6.QtGui import QHideEvent
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox
+from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from calibration.lightbox import COLOUR, GREY
 from drivers.camera.webcam import Lock, Webcam
@@ -13,7 +13,7 @@ from station.gui.desk import Desk, LabPage
 from station.gui.lightbox.feed import Feed
 from station.gui.lightbox.live import LivePanel
 from station.gui.lightbox.preview import Marking
-from station.gui.widgets import button, column, label, panel, restyle, row
+from station.gui.widgets import DecimalField, button, column, label, panel, restyle, row
 from station.workflows.lightbox import rig
 from station.workflows.lightbox.rig import Rig
 
@@ -53,7 +53,7 @@ class CameraTab(LabPage):
             button(tr("Calibrate…"), partial(self._go, _SHEET)),
         )
 
-        self._instruction, self.card, self.length = label(wrap=True), QComboBox(), QDoubleSpinBox()
+        self._instruction, self.card, self.length = label(wrap=True), QComboBox(), DecimalField()
         self.card.addItem(tr("An 18% grey card"), GREY)
         self.card.addItem(tr("A 24-patch colour card"), COLOUR)
         self.length.setRange(0, 1000)

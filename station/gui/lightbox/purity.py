@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from languages import tr
 from station.gui.blocks import BlocksView, drawn
@@ -11,7 +11,7 @@ from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
 from station.gui.lightbox.capture_bar import CaptureBar
 from station.gui.lightbox.feed import Feed
-from station.gui.widgets import button, column, label, restyle, row
+from station.gui.widgets import DecimalField, button, column, label, restyle, row
 from station.records.lightbox import StoredModel
 from station.records.lots import Lot
 from station.reports import purity as blocks
@@ -100,7 +100,7 @@ class PurityForm(Form):
     ) -> None:
         super().__init__(parent)
         self._page, self._models, self._wanted = parent, models, found.test.label if found else lot.cultivar
-        self.model, self.label, self.limit, self.reason = QComboBox(), QComboBox(), QDoubleSpinBox(), QLineEdit()
+        self.model, self.label, self.limit, self.reason = QComboBox(), QComboBox(), DecimalField(), QLineEdit()
         self.model.addItems([stored.name for stored in models])
         self.model.setCurrentIndex(models.index(found.model) if found else 0)
         self.model.currentIndexChanged.connect(self._list_labels)

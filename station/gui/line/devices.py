@@ -5,7 +5,7 @@ from typing import get_args
 
 from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QFontDatabase
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QPlainTextEdit
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPlainTextEdit
 
 from drivers import link
 from drivers.errors import DriverError
@@ -13,7 +13,7 @@ from languages import fill_in, tr
 from station.errors import InputError
 from station.gui.desk import Desk, LabPage
 from station.gui.line.measuring import Gauges, Reading
-from station.gui.widgets import button, column, label, name_box, offer, panel, row
+from station.gui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.workflows import configuration
 from station.workflows.line.devices import ROLES, SIMULATOR, Instrument
 
@@ -30,7 +30,7 @@ class DevicesTab(LabPage):
             self.role.addItem(name, role)
         self.role.setCurrentIndex(1)
         self.role.currentIndexChanged.connect(self._show_settings)
-        self.least, self.most, self.pin = QDoubleSpinBox(), QDoubleSpinBox(), QDoubleSpinBox()
+        self.least, self.most, self.pin = DecimalField(), DecimalField(), DecimalField()
         for box in (self.least, self.most, self.pin):
             box.setRange(0.01, 100_000)
         self.pin.setDecimals(3)

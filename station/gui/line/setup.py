@@ -3,14 +3,14 @@
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout
+from PyQt6.QtWidgets import QComboBox, QFormLayout
 
 from drivers import link
 from drivers.cutter.base import Cutter
 from languages import figure, fill_in, tr
 from station.gui.desk import Desk, LabPage
 from station.gui.line.machine import Machine
-from station.gui.widgets import button, column, label, name_box, offer, panel, row
+from station.gui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.workflows import configuration
 from station.workflows.line import running, shapes
 from station.workflows.line.devices import SIMULATED_CUTTERS, SIMULATOR
@@ -36,7 +36,7 @@ class SetupTab(LabPage):
             "kerf_mm": tr("Kerf, mm"),
             "shortest_piece_mm": tr("Shortest piece, mm"),
         }.items():
-            self.fields[name] = QDoubleSpinBox()
+            self.fields[name] = DecimalField()
             self.fields[name].setRange(-5000, 60_000)
             form.addRow(title, self.fields[name])
         self.save = button(tr("Save"), self._save, "primary")

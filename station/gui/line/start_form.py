@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
+from PyQt6.QtWidgets import QComboBox, QWidget
 
 from drivers.cutter.base import Cutter
 from languages import tr
 from station.gui.desk import Desk
 from station.gui.dialogs import Form
 from station.gui.line.machine import Machine
+from station.gui.widgets import DecimalField
 from station.workflows.line import shapes
 from station.workflows.line.devices import Instrument
 from station.workflows.line.running import Line
@@ -20,7 +21,7 @@ class StartForm(Form):
     ) -> None:
         super().__init__(parent)
         self._desk, self._machine = desk, machine
-        self.model, self.mode, self.target, self.neck = QComboBox(), QComboBox(), QDoubleSpinBox(), QDoubleSpinBox()
+        self.model, self.mode, self.target, self.neck = QComboBox(), QComboBox(), DecimalField(), DecimalField()
         self.model.addItems(models)
         self.mode.addItems([tr("Even pieces, with no remnant"), tr("Fixed weight, with an offcut")])
         order: dict[str, Any] = last["order"] if last else {"target_g": 100, "neck_target_g": None, "fixed": False}

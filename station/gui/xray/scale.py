@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from calibration.scale import SHELF_MAGNIFICATIONS
 from languages import fill_in, tr
 from station.gui.desk import Desk
 from station.gui.dialogs import Form
+from station.gui.widgets import DecimalField
 from station.records.sheets import Sheet
 from station.workflows import sheets
 
@@ -19,7 +20,7 @@ class ScaleForm(Form):
     def __init__(self, parent: QWidget, desk: Desk, sheet: Sheet, unscaled: list[int], length_px: float | None) -> None:
         super().__init__(parent)
         self._desk, self._sheet, self._unscaled, self._length_px = desk, sheet, unscaled, length_px
-        self.millimetres, self.shelf = QDoubleSpinBox(), QComboBox()
+        self.millimetres, self.shelf = DecimalField(), QComboBox()
         self.millimetres.setSuffix(tr(" mm"))
         self.others = QCheckBox(tr("Also the other sheets whose scale is unknown"))
         fields: list[tuple[str, QWidget]]

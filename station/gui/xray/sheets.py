@@ -159,7 +159,7 @@ class SheetsTab(Page):
             [
                 [
                     seed.number,
-                    " × ".join(figure(side, size) for side in content.size(seed)),
+                    " × ".join(figure(side, size) for side in content.size(seed)[:2]),
                     number(seed.density, 2),
                     percent(seed.fill, 0),
                 ]

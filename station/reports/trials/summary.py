@@ -29,7 +29,7 @@ def summary(trial: Trial) -> list[Block]:
         )
     if not plots:
         return [Facts(facts), Paragraph(tr("Import its field layout, or a table of its results."))]
-    rows: list[list[Cell]] = [[*key, count] for key, count in sorted(counts.items())]
+    rows: list[list[Cell]] = [[tr(trait), grader, count] for (trait, grader), count in sorted(counts.items())]
     return [
         Facts(facts),
         *([Table(tr("Observations"), [tr("Trait"), tr("Grader"), tr("Values")], rows)] if rows else []),

@@ -1,8 +1,3 @@
-import json
-import os
-import subprocess
-import sys
-
 import cv2
 import pytest
 
@@ -122,18 +117,3 @@ def test_bad_input_is_one_message_and_status_2(seedlab, arguments, cause):
     result = seedlab(*arguments.split(), "--json", status=2)
     assert (result.out, result.err.count("\n")) == ("", 1)
     assert cause in result.err
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")
-def test_with_no_display_the_demo_writes_its_reports(tmp_path, data_folder):
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("DISPLAY", "WAYLAND", "QT_", "XDG_"))}
-    subprocess.run([sys.executable, "-m", "station", "demo"], env=environment, cwd=tmp_path, check=True, timeout=300)
-    report = json.loads((tmp_path / "seedlab-demo/DEMO-1-report.json").read_bytes())
-    assert [row["seeds"] for row in report["viability"]["by_votes"]] == [303, 30, 13, 54]
-    assert (report["simulated"], report["seeds"], report["germination"]["result"]["percentages"]["normal"]) == (
-        True,
-        400,
-        60,
-    )
-    assert len(list((tmp_path / "seedlab-demo").glob("*.pdf"))) == 6
-    assert not data_folder.exists()

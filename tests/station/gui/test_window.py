@@ -8,11 +8,12 @@ import threading
 from pathlib import Path
 
 import pytest
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QLocale, Qt
 from PyQt6.QtWidgets import QLabel
 
 import station.gui
 from languages import speaking
+from station.gui.widgets import DecimalField
 from station.gui.window import MainWindow
 from station.records.lots import LotDetails
 from station.workflows import lots
@@ -143,3 +144,13 @@ def test_the_window_fits_the_screen_in_portuguese(qtbot, dressed, lab):
         qtbot.addWidget(window := MainWindow(lab))
     assert window.lots.register.text() == "Cadastrar lote…"
     assert window.minimumSizeHint().width() <= 1340 and window.minimumSizeHint().height() <= 690
+
+
+@pytest.mark.parametrize("language", ["en", "pt_BR"])
+@pytest.mark.parametrize("typed", ["1.5", "1,5"])
+def test_either_decimal_mark_can_be_typed(qtbot, language, typed):
+    qtbot.addWidget(field := DecimalField(maximum=5000))
+    field.setLocale(QLocale(language))
+    field.selectAll()
+    qtbot.keyClicks(field, typed)
+    assert field.value() == 1.5

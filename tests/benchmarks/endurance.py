@@ -1,0 +1,83 @@
+"""The window's memory over an hour's preview frames and an hour's yams, run as fast as they go. Linux only.
+
+python -m tests.benchmarks.endurance
+"""
+
+import resource
+import tempfile
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from PyQt6.QtCore import QEventLoop
+from PyQt6.QtTest import QTest
+
+from drivers.simulators.grbl import SimulatedGrbl
+from drivers.simulators.lightbox import NAME
+from station.gui.application import start_qt
+from station.gui.dialogs import Form
+from station.gui.window import MainWindow
+from station.workflows import configuration, demo
+from station.workflows.lightbox.rig import open_camera
+from station.workflows.line import demo as line
+from station.workflows.line import devices
+
+FRAMES, YAMS = 30 * 3600, 360
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() // 2**20
+
+
+def until(condition):
+    while not condition():
+        QTest.qWait(2)
+
+
+def preview(window):
+    window.go_to(window.lightbox)
+    feed, loop, frames = window.lightbox.feed, QEventLoop(), count(1)
+    until(lambda: feed.rig)
+    feed.open(lambda: open_camera(window.desk.lab, NAME, frames_per_second=None, rng=np.random.default_rng(0)))
+    feed.frame.connect(lambda *_: None if next(frames) % (FRAMES // 6) else loop.quit())
+    for _ in range(6):
+        loop.exec()
+        yield resident_mb()
+
+
+def cutting(window):
+    (device := SimulatedGrbl()).carriage.acceleration = 20_000
+    devices.SIMULATED_CUTTERS["grbl"] = lambda: device
+    window.desk.open(line.LOT)
+    window.go_to(window.line)
+    window.line.setCurrentWidget(run := window.line.run)
+    until(run.start.isVisible)
+    run.start.click()
+    window.findChild(Form).ok.click()
+    for number in range(1, YAMS + 1):
+        for reading in run.readings:
+            until(lambda: window.machine.line and not window.machine.busy and not window.line.gauges.tasks.pending)
+            reading.read.click()
+            until(lambda reading=reading: reading.value is not None or run.cut.isEnabled())
+        until(run.cut.isEnabled)
+        run.cut.click()
+        if number % (YAMS // 6) == 0:
+            yield resident_mb()
+
+
+def main():
+    app = start_qt()
+    with tempfile.TemporaryDirectory() as folder, closing(demo.open_lab(Path(folder))) as lab:
+        line.populate(lab, lambda _: None)
+        quick = {"feed_mm_min": 30_000, "stroke_seconds": 0.1, "return_seconds": 0.1}
+        configuration.save_devices(lab, {"cutter": quick})
+        with closing(MainWindow(lab, simulators=True)) as window:
+            window.show()
+            print(f"On {app.platformName()}, MB after each ten minutes' worth")
+            print("Preview:", *preview(window), flush=True)
+            print("Line:", *cutting(window))
+
+
+if __name__ == "__main__":
+    main()

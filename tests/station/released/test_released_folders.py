@@ -1,0 +1,37 @@
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drivers.simulators.lightbox import CULTIVARS, NAME
+from station.workflows import forecasting, lots, reporting, safekeeping, sheets, suggesting
+from station.workflows.lab import Lab
+from station.workflows.lightbox import purity
+from station.workflows.lightbox.rig import open_camera
+from station.workflows.line import demo, shapes, tally
+from station.workflows.trials import keeping
+
+
+@pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_a_released_data_folder_opens_whole_and_its_models_work(archive, data_folder, tmp_path):
+    shutil.unpack_archive(archive, data_folder)
+    with closing(Lab(data_folder)) as lab:
+        assert (safekeeping.verify(lab).damage, lab.settings.lab.name) == ([], "Test laboratory")
+        known = reporting.dossier(lab, "L1")
+        assert (known.seeds, len(known.grades), lots.status(lab, "L1").germination_percent) == (30, 90, 67)
+        assert forecasting.of_lot(lab, "L1").earlier_lots == []
+        assert reporting.save_issued(lab, "L1", 1, tmp_path / "r.pdf").identifier == "L1-R1"
+
+        first, model = sheets.one(lab, "L1", 1), suggesting.kept(lab, "Brachiaria brizantha")
+        said = suggesting.suggest_for_sheet(lab, model, first.sheet, first.seeds)
+        assert [each.label for each in said] == ["full", "empty", "full"] * 5
+        with closing(open_camera(lab, NAME, frames_per_second=None, rng=np.random.default_rng(1))) as rig:
+            rig.simulator.put([CULTIVARS[0]] * 4)
+            purity.Run(lab, "L1").capture(rig)
+        assert [each.seeds for each in reporting.dossier(lab, "L1").purity.captures] == [8, 4]
+
+        assert len(tally.current(lab, demo.LOT).cut) == 11
+        assert len(shapes.load(lab, shapes.kept(lab)[0]).card.key_positions_mm) == 2
+        assert len(keeping.load(lab, "T1").observations) == 56

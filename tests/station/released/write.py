@@ -1,0 +1,94 @@
+"""Writes a small simulated data folder with records of every bench, for later releases to open.
+
+Run it once for each release, and never replace an earlier release's file:
+
+python -m tests.station.released.write
+"""
+
+import shutil
+import tempfile
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from calibration.cultivar.training import Recipe
+from drivers.simulators.lightbox import CULTIVARS, NAME
+from drivers.simulators.xray import draw_sheet
+from station import __version__
+from station.files.trial_columns import Choice
+from station.imaging.histograms import Ellipse
+from station.records.lots import LotDetails
+from station.workflows import (
+    configuration,
+    counting,
+    forecasting,
+    germination,
+    grading,
+    importing,
+    lots,
+    reporting,
+    sheets,
+    suggesting,
+)
+from station.workflows.lab import Lab
+from station.workflows.lightbox import cultivars, purity, references
+from station.workflows.lightbox import demo as lightbox
+from station.workflows.lightbox.rig import open_camera
+from station.workflows.line import demo as line
+from station.workflows.trials import demo as trials
+from station.workflows.trials import keeping
+
+
+def xray_bench(lab, scratch, rng):
+    interiors, paths = ["full", "empty", "full"] * 5, [scratch / f"{number}.jpg" for number in (1, 2)]
+    for path in paths:
+        cv2.imwrite(
+            path, cv2.normalize(draw_sheet(interiors, rng, columns=5).pixels, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+        )
+    importing.import_files(lab, "L1", paths)
+    sheets.confirm(lab, "L1")
+    rows = ([number, *[grade] * 3] for number, grade in enumerate(interiors * 2, 1))
+    grading.import_table(lab, "L1", trials.write_rows(scratch / "grades.csv", [["seed", *"ABC"], *rows]))
+    forecasting.close_grading(lab, "L1")
+    suggesting.keep(lab, "Brachiaria brizantha", suggesting.learn_from_lots(lab, "Brachiaria brizantha"))
+    germination.sow(lab, "L1", datetime(2026, 2, 1).date())
+    for number, grade in enumerate(interiors * 2, 1):
+        counting.record_outcome(lab, "L1", [number], 21, "normal" if grade == "full" else "dead")
+    counting.finish(lab, "L1", 21)
+
+
+def lightbox_bench(lab, rng):
+    with closing(open_camera(lab, NAME, frames_per_second=None, rng=rng)) as rig:
+        lightbox.calibrate(rig)
+        for cultivar in CULTIVARS[:2]:
+            rig.simulator.put([cultivar] * 10)
+            references.capture(lab, rig, Ellipse(*lab.settings.camera.ellipse), "Set", cultivar)
+        model = cultivars.train(references.in_collection(lab, "Set"), Recipe(), lambda _: None)
+        purity.start(lab, "L1", cultivars.keep(lab, model, "Set"), limit_percent=85)
+        rig.simulator.put([CULTIVARS[0]] * 8)
+        purity.Run(lab, "L1").capture(rig)
+
+
+def main():
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as name:
+        with closing(Lab(Path(folder), "Analyst", lambda: datetime(2026, 3, 2, 9))) as lab:
+            configuration.save(lab, {"lab": {"name": "Test laboratory"}, "camera": {"width": 640, "height": 360}})
+            lots.register(lab, "L1", LotDetails("Brachiaria brizantha", CULTIVARS[0]), simulated=True)
+            xray_bench(lab, Path(name), rng)
+            lightbox_bench(lab, rng)
+            line.set_up(lab)
+            line.populate(lab, lambda _: None)
+            keeping.register(lab, "T1", "1-5", simulated=True)
+            keeping.import_table(
+                lab, "T1", trials.write_rows(Path(name) / "t.csv", trials.rating_rows(rng, 2, 5)), Choice()
+            )
+            reporting.issue(lab, "L1")
+        shutil.make_archive(Path(__file__).with_name(__version__), "xztar", folder, owner="root", group="root")
+
+
+if __name__ == "__main__":
+    main()
