@@ -1,6 +1,6 @@
 """Cultivar models on the real rice and coffee: ten stratified 60/40 splits, lamp changes and other species.
 
-python tests/benchmarks/cultivars.py
+python -m tests.benchmarks.cultivars
 """
 
 from pathlib import Path

@@ -1,6 +1,6 @@
 """The seed finder against peaks of the distance transform, on the real radiographs and on harder copies of them.
 
-python tests/benchmarks/finder.py
+python -m tests.benchmarks.finder
 """
 
 import csv

@@ -1,6 +1,6 @@
 """How often a forecast's 95% interval holds the result, in simulated labs.
 
-python tests/benchmarks/forecasts.py
+python -m tests.benchmarks.forecasts
 """
 
 from itertools import product

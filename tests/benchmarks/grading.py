@@ -1,6 +1,6 @@
 """From a grade's key to the next seed painted, over 400 seeds, against a bare SQLite commit on the same disk.
 
-python tests/benchmarks/grading.py
+python -m tests.benchmarks.grading
 """
 
 import sqlite3

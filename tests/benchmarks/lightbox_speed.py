@@ -1,6 +1,6 @@
 """Histograms against plain NumPy, PLS-DA's leave-one-out against ikpls, and the preview against its source.
 
-pip install -e ".[benchmark]"; python tests/benchmarks/lightbox_speed.py
+pip install -e ".[benchmark]"; python -m tests.benchmarks.lightbox_speed
 """
 
 import tempfile

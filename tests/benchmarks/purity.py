@@ -1,6 +1,6 @@
 """How often the purity interval holds the truth: lots of 400 seeds, models with 100 references to a cultivar.
 
-python tests/benchmarks/purity.py
+python -m tests.benchmarks.purity
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """Bayesian AMMI: its speed against ammiBayes' stated rates, its predictions, and its choice of axes on noise.
 
-python tests/benchmarks/stability.py
+python -m tests.benchmarks.stability
 """
 
 import tempfile

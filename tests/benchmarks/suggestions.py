@@ -1,6 +1,6 @@
 """Suggested grades on the Echinacea Project's labels, leaving one packet out at a time.
 
-python tests/benchmarks/suggestions.py
+python -m tests.benchmarks.suggestions
 """
 
 import math

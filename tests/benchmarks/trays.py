@@ -1,6 +1,6 @@
 """The count error on the real trays, and on altered copies of them.
 
-python tests/benchmarks/trays.py
+python -m tests.benchmarks.trays
 """
 
 import csv

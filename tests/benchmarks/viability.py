@@ -1,6 +1,6 @@
 """The coverage of the sound share's interval, and the time of direct integration against the Gibbs sampler.
 
-python tests/benchmarks/viability.py
+python -m tests.benchmarks.viability
 """
 
 import time

@@ -1,6 +1,6 @@
 """The vigor models beside lmer, clmm and MCMCglmm, in CPU time, and on a trial ten times the size.
 
-python tests/benchmarks/vigor_speed.py [Rscript with lme4 and ordinal] [Rscript with MCMCglmm]
+python -m tests.benchmarks.vigor_speed [Rscript with lme4 and ordinal] [Rscript with MCMCglmm]
 """
 
 import json

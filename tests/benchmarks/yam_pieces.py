@@ -1,6 +1,6 @@
 """The weights of even pieces from yams that the model never saw, and how often a yam is refused.
 
-python tests/benchmarks/yam_pieces.py
+python -m tests.benchmarks.yam_pieces
 """
 
 from pathlib import Path

@@ -1,6 +1,6 @@
 """The paper's fit of 111 yams beside the same through statsmodels' state-space smoother, and the cost of a plan.
 
-python tests/benchmarks/yam_speed.py
+python -m tests.benchmarks.yam_speed
 """
 
 import os
