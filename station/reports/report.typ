@@ -116,8 +116,12 @@
 
 #for section in report.sections {
   if section.new_page { pagebreak() }
-  heading(section.title)
-  for it in section.blocks { blocks.at(it.kind)(it) }
+  let body = {
+    heading(section.title)
+    for it in section.blocks { blocks.at(it.kind)(it) }
+  }
+  // Signatures never stand on a page without what they sign.
+  if section.blocks.any(it => it.kind == "Signatures") { block(above: 16pt, breakable: false, body) } else { body }
 }
 
 #block(above: 14pt, width: 100%, align(center, text(size: 8pt, fill: quiet, plain(report.words.end))))

@@ -135,6 +135,7 @@ def picture(plot: Biplot) -> bytes:
         texts = [axes.text(*mark.at, mark.label, color=mark.colour, **style) for mark in plot.marks]
         axes.figure.draw_without_rendering()
         axes.autoscale(False)
+        axes.set_aspect("auto")
         points = axes.transData.transform([mark.at for mark in plot.marks]) - axes.bbox.min
         places = label_places(points, np.array([text.get_window_extent().size + 3 for text in texts]), axes.bbox.size)
         for mark, text, place in zip(plot.marks, texts, places, strict=True):

@@ -159,7 +159,7 @@ def _model(analysis: Analysis) -> Iterator[Block]:
                 Method.BAYES: tr("Bayesian threshold model"),
             }[analysis.method],
         ),
-        (tr("Trait"), analysis.trait),
+        (tr("Trait"), tr(analysis.trait)),
         (tr("Plot means") if analysis.on_means else tr("Observations"), str(fit.equations.design.count)),
         (tr("Checks"), first_few(np.array(analysis.data.genotypes)[analysis.is_check].tolist()) or "–"),
         (
