@@ -7,13 +7,13 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from vigor_speed import seedlab  # isort: skip
+from tests.benchmarks.vigor_speed import seedlab  # isort: skip
 import numpy as np
-from trial_data import DATA, load
 
 from station.engines.stability import criteria, prediction
 from station.engines.stability.yields import gather
 from station.workflows.trials import demo
+from tests.benchmarks.trial_data import DATA, load
 
 BASELINES = {"met_sorghum": 4.5, "met_maize": 1.4}
 

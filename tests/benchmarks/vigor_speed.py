@@ -14,11 +14,11 @@ from time import process_time
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
-from trial_data import DATA, load
 
 from station.engines.vigor import layout, linear, threshold
 from station.engines.vigor.design import Design
 from station.workflows.trials import demo
+from tests.benchmarks.trial_data import DATA, load
 
 TABLE, TERMS = DATA / "vigor_simulated/data.csv", "block,genotype,grader"
 

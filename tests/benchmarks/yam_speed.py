@@ -12,13 +12,13 @@ from time import process_time
 import numpy as np
 from scipy.optimize import minimize_scalar
 from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
-from yam_pieces import load
 
 from calibration.yam.fitting import Options
 from calibration.yam.model import Method
 from calibration.yam.smoothing import on_nodes
 from station.engines.cut_plan import Order
 from station.workflows.line import shapes
+from tests.benchmarks.yam_pieces import load
 
 
 def through_statsmodels(yams):
