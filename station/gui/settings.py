@@ -38,7 +38,12 @@ class SettingsPage(LabPage):
         form.addRow(tr("Detector's pixel pitch in mm, from its manual"), self.pitch)
         form.addRow(tr("Code page of CSV files that are not Unicode"), self.code_page)
         form.addRow(tr("Language, from the next start"), self.language)
-        where = label(tr("Records and settings are in {folder}", folder=desk.lab.folder), "quiet", wrap=True)
+        places = tr(
+            "The settings are in {folder}, and the records in {name}.",
+            folder=desk.lab.folder,
+            name=desk.lab.database.backend.name,
+        )
+        where = label(places, "quiet", wrap=True)
         station = column(label(tr("Station"), "heading"), form, None, where, margin=14, spacing=10)
         species = column(
             label(tr("Species, minimum germination and grade schemes"), "heading"), self.species, margin=14

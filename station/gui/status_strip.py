@@ -38,7 +38,8 @@ class StatusStrip(QFrame):
         """Good news fades. Anything else stays until it is dismissed or replaced."""
         self.text.setText(message)
         self._dismiss.setVisible(bool(message))
-        restyle(self, "tone", tone)
+        if self.property("tone") != tone:
+            restyle(self, "tone", tone)
         self._fade.start(_GOOD_NEWS_MS) if tone == "good" else self._fade.stop()
 
     def clear(self) -> None:

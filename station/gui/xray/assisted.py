@@ -70,4 +70,5 @@ class GalleryScreen(QWidget):
 
         rejected = [int(item.text()) for item in self.seeds.selectedItems()]
         self.confirm.setEnabled(False)
+        self._desk.notice.emit("", "")
         self._desk.tasks.run(partial(self._session.confirm, self._session.galleries[self._at], rejected), ended, ended)

@@ -90,6 +90,7 @@ class SessionScreen(QWidget):
 
         if not self._saving:
             self._saving = True
+            self._desk.notice.emit("", "")  # The last failure must not be taken for this key's.
             self._desk.tasks.run(job, saved, failed)
 
     def _show(self) -> None:

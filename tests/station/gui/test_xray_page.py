@@ -104,6 +104,9 @@ def test_a_seed_leaves_the_screen_only_with_its_grade_on_disk(operator, window, 
         3,
         ["full", "damaged"],
     )
+    grading.reopen(xrayed, "L1", "closed too early")
+    operator.type("1")
+    assert (screen.viewer.seed.number, operator.notice) == (4, "")
 
 
 def test_window_level_and_zoom_change_the_picture(operator, xrayed):
