@@ -24,23 +24,22 @@ def state(status: Status) -> str:
 
 
 def action(status: Status) -> str:
-    return fill_in(
-        {
-            Step.IMPORT: tr("Next: import radiographs"),
-            Step.CONFIRM: tr("Next: check and confirm the sheets"),
-            Step.GRADE: tr("Next: grade, then close grading"),
-            Step.SOW: tr("Next: sow the seeds"),
-            Step.WAIT: tr("Next: count on {date}") if status.next_count_on else tr("Next: complete the counts"),
-            Step.COUNT: tr("Next: enter the count that is due"),
-            Step.RETEST: tr("Next: repeat the germination test"),
-            Step.PHOTOGRAPH: tr("Next: photograph more seeds"),
-            Step.SETTLE: tr("Next: see to the unfinished yam"),
-            Step.REPORT: tr("Next: issue the report"),
-            Step.REISSUE: tr("Next: reissue the report"),
-            Step.DONE: tr("Finished: see the report"),
-        }[status.step],
-        date=status.next_count_on,
-    )
+    return {
+        Step.IMPORT: tr("Next: import radiographs"),
+        Step.CONFIRM: tr("Next: check and confirm the sheets"),
+        Step.GRADE: tr("Next: grade, then close grading"),
+        Step.SOW: tr("Next: sow the seeds"),
+        Step.WAIT: tr("Next: count on {date}", date=status.next_count_on)
+        if status.next_count_on
+        else tr("Next: complete the counts"),
+        Step.COUNT: tr("Next: enter the count that is due"),
+        Step.RETEST: tr("Next: repeat the germination test"),
+        Step.PHOTOGRAPH: tr("Next: photograph more seeds"),
+        Step.SETTLE: tr("Next: see to the unfinished yam"),
+        Step.REPORT: tr("Next: issue the report"),
+        Step.REISSUE: tr("Next: reissue the report"),
+        Step.DONE: tr("Finished: see the report"),
+    }[status.step]
 
 
 def purity(status: Status) -> str:

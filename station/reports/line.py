@@ -210,7 +210,7 @@ def model_blocks(model: ShapeModel) -> list[Block]:
         where=where,
         piece_error_cv=card.piece_error_cv,
     )
-    density = fill_in("{density_g_cm3:.3f} g/cm³", density_g_cm3=card.density_g_cm3) + (
+    density = fill_in("{density:.3f} g/cm³", density=card.density_g_cm3) + (
         "" if card.density_measured else tr(", assumed, since no training yam was weighed")
     )
     facts = [

@@ -6,7 +6,7 @@ from functools import partial
 from statistics import median
 from typing import Any
 
-from languages import fill_in, tr
+from languages import figure, tr
 from station.reports.dossier import Dossier, SheetSeeds
 from station.reports.model import (
     SIMULATED,
@@ -33,16 +33,8 @@ def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
     for content in sheets:
         sheet, seeds = content.sheet, content.seeds
         sizes = [content.size(seed) for seed in seeds]
-        size = (
-            fill_in(
-                "{sizes:.3g} × {sizes2:.3g} {unit}",
-                sizes=median(s[0] for s in sizes),
-                sizes2=median(s[1] for s in sizes),
-                unit=content.unit,
-            )
-            if seeds
-            else None
-        )
+        sides = " × ".join(figure(median(size[side] for size in sizes), ".3g") for side in (0, 1) if seeds)
+        size = f"{sides} {content.unit}" if seeds else None
         fill = percent(median(seed.fill for seed in seeds), 0) if seeds else None
         numbers = number_ranges(seed.number for seed in seeds) or None
         rows.append(

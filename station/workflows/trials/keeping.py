@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from languages import fill_in, phrase, tr
+from languages import figure, phrase, tr
 from station.errors import InputError
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
@@ -104,13 +104,7 @@ def import_table(lab: Lab, name: str, path: Path, choice: Choice, reason: str = 
         new = {key: value for key, value in given.items() if before.get(key) != value}
         if changed := [key for key in new if key in before]:
             shown = [
-                fill_in(
-                    "{plots}, {key}: {before:g} → {new:g}",
-                    plots=plots[key[0]],
-                    key=key[2] or key[1],
-                    before=before[key],
-                    new=new[key],
-                )
+                f"{plots[key[0]]}, {key[2] or tr(key[1])}: {figure(before[key])} → {figure(new[key])}"
                 for key in changed
             ]
             reason = reason_for(

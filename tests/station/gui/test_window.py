@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from PyQt6.QtCore import QLocale, Qt
-from PyQt6.QtWidgets import QLabel
+from PyQt6.QtWidgets import QAbstractButton, QLabel, QStackedLayout
 
 import station.gui
 from languages import speaking
@@ -139,11 +139,19 @@ window.close()
     assert (result.stdout, result.returncode) == ("xcb True\n", 0), result.stderr
 
 
-def test_the_window_fits_the_screen_in_portuguese(qtbot, dressed, lab):
-    with speaking("pt_BR"):
+@pytest.mark.parametrize(("language", "words"), [("en", "Register a lot…"), ("pt_BR", "Cadastrar lote…")])
+def test_the_window_fits_the_screen_and_clips_no_button(qtbot, dressed, lab, language, words):
+    with speaking(language):
         qtbot.addWidget(window := MainWindow(lab))
-    assert window.lots.register.text() == "Cadastrar lote…"
+    assert window.lots.register.text() == words
     assert window.minimumSizeHint().width() <= 1340 and window.minimumSizeHint().height() <= 690
+    window.grab()  # Lays every page out, without loading any.
+    for layout in window.findChildren(QStackedLayout):
+        layout.setStackingMode(QStackedLayout.StackingMode.StackAll)
+    window.grab()
+    buttons = [each for each in window.findChildren(QAbstractButton) if each.text() and each.isVisibleTo(window)]
+    assert len(buttons) > 60
+    assert [each.text() for each in buttons if each.width() < each.sizeHint().width() - 8] == []
 
 
 @pytest.mark.parametrize("language", ["en", "pt_BR"])
