@@ -1,3 +1,5 @@
 """Seedlab, an inspection station for seed laboratories."""
 
 __version__ = "0.1.0"
+SOFTWARE = f"Seedlab {__version__}"
+"""As stored results and reports name it."""

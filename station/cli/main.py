@@ -12,7 +12,7 @@ import typer
 
 import languages
 from languages import tr
-from station import __version__
+from station import SOFTWARE
 from station.cli import cultivar, germination, grades, learning, lightbox, line, lots, safekeeping, trials, xray
 from station.cli.common import group, progress_bar
 from station.cli.output import say, warn
@@ -52,7 +52,7 @@ def window(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     if version:
-        say(f"Seedlab {__version__}")
+        say(SOFTWARE)
         raise typer.Exit
     from station import settings
 

@@ -35,7 +35,7 @@ def read_points(path: Path, code_page: str, *, labelled: bool) -> list[Point]:
     for row in rows:
         for name in ("file", "x", "y"):
             if not row.text(name) or not row.text(name).isprintable():
-                raise row.error(tr("{name} is {name2!r}. Fill it in.", name=name, name2=row.cells.get(name, "")))
+                raise row.error(tr("{column} is {cell}. Fill it in.", column=name, cell=repr(row.cells.get(name, ""))))
     places = iter(numbers([(row, name) for row in rows for name in "xy"]))
     return [
         Point(

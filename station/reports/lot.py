@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from languages import phrase, tr
-from station import __version__
+from station import SOFTWARE
 from station.records.grades import ASSISTED, CONFIRMED
 from station.records.lots import Event
 from station.reports import germination, learning, line, purity, seeds, viability
@@ -135,7 +135,7 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
     data = {
         "title": tr("Test report"),
         "report": issue and asdict(issue),
-        "software": f"Seedlab {__version__}",
+        "software": SOFTWARE,
         "lab": dossier.lab.model_dump(),
         **document(dossier),
         "findings": [asdict(finding) for finding in findings(dossier)],

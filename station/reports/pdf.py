@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from languages import current, tr, translation_notice
-from station import __version__
+from station import SOFTWARE
 from station.reports.model import Block, Gallery, Report, Table, shown
 
 
@@ -51,7 +51,7 @@ def render(report: Report) -> bytes:
         content = vars(report) | {
             "sections": sections,
             "data": None,
-            "software": f"Seedlab {__version__}",
+            "software": SOFTWARE,
             "words": _words(report),
         }
         (folder / "report.json").write_text(json.dumps(content), encoding="utf-8")

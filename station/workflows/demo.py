@@ -4,7 +4,6 @@ The finished lot has the vote counts and germination totals of the Brachiaria br
 seed got which grade or outcome, and on which day, is made up.
 """
 
-import csv
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
@@ -159,11 +158,11 @@ def _radiograph(
 
 def _grade(lab: Lab, code: str, seeds: Sequence[_Seed], path: Path) -> None:
     sheets.confirm(lab, code)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(
-            [["seed", *EVALUATORS], *([number, *seed.grades] for number, seed in enumerate(seeds, 1))]
-        )
-    grading.import_table(lab, code, path)
+    rows: list[list[object]] = [
+        ["seed", *EVALUATORS],
+        *([number, *seed.grades] for number, seed in enumerate(seeds, 1)),
+    ]
+    grading.import_table(lab, code, trials.write_rows(path, rows))
     forecasting.close_grading(lab, code)
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from station import __version__
+from station import SOFTWARE
 from station.engines.follow_up import Verdict
 from station.engines.forecast import Outcome, forecast
 from station.records.database import Transaction
@@ -65,7 +65,7 @@ def make(lab: Lab, code: str) -> None:
         values = {
             "earlier_lots": list(history),
             "forecast": made and asdict(made),
-            "software": f"Seedlab {__version__}",
+            "software": SOFTWARE,
         }
         records.learning.add_forecast(lot.id, lab.settings.species_key(lot.species), **values)
 

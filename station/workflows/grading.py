@@ -161,7 +161,6 @@ def import_table(lab: Lab, code: str, path: Path, reason: str = "") -> ImportedG
     with lab.changing(code) as (records, lot):
         for name in {entry.evaluator for entry in entries}:
             check_may_grade(records, lot, name, source)
-        check_open(lot)
         seeds = {str(place.number): place for place in records.sheets.places(lot.id)}
         before = {(grade.seed_id, grade.evaluator): grade.grade for grade in records.grades.in_force(lot.id)}
         _check_panel_size({name_key(name) for _, name in before} | {name_key(e.evaluator) for e in entries})

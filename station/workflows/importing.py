@@ -11,7 +11,7 @@ from drivers.errors import UnreadableExportError
 from drivers.xray import exports
 from drivers.xray.watch import ExportWatcher
 from languages import phrase, tr
-from station import __version__
+from station import SOFTWARE
 from station.errors import DuplicateError, InputError
 from station.imaging.finder import RECIPE
 from station.records.database import Transaction
@@ -134,7 +134,7 @@ def _read(path: Path) -> Iterator[_Frame]:
             "scale_source": scale.source if scale else "",
             "detector_pitch_mm": radiograph.detector_pitch_mm,
             "exposure": printable(radiograph.exposure),
-            "method": f"seed finder {RECIPE}, Seedlab {__version__}",
+            "method": f"seed finder {RECIPE}, {SOFTWARE}",
             "simulated": radiograph.simulated,
         }
         yield _Frame(path, values, found.seeds)

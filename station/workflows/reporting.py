@@ -104,14 +104,16 @@ def reports(lab: Lab, code: str) -> Reports:
     known = dossier(lab, code)
     with lab.viewing(code) as (records, lot):
         issued = records.lots.reports(lot)
-    digest = comparable = changes.digest(lot_report.build(known))
-    if not issued:
-        return Reports(known, issued, digest, [])
-    if (language := changes.language_of(issued[-1].digest)) != current():
-        with speaking(language):
-            comparable = changes.digest(lot_report.build(dossier(lab, code)))
-    translated = [] if language == current() else [tr("The report is in another language.")]
-    return Reports(known, issued, digest, translated + changes.between(issued[-1].digest, comparable))
+    digest = changes.digest(lot_report.build(known))
+    return Reports(known, issued, digest, _changes(lab, code, issued[-1].digest, digest) if issued else [])
+
+
+def _changes(lab: Lab, code: str, issued: changes.Digest, now: changes.Digest) -> list[str]:
+    if (language := changes.language_of(issued)) == current():
+        return changes.between(issued, now)
+    with speaking(language):
+        comparable = changes.digest(lot_report.build(dossier(lab, code)))
+    return [tr("The report is in another language."), *changes.between(issued, comparable)]
 
 
 def issue(lab: Lab, code: str, reason: str = "", progress: Progress = unwatched) -> IssuedReport:

@@ -13,7 +13,7 @@ from drivers.files import read_limited
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph
 from languages import tr
-from station import __version__
+from station import SOFTWARE
 from station.errors import InputError
 from station.files.points import Point, read_points
 from station.imaging import rings
@@ -86,7 +86,7 @@ def _learn(
         groups,
         lambda share: progress(0.6 + 0.4 * share),
         recipe=rings.RECIPE,
-        software=f"Seedlab {__version__}",
+        software=SOFTWARE,
         **origin,
     )
 

@@ -17,7 +17,7 @@ from calibration.errors import CalibrationError
 from drivers.camera import photos
 from drivers.files import read_limited
 from languages import tr
-from station import __version__
+from station import SOFTWARE
 from station.errors import InputError
 from station.imaging import features
 from station.imaging.histograms import Ellipse, histograms
@@ -50,7 +50,7 @@ def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Mode
         not_held_out=[cultivar for cultivar, spared in zip(origin.cultivars, able, strict=True) if not spared],
         references=origin.name,
         trained_at=datetime.now().astimezone().isoformat(timespec="seconds"),
-        software=f"Seedlab {__version__}",
+        software=SOFTWARE,
         feature_recipe=features.RECIPE,
         ellipse=list(origin.ellipse),
         simulated=origin.simulated,

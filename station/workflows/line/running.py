@@ -10,7 +10,7 @@ from calibration.yam.model import ShapeModel
 from drivers.cutter.base import Cutter
 from drivers.errors import DriverError
 from languages import tr
-from station import __version__
+from station import SOFTWARE
 from station.engines.cut_plan import Order
 from station.errors import InputError, StationError, UnknownOutcomeError
 from station.records.database import Transaction
@@ -107,7 +107,7 @@ class Line:
             "piece_error": model.card.piece_error_cv,
             "order": asdict(order),
             "cutter": settings.model_dump(),
-            "software": f"Seedlab {__version__}",
+            "software": SOFTWARE,
         }
 
     def start(self) -> None:

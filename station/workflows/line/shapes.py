@@ -14,7 +14,7 @@ from calibration.yam.geometry import Yam, cumulative_cm3
 from calibration.yam.model import Shape, ShapeModel, UnfitYamError
 from drivers.files import read_limited
 from languages import tr
-from station import __version__
+from station import SOFTWARE
 from station.engines import cut_plan
 from station.engines.cut_plan import Order, Plan
 from station.errors import InputError, RejectedError
@@ -56,7 +56,7 @@ def plan(model: ShapeModel, yam: Yam, order: Order) -> Planned:
 
 
 def fit(yams: Sequence[Yam], options: Options, source: str, *, simulated: bool = False) -> ShapeModel:
-    return fitting.fit(yams, options, printable(source), f"Seedlab {__version__}", simulated=simulated)
+    return fitting.fit(yams, options, printable(source), SOFTWARE, simulated=simulated)
 
 
 def fit_collection(lab: Lab, collection: str, options: Options) -> ShapeModel:

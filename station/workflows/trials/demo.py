@@ -2,7 +2,7 @@
 
 import csv
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +46,7 @@ def yield_rows(rng: np.random.Generator, genotypes: int = 14, locations: int = 3
                     yield [name, int(index < 2), f"Site {location}", year, block, round(max(value, 0))]
 
 
-def write_rows(path: Path, rows: Rows) -> Path:
+def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> Path:
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)
     return path

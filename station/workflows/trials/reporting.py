@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from languages import tr
-from station import __version__
+from station import SOFTWARE
 from station.records.store import write_whole
 from station.reports import formats
 from station.reports.model import SIMULATED, Facts, Report, Section, Signatures
@@ -24,7 +24,7 @@ def save(
         "trial": trial.name,
         "sources": trial.sources,
         "analysed_at": made,
-        "software": f"Seedlab {__version__}",
+        "software": SOFTWARE,
     }
     report = Report(
         tr("Trial report"),
