@@ -78,15 +78,17 @@ class LineRecords(Repository):
     ) -> None:
         self._add(schema.yam_events, lot_id=lot_id, yam_id=yam_id, kind=kind, number=number, value=value, detail=detail)
 
-    def yams(self, lot_id: int, **where: Any) -> list[StoredYam]:
-        return self._load(StoredYam, select(schema.yams).filter_by(lot_id=lot_id, **where).order_by(schema.yams.c.id))
+    def yams(self, lot_id: int, first: int = 0, **where: Any) -> list[StoredYam]:
+        query = select(schema.yams).filter_by(lot_id=lot_id, **where).where(schema.yams.c.id >= first)
+        return self._load(StoredYam, query.order_by(schema.yams.c.id))
 
     def count_yams(self, lot_id: int) -> int:
         return self._connection.scalar(select(func.count()).where(schema.yams.c.lot_id == lot_id)) or 0
 
-    def events(self, lot_id: int) -> list[YamEvent]:
+    def events(self, lot_id: int, after: int = 0) -> list[YamEvent]:
         events = schema.yam_events
-        return self._load(YamEvent, select(events).where(events.c.lot_id == lot_id).order_by(events.c.id))
+        query = select(events).where(events.c.lot_id == lot_id, events.c.id > after)
+        return self._load(YamEvent, query.order_by(events.c.id))
 
     def last_state(self, lot_id: int) -> YamEvent | None:
         """No yam starts while another's outcome is unknown, so only the last can be."""

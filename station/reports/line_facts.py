@@ -1,13 +1,9 @@
 """A lot's yams as the workflows hand them to the reports and the window."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import pairwise
 
 from station.engines import drift
 from station.records.line import Kind, StoredYam, YamEvent
-
-_BREAK_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -46,13 +42,6 @@ class LineFacts:
     @property
     def pieces_g(self) -> list[float]:
         return [weight for entry in self.cut for weight in entry.pieces_g]
-
-    @property
-    def yams_per_hour(self) -> float | None:
-        """From one finished yam to the next, leaving breaks out."""
-        times = [datetime.fromisoformat(entry.settled_at) for entry in self.having(Kind.CUT)]
-        gaps = [seconds for a, b in pairwise(times) if 0 < (seconds := (b - a).total_seconds()) < _BREAK_SECONDS]
-        return 3600 * len(gaps) / sum(gaps) if gaps else None
 
     @property
     def chart(self) -> drift.Chart | None:

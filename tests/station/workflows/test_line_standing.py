@@ -1,0 +1,62 @@
+import random
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import reduce
+
+import pytest
+
+from drivers.link import Link
+from drivers.simulators.grbl import SimulatedGrbl
+from drivers.simulators.wire import LoopPort, VirtualClock
+from station.errors import UnknownOutcomeError
+from station.workflows.line import devices, running, shapes, tally
+from station.workflows.line.standing import Pace, Standing, brought_up_to_date
+
+
+def test_the_pace_leaves_breaks_out():
+    times = [datetime(2026, 3, 2, 9) + timedelta(seconds=seconds) for seconds in (0, 10, 30, 1830, 1845)]
+    assert reduce(Pace.after, times, Pace()).per_hour == 240
+    assert Pace().after(times[0]).per_hour == 0
+
+
+@pytest.mark.usefixtures("either_database")
+def test_totals_carried_forward_are_those_of_the_whole_lot(lab, shape_model, yams):
+    rng, clock, settings = random.Random(2), VirtualClock(), lab.settings.cutter
+    other_model = replace(shape_model, card=replace(shape_model.card, source="Other yams"))
+    standing, seen = Standing(), set()
+
+    def check():
+        nonlocal standing
+        standing, facts = brought_up_to_date(lab, "L1", standing), tally.current(lab, "L1")
+        assert standing == brought_up_to_date(lab, "L1", Standing())
+        assert (standing.cut, standing.pieces) == (len(facts.cut), len(facts.pieces_g))
+        assert standing.unknown == (facts.unknown and facts.unknown.yam.name)
+        assert len(standing.not_cut) == len(facts.entries) - len(facts.cut) - bool(facts.unknown)
+        assert standing.drifted == bool(facts.chart and facts.chart.drifted)
+        assert standing.run == facts.entries[-1].yam.run
+        seen.update([standing.drifted, *(entry.state for entry in facts.entries)])
+
+    for yam in yams[:25]:
+        device, model = SimulatedGrbl(), rng.choice([shape_model, other_model])
+        with closing(devices.cutter_on(Link(LoopPort(device, clock, clock.sleep), "test", clock), settings)) as cutter:
+            cutter.connect()
+            (
+                line := running.Line(lab, "L1", model, shapes.order_for(settings, yam.weight_g / 3), cutter, settings)
+            ).start()
+            planned, fate = line.plan(yam), rng.choice(["refused", "measured anew", "interrupted", "cut", "weighed"])
+            if fate in ("refused", "measured anew"):
+                line.refuse(shapes.Planned(yam, refused="Too short."))
+                check()
+            if fate == "interrupted":
+                with pytest.raises(UnknownOutcomeError):
+                    line.cut(planned, lambda _, device=device: device.hit_limit())
+                check()
+                tally.resolve(lab, "L1", cut=rng.random() < 0.5)
+            elif fate != "refused":
+                line.cut(planned)
+            if fate == "weighed":
+                check()
+                tally.weigh(lab, "L1", yam.name, 1, 2 * planned.plan.pieces_g[0])
+        check()
+    assert seen == {True, False, *tally.STATES}
