@@ -162,7 +162,7 @@ class SpeciesSettings(_Section):
             for name in (entry, *rules.synonyms)
             if words.startswith(name_key(name) + " ")
         ]
-        return max(matches)[1] if matches else ""
+        return max(matches, key=lambda match: match[0])[1] if matches else ""
 
 
 class PortSettings(_Section):
