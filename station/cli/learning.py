@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, Reason, open_lab, progress_bar
+from station.cli.common import AsJson, By, LotCode, Reason, code_page, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
 from station.reports.model import Cell, Table, percent
@@ -25,7 +25,6 @@ def learn(
     as_json: AsJson = False,
 ) -> None:
     """Learn to suggest grades."""
-    from station import settings
     from station.records.store import check_apart, write_whole
     from station.reports.learning import grade_model
     from station.workflows import suggesting
@@ -35,9 +34,7 @@ def learn(
     with progress_bar(tr("Learning")) as progress:
         if points:
             check_apart(out, points)
-            model = suggesting.learn_from_table(
-                points, settings.load(settings.data_folder()).tables.code_page, progress
-            )
+            model = suggesting.learn_from_table(points, code_page(), progress)
         if species:
             with open_lab(by) as lab:
                 model = suggesting.keep(
@@ -50,12 +47,10 @@ def learn(
 
 def suggest(model: Path, points: Path, as_json: AsJson = False) -> None:
     """Suggest a grade for each row of a table of file, x and y."""
-    from station import settings
     from station.workflows import suggesting
 
-    code_page = settings.load(settings.data_folder()).tables.code_page
     with progress_bar(tr("Reading")) as progress:
-        found = suggesting.suggest_for_table(suggesting.read_model(model), points, code_page, progress)
+        found = suggesting.suggest_for_table(suggesting.read_model(model), points, code_page(), progress)
     if as_json:
         print_json({"seeds": [{"file": at.row.text("file"), "x": at.x, "y": at.y, **vars(said)} for at, said in found]})
     else:

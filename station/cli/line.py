@@ -12,7 +12,7 @@ import typer
 
 from calibration.yam.model import Method
 from languages import figure, fill_in, tr
-from station.cli.common import AsJson, By, LotCode, group, open_lab
+from station.cli.common import AsJson, By, LotCode, code_page, group, open_lab
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
 from station.reports.model import Cell, Table
@@ -46,14 +46,13 @@ def fit(
 ) -> None:
     """Fit a model to a table of yam, length_mm, weight_g, position_mm and diameter_mm."""
     from calibration.yam.fitting import Options
-    from station import settings
     from station.files.yams import read_profiles
     from station.records.store import check_apart
     from station.reports.line import model_blocks
     from station.workflows.line import shapes
 
     check_apart(out, table)
-    yams = read_profiles(table, settings.load(settings.data_folder()).tables.code_page)
+    yams = read_profiles(table, code_page())
     model = shapes.fit(yams, Options(method, not unweighed, pooled), table.name)
     if plots:
         shapes.save_plots(model, plots)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, Reason, group, open_lab, progress_bar
+from station.cli.common import AsJson, By, Reason, code_page, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.engines.vigor.options import Method, Options, Prior
 from station.errors import InputError
@@ -59,7 +59,6 @@ def _choice(columns: list[str] | None, graders: list[str] | None, trait: str) ->
 def _trial(
     table: Path | None, name: str | None, choice: "Choice", scale: str | None, checks: str | None, out: Path | None
 ) -> Trial:
-    from station import settings
     from station.files.trial_columns import open_sheet
     from station.files.trials import read_trial
     from station.records.store import check_apart
@@ -69,7 +68,7 @@ def _trial(
         check_target(out)
     if table and not name:
         check_apart(out, table)
-        sheet = open_sheet(table, settings.load(settings.data_folder()).tables.code_page, choice)
+        sheet = open_sheet(table, code_page(), choice)
         trial = read_trial(sheet, Scale.parse(scale) if scale else None, choice.trait)
     elif name and not table:
         from station.workflows.trials import keeping

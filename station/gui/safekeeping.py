@@ -58,7 +58,7 @@ class Safekeeping(QWidget):
     def _restore(self) -> None:
         if name := QFileDialog.getOpenFileName(self, tr("The backup to restore"))[0]:
             self._desk.tasks.run(
-                partial(safekeeping.has_records, self._desk.lab), partial(self._restore_to, Path(name))
+                partial(safekeeping.has_records, self._desk.lab.database), partial(self._restore_to, Path(name))
             )
 
     def _restore_to(self, path: Path, has_records: bool) -> None:

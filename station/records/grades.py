@@ -30,6 +30,10 @@ class GivenGrade:
     recorded_at: str
 
 
+def any_assisted(grades: Iterable[GivenGrade]) -> bool:
+    return any(grade.source in ASSISTED for grade in grades)
+
+
 class GradeRecords(Repository):
     def evaluators(self) -> list[Evaluator]:
         return self._load(Evaluator, select(schema.evaluators).order_by(schema.evaluators.c.name_key))

@@ -65,11 +65,11 @@ class FileStore:
         with suppress(DamageError):  # Windows cannot replace a file that another bench is reading.
             self.get(key, "")
             return key
-        write_whole(self.path(key), data)
+        write_whole(self._path(key), data)
         return key
 
     def get(self, key: str, name: str) -> bytes:
-        path = self.path(key)
+        path = self._path(key)
         try:
             data = path.read_bytes()
         except OSError as error:
@@ -91,5 +91,5 @@ class FileStore:
             )
         return data
 
-    def path(self, key: str) -> Path:
+    def _path(self, key: str) -> Path:
         return self._folder / key[:2] / key

@@ -7,7 +7,7 @@ from typing import Any
 
 from languages import phrase, tr
 from station import SOFTWARE
-from station.records.grades import ASSISTED, CONFIRMED
+from station.records.grades import CONFIRMED, any_assisted
 from station.records.lots import Event
 from station.reports import germination, learning, line, purity, seeds, viability
 from station.reports.dossier import Dossier
@@ -74,7 +74,7 @@ def findings(dossier: Dossier) -> list[Finding]:
         remarks = []
         if dossier.forecast and dossier.forecast.forecast and not (current and current.standing.result):
             results.append(learning.forecast(dossier.forecast))
-        if _is_assisted(dossier):
+        if any_assisted(dossier.grades):
             remarks.append(tr("Assisted grading: one person confirmed a model's suggestions, and was not blind."))
         if ungraded := dossier.seeds - analysis.viability.seeds:
             remarks.append(tr("Not graded: {seeds}.", seeds=plural(ungraded, "seed")))
@@ -90,10 +90,6 @@ def findings(dossier: Dossier) -> list[Finding]:
             )
         )
     return results
-
-
-def _is_assisted(dossier: Dossier) -> bool:
-    return any(grade.source in ASSISTED for grade in dossier.grades)
 
 
 def build(dossier: Dossier, issue: Issue | None = None) -> Report:
@@ -179,7 +175,7 @@ def document(dossier: Dossier) -> dict[str, Any]:
         "sheets": sheets,
         "grades": len(dossier.grades),
         "grading_closed": lot.grading_closed,
-        "assisted": _is_assisted(dossier),
+        "assisted": any_assisted(dossier.grades),
         "forecast": dossier.forecast and asdict(dossier.forecast),
         "viability": analysis and analysis.document(),
         "germination": tests[-1] if tests else None,
@@ -254,7 +250,7 @@ def _method(dossier: Dossier) -> list[Paragraph]:
         blind = len(dossier.grades) - imported
         sources = [tr("Given blind on screen: {grades}. ", grades=plural(blind, "grade"))] * bool(blind)
         sources += [tr("Imported from tables: {grades}. ", grades=plural(imported, "grade"))] * bool(imported)
-        if _is_assisted(dossier):
+        if any_assisted(dossier.grades):
             confirmed = sum(grade.source == CONFIRMED for grade in dossier.grades)
             sources = [
                 tr(

@@ -29,7 +29,7 @@ from station.workflows import (
     sheets,
     suggesting,
 )
-from station.workflows.lab import Lab, Progress, unwatched
+from station.workflows.lab import Lab, Progress, part_of, unwatched
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.line import demo as line
 from station.workflows.trials import demo as trials
@@ -67,15 +67,15 @@ def open_lab(folder: Path) -> Lab:
 
 
 def populate(lab: Lab, progress: Progress = unwatched) -> None:
-    populate_xray(lab, lambda share: progress(0.3 * share))
-    populate_others(lab, lambda share: progress(0.3 + 0.7 * share))
+    populate_xray(lab, part_of(progress, 0, 0.3))
+    populate_others(lab, part_of(progress, 0.3, 1))
 
 
 def populate_others(lab: Lab, progress: Progress) -> None:
     suggesting.keep(lab, _SPECIES, suggesting.learn_from_lots(lab, _SPECIES, lambda _: progress(0)))
     trials.populate(lab)
-    line.populate(lab, lambda share: progress(0.2 * share))
-    lightbox.populate(lab, lambda share: progress(0.2 + 0.8 * share))
+    line.populate(lab, part_of(progress, 0, 0.2))
+    lightbox.populate(lab, part_of(progress, 0.2, 1))
 
 
 def populate_xray(lab: Lab, progress: Progress) -> None:
@@ -86,7 +86,7 @@ def populate_xray(lab: Lab, progress: Progress) -> None:
             _earlier_lot(lab, number, Path(scratch), np.random.default_rng(number))
             progress(0.4 * number / _EARLIER_LOTS)
         with _earlier(lab, 21) as then:
-            _radiograph(then, FINISHED, seeds, Path(scratch), rng, lambda share: progress(0.4 + 0.5 * share))
+            _radiograph(then, FINISHED, seeds, Path(scratch), rng, part_of(progress, 0.4, 0.9))
             _grade(then, FINISHED, seeds, Path(scratch) / "simulated-grades.csv")
             germination.sow(then, FINISHED)
         for day in (7, 14, 21):

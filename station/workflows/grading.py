@@ -9,7 +9,7 @@ from languages import phrase, tr
 from station.engines.votes import MAX_EVALUATORS
 from station.errors import InputError, SettingsError
 from station.records.database import Transaction
-from station.records.grades import ASSISTED, Evaluator
+from station.records.grades import ASSISTED, Evaluator, any_assisted
 from station.records.lots import Lot
 from station.records.sheets import Seed, Sheet
 from station.settings import SPECIES_FILE, Scheme, spellings
@@ -58,7 +58,7 @@ def panel(lab: Lab, code: str) -> Panel:
     with lab.viewing(code) as (records, lot):
         places = records.sheets.places(lot.id)
         grades = records.grades.in_force(lot.id)
-        graded, is_assisted = Counter(grade.evaluator for grade in grades), any(g.source in ASSISTED for g in grades)
+        graded, is_assisted = Counter(grade.evaluator for grade in grades), any_assisted(grades)
         known = [evaluator.name for evaluator in records.grades.evaluators()]
         return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known, is_assisted)
 

@@ -26,6 +26,11 @@ def unwatched(_share: float) -> None:
     """The progress of a job that nobody watches."""
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For a step that takes the whole job from the share ``start`` to ``end``."""
+    return lambda share: progress(start + share * (end - start))
+
+
 class Lab:
     def __init__(self, folder: Path, operator: str | None = None, clock: Callable[[], datetime] = datetime.now) -> None:
         self.folder = folder

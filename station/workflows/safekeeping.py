@@ -21,7 +21,7 @@ from station.records.database import Database
 from station.records.store import FileStore, replacing, write_whole
 from station.text import first_few
 from station.workflows import configuration
-from station.workflows.lab import BACKUPS, DATABASE, STORES, Lab, Progress, unwatched
+from station.workflows.lab import BACKUPS, DATABASE, STORES, Lab, Progress, part_of, unwatched
 
 _INDEX, _FORMAT = "seedlab-backup.json", 1
 _OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, "window.ini", ".")
@@ -31,10 +31,6 @@ _OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, "window.ini", ".")
 class Findings:
     files: int
     damage: list[str]
-
-
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share: progress(start + share * (end - start))
 
 
 def _files(
@@ -114,18 +110,18 @@ def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Finding
         )
     folder.mkdir(parents=True, exist_ok=True)
     with _scratch(folder) as scratch:
-        known = _unpack(path, scratch, _part(progress, 0, 0.3))
+        known = _unpack(path, scratch, part_of(progress, 0, 0.3))
         with closing(Lab(scratch)) as source:
-            found = verify(source, _part(progress, 0.3, 0.4))
+            found = verify(source, part_of(progress, 0.3, 0.4))
             if len(found.damage) > len(known):
                 raise InputError(tr("The backup {path} is damaged, and nothing was restored. Use another.", path=path))
             with closing(Lab(folder)) as lab:
                 _check_empty(lab.database)
                 _restore_settings(source, lab)
-                _copy_files(source, lab.stores, _part(progress, 0.4, 0.7))
+                _copy_files(source, lab.stores, part_of(progress, 0.4, 0.7))
                 with source.database.connected(write=False) as rows, lab.database.connected(write=True) as target:
                     _check_empty(lab.database)
-                    whole.copy_rows(rows, target, _part(progress, 0.7, 1))
+                    whole.copy_rows(rows, target, part_of(progress, 0.7, 1))
     return Findings(found.files, known)
 
 
@@ -156,20 +152,19 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> list[str]:
         ) from None
 
 
-def has_records(lab: Lab) -> bool:
-    with lab.database.connected(write=False) as connection:
+def has_records(database: Database) -> bool:
+    with database.connected(write=False) as connection:
         return not whole.is_empty(connection)
 
 
 def _check_empty(database: Database) -> None:
-    with database.connected(write=False) as connection:
-        if not whole.is_empty(connection):
-            raise InputError(
-                tr(
-                    "There are records in {name} already, so it is not empty. Choose an empty place.",
-                    name=database.backend.name,
-                )
+    if has_records(database):
+        raise InputError(
+            tr(
+                "There are records in {name} already, so it is not empty. Choose an empty place.",
+                name=database.backend.name,
             )
+        )
 
 
 def _restore_settings(source: Lab, lab: Lab) -> None:
@@ -196,12 +191,12 @@ def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatc
         raise InputError(tr("The shared folder {shared} cannot be reached. Make it first.", shared=shared))
     with closing(Database(url)) as server, lab.database.connected(write=True) as source:
         _check_empty(server)
-        if damage := _copy_files(lab, {name: FileStore(shared / name) for name in STORES}, _part(progress, 0, 0.5)):
+        if damage := _copy_files(lab, {name: FileStore(shared / name) for name in STORES}, part_of(progress, 0, 0.5)):
             raise DamageError(tr("Nothing was moved. {damage}", damage=damage[0]))
         species = settings.read_text(lab.settings_path(settings.SPECIES_FILE))
         write_whole(shared / settings.SPECIES_FILE, species.encode())
         with server.connected(write=True) as target:
             _check_empty(server)
-            whole.copy_rows(source, target, _part(progress, 0.5, 1))
+            whole.copy_rows(source, target, part_of(progress, 0.5, 1))
         whole.retire(source)
         configuration.save(lab, {"records": {"url": url, "shared_folder": str(shared.resolve()), "bench": ""}})

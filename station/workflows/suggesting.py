@@ -23,7 +23,7 @@ from station.records.lots import Lot
 from station.records.sheets import Seed, Sheet
 from station.text import first_few, printable
 from station.workflows import grading, kin
-from station.workflows.lab import Lab, Progress, unwatched
+from station.workflows.lab import Lab, Progress, part_of, unwatched
 
 _SEED_RADIUS_PX, _MOST_LEARNED = 30, 8000
 
@@ -84,7 +84,7 @@ def _learn(
         features,
         labels,
         groups,
-        lambda share: progress(0.6 + 0.4 * share),
+        part_of(progress, 0.6, 1),
         recipe=rings.RECIPE,
         software=SOFTWARE,
         **origin,
@@ -93,7 +93,7 @@ def _learn(
 
 def learn_from_table(path: Path, code_page: str, progress: Progress = unwatched) -> GradeModel:
     points = read_points(path, code_page, labelled=True)
-    features = _of_points(points, 1, lambda share: progress(0.6 * share))
+    features = _of_points(points, 1, part_of(progress, 0, 0.6))
     labels, groups = [point.label for point in points], [str(point.file) for point in points]
     return _learn(features, labels, groups, progress, seed_radius_px=None, source=printable(path.name), simulated=False)
 

@@ -19,7 +19,7 @@ from station.gui.widgets import button, column, label, panel, restyle, row
 from station.workflows.line import shapes, tally
 from station.workflows.line.running import Line
 from station.workflows.line.shapes import Planned
-from station.workflows.line.standing import Standing, brought_up_to_date
+from station.workflows.line.totals import Totals, brought_up_to_date
 
 
 class RunTab(Page):
@@ -28,7 +28,7 @@ class RunTab(Page):
     def __init__(self, desk: Desk, machine: Machine, gauges: Gauges) -> None:
         super().__init__(desk)
         self._machine, self._gauges = machine, gauges
-        self._standing: Standing | None = None
+        self._totals: Totals | None = None
         self._models: list[str] = []
         self._line: Line | None = None
         self._planned: Planned | None = None
@@ -70,7 +70,7 @@ class RunTab(Page):
 
     def refresh(self) -> None:
         if self.desk.code:
-            before = self._standing or Standing()
+            before = self._totals or Totals()
             self.load(
                 lambda lab, code: (brought_up_to_date(lab, code, before), shapes.kept(lab)),
                 lambda found: self._show(*found),
@@ -78,32 +78,32 @@ class RunTab(Page):
 
     def forget(self) -> None:
         """A yam must not be cut into a lot that is no longer on screen."""
-        self._standing = None
+        self._totals = None
         if self._machine.line:
             self._machine.stop()
 
-    def _show(self, standing: Standing, models: list[str]) -> None:
-        self._standing, self._models = standing, models
+    def _show(self, totals: Totals, models: list[str]) -> None:
+        self._totals, self._models = totals, models
         text = tr("Yams {yams}  ·  pieces {pieces}  ·  not cut {others}  ·  {rate:.0f} an hour")
         self.counts.setText(
             fill_in(
                 text,
-                yams=standing.cut,
-                pieces=standing.pieces,
-                others=len(standing.not_cut),
-                rate=standing.pace.per_hour,
+                yams=totals.cut,
+                pieces=totals.pieces,
+                others=len(totals.not_cut),
+                rate=totals.pace.per_hour,
             )
         )
         self._show_state()
 
     def _show_state(self) -> None:
-        machine, standing, planned = self._machine, self._standing, self._planned
+        machine, totals, planned = self._machine, self._totals, self._planned
         if machine.line is not self._line:
             self._line = machine.line
             self.pause.setChecked(False)
             self._next_yam()
             return
-        unknown = standing.unknown if standing and not machine.is_on else None
+        unknown = totals.unknown if totals and not machine.is_on else None
         guard_open = bool(machine.status and machine.status.guard_open)
         text, tone = self._words(unknown, guard_open)
         self.state.setText(text)
@@ -111,7 +111,7 @@ class RunTab(Page):
             restyle(self._card, "tone", tone)
         for each in (self.set_aside, self.found_cut):
             each.setVisible(unknown is not None)
-        self.start.setVisible(bool(standing and self._models and not machine.is_on and not unknown))
+        self.start.setVisible(bool(totals and self._models and not machine.is_on and not unknown))
         ready = self._line is not None and not machine.busy
         if ready and not self._entry.isEnabled():
             self._entry.setEnabled(True)
@@ -151,12 +151,12 @@ class RunTab(Page):
             return tr(
                 "Pieces: {count}. Load the yam, close the guard, and cut.", count=len(planned.plan.pieces_g)
             ), "good"
-        if self._standing and self._standing.drifted:
+        if self._totals and self._totals.drifted:
             return tr("The weighed pieces have drifted. Check the gauges before the next yam."), "caution"
         return tr("Measure the next yam: F5 reads the gauge, or type and press Enter."), ""
 
     def _start(self) -> None:
-        StartForm(self, self.desk, self._machine, self._models, self._standing.run or None)
+        StartForm(self, self.desk, self._machine, self._models, self._totals.run or None)
 
     def _wanted(self) -> list[Reading]:
         card = self._line.model.card if self._line else None
@@ -201,7 +201,7 @@ class RunTab(Page):
 
     def _measured(self) -> None:
         line, (length, weight, *diameters) = self._line, (reading.value for reading in self.readings)
-        if line is None or self._standing is None or self._machine.busy:
+        if line is None or self._totals is None or self._machine.busy:
             return
         too_short = length is not None and length < max(line.model.card.key_positions_mm)
         if length and (too_short or all(reading.value is not None for reading in self._wanted())):

@@ -25,7 +25,7 @@ from station.imaging.outlines import centre_of
 from station.records.lightbox import StoredModel
 from station.records.store import sha256, write_whole
 from station.text import name_key, printable, required
-from station.workflows.lab import Lab, Progress
+from station.workflows.lab import Lab, Progress, part_of
 from station.workflows.lightbox import references
 from station.workflows.lightbox.scenes import Scene
 
@@ -33,11 +33,9 @@ from station.workflows.lightbox.scenes import Scene
 def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Model:
     channel_columns(recipe.channels)
     reading = 0.85 if recipe.method is Method.FEATURES else 0.5
-    gathered = references.gather(
-        origin, lambda share: progress(reading * share), single=recipe.method is not Method.FEATURES
-    )
+    gathered = references.gather(origin, part_of(progress, 0, reading), single=recipe.method is not Method.FEATURES)
     seeds, rng = gathered.seeds, np.random.default_rng(1)
-    assessment = training.assess(seeds, recipe, rng, lambda share: progress(reading + (0.99 - reading) * share))
+    assessment = training.assess(seeds, recipe, rng, part_of(progress, reading, 0.99))
     classifier, description = training.fit(seeds, recipe, rng, lambda: progress(0.99))
     able = folds.can_hold_out(seeds.labels, seeds.groups)
     card = ModelCard(

@@ -10,7 +10,7 @@ from drivers.simulators.lightbox import CARD, CULTIVARS, NAME, RULER, STRANGER, 
 from station.imaging.histograms import Ellipse
 from station.records.lots import LotDetails
 from station.workflows import lots
-from station.workflows.lab import Lab, Progress
+from station.workflows.lab import Lab, Progress, part_of
 from station.workflows.lightbox import cultivars, purity, references
 from station.workflows.lightbox.rig import Rig, open_camera
 
@@ -42,9 +42,7 @@ def populate(lab: Lab, progress: Progress) -> None:
             progress(0.55 * index / (len(CULTIVARS) * _REFERENCES))
             rig.simulator.put([cultivar])
             references.capture(lab, rig, ellipse, COLLECTION, cultivar)
-        model = cultivars.train(
-            references.in_collection(lab, COLLECTION), Recipe(), lambda share: progress(0.55 + 0.3 * share)
-        )
+        model = cultivars.train(references.in_collection(lab, COLLECTION), Recipe(), part_of(progress, 0.55, 0.85))
 
         details = LotDetails(
             "Ricinus communis", CULTIVARS[0], sample="Simulated; no real seeds", received_on=lab.today()

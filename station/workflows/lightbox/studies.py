@@ -11,13 +11,13 @@ from station.errors import InputError
 from station.records.store import write_whole
 from station.reports import cultivar, formats, spreadsheets
 from station.reports.model import Cell, Number, Report, Table
-from station.workflows.lab import Progress
+from station.workflows.lab import Progress, part_of
 from station.workflows.lightbox import references
 
 
 def paper_study(origin: references.Origin, scaling: Scaling, progress: Progress) -> Report:
-    seeds = references.gather(origin, lambda share: progress(0.6 * share), single=True).seeds
-    result = study.run(seeds.histograms, seeds.labels, scaling, lambda share: progress(0.6 + 0.4 * share))
+    seeds = references.gather(origin, part_of(progress, 0, 0.6), single=True).seeds
+    result = study.run(seeds.histograms, seeds.labels, scaling, part_of(progress, 0.6, 1))
     return cultivar.study_report(origin.name, origin.cultivars, seeds, result, scaling, simulated=origin.simulated)
 
 

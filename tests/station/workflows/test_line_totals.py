@@ -11,7 +11,7 @@ from drivers.simulators.grbl import SimulatedGrbl
 from drivers.simulators.wire import LoopPort, VirtualClock
 from station.errors import UnknownOutcomeError
 from station.workflows.line import devices, running, shapes, tally
-from station.workflows.line.standing import Pace, Standing, brought_up_to_date
+from station.workflows.line.totals import Pace, Totals, brought_up_to_date
 
 
 def test_the_pace_leaves_breaks_out():
@@ -24,18 +24,18 @@ def test_the_pace_leaves_breaks_out():
 def test_totals_carried_forward_are_those_of_the_whole_lot(lab, shape_model, yams):
     rng, clock, settings = random.Random(2), VirtualClock(), lab.settings.cutter
     other_model = replace(shape_model, card=replace(shape_model.card, source="Other yams"))
-    standing, seen = Standing(), set()
+    totals, seen = Totals(), set()
 
     def check():
-        nonlocal standing
-        standing, facts = brought_up_to_date(lab, "L1", standing), tally.current(lab, "L1")
-        assert standing == brought_up_to_date(lab, "L1", Standing())
-        assert (standing.cut, standing.pieces) == (len(facts.cut), len(facts.pieces_g))
-        assert standing.unknown == (facts.unknown and facts.unknown.yam.name)
-        assert len(standing.not_cut) == len(facts.entries) - len(facts.cut) - bool(facts.unknown)
-        assert standing.drifted == bool(facts.chart and facts.chart.drifted)
-        assert standing.run == facts.entries[-1].yam.run
-        seen.update([standing.drifted, *(entry.state for entry in facts.entries)])
+        nonlocal totals
+        totals, facts = brought_up_to_date(lab, "L1", totals), tally.current(lab, "L1")
+        assert totals == brought_up_to_date(lab, "L1", Totals())
+        assert (totals.cut, totals.pieces) == (len(facts.cut), len(facts.pieces_g))
+        assert totals.unknown == (facts.unknown and facts.unknown.yam.name)
+        assert len(totals.not_cut) == len(facts.entries) - len(facts.cut) - bool(facts.unknown)
+        assert totals.drifted == bool(facts.chart and facts.chart.drifted)
+        assert totals.run == facts.entries[-1].yam.run
+        seen.update([totals.drifted, *(entry.state for entry in facts.entries)])
 
     for yam in yams[:25]:
         device, model = SimulatedGrbl(), rng.choice([shape_model, other_model])

@@ -30,7 +30,7 @@ class Pace:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Totals:
     read_to: int = 0
     """The id of the last event that is counted."""
     cut: int = 0
@@ -45,7 +45,7 @@ class Standing:
     drifted: bool = False
 
 
-def brought_up_to_date(lab: Lab, code: str, before: Standing) -> Standing:
+def brought_up_to_date(lab: Lab, code: str, before: Totals) -> Totals:
     with lab.viewing(code) as (records, lot):
         if not (events := records.line.events(lot.id, after=before.read_to)):
             return before
@@ -61,7 +61,7 @@ def brought_up_to_date(lab: Lab, code: str, before: Standing) -> Standing:
     return now
 
 
-def _counting(before: Standing, yam: StoredYam, event: YamEvent) -> Standing:
+def _counting(before: Totals, yam: StoredYam, event: YamEvent) -> Totals:
     now = replace(before, run=yam.run, unknown=None, not_cut=before.not_cut - {yam.name})
     if event.kind == Kind.UNKNOWN:
         return replace(now, unknown=yam.name)
