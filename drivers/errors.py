@@ -18,12 +18,32 @@ class PortError(DriverError):
     """A serial port cannot be opened, has gone, or stays silent."""
 
 
+class SilenceError(PortError):
+    """The port is there, but a device on it does not answer."""
+
+
 class ReplyError(DriverError):
     """A device reported an error, or sent something that is not a whole reply."""
 
 
+class GarbledError(ReplyError):
+    """A reply was damaged on its way."""
+
+
+class UnsteadyError(ReplyError):
+    """A balance has not come to rest."""
+
+
 class GuardOpenError(DriverError):
     """The cutter reports its guard open."""
+
+
+class InterlockError(DriverError):
+    """The cutter is in a state in which it must not move or cut, such as with a limit switch pressed."""
+
+
+class HomingError(ReplyError):
+    """The cutter's homing cycle failed. The message names the likely causes."""
 
 
 class StoppedError(DriverError):

@@ -18,6 +18,7 @@ from languages import tr
 
 SLICE_SECONDS = 0.02
 """The longest that one read blocks. It is set once, since changing it on an open port can fail."""
+_LONGEST_LINE = 4096
 
 # A port that has been pulled raises any of these, depending on the call.
 _FAILURES: tuple[type[Exception], ...] = (OSError, ValueError)
@@ -61,7 +62,7 @@ def open_port(name: str, framing: Framing) -> Port:
             SLICE_SECONDS,
             do_not_open=True,
             exclusive=True,
-            write_timeout=1,
+            write_timeout=None if name.lower().startswith("rfc2217://") else 1,  # That client refuses to have one.
         )
         port.rts = framing.rts
         try:
@@ -86,6 +87,8 @@ def open_port(name: str, framing: Framing) -> Port:
 
 
 class Link:
+    """An open port, with what has come from it and is not yet taken."""
+
     def __init__(self, port: Port, name: str, clock: Callable[[], float] = time.monotonic) -> None:
         self.name, self.clock, self._port = name, clock, port
         self.traffic: deque[tuple[str, bytes]] = deque(maxlen=300)
@@ -93,9 +96,18 @@ class Link:
         """Called between reads. It raises to stop a wait."""
         self._buffer = b""
 
-    @property
-    def has_part(self) -> bool:
-        return bool(self._buffer)
+    def has_input(self) -> bool:
+        """Whether anything has come that is not yet taken."""
+        return bool(self._buffer or self._guarded(lambda: self._port.in_waiting))
+
+    def line_is_coming(self, ending: bytes, seconds: float) -> bool:
+        """Whether a whole line is there within this time. It is not taken."""
+        return self._wait(lambda: ending in self._buffer or len(self._buffer) > _LONGEST_LINE, seconds)
+
+    def skip_echo(self, sent: bytes, seconds: float) -> bool:
+        """Take away what was just sent, if it comes back first, as it does through some RS-485 adapters."""
+        self._wait(lambda: len(self._buffer) >= len(sent) or not sent.startswith(self._buffer), seconds)
+        return self._buffer.startswith(sent) and bool(self._take(len(sent)))
 
     def write(self, data: bytes) -> None:
         self.traffic.append((">", data))
@@ -103,7 +115,7 @@ class Link:
 
     def line(self, ending: bytes, seconds: float) -> bytes | None:
         """With its ending. None if no whole one came in time; a part of one is kept for the next call."""
-        if not self._wait(lambda: ending in self._buffer or len(self._buffer) > 4096, seconds):
+        if not self.line_is_coming(ending, seconds):
             return None
         return self._take(self._buffer.find(ending) + len(ending) if ending in self._buffer else len(self._buffer))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pymodbus.framer import FramerRTU
 
-from drivers.errors import PortError, ReplyError
+from drivers.errors import GarbledError, ReplyError, SilenceError
 from drivers.link import Link
 from languages import phrase, tr
 
@@ -17,6 +17,7 @@ _EXCEPTIONS = {
     6: phrase("busy"),
 }
 _GAP_SECONDS, _REPLY_SECONDS = 0.005, 1.0
+_WRITE_ONE = 6
 
 
 def framed(body: bytes) -> bytes:
@@ -24,8 +25,12 @@ def framed(body: bytes) -> bytes:
 
 
 class Master:
+    """Speaks to one unit on a line."""
+
     def __init__(self, link: Link, unit: int) -> None:
-        self._link, self._unit = link, unit
+        self._link = link
+        self._unit = unit
+        self._adapter_echoes = False
 
     def read(self, address: int, count: int, function: int = 3) -> list[int]:
         reply = self._exchange(struct.pack(">BHH", function, address, count), 2 + 2 * count)
@@ -33,7 +38,7 @@ class Master:
 
     def write(self, address: int, values: Sequence[int]) -> None:
         if len(values) == 1:
-            request = struct.pack(">BHH", 6, address, *values)
+            request = struct.pack(">BHH", _WRITE_ONE, address, *values)
         else:
             request = struct.pack(f">BHHB{len(values)}H", 16, address, len(values), 2 * len(values), *values)
         if self._exchange(request, 5) != request[:5]:
@@ -44,11 +49,16 @@ class Master:
     def _exchange(self, request: bytes, length: int) -> bytes:
         """Through USB the gaps between frames are lost, so a reply is told by its length."""
         link = self._link
-        link.discard(_GAP_SECONDS)
-        link.write(framed(bytes([self._unit]) + request))
-        head = link.exactly(2, _REPLY_SECONDS)
+        link.discard()
+        sent = framed(bytes([self._unit]) + request)
+        link.write(sent)
+        deadline = link.clock() + _REPLY_SECONDS
+        # The reply to writing one register is the request itself, so only other exchanges can reveal an echo.
+        if self._adapter_echoes or request[0] != _WRITE_ONE:
+            self._adapter_echoes |= link.skip_echo(sent, _REPLY_SECONDS)
+        head = link.exactly(2, deadline - link.clock())
         if head is None:
-            raise PortError(
+            raise SilenceError(
                 tr(
                     "Unit {unit} on {name} does not answer. Check its cable, power and line settings.",
                     unit=self._unit,
@@ -56,8 +66,9 @@ class Master:
                 )
             )
         frame = head + (link.exactly(3 if head[1] & 0x80 else length + 1, _REPLY_SECONDS) or b"")
+        link.discard(_GAP_SECONDS)  # The silence between frames comes now, so that the next request need not wait.
         if len(frame) < 5 or framed(frame[:-2]) != frame or (frame[0], frame[1] & 0x7F) != (self._unit, request[0]):
-            raise ReplyError(
+            raise GarbledError(
                 tr("The reply on {name} was cut off or damaged. Check the cable and line settings.", name=link.name)
             )
         if frame[1] & 0x80:

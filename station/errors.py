@@ -37,6 +37,10 @@ class UnknownOutcomeError(StationError):
     """A yam's cutting was interrupted. The line waits for the operator to say what became of it."""
 
 
+class NotCommissionedError(StationError):
+    """The cutter may not move: it has no commissioning that still holds, or has just failed one."""
+
+
 class RecordsError(StationError):
     """The data folder cannot be read or written."""
 

@@ -185,6 +185,7 @@ class GaugeSettings(PortSettings):
     least: float = Field(gt=0)
     most: float = Field(gt=0)
     pause_seconds: float = Field(default=0, ge=0, le=5)
+    channel: int = Field(default=1, ge=1, le=9)
     heads: Literal[1, 2] = 1
     head_sign: Literal[1, -1] = 1
     offset: float = 0
@@ -192,7 +193,7 @@ class GaugeSettings(PortSettings):
 
 
 class BalanceSettings(GaugeSettings):
-    protocol: Literal["typed", "mt-sics", "modbus"]  # type: ignore[assignment]
+    protocol: Literal["typed", "mt-sics", "sartorius-sbi", "a-and-d", "ohaus", "modbus"]  # type: ignore[assignment]
 
 
 class Gauges(_Section):
@@ -209,7 +210,10 @@ class CutterSettings(PortSettings):
     return_seconds: float = Field(ge=0, le=10)
     homing_seconds: float = Field(ge=1, le=600)
     tolerance_mm: float = Field(gt=0, le=1)
-    blade_offset_mm: float = Field(ge=-5000, le=5000)
+    blade_clear_wired: bool
+    yam_present_wired: bool
+    blade_offset_mm: float | None = None
+    """Found in older files, and not used: commissioning finds the zero."""
     travel_mm: float = Field(gt=0, le=5000)
     kerf_mm: float = Field(ge=0, le=10)
     shortest_piece_mm: float = Field(ge=1, le=500)

@@ -1,6 +1,6 @@
 """A yam as circles along a line: diameters at even nodes from the thin end to the tip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,11 +10,29 @@ GRID = np.linspace(0, 1, NODES)
 
 @dataclass(frozen=True)
 class Yam:
+    """A yam as it was measured. Positions are from the thin end, and rise."""
+
     name: str
     length_mm: float
     weight_g: float | None
     positions_mm: list[float]
     diameters_mm: list[float]
+
+    def outline_readings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Positions and diameters, at most three. The fine detail of a long profile is no sign of a stranger."""
+        positions = np.array(self.positions_mm)
+        if len(positions) > 3:
+            positions = np.clip(self.length_mm * np.array([0.2, 0.5, 0.8]), positions[0], positions[-1])
+        return positions, np.interp(positions, self.positions_mm, self.diameters_mm)
+
+    def with_diameter(self, position_mm: float, diameter_mm: float | None) -> "Yam":
+        """The same yam with one reading set, or with None taken out."""
+        readings = dict(zip(self.positions_mm, self.diameters_mm, strict=True))
+        readings.pop(position_mm, None)
+        if diameter_mm is not None:
+            readings[position_mm] = diameter_mm
+        positions = sorted(readings)
+        return replace(self, positions_mm=positions, diameters_mm=[readings[at] for at in positions])
 
 
 def interpolation(shares: np.ndarray) -> np.ndarray:

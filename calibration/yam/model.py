@@ -115,12 +115,7 @@ class ShapeModel:
                 )
             )
         process = self.weighed if volume else self.unweighed
-        positions, readings = np.array(yam.positions_mm), np.array(yam.diameters_mm)
-        if len(positions) > 3:  # The fine detail of a long profile is no sign of a stranger.
-            positions, readings = (
-                (at := length * np.array([0.2, 0.5, 0.8]).clip(*positions[[0, -1]] / length)),
-                np.interp(at, positions, readings),
-            )
+        positions, readings = yam.outline_readings()
         distance, likelihood = process.surprise(length, volume, positions, readings)
         for other in (length - positions, positions[::-1]):
             turned, its_likelihood = process.surprise(length, volume, other, readings)

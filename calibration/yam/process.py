@@ -65,6 +65,16 @@ class Process:
         distance = float(away @ np.linalg.solve(spread, away))
         return distance, -(distance + float(np.linalg.slogdet(spread)[1])) / 2
 
+    def log_volume(self, length: float, positions: np.ndarray, readings: np.ndarray) -> tuple[float, float]:
+        """For a process without weights: the expected log of the volume in cm³, and its SD by the delta method."""
+        diameters, sd = self.predict(length, None, positions, readings)
+        _, at, spread = self._prior(length, None, positions)
+        slopes = 2 * diameters / (diameters**2).sum()
+        links = at @ self.covariance @ slopes
+        variance = slopes @ self.covariance @ slopes - links @ np.linalg.solve(spread, links)
+        volume = cumulative_cm3(np.hypot(diameters, sd), length)[-1]
+        return float(np.log(volume)), float(np.sqrt(max(variance, 0)))
+
     def piece_errors(self, lengths: np.ndarray, volumes: np.ndarray | None, candidates: np.ndarray) -> np.ndarray:
         """For each pair of positions, the expected relative SD of even pieces' weights, over these yams."""
         total, picked = np.zeros((len(candidates),) * 2), np.argsort(lengths)[:: 1 + len(lengths) // 60]

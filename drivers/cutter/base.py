@@ -1,144 +1,140 @@
-"""The rules that hold for every cutter. A protocol only fills in how each step is spoken."""
+"""The interlocks that hold for every cutter. A protocol only fills in how each step is spoken."""
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
-from drivers.errors import DriverError, GuardOpenError, ReplyError, StoppedError
+from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark, Status
+from drivers.errors import DriverError, GuardOpenError, InterlockError, StoppedError
 from drivers.link import Link
 from languages import tr
 
-_FRESH_SECONDS = 0.5
+AT_REST_SECONDS = 0.02
+"""Between looks at the pins. A foot switch may be down for only a tenth of a second."""
+IN_STROKE_SECONDS = 0.1
+"""Each status request lengthens Grbl's dwell a little."""
+IN_MOTION_SECONDS = 0.2
+"""Grbl's makers advise no more than five requests a second while it steps."""
 
-
-@dataclass(frozen=True)
-class Machine:
-    feed_mm_min: float = 3000
-    stroke_seconds: float = 0.5
-    return_seconds: float = 0.3
-    homing_seconds: float = 90
-    tolerance_mm: float = 0.05
-    least_mm: float = 0
-    most_mm: float = 800
-
-
-@dataclass(frozen=True)
-class Status:
-    state: str
-    idle: bool
-    position_mm: float
-    guard_open: bool
-    blade_on: bool
-    start_input: bool
+_FRESH_SECONDS = 0.3
+_FRESH_TRIES = 3
+_STALL_SECONDS = 4
+_BLADE_RETURN_SECONDS = 2
 
 
 class Cutter(ABC):
-    """Any failure switches the blade off and latches: nothing moves or cuts again on this object.
+    """A cutter's controller. Every status passes the interlocks, in whichever step it is read.
 
-    For one thread, except that any may set ``stop``.
+    Any failure resets the controller and latches: nothing moves or cuts again on this object. It is for one thread,
+    except that any may set ``stop``.
     """
 
     simulated = False
 
-    def __init__(self, link: Link, machine: Machine, stop: threading.Event | None = None) -> None:
-        self.link, self.machine, self.stop = link, machine, stop or threading.Event()
+    def __init__(self, link: Link, setup: CutterSetup, stop: threading.Event | None = None) -> None:
+        self.link = link
+        self.setup = setup
+        self.stop = stop or threading.Event()
         self.fault: str | None = None
-        self._homed = False
-        self._target: float | None = None
-        self._verified_at: float | None = None
+        self.reach: Reach | None = None
+        """None until it is homed."""
+        self.on_status: Callable[[Status], None] = lambda _status: None
+        """Told of every status, before the interlocks see it."""
+        self._target_mm: float | None = None
+        self._guard_may_open = False
+        self._blade_may_be_down = False
+        self._blade_was_down = False
         link.check = self._check_stop
 
     def connect(self) -> None:
-        """Moves nothing."""
+        """Make sure of what is on the port. This moves nothing."""
         with self._step():
             self._connect()
 
-    def status(self) -> Status:
-        """Never an earlier one."""
+    def read_settings(self) -> ControllerSettings:
         with self._step():
-            return self._status()
+            self._look()  # A held Grbl would not answer.
+            return self._read_settings()
 
-    def idle(self) -> Status:
-        """Waits a moment, and still notices Stop and faults."""
+    def review(self, settings: ControllerSettings) -> list[Remark]:
+        """What is amiss in the controller, for commissioning. This moves nothing."""
         with self._step():
-            self.link.line(b"\0", 0.2)
-            return self._status()
+            return self._review(settings)
 
-    def require_guard_closed(self) -> None:
-        """For between yams, where an open guard is no fault."""
-        if self.status().guard_open:
-            raise GuardOpenError(
-                tr(
-                    "The cutter on {name} reports its guard open, or is held. Close it, and release the hold.",
-                    name=self.link.name,
-                )
-            )
+    def watch(self, *, guard_may_open: bool = False) -> Status:
+        """Wait a moment at rest, then ask for a new status. Between yams an open guard is no fault."""
+        with self._step(guard_may_open=guard_may_open):
+            self._wait(AT_REST_SECONDS)
+            return self._look()
 
-    def home(self) -> None:
-        self.require_guard_closed()
+    def home(self, settings: ControllerSettings) -> float:
+        """Run the homing cycle and nothing more. Returns the position at which it ends."""
         with self._step():
-            self._homed, self._target = False, None
+            self.reach = None
+            self._target_mm = None
+            self._look()
             self._home()
-            self._at_rest()
-            self._homed = True
+            home_mm = self._look().position_mm
+            self.reach = self._reach(settings, home_mm)
+            self._require_rest(self._look())
+            return home_mm
 
     def move(self, position_mm: float) -> None:
+        """Go to a position, and see the carriage at rest there."""
         with self._step():
-            if not self._homed:
-                raise ReplyError(tr("The cutter has not been homed. Home it first."))
-            if not self.machine.least_mm <= position_mm <= self.machine.most_mm:
-                raise ReplyError(
-                    tr(
-                        "{position_mm:g} mm is outside the cutter's travel. Check the plan and the blade offset.",
-                        position_mm=position_mm,
-                    )
-                )
-            self._target = None
-            self._move(position_mm)
-            self._target = position_mm
+            if self.reach is None:
+                raise InterlockError(tr("The cutter has not been homed. Home it first."))
+            if not self.reach.holds(position_mm):
+                raise InterlockError(tr("{position_mm:g} mm is outside the cutter's travel.", position_mm=position_mm))
+            before = self._look()
+            self._require_rest(before)
+            self._target_mm = round(position_mm, 3)
+            self._begin_move(self._target_mm)
+            seconds = 60 * abs(position_mm - before.position_mm) / self.setup.feed_mm_min
+            self._require_target(self._finish(3 * seconds, IN_MOTION_SECONDS))
 
-    def verify(self) -> None:
-        """That a fresh status shows the carriage idle at the last move's target."""
+    def stroke(self, is_wanted: Callable[[], bool]) -> bool:
+        """Fire the blade once, at the last move's target. Returns False if at the last moment it was not wanted."""
         with self._step():
-            self._at_target()
-        self._verified_at = self.link.clock()
-
-    def stroke(self) -> None:
-        """Once, and only straight after ``verify``. It counts only if a fresh status still shows all well."""
-        verified_at = self._verified_at
-        with self._step():
-            if verified_at is None:
-                raise ReplyError(tr("The carriage's position was not verified. The blade was not fired."))
-            if self.link.clock() - verified_at > _FRESH_SECONDS:
-                self._at_target()
-            assert self._target is not None
-            self._stroke(self._target)
-            self._at_target()
-            self._target = None
+            status = self._fresh_look()
+            target_mm = self._require_target(status)
+            if status.yam_present is False:
+                raise InterlockError(tr("The cutter on {name} sees no yam on its carriage.", name=self.link.name))
+            if not is_wanted():
+                return False
+            self._check_stop()
+            self._blade_may_be_down = True
+            self._blade_was_down = False
+            self._begin_stroke(target_mm)
+            every = AT_REST_SECONDS if self.setup.blade_clear_wired else IN_STROKE_SECONDS
+            self._await_blade_clear(self._finish(self.setup.stroke_seconds + self.setup.return_seconds, every))
+            self._require_target(self._look())  # Grbl tells of its outputs in one of two reports.
+            self._blade_may_be_down = False
+            self._target_mm = None
+            return True
 
     def abort(self, why: str) -> None:
-        """Resets the controller, which switches the blade off. A feed hold would leave it on."""
+        """Reset the controller, which switches the blade off. A feed hold would leave it on."""
         if self.fault is None:
-            self.fault, self.link.check = why, lambda: None
+            self.fault = why
+            self.link.check = lambda: None
             with suppress(DriverError):
                 self._reset()
 
     def close(self) -> None:
-        if self.stop.is_set():
-            self.abort(tr("Stop was pressed."))
+        """Reset the controller, whatever it was doing, and let go of the port."""
+        self.abort(tr("It was disconnected."))
         self.link.close()
 
     @contextmanager
-    def _step(self) -> Iterator[None]:
+    def _step(self, *, guard_may_open: bool = False) -> Iterator[None]:
         if self.fault is not None:
-            raise ReplyError(
+            raise InterlockError(
                 tr("The cutter was stopped, and must be connected and homed again. {fault}", fault=self.fault)
             )
-        self._verified_at = None
+        self._guard_may_open = guard_may_open
         try:
-            self._check_stop()
             yield
         except BaseException as error:
             self.abort(str(error) or type(error).__name__)
@@ -148,40 +144,141 @@ class Cutter(ABC):
         if self.stop.is_set():
             raise StoppedError(tr("Stop was pressed."))
 
-    def _at_rest(self) -> Status:
-        status = self._status()
-        if status.guard_open:
-            raise GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
-        if status.blade_on or not status.idle:
-            raise ReplyError(
-                tr(
-                    "The cutter on {name} is not at rest: {state}.",
-                    name=self.link.name,
-                    state=tr("its blade is on") if status.blade_on else status.state,
-                )
-            )
+    def _look(self) -> Status:
+        """Ask for a status, and hold it to the interlocks. One that arrived earlier is never reused."""
+        status = self._ask_status()
+        self._inspect(status)
         return status
 
-    def _at_target(self) -> None:
-        position = self._at_rest().position_mm
-        if self._target is None or not abs(position - self._target) <= self.machine.tolerance_mm:
-            raise ReplyError(
+    def _fresh_look(self) -> Status:
+        """A status that was slow to arrive says how things were, not how they are."""
+        for _ in range(_FRESH_TRIES):
+            asked_at = self.link.clock()
+            status = self._look()
+            if self.link.clock() - asked_at <= _FRESH_SECONDS:
+                return status
+        raise InterlockError(
+            tr("The cutter on {name} answers too slowly to be trusted. The blade was not fired.", name=self.link.name)
+        )
+
+    def _inspect(self, status: Status) -> None:
+        """The interlocks that hold at every moment."""
+        self.on_status(status)
+        name = self.link.name
+        if status.guard_open and not self._guard_may_open:
+            raise self._guard_opened()
+        if status.held and not self._guard_may_open:
+            raise GuardOpenError(tr("The cutter on {name} is held, as it is after its guard was opened.", name=name))
+        if status.limit_pressed and self.reach is not None:  # Homing may begin on the switch, and presses it.
+            raise InterlockError(tr("A limit switch of the cutter on {name} is pressed.", name=name))
+        if self._blade_may_be_down:
+            self._blade_was_down |= status.blade_clear is False
+        elif status.blade_on:
+            raise InterlockError(tr("The blade of the cutter on {name} is on, unasked.", name=name))
+        elif status.blade_clear is False:
+            raise self._blade_not_clear()
+
+    def _finish(self, seconds: float, every: float) -> Status:
+        """Watch the job to its end, and return a status from after that. A move has time while it makes headway."""
+        deadline = self.link.clock() + seconds + _STALL_SECONDS
+        last_mm = None
+        while True:
+            if self._is_working():
+                self._wait(every)
+            had_finished = not self._is_working()
+            status = self._look()
+            if had_finished:
+                return status
+            if status.position_mm != last_mm:
+                last_mm = status.position_mm
+                deadline = max(deadline, self.link.clock() + _STALL_SECONDS)
+            if self.link.clock() > deadline:
+                raise InterlockError(
+                    tr(
+                        "The cutter on {name} did not finish in time, and is in the state {state}.",
+                        name=self.link.name,
+                        state=status.state,
+                    )
+                )
+
+    def _await_blade_clear(self, status: Status) -> None:
+        """Where the input is wired, it must have seen the blade go down, and must see it come back."""
+        deadline = self.link.clock() + _BLADE_RETURN_SECONDS
+        while status.blade_clear is False:
+            if self.link.clock() > deadline:
+                raise self._blade_not_clear()
+            self._wait(AT_REST_SECONDS)
+            status = self._look()
+        if status.blade_clear and not self._blade_was_down:
+            raise InterlockError(
                 tr(
-                    "The carriage on {name} is at {position:g} mm, not at its target. Check the controller's units.",
+                    "The blade of the cutter on {name} was not seen to move. Check its air and its sensor.",
                     name=self.link.name,
-                    position=position,
                 )
             )
+
+    def _require_rest(self, status: Status) -> None:
+        if status.blade_on or not status.idle:
+            state = tr("its blade is on") if status.blade_on else status.state
+            raise InterlockError(tr("The cutter on {name} is not at rest: {state}.", name=self.link.name, state=state))
+
+    def _require_target(self, status: Status) -> float:
+        """Returns the target, at which the carriage is at rest."""
+        self._require_rest(status)
+        if self._target_mm is None:
+            raise InterlockError(tr("The carriage was not moved to a cut. The blade was not fired."))
+        if not abs(status.position_mm - self._target_mm) <= self.setup.tolerance_mm:
+            raise InterlockError(
+                tr(
+                    "The carriage on {name} is at {position:g} mm, not at its target of {target:g} mm.",
+                    name=self.link.name,
+                    position=status.position_mm,
+                    target=self._target_mm,
+                )
+            )
+        return self._target_mm
+
+    def _guard_opened(self) -> GuardOpenError:
+        return GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
+
+    def _blade_not_clear(self) -> InterlockError:
+        return InterlockError(
+            tr("The blade of the cutter on {name} is not clear. Check it and its sensor.", name=self.link.name)
+        )
 
     @abstractmethod
     def _connect(self) -> None: ...
+
     @abstractmethod
-    def _status(self) -> Status: ...
+    def _read_settings(self) -> ControllerSettings: ...
+
+    @abstractmethod
+    def _review(self, settings: ControllerSettings) -> list[Remark]: ...
+
+    @abstractmethod
+    def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach: ...
+
+    @abstractmethod
+    def _ask_status(self) -> Status: ...
+
+    @abstractmethod
+    def _wait(self, seconds: float) -> None:
+        """Let time pass, or less of it if the job ends."""
+
+    @abstractmethod
+    def _is_working(self) -> bool:
+        """Whether the job that was begun has yet to be reported finished."""
+
     @abstractmethod
     def _home(self) -> None: ...
+
     @abstractmethod
-    def _move(self, position_mm: float) -> None: ...
+    def _begin_move(self, position_mm: float) -> None:
+        """Send it once. It is never sent again, since a lost reply looks like a lost request."""
+
     @abstractmethod
-    def _stroke(self, position_mm: float) -> None: ...
+    def _begin_stroke(self, position_mm: float) -> None:
+        """Likewise, and with no wait before it."""
+
     @abstractmethod
     def _reset(self) -> None: ...

@@ -1,182 +1,208 @@
-"""Grbl 1.1 and grblHAL, one line at a time.
+"""Grbl 1.1 and grblHAL.
 
-``ok`` means accepted, and an aborted dwell answers ``ok`` too. So every step ends in a fresh status, and a
-banner, an alarm or anything unforeseen at any moment is a fault.
+``ok`` means accepted, and an aborted dwell answers ``ok`` too. So every step ends in a fresh status, and a banner, an
+alarm or anything unforeseen at any moment is a fault. Moves are in machine coordinates, which no work offset shifts.
 """
 
-import re
-from dataclasses import dataclass
+import threading
 
-from drivers.cutter.base import Cutter, Status
-from drivers.errors import GuardOpenError, PortError, ReplyError
-from drivers.link import Framing
-from languages import phrase, tr
+from drivers.cutter import grbl_settings
+from drivers.cutter.base import AT_REST_SECONDS, IN_MOTION_SECONDS, Cutter
+from drivers.cutter.grbl_replies import GUARD_REPLIES, HOMING_FAILURES, MEANINGS, Report, is_chatter, parse_report
+from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark, Status
+from drivers.errors import DriverError, HomingError, InterlockError, PortError, ReplyError
+from drivers.link import Framing, Link
+from languages import tr
 
 FRAMING = Framing(115200)
 SIMULATOR_MESSAGE = "[MSG:Seedlab simulator]"
+
 _RESET = b"\x18"
-_REPLY_SECONDS, _BOOT_SECONDS, _POLL_SECONDS = 2.0, 5.0, 0.25
-_MEANINGS = {
-    "error:5": phrase("homing is disabled; set $22=1"),
-    "error:9": phrase("the controller is locked"),
-    "ALARM:1": phrase("hard limit"),
-    "ALARM:2": phrase("soft limit"),
-    "ALARM:3": phrase("reset while moving"),
-    "ALARM:9": phrase("the homing switch was not found"),
-}
-_STATUS = re.compile(r"<([A-Za-z]+(?::\d)?)((?:\|[A-Za-z]+(?::[^|<>]*)?)+)>")
-
-
-@dataclass(frozen=True)
-class Report:
-    state: str
-    fields: dict[str, str]
-
-    def x(self, field: str) -> float | None:
-        match = re.fullmatch(r"(-?\d+\.\d+)(,-?\d+\.\d+)*", self.fields.get(field, ""))
-        return float(match[1]) if match else None
-
-    @property
-    def guard_open(self) -> bool:
-        """The stock firmware's door pin shows as the hold pin."""
-        return self.state in ("Door:1", "Door:2") or bool({"D", "H"} & set(self.fields.get("Pn", "")))
-
-
-def parse_report(line: str) -> Report | None:
-    match = _STATUS.fullmatch(line)
-    return Report(match[1], dict(part.partition(":")[::2] for part in match[2][1:].split("|"))) if match else None
+_REPLY_SECONDS, _BOOT_SECONDS, _RESET_SECONDS, _LINE_SECONDS = 2.0, 5.0, 0.8, 0.2
+_LIMIT, _START, _CYCLE_START, _BLADE_CLEAR, _YAM_PRESENT = "X", "P", "S", "Y", "Z"
+_GUARD = {"D", "H"}
+"""In a stock build the door pin shows as the hold pin."""
+_NOT_HOMED_YET = "ALARM:11"
 
 
 class Grbl(Cutter):
-    _work_offset = 0.0
-    _blade_on = _door_may_open = False
+    """The carriage is the X axis, and the blade's valve is on the coolant output."""
+
+    def __init__(self, link: Link, setup: CutterSetup, stop: threading.Event | None = None) -> None:
+        super().__init__(link, setup, stop)
+        self._oks_owed = 0
+        self._listing: list[str] | None = None
+        self._work_offset_mm: float | None = None
+        self._blade_on = False
 
     def _connect(self) -> None:
         """Opening the port may reboot the board. Either way a banner follows the reset."""
         self.link.discard(0.1)
         self.link.write(_RESET)
-        deadline = self.link.clock() + _BOOT_SECONDS
-        while b"Grbl" not in (self.link.line(b"\n", 0.2) or b""):
-            if self.link.clock() > deadline:
-                raise PortError(
-                    tr("No Grbl controller answers on {name}. Check the port, cable and power.", name=self.link.name)
-                )
+        if not self._await_banner(_BOOT_SECONDS):
+            raise PortError(
+                tr("No Grbl controller answers on {name}. Check the port, cable and power.", name=self.link.name)
+            )
         self.simulated = SIMULATOR_MESSAGE.encode() in self.link.discard(0.3)
 
-    def _status(self) -> Status:
-        self._door_may_open = True  # It does between yams, and the status then says so.
-        try:
-            self._expect_silence()
-            self.link.write(b"?")
-            report = self._next(_REPLY_SECONDS)
-        finally:
-            self._door_may_open = False
-        if not isinstance(report, Report):
-            raise self._unexpected(report)
-        position, machine = report.x("WPos"), report.x("MPos")
-        if position is None and machine is None:
-            raise self._unexpected(tr("a status with no position"))
-        position = (machine or 0) - self._work_offset if position is None else position
-        guard_open = report.guard_open or report.state.startswith(("Door", "Hold"))
-        return Status(
-            report.state,
-            report.state == "Idle",
-            position,
-            guard_open,
-            self._blade_on,
-            "P" in report.fields.get("Pn", ""),
-        )
+    def _read_settings(self) -> ControllerSettings:
+        self._listing = []
+        for command in grbl_settings.LISTINGS:
+            self._command(command)
+        lines = self._listing
+        self._listing = None
+        return grbl_settings.parse_listing(lines)
+
+    def _review(self, settings: ControllerSettings) -> list[Remark]:
+        return grbl_settings.review(settings, self.setup)
+
+    def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach:
+        return grbl_settings.reach(settings, home_mm)
+
+    def _ask_status(self) -> Status:
+        self._take_what_has_come()
+        self.link.write(b"?")
+        deadline = self.link.clock() + _REPLY_SECONDS
+        while self.link.clock() < deadline:
+            if status := self._take_line(deadline - self.link.clock()):
+                return status
+        raise PortError(tr("The cutter on {name} does not answer. Check its cable and power.", name=self.link.name))
+
+    def _wait(self, seconds: float) -> None:
+        was_working = self._is_working()
+        deadline = self.link.clock() + seconds
+        while self.link.clock() < deadline and self._is_working() == was_working:
+            self._listen(deadline - self.link.clock())
+
+    def _is_working(self) -> bool:
+        return self._oks_owed > 0
 
     def _home(self) -> None:
-        self._command("$H", self.machine.homing_seconds)
-        self._command("G21 G90")
-        self._command("M9")
-
-    def _move(self, position_mm: float) -> None:
-        self._command(f"G1 X{position_mm:.3f} F{self.machine.feed_mm_min:.0f}")
-        self._expect_silence()
-        self.link.write(b"G4 P0\n")
-        # How long that takes depends on the controller's own limits, so it is waited for while it makes headway.
-        done, last, deadline = False, None, self.link.clock() + 2 * _REPLY_SECONDS
-        while not done:
-            reply = self._next(_POLL_SECONDS)
-            if reply is not None:
-                if reply != "ok":
-                    raise self._unexpected(reply)
-                return
-            self.link.write(b"?")
-            if done := (reply := self._next(_REPLY_SECONDS)) == "ok":
-                reply = self._next(_REPLY_SECONDS)
-            if not isinstance(reply, Report):
-                raise self._unexpected(reply)
-            if reply.guard_open:
-                raise GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
-            if (place := reply.x("MPos") or reply.x("WPos")) != last:
-                last, deadline = place, self.link.clock() + 2 * _REPLY_SECONDS
-            if reply.state not in ("Run", "Idle") or self.link.clock() > deadline:
-                raise ReplyError(
+        """Grbl answers no status request while it homes. A build of grblHAL may, and is then watched."""
+        deadline = self.link.clock() + self.setup.homing_seconds
+        self._send("$H")
+        while self._is_working():
+            if self.link.clock() > deadline:
+                raise HomingError(
                     tr(
-                        "The cutter on {name} stopped before its target, in the state {state}.",
-                        name=self.link.name,
-                        state=reply.state,
+                        "Homing took over {seconds:g} s. Raise its speed, $25, or homing_seconds. If the carriage did "
+                        "not move, the firmware homes Z first: build it to home X alone.",
+                        seconds=self.setup.homing_seconds,
                     )
                 )
+            self.link.write(b"?")
+            self._wait(IN_MOTION_SECONDS)
+        self._wait(_LINE_SECONDS)  # The last request may yet be answered.
+        self._command("G21 G90")
 
-    def _stroke(self, position_mm: float) -> None:
-        self._command("M8")
-        self._command(f"G4 P{self.machine.stroke_seconds:.2f}", self.machine.stroke_seconds + _REPLY_SECONDS)
-        self._command("M9")
-        self._command(f"G4 P{self.machine.return_seconds:.2f}", self.machine.return_seconds + _REPLY_SECONDS)
-        self._status()  # A change of the outputs shows in one of the next two.
+    def _begin_move(self, position_mm: float) -> None:
+        self._command(f"G53 G1 X{position_mm:.3f} F{self.setup.feed_mm_min:.0f}")
+        self._send("G4 P0")  # Answered when the move has ended.
+
+    def _begin_stroke(self, position_mm: float) -> None:
+        """In one write, so that the controller ends the stroke by itself if the station or its cable fails."""
+        self._send("M8", f"G4 P{self.setup.stroke_seconds:.2f}", "M9", f"G4 P{self.setup.return_seconds:.2f}")
 
     def _reset(self) -> None:
-        for _ in range(2):  # Harmless to repeat, and the first may be lost.
+        for _ in range(2):  # Harmless to repeat, and one that comes just after a limit's alarm is ignored.
             self.link.write(_RESET)
-            deadline = self.link.clock() + 0.8
-            while self.link.clock() < deadline:
-                if (self.link.line(b"\n", 0.1) or b"").startswith(b"Grbl"):
-                    return
+            if self._await_banner(_RESET_SECONDS):
+                return
 
-    def _command(self, line: str, seconds: float = _REPLY_SECONDS) -> None:
-        self._expect_silence()
-        self.link.write(f"{line}\n".encode("ascii"))  # CR LF would be two lines.
+    def _await_banner(self, seconds: float) -> bool:
         deadline = self.link.clock() + seconds
-        while isinstance(reply := self._next(deadline - self.link.clock()), Report):
-            pass
-        if reply != "ok":
-            raise self._unexpected(reply)
+        while self.link.clock() < deadline:
+            if b"Grbl" in (self.link.line(b"\n", 0.1) or b""):
+                return True
+        return False
 
-    def _expect_silence(self) -> None:
-        """Nothing is sent over a line that has only begun to arrive, which may be an alarm."""
-        while (reply := self._next(0)) is not None or self.link.has_part:
-            reply = reply or self._next(0.2)
-            if not isinstance(reply, Report) and (reply is not None or self.link.has_part):
-                raise self._unexpected(reply or tr("part of a line"))
+    def _send(self, *lines: str) -> None:
+        self.link.write("".join(f"{line}\n" for line in lines).encode("ascii"))  # CR LF would be two lines.
+        self._oks_owed += len(lines)
 
-    def _next(self, seconds: float) -> Report | str | None:
-        """The next line that matters."""
-        deadline = self.link.clock() + seconds
-        while (raw := self.link.line(b"\n", deadline - self.link.clock())) is not None:
-            line = raw.decode("latin-1").strip()
-            if report := parse_report(line):
-                self._work_offset = self._work_offset if (offset := report.x("WCO")) is None else offset
-                if "Ov" in report.fields or "A" in report.fields:
-                    self._blade_on = "F" in report.fields.get("A", "")
-                return report
-            if line and not (
-                re.fullmatch(r"\[[^]]*]", line)
-                and not re.search("Reset|unlock" if self._door_may_open else "Door|Reset|unlock", line)
-            ):
-                return line
+    def _command(self, line: str) -> None:
+        """Send a line that is answered at once. If it is not, a status says whether a hold keeps it waiting."""
+        self._send(line)
+        self._wait(IN_MOTION_SECONDS)
+        if self._is_working():
+            self._finish(0, IN_MOTION_SECONDS)
+
+    def _take_what_has_come(self) -> None:
+        """So that no earlier report passes for the answer, and no alarm that has only begun to arrive is missed."""
+        while self.link.has_input():
+            if self.link.line_is_coming(b"\n", _LINE_SECONDS):
+                self._listen(AT_REST_SECONDS)
+            else:
+                raise self._unexpected(tr("part of a line"))
+
+    def _listen(self, seconds: float) -> None:
+        if status := self._take_line(seconds):
+            self._inspect(status)
+
+    def _take_line(self, seconds: float) -> Status | None:
+        """Deal with the next line, if one comes in time. Returns it if it is a status."""
+        line = (self.link.line(b"\n", seconds) or b"").decode("latin-1").strip()
+        if report := parse_report(line):
+            return self._status_from(report)
+        if line == "ok" and self._is_working():
+            self._oks_owed -= 1
+        elif self._listing is not None and grbl_settings.is_listing(line):
+            self._listing.append(line)
+        elif not is_chatter(line) and not (line == _NOT_HOMED_YET and self.reach is None):
+            raise self._unexpected(line)
         return None
 
-    def _unexpected(self, reply: Report | str | None) -> PortError | ReplyError:
-        if reply is None:
-            return PortError(
-                tr("The cutter on {name} does not answer. Check its cable and power.", name=self.link.name)
+    def _status_from(self, report: Report) -> Status:
+        if "Ov" in report.fields or "A" in report.fields:
+            self._blade_on = "F" in report.fields.get("A", "")
+        pins = report.pins
+        self._check_pins_are_known(pins)
+        return Status(
+            state=report.state,
+            idle=report.state == "Idle",
+            position_mm=self._machine_position(report),
+            guard_open=bool(pins & _GUARD) or report.state in ("Door:1", "Door:2"),
+            held=report.state.startswith(("Hold", "Door")),
+            limit_pressed=_LIMIT in pins,
+            blade_on=self._blade_on,
+            start_input=_START in pins,
+            blade_clear=_BLADE_CLEAR in pins if self.setup.blade_clear_wired else None,
+            yam_present=_YAM_PRESENT in pins if self.setup.yam_present_wired else None,
+        )
+
+    def _check_pins_are_known(self, pins: set[str]) -> None:
+        known = {_LIMIT, _START, _CYCLE_START, *_GUARD}
+        if self.setup.blade_clear_wired:
+            known.add(_BLADE_CLEAR)
+        if self.setup.yam_present_wired:
+            known.add(_YAM_PRESENT)
+        if unknown := pins - known:
+            raise InterlockError(
+                tr(
+                    "The cutter on {name} shows the input {pins}, which Seedlab was not told of. If it is a limit pin "
+                    "with nothing on it, tie it to its released level, or check $5.",
+                    name=self.link.name,
+                    pins=", ".join(sorted(unknown)),
+                )
             )
-        text = reply.state if isinstance(reply, Report) else reply
-        meaning = tr("it was reset") if text.startswith("Grbl") else tr(_MEANINGS.get(text, ""))
+
+    def _machine_position(self, report: Report) -> float:
+        """With ``$10`` even, a report holds the work position, and only now and then the offset."""
+        if (offset_mm := report.x("WCO")) is not None:
+            self._work_offset_mm = offset_mm
+        if (machine_mm := report.x("MPos")) is not None:
+            return machine_mm
+        work_mm = report.x("WPos")
+        if work_mm is None or self._work_offset_mm is None:
+            raise self._unexpected(tr("a status with no machine position"))
+        return round(work_mm + self._work_offset_mm, 3)
+
+    def _unexpected(self, text: str) -> DriverError:
+        if text in GUARD_REPLIES:
+            return self._guard_opened()
+        if text in HOMING_FAILURES:
+            return HomingError(tr(HOMING_FAILURES[text]))
+        meaning = tr("it was reset") if text.startswith("Grbl") else tr(MEANINGS.get(text, ""))
         return ReplyError(
             tr(
                 "The cutter on {name} sent {text!r}{which}.",

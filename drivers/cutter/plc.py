@@ -1,28 +1,31 @@
 """A PLC over Modbus RTU. Each command carries a job number, which the PLC executes once and echoes."""
 
 import struct
+import threading
+from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 
-from drivers.cutter.base import Cutter, Status
-from drivers.errors import DriverError, GuardOpenError, ReplyError
-from drivers.link import Framing
+from drivers.cutter.base import AT_REST_SECONDS, Cutter
+from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark, Status
+from drivers.errors import DriverError, GarbledError, ReplyError, SilenceError
+from drivers.link import Framing, Link
 from drivers.modbus import Master
 from languages import phrase, tr
 
 FRAMING = Framing(19200, "8E1")
 MAP_VERSION = 1
-COMMAND, STOP, STATUS = 0, 10, 100
+COMMAND, STOP, STATUS, SETTINGS = 0, 10, 100, 110
 COMMAND_LAYOUT = struct.Struct(">IHiHH")
 """Job, action, position in µm, stroke in ms, feed in mm/min."""
 STATUS_LAYOUT = struct.Struct(">HIIHHHi")
-"""Map version, job accepted, job finished, state, fault code, flags, position in µm."""
-FAULTS = {
-    1: phrase("stopped"),
-    2: phrase("the guard was opened"),
-    3: phrase("a command was refused"),
-    4: phrase("a limit or drive fault"),
-    5: phrase("the station went silent"),
-}
+"""The fields of ``Registers``."""
+SETTINGS_LAYOUT = struct.Struct(">iiI")
+"""The least and the greatest position in µm, and a checksum of the PLC's program and settings."""
+
+_READ_TRIES = 3
+_TAKE_UP_SECONDS = 1
+_ANY_TRAVEL = Reach(-10_000, 10_000)
+_LEAST, _MOST, _CHECKSUM = "registers 110–111", "registers 112–113", "registers 114–115"
 
 
 class Action(IntEnum):
@@ -37,100 +40,206 @@ class State(IntEnum):
     FAULT = 2
 
 
+class Fault(IntEnum):
+    NONE = 0
+    STOPPED = 1
+    GUARD = 2
+    REFUSED = 3
+    LIMIT = 4
+    WATCHDOG = 5
+
+
 class Flag(IntFlag):
     HOMED = 1
     BLADE_ON = 2
     GUARD_OPEN = 4
     START = 8
+    BLADE_CLEAR = 16
+    YAM_PRESENT = 32
+    LIMIT = 64
+    HAS_SETTINGS = 128
     SIMULATED = 0x8000
 
 
+_FAULT_WORDS: dict[int, str] = {
+    Fault.STOPPED: phrase("stopped"),
+    Fault.REFUSED: phrase("a command was refused"),
+    Fault.LIMIT: phrase("a limit or drive fault"),
+    Fault.WATCHDOG: phrase("the station went silent"),
+}
+_STATE_WORDS: dict[int, str] = {State.IDLE: "idle", State.BUSY: "busy"}
+
+
+@dataclass(frozen=True)
+class Registers:
+    """The PLC's status block."""
+
+    map_version: int
+    job_accepted: int
+    job_finished: int
+    state: int
+    fault: int
+    flags: int
+    position_um: int
+
+    def shows(self, flag: Flag) -> bool:
+        return bool(self.flags & flag)
+
+
 class Plc(Cutter):
-    unit = 1
-    _job: int | None = None
+    """Reads are tried again, and so is the stop. A job is written once."""
+
+    def __init__(self, link: Link, setup: CutterSetup, stop: threading.Event | None = None) -> None:
+        super().__init__(link, setup, stop)
+        self._master = Master(link, setup.unit)
+        self._job: int | None = None
+        """The last one's number. None until the device is known to be a cutter."""
+        self._job_sent_at: float | None = None
+        """None once it has finished."""
 
     def _connect(self) -> None:
         self.link.discard(0.1)
-        version, job, _, state, _, flags, _ = self._read()
-        if version != MAP_VERSION:
+        registers = self._read_status()
+        if registers.map_version != MAP_VERSION:
             raise ReplyError(
                 tr(
                     "The device on {name} does not have the cutter's register map. Check the port and unit.",
                     name=self.link.name,
                 )
             )
-        self._job, self.simulated = job, bool(flags & Flag.SIMULATED)
-        if state == State.BUSY:
+        self._job = registers.job_accepted
+        self.simulated = registers.shows(Flag.SIMULATED)
+        if registers.state == State.BUSY:
             self._reset()
 
-    def _status(self) -> Status:
-        _, accepted, finished, state, fault, flags, position = self._read()
-        if self._homed and (state == State.FAULT or not flags & Flag.HOMED or not accepted == finished == self._job):
-            raise self._lost(state, fault)
-        name = "idle" if state == State.IDLE else "busy" if state == State.BUSY else "fault"
+    def _read_settings(self) -> ControllerSettings:
+        if not self._read_status().shows(Flag.HAS_SETTINGS):
+            return {}
+        values = self._read(SETTINGS, SETTINGS_LAYOUT)
+        return dict(zip((_LEAST, _MOST, _CHECKSUM), map(str, values), strict=True))
+
+    def _review(self, settings: ControllerSettings) -> list[Remark]:
+        remarks = self._try_stop_register()
+        if not settings:
+            advice = tr(
+                "The PLC does not give its travel and a checksum in registers 110 to 115, so a change to its program "
+                "cannot be seen. Commission it again after any."
+            )
+            remarks.append(Remark(advice, blocks=False))
+        return remarks
+
+    def _try_stop_register(self) -> list[Remark]:
+        """The PLC must stop, and clear the register itself. Otherwise the next stop might not be noticed."""
+        self._master.write(STOP, [1])
+        self.link.discard(_TAKE_UP_SECONDS)
+        registers = self._read_status()
+        remarks = []
+        if (registers.state, registers.fault) != (State.FAULT, Fault.STOPPED) or registers.shows(Flag.HOMED):
+            remarks.append(
+                Remark(tr("The PLC does not stop when register 10 is set. It must show fault 1, and clear homed."))
+            )
+        if self._read(STOP, struct.Struct(">H")) != (0,):
+            remarks.append(
+                Remark(tr("The PLC does not clear register 10. It must set it back to 0 itself, once it has stopped."))
+            )
+        return remarks
+
+    def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach:
+        if not settings:  # The PLC keeps to its own limits.
+            return _ANY_TRAVEL
+        return Reach(int(settings[_LEAST]) / 1000, int(settings[_MOST]) / 1000)
+
+    def _ask_status(self) -> Status:
+        registers = self._read_status()
+        if self._job_sent_at is not None:
+            self._follow_job(registers, self._job_sent_at)
+        elif self.reach is not None:
+            self._check_still_homed(registers)
         return Status(
-            name,
-            state == State.IDLE,
-            position / 1000,
-            *(bool(flags & flag) for flag in (Flag.GUARD_OPEN, Flag.BLADE_ON, Flag.START)),
+            state=_STATE_WORDS.get(registers.state, "fault"),
+            idle=registers.state == State.IDLE,
+            position_mm=registers.position_um / 1000,
+            guard_open=registers.shows(Flag.GUARD_OPEN),
+            limit_pressed=registers.shows(Flag.LIMIT),
+            blade_on=registers.shows(Flag.BLADE_ON),
+            start_input=registers.shows(Flag.START),
+            blade_clear=registers.shows(Flag.BLADE_CLEAR) if self.setup.blade_clear_wired else None,
+            yam_present=registers.shows(Flag.YAM_PRESENT) if self.setup.yam_present_wired else None,
         )
+
+    def _follow_job(self, registers: Registers, sent_at: float) -> None:
+        if registers.job_accepted != self._job:
+            if self.link.clock() - sent_at > _TAKE_UP_SECONDS:
+                raise self._lost(registers)
+        elif registers.state == State.FAULT:
+            raise self._lost(registers)
+        elif registers.job_finished == self._job and registers.state == State.IDLE:
+            self._job_sent_at = None
+
+    def _check_still_homed(self, registers: Registers) -> None:
+        """A job that is not ours means that it restarted, or that something else commands it."""
+        if registers.state == State.FAULT or not registers.shows(Flag.HOMED) or registers.job_accepted != self._job:
+            raise self._lost(registers)
+
+    def _wait(self, seconds: float) -> None:
+        """Only a status tells that a job has ended, and a PLC may be asked as often as its line allows."""
+
+    def _is_working(self) -> bool:
+        return self._job_sent_at is not None
 
     def _home(self) -> None:
-        self._run(Action.HOME, 0, self.machine.homing_seconds)
+        self._begin(Action.HOME, 0)
+        self._finish(self.setup.homing_seconds, AT_REST_SECONDS)
 
-    def _move(self, position_mm: float) -> None:
-        self._run(
-            Action.MOVE,
-            position_mm,
-            5 + 180 * (self.machine.most_mm - self.machine.least_mm) / self.machine.feed_mm_min,
-        )
+    def _begin_move(self, position_mm: float) -> None:
+        self._begin(Action.MOVE, position_mm)
 
-    def _stroke(self, position_mm: float) -> None:
-        self._run(Action.STROKE, position_mm, 3 + self.machine.stroke_seconds + self.machine.return_seconds)
+    def _begin_stroke(self, position_mm: float) -> None:
+        self._begin(Action.STROKE, position_mm)
 
     def _reset(self) -> None:
         if self._job is None:  # It may be any device, and none is written to unidentified.
             return
+        self.link.discard(2 * AT_REST_SECONDS)  # A reply may be on the wire.
         try:
-            Master(self.link, self.unit).write(STOP, [1])
+            self._master.write(STOP, [1])
         except DriverError:  # Harmless to repeat.
             self.link.discard(0.1)
-            Master(self.link, self.unit).write(STOP, [1])
+            self._master.write(STOP, [1])
 
-    def _run(self, action: Action, position_mm: float, seconds: float) -> None:
-        job = self._job = (self._job or 0) % 0xFFFFFFFF + 1
+    def _begin(self, action: Action, position_mm: float) -> None:
+        self._job = (self._job or 0) % 0xFFFFFFFF + 1
         block = COMMAND_LAYOUT.pack(
-            job,
+            self._job,
             action,
             round(1000 * position_mm),
-            round(1000 * self.machine.stroke_seconds),
-            round(self.machine.feed_mm_min),
+            round(1000 * self.setup.stroke_seconds),
+            round(self.setup.feed_mm_min),
         )
-        Master(self.link, self.unit).write(COMMAND, struct.unpack(f">{len(block) // 2}H", block))
-        started = self.link.clock()
+        self._master.write(COMMAND, struct.unpack(f">{len(block) // 2}H", block))
+        self._job_sent_at = self.link.clock()
+
+    def _read_status(self) -> Registers:
+        return Registers(*self._read(STATUS, STATUS_LAYOUT))
+
+    def _read(self, address: int, layout: struct.Struct) -> tuple[int, ...]:
+        tries_left = _READ_TRIES
         while True:
-            _, accepted, finished, state, fault, flags, _ = self._read()
-            elapsed = self.link.clock() - started
-            if flags & Flag.GUARD_OPEN:
-                raise GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
-            if accepted == finished == job and state == State.IDLE:
-                return
-            if state == State.FAULT if accepted == job else elapsed > 1:  # The PLC has a second to take it up.
-                raise self._lost(state, fault)
-            if elapsed > seconds:
-                raise ReplyError(
-                    tr("The PLC on {name} did not finish job {job} in time.", name=self.link.name, job=job)
-                )
-            self.link.discard(0.04)
+            tries_left -= 1
+            try:
+                words = self._master.read(address, layout.size // 2)
+            except (GarbledError, SilenceError):
+                if not tries_left:
+                    raise
+                self.link.discard(AT_REST_SECONDS)  # The rest of a damaged reply may be on its way.
+            else:
+                return layout.unpack(struct.pack(f">{len(words)}H", *words))
 
-    def _read(self) -> tuple[int, ...]:
-        words = Master(self.link, self.unit).read(STATUS, STATUS_LAYOUT.size // 2)
-        return STATUS_LAYOUT.unpack(struct.pack(f">{len(words)}H", *words))
-
-    def _lost(self, state: int, fault: int) -> ReplyError:
-        cause = (
-            tr(FAULTS.get(fault, phrase("fault {number}")), number=fault)
-            if state == State.FAULT
-            else tr("it restarted, or lost the job")
-        )
+    def _lost(self, registers: Registers) -> DriverError:
+        if registers.state != State.FAULT:
+            cause = tr("it restarted, or lost the job")
+        elif registers.fault == Fault.GUARD:
+            return self._guard_opened()
+        else:
+            cause = tr(_FAULT_WORDS.get(registers.fault, phrase("fault {number}")), number=registers.fault)
         return ReplyError(tr("The PLC on {name} reports: {cause}.", name=self.link.name, cause=cause))

@@ -1,4 +1,4 @@
-"""One line from a gauge, as its values. Each parser raises for anything that is not a measurement.
+"""One line from a caliper or a laser gauge, as its values. Each parser raises for anything that is not a measurement.
 
 A parser returns no values for a line that only informs, such as an identity.
 """
@@ -17,80 +17,61 @@ _OPTO_ERRORS = {
     "3": phrase("out of range"),
 }
 _KEYENCE_ERRORS = {"29": phrase("serial line fault"), "65": phrase("no such amplifier")}
-_SICS_ERRORS = {
-    "S I": phrase("busy or never stable"),
-    "S +": phrase("overload"),
-    "S -": phrase("underload"),
-    "ES": phrase("syntax error"),
-    "ET": phrase("transmission error"),
-    "EL": phrase("logic error"),
-}
-_GRAMS = {"g": Decimal(1), "kg": Decimal(1000), "mg": Decimal("0.001")}
 
 
-def _reported(meaning: str) -> ReplyError:
+def reported(meaning: str) -> ReplyError:
     return ReplyError(tr("The gauge reports an error: {meaning}. Check it, and measure again.", meaning=tr(meaning)))
 
 
-def _torn(line: str) -> ReplyError:
+def torn(line: str) -> ReplyError:
     return ReplyError(tr("{line!r} is not a whole reading. Measure again.", line=line[:40]))
 
 
 def typed(line: str) -> list[Decimal]:
     """Also from a caliper that types. Its keyboard layout may give a decimal comma."""
     if not re.fullmatch(r"[+-]?\d{1,6}([.,]\d{1,6})?", text := line.strip(), re.ASCII):
-        raise _torn(text)
+        raise torn(text)
     return [Decimal(text.replace(",", "."))]
 
 
 def digimatic(line: str) -> list[Decimal]:
     if error := re.fullmatch(r"9\d(\d)\r", line):
-        raise _reported(_DIGIMATIC_ERRORS.get(error[1], line.strip()))
+        raise reported(_DIGIMATIC_ERRORS.get(error[1], line.strip()))
     match = re.fullmatch(r"0\dA([+-](?=[\d.]{8,9}\r)\d+\.\d+)\r", line)
     if match is None:
-        raise _torn(line)
+        raise torn(line)
     return [Decimal(match[1])]
+
+
+def digimatic_channel(line: str) -> int | None:
+    """Of a reading. No maker's document confirms that an error names its channel."""
+    match = re.match(r"0(\d)A", line)
+    return int(match[1]) if match else None
 
 
 def opto_rs(line: str) -> list[Decimal]:
     if line.startswith("SY"):
         return []
     if error := re.fullmatch(r"ERR(\d)\r", line):
-        raise _reported(_OPTO_ERRORS.get(error[1], line.strip()))
+        raise reported(_OPTO_ERRORS.get(error[1], line.strip()))
     match = re.fullmatch(r"([+\- ]\d+\.\d+)[<=>]?\r", line)
     if match is None:
-        raise _torn(line)
+        raise torn(line)
     return [Decimal(match[1].strip())]
 
 
 def keyence(line: str) -> list[Decimal]:
     """A value for each amplifier on a DL-RS1A."""
     if error := re.fullmatch(r"ER,\w\w,(\d\d)\r\n", line):
-        raise _reported(_KEYENCE_ERRORS.get(error[1], tr("code {error}", error=error[1])))
+        raise reported(_KEYENCE_ERRORS.get(error[1], tr("code {error}", error=error[1])))
     match = re.fullmatch(r"(?:M0|MS(?=,\d\d,)|SR,\d\d,037)((?:(?:,\d\d)?,[+-][\dE.]{6})+)\r\n", line)
     fields = re.findall(r"[+-][\dE.]{6}", match[1]) if match else []
     if not fields or any(field.count(".") != 1 for field in fields):
-        raise _torn(line)
+        raise torn(line)
     for field in fields:
         marker = field.replace(".", "")
         if meaning := {"+99999": tr("over range"), "-99999": tr("under range"), "-99998": tr("no value")}.get(
             marker
         ) or ("E" in marker and tr("amplifier fault")):
-            raise _reported(meaning)
+            raise reported(meaning)
     return list(map(Decimal, fields))
-
-
-def mt_sics(line: str) -> list[Decimal]:
-    """In grams."""
-    if meaning := _SICS_ERRORS.get(line.strip()):
-        raise _reported(meaning)
-    if re.fullmatch(r"(Z A|T S .*|I4 A .*)\r\n", line):
-        return []
-    match = re.fullmatch(r"S ([SD]) (?=[ \d.-]{10} ) *(-?\d+(?:\.\d+)?) (\w+)\r\n", line)
-    if match is None:
-        raise _torn(line)
-    if match[1] == "D" or match[3] not in _GRAMS:
-        raise _reported(
-            tr("the weight is not stable") if match[1] == "D" else tr("it weighs in {unit}, not grams", unit=match[3])
-        )
-    return [Decimal(match[2]) * _GRAMS[match[3]]]

@@ -1,41 +1,31 @@
 """Asking a gauge for a value, and making sure that it is one."""
 
 import struct
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from drivers.errors import PortError, ReplyError
-from drivers.gauges import frames
+from drivers.errors import ReplyError, SilenceError, UnsteadyError
+from drivers.gauges.bus import Bus
+from drivers.gauges.dialects import DIALECTS, Dialect
 from drivers.link import Framing, Link
 from drivers.modbus import Master
 from languages import tr
 
-TYPED, MODBUS, OPTO_SIMPLEX = "typed", "modbus", "opto-rs-simplex"
-
-
-@dataclass(frozen=True)
-class Dialect:
-    framing: Framing
-    request: bytes
-    ending: bytes
-    parse: Callable[[str], list[Decimal]]
-    reply_seconds: float = 1.5
-
-
-DIALECTS = {
-    "digimatic": Dialect(Framing(9600), b"1\r", b"\r", frames.digimatic),
-    "opto-rs": Dialect(Framing(4800, "7E2", rts=False), b"?\r", b"\r", frames.opto_rs),
-    OPTO_SIMPLEX: Dialect(Framing(4800, "7E2"), b"", b"\r", frames.opto_rs),
-    "keyence": Dialect(Framing(9600), b"M0\r\n", b"\r\n", frames.keyence),
-    "mt-sics": Dialect(Framing(9600), b"S\r\n", b"\r\n", frames.mt_sics, 10),
-}
+TYPED, MODBUS = "typed", "modbus"
 MODBUS_FRAMING = Framing(19200, "8E1")
 VALUE_TYPES = {"uint16": "H", "int16": "h", "uint32": "I", "int32": "i", "float32": "f"}
+
+_SETTLING_SECONDS = 5
+_NEXT_LINE_SECONDS = 0.25
+"""Lines that follow each other more closely belong to one reading."""
+_STREAM_SECONDS = 1.5
+_STALE_SECONDS = 1
 
 
 @dataclass(frozen=True)
 class RegisterMap:
+    """Where a Modbus gauge keeps its value, and in what form."""
+
     unit: int = 1
     function: int = 3
     address: int = 0
@@ -46,6 +36,8 @@ class RegisterMap:
 
 @dataclass(frozen=True)
 class Setup:
+    """What the lab has told the station about one gauge."""
+
     protocol: str
     least: float
     most: float
@@ -55,6 +47,7 @@ class Setup:
     offset: float = 0.0
     """With two opposed heads, the value is ``offset + head_sign × (first + second)``."""
     pause_seconds: float = 0.0
+    channel: int = 1
     registers: RegisterMap = RegisterMap()
 
     def accept(self, values: list[Decimal]) -> float:
@@ -84,20 +77,24 @@ class Setup:
 
 
 class Gauge:
-    """Connects when it is read, and again after the connection was lost."""
+    """One gauge, on a port that it may share."""
 
-    def __init__(self, setup: Setup, connect: Callable[[], Link]) -> None:
-        self.setup, self._connect = setup, connect
-        self.link: Link | None = None
-        self._is_open = False
-        self._quiet_seconds = 0.0
+    def __init__(self, setup: Setup, bus: Bus) -> None:
+        self.setup = setup
+        self.bus = bus
+
+    @property
+    def has_button(self) -> bool:
+        return self.setup.protocol in DIALECTS and self._dialect.has_button
 
     def measure(self) -> float:
         """Two readings that agree. A stale reply, a lost digit or a moving jaw would not."""
-        first, second = self.read(), self.read()
-        if abs(first - second) > max(0.2, 0.002 * second):
-            first, second = second, self.read()
-        if abs(first - second) > max(0.2, 0.002 * second):
+        first = self.read()
+        second = self.read()
+        if not _agree(first, second):
+            first = second
+            second = self.read()
+        if not _agree(first, second):
             raise ReplyError(
                 tr(
                     "The reading is not steady: {first:g}, then {second:g}. Hold still, and measure again.",
@@ -108,37 +105,120 @@ class Gauge:
         return second
 
     def read(self) -> float:
-        if self.link is None or not self._is_open:
-            self.link, self._is_open = self._connect(), True
-        try:
-            self.link.discard(max(self._quiet_seconds, self.setup.pause_seconds))
-            self._quiet_seconds = 0.3  # After a failure, the rest of its reply may still be on the way.
-            values = self._registers(self.link) if self.setup.protocol == MODBUS else self._line(self.link)
-        except PortError:
-            self.close()
-            raise
-        self._quiet_seconds = 0.02
-        return self.setup.accept(values)
+        """A balance that is still swinging is asked again for a few seconds."""
+        with self.bus.using() as link:
+            deadline = link.clock() + _SETTLING_SECONDS
+            while True:
+                try:
+                    return self._ask(link)
+                except UnsteadyError:
+                    if link.clock() > deadline:
+                        raise
 
-    def close(self) -> None:
-        if self.link and self._is_open:
-            self.link.close()
-        self._is_open = False
+    def pressed(self) -> float | None:
+        """What the gauge's own button has sent, if anything. Call it often: what came after a long gap is too old."""
+        dialect = self._dialect
+        with self.bus.using() as link:
+            if self.bus.streams or link.clock() - self.bus.used_at > _STALE_SECONDS:
+                link.discard()
+                return None
+            if not link.has_input():
+                return None
+            began_at = link.clock()
+            lines = self._following_lines(link, _STREAM_SECONDS)
+            if link.clock() - began_at > _STREAM_SECONDS:
+                self.bus.streams = True
+                return None
+            if remnant := link.discard():
+                lines.append(remnant.decode("latin-1"))
+            if dialect.freezes:
+                link.write(dialect.request_for(self.setup.channel))
+                link.discard(_NEXT_LINE_SECONDS)
+        if strays := [line for line in lines if not self._is_own(line)]:
+            raise self._wrong_channel(strays[0])
+        return self._one_value(lines)
 
-    def _line(self, link: Link) -> list[Decimal]:
-        dialect = DIALECTS[self.setup.protocol]
-        if dialect.request:
-            link.write(dialect.request)
+    @property
+    def _dialect(self) -> Dialect:
+        return DIALECTS[self.setup.protocol]
+
+    def _ask(self, link: Link) -> float:
+        bus = self.bus
+        earlier = link.discard(max(bus.quiet_seconds, self.setup.pause_seconds))
+        bus.quiet_seconds = 0.3  # After a failure, the rest of its reply may still be on the way.
+        if self.setup.protocol == MODBUS:
+            value = self.setup.accept(self._registers(link))
+        else:
+            is_in_mid_line = earlier and not earlier.endswith(self._dialect.ending)  # It sends by itself.
+            if is_in_mid_line and link.line(self._dialect.ending[-1:], _NEXT_LINE_SECONDS) is None:
+                link.discard()
+            self._request(link)
+            value = self._answer(link)
+        bus.quiet_seconds = 0.02
+        return value
+
+    def _request(self, link: Link) -> None:
+        if request := self._dialect.request_for(self.setup.channel):
+            link.write(request)
+            link.skip_echo(request, _NEXT_LINE_SECONDS)
         else:
             link.set_dtr(False)
             link.line(b"\0", 0.12)
             link.set_dtr(True)
+
+    def _answer(self, link: Link) -> float:
+        dialect = self._dialect
+        stray = None
         deadline = link.clock() + dialect.reply_seconds
-        while (left := deadline - link.clock()) > 0 and (line := link.line(dialect.ending, left)):
-            if values := dialect.parse(line.decode("latin-1")):
-                return values
-        raise PortError(
+        while (left := deadline - link.clock()) > 0 and (raw := link.line(dialect.ending, left)):
+            lines = [raw.decode("latin-1")]
+            if not self._is_own(lines[0]):  # Someone has pressed another caliper's button.
+                stray = lines[0]
+                continue
+            if dialect.prints:
+                lines += self._following_lines(link, 2 * _NEXT_LINE_SECONDS)
+            if (value := self._one_value(lines)) is not None:
+                return value
+        if stray:
+            raise self._wrong_channel(stray)
+        raise SilenceError(
             tr("The gauge on {name} gave no whole answer. Check its cable, power and line settings.", name=link.name)
+        )
+
+    def _following_lines(self, link: Link, seconds: float) -> list[str]:
+        """Until there is a pause, or this time is up."""
+        lines = []
+        deadline = link.clock() + seconds
+        while link.clock() <= deadline and (raw := link.line(self._dialect.ending, _NEXT_LINE_SECONDS)):
+            lines.append(raw.decode("latin-1"))
+        return lines
+
+    def _one_value(self, lines: list[str]) -> float | None:
+        """None if the lines only inform."""
+        parsed = [self._dialect.parse(line) for line in lines]
+        values = [self.setup.accept(each) for each in parsed if each]
+        if values and not _agree(min(values), max(values)):
+            raise ReplyError(
+                tr(
+                    "The gauge sent both {least:g} and {most:g}. Measure again. Set a balance to print only the net "
+                    "weight.",
+                    least=min(values),
+                    most=max(values),
+                )
+            )
+        return values[-1] if values else None
+
+    def _is_own(self, line: str) -> bool:
+        return self._dialect.channel_of(line) in (None, self.setup.channel)
+
+    def _wrong_channel(self, line: str) -> ReplyError:
+        return ReplyError(
+            tr(
+                "That reading came from channel {other}, and this gauge is set to channel {own}. Use its own caliper, "
+                "or correct the channel.",
+                other=self._dialect.channel_of(line),
+                own=self.setup.channel,
+            )
         )
 
     def _registers(self, link: Link) -> list[Decimal]:
@@ -151,3 +231,7 @@ class Gauge:
                 raise ReplyError(tr("The gauge sends its marker for no value. Check that the yam is in its beam."))
             values.append(Decimal(struct.unpack(f">{code}", struct.pack(f">{size}H", *own))[0] * layout.scale))
         return values
+
+
+def _agree(first: float, second: float) -> bool:
+    return abs(first - second) <= max(0.2, 0.002 * second)

@@ -5,24 +5,31 @@ from collections import deque
 
 import numpy as np
 
-from drivers.gauges.gauge import DIALECTS, MODBUS
+from drivers.gauges.dialects import DIALECTS
+from drivers.gauges.gauge import MODBUS
 from drivers.simulators.modbus import Slave
 
 _REPLIES = {
-    "digimatic": "01A{:+09.2f}\r",
-    "opto-rs": "{:+07.2f}\r",
-    "keyence": "M0,{:+07.3f}\r\n",
-    "mt-sics": "S S {:10.2f} g\r\n",
+    "digimatic": "0{channel}A{value:+09.2f}\r",
+    "opto-rs": "{value:+07.2f}\r",
+    "opto-rs-simplex": "{value:+07.2f}\r",
+    "keyence": "M0,{value:+07.3f}\r\n",
+    "mt-sics": "S S {value:10.2f} g\r\n",
+    "sartorius-sbi": "N     +{value:9.2f} g  \r\n",
+    "a-and-d": "ST,{value:+09.2f}  g\r\n",
+    "ohaus": "{value:11.2f}     g    N\r\n",
 }
 DENSITY_G_CM3 = 1.05
 
 
 class SimulatedGauge(Slave):
-    """``faults`` holds replies to send in place of the next ones."""
+    """``faults`` holds replies to send in place of the next ones. ``address`` is its Modbus unit, or its channel."""
 
-    def __init__(self, protocol: str, value: float = 0.0) -> None:
+    def __init__(self, protocol: str, value: float = 0.0, address: int = 1) -> None:
         super().__init__()
-        self._protocol, self.value = protocol, value
+        self._protocol = protocol
+        self.value = value
+        self.unit = address
         self.faults: deque[bytes] = deque()
 
     def registers(self) -> dict[int, int]:
@@ -31,13 +38,15 @@ class SimulatedGauge(Slave):
     def receive(self, data: bytes) -> None:
         if self._protocol == MODBUS:
             super().receive(data)
-        elif (asked := self._input + data).endswith(DIALECTS[self._protocol].request):
+        elif (asked := self._input + data).endswith(DIALECTS[self._protocol].request_for(self.unit)):
             self._input = b""
-            self._output += (
-                self.faults.popleft() if self.faults else _REPLIES[self._protocol].format(self.value).encode()
-            )
+            self.press_button()
         else:
             self._input = asked[-16:]
+
+    def press_button(self) -> None:
+        reading = _REPLIES[self._protocol].format(channel=self.unit, value=self.value).encode()
+        self._output += self.faults.popleft() if self.faults else reading
 
 
 class SimulatedYam:

@@ -18,6 +18,25 @@ class Device(Protocol):
         """Lets time pass up to ``now``, and gives what the device sent meanwhile."""
 
 
+class SharedWire:
+    """Several devices on one port, each of which hears everything. With ``echoes``, so does the sender."""
+
+    def __init__(self, *devices: Device, echoes: bool = False) -> None:
+        self._devices = devices
+        self._echoes = echoes
+        self._echo = b""
+
+    def receive(self, data: bytes) -> None:
+        if self._echoes:
+            self._echo += data
+        for device in self._devices:
+            device.receive(data)
+
+    def advance(self, now: float) -> bytes:
+        echo, self._echo = self._echo, b""
+        return echo + b"".join(device.advance(now) for device in self._devices)
+
+
 class VirtualClock:
     """Time that passes only when something waits."""
 

@@ -13,7 +13,20 @@ import typer
 import languages
 from languages import tr
 from station import SOFTWARE
-from station.cli import cultivar, germination, grades, learning, lightbox, line, lots, safekeeping, trials, xray
+from station.cli import (
+    cultivar,
+    gauges,
+    germination,
+    grades,
+    learning,
+    lightbox,
+    line,
+    lots,
+    safekeeping,
+    trials,
+    xray,
+    yam,
+)
 from station.cli.common import group, progress_bar
 from station.cli.output import say, warn
 from station.errors import InputError
@@ -29,7 +42,7 @@ app.add_typer(germination.app, name="germination")
 app.add_typer(lightbox.app, name="lightbox")
 app.add_typer(cultivar.app, name="cultivar")
 app.add_typer(lightbox.purity_app, name="purity")
-app.add_typer(line.yam_app, name="yam")
+app.add_typer(yam.app, name="yam")
 app.add_typer(line.app, name="line")
 app.add_typer(trials.app, name="trial")
 app.command()(trials.vigor)
@@ -39,6 +52,9 @@ app.command()(cultivar.tray)
 app.command()(lots.report)
 for command in (safekeeping.backup, safekeeping.restore, safekeeping.verify, safekeeping.move):
     app.command()(command)
+line.app.command()(gauges.gauge)
+line.app.command()(yam.training)
+line.app.command()(yam.correct)
 xray.app.command()(learning.learn)
 xray.app.command()(learning.suggest)
 grades.app.command()(learning.assist)

@@ -18,6 +18,27 @@ _COLUMNS = {
     "d1_mm": ("d1",),
     "d2_mm": ("d2",),
 }
+_LENGTHS_MM, _WEIGHTS_G, _DIAMETERS_MM = (10, 5000), (0.1, 100_000), (0, 1000)
+
+
+def check_measurements(yam: Yam) -> None:
+    """Hold a yam that did not come from a table to the same limits."""
+    limited: list[tuple[float, tuple[float, float], str]] = [(yam.length_mm, _LENGTHS_MM, "mm")]
+    limited += [(yam.weight_g, _WEIGHTS_G, "g")] if yam.weight_g is not None else []
+    limited += [(diameter, _DIAMETERS_MM, "mm") for diameter in yam.diameters_mm]
+    limited += [(position, (0, yam.length_mm), "mm") for position in yam.positions_mm]
+    for value, (least, most), unit in limited:
+        if not least <= value <= most:
+            raise InputError(
+                tr(
+                    "The yam {name!r} would have {value:g} {unit} where only {least:g} to {most:g} can be. Check it.",
+                    name=yam.name,
+                    value=value,
+                    unit=unit,
+                    least=least,
+                    most=most,
+                )
+            )
 
 
 def read_profiles(path: Path, code_page: str) -> list[Yam]:
@@ -40,7 +61,11 @@ def read_measured(path: Path, code_page: str, key_positions: Sequence[float]) ->
         read = row.optional_measure if length < max(key_positions) else row.measure
         least = 0 if length < max(key_positions) else 0.1
         yams[name] = Yam(
-            name, length, weight, list(key_positions), [read(column, least=least, most=1000) or 0 for column in columns]
+            name,
+            length,
+            weight,
+            list(key_positions),
+            [read(column, least=least, most=_DIAMETERS_MM[1]) or 0 for column in columns],
         )
     return list(yams.values())
 
@@ -62,8 +87,8 @@ def _identity(row: Row) -> tuple[str, float, float | None]:
         name = required(row.cells.get("yam", ""), tr("yam's name"))
     except InputError as error:
         raise row.error(str(error)) from None
-    weight = row.optional_measure("weight_g", least=0.1, most=100_000, thousands=True)
-    return name, row.measure("length_mm", least=10, most=5000), weight
+    weight = row.optional_measure("weight_g", least=_WEIGHTS_G[0], most=_WEIGHTS_G[1], thousands=True)
+    return name, row.measure("length_mm", least=_LENGTHS_MM[0], most=_LENGTHS_MM[1]), weight
 
 
 def _profiles(table: Table) -> list[Yam]:
@@ -77,7 +102,7 @@ def _profiles(table: Table) -> list[Yam]:
                 tr("the yam {name!r} has another length or weight in an earlier row. Correct one.", name=name)
             )
         found[name] = length, weight or known_weight, readings
-        if (diameter := row.optional_measure("diameter_mm", least=0, most=1000)) is not None:
+        if (diameter := row.optional_measure("diameter_mm", least=0, most=_DIAMETERS_MM[1])) is not None:
             readings.setdefault(row.measure("position_mm", least=0, most=length), []).append(diameter)
     yams = []
     for name, (length, weight, readings) in found.items():

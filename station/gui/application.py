@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from station.reports.pdf import font_folders
 from station.settings import data_folder
 from station.workflows import demo
 from station.workflows.lab import Lab
+from station.workflows.line.leaving import on_signals
 
 
 def start_qt() -> QApplication:
@@ -86,14 +88,22 @@ def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None], *, 
         window = MainWindow(lab, simulators=simulators)
         # Without a hook, PyQt aborts the program on any error in a slot.
         sys.excepthook = lambda _kind, error, _trace: window.desk.tasks.show_error(error)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: app.quit())
+        app.aboutToQuit.connect(window.machine.close)
         # Python handles a signal only while it runs.
         pulse = QTimer(window)
         pulse.timeout.connect(lambda: None)
-        pulse.start(300)
+        pulse.start(100)
         fits = window.screen().availableSize().height() > 800
         window.show() if fits else window.showMaximized()
         prepare(window)
-        with closing(window):
+        with closing(window), on_signals(partial(_leave, app, window)):
             return app.exec()
+
+
+def _leave(app: QApplication, window: MainWindow, number: int) -> None:
+    """The cutter is reset first, since a dialog may hold the quitting up."""
+    window.machine.close()
+    if sys.platform != "win32" and number == signal.SIGTSTP:
+        signal.raise_signal(signal.SIGSTOP)
+    else:
+        app.quit()

@@ -1,6 +1,6 @@
 """The yam line's records. A yam's state is the last of its events that gives one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -58,9 +58,22 @@ class GaugeCheck:
 
 @dataclass(frozen=True)
 class TrainingYam:
+    """With its latest measurements."""
+
     id: int
     yam: dict[str, Any]
     simulated: bool
+
+
+@dataclass(frozen=True)
+class TrainingCorrection:
+    training_yam_id: int
+    before: dict[str, Any]
+    after: dict[str, Any] | None
+    """None for a yam that was withdrawn."""
+    reason: str
+    recorded_at: str
+    recorded_by: str
 
 
 class LineRecords(Repository):
@@ -108,12 +121,21 @@ class LineRecords(Repository):
             schema.training_yams, ({"collection": collection, "yam": yam, "simulated": simulated} for yam in yams)
         )
 
-    def withdraw_training(self, row_id: int) -> None:
-        self._change(schema.training_yams, row_id, withdrawn=True)
+    def correct_training(self, stored: TrainingYam, after: dict[str, Any] | None, reason: str) -> None:
+        self._add(schema.training_corrections, training_yam_id=stored.id, before=stored.yam, after=after, reason=reason)
+        if after is None:
+            self._change(schema.training_yams, stored.id, withdrawn=True)
 
     def training(self, collection: str) -> list[TrainingYam]:
         query = select(schema.training_yams).filter_by(collection=collection, withdrawn=False)
-        return self._load(TrainingYam, query.order_by(schema.training_yams.c.id))
+        stored = self._load(TrainingYam, query.order_by(schema.training_yams.c.id))
+        latest = {correction.training_yam_id: correction.after for correction in self.training_corrections(collection)}
+        return [replace(each, yam=latest.get(each.id) or each.yam) for each in stored]
+
+    def training_corrections(self, collection: str) -> list[TrainingCorrection]:
+        corrections = schema.training_corrections
+        query = select(corrections).join(schema.training_yams).where(schema.training_yams.c.collection == collection)
+        return self._load(TrainingCorrection, query.order_by(corrections.c.id))
 
     def collections(self) -> list[str]:
         column = schema.training_yams.c.collection

@@ -213,6 +213,14 @@ training_yams = _table(
     _required("withdrawn", Boolean, default=False),
 )
 
+training_corrections = _table(
+    "training_corrections",
+    _refers("training_yam_id", "training_yams"),
+    _required("before", JSON),
+    Column("after", JSON),
+    _required("reason", Text),
+)
+
 shape_models = _table("shape_models", _required("name", Text, unique=True), _required("sha256", Text, unique=True))
 
 yams = _table(

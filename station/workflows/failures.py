@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from calibration.errors import CalibrationError
 from drivers.errors import DriverError, UnreadableFileError
 from languages import tr
-from station.errors import StationError, UnknownOutcomeError
+from station.errors import NotCommissionedError, StationError, UnknownOutcomeError
 
 BAD_INPUT, DEVICE_FAULT = 2, 3
 
@@ -19,7 +19,7 @@ class Failure:
 
 def explain(error: BaseException) -> Failure | None:
     """None for an error that nobody foresaw, which is a defect."""
-    if isinstance(error, UnknownOutcomeError):
+    if isinstance(error, UnknownOutcomeError | NotCommissionedError):
         return Failure(str(error), DEVICE_FAULT)
     if isinstance(error, StationError | CalibrationError | UnreadableFileError):
         return Failure(str(error), BAD_INPUT)

@@ -16,7 +16,7 @@ import tomlkit
 from languages import tr
 from station import __version__, settings
 from station.errors import DamageError, InputError
-from station.records import whole
+from station.records import commissioning, whole
 from station.records.database import Database
 from station.records.store import FileStore, replacing, write_whole
 from station.text import first_few
@@ -24,7 +24,7 @@ from station.workflows import configuration
 from station.workflows.lab import BACKUPS, DATABASE, STORES, Lab, Progress, part_of, unwatched
 
 _INDEX, _FORMAT = "seedlab-backup.json", 1
-_OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, "window.ini", ".")
+_OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, commissioning.FILE, "window.ini", ".")
 
 
 @dataclass(frozen=True)

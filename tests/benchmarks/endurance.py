@@ -13,7 +13,6 @@ import numpy as np
 from PyQt6.QtCore import QEventLoop
 from PyQt6.QtTest import QTest
 
-from drivers.simulators.grbl import SimulatedGrbl
 from drivers.simulators.lightbox import NAME
 from station.gui.application import start_qt
 from station.gui.dialogs import Form
@@ -21,7 +20,7 @@ from station.gui.window import MainWindow
 from station.workflows import configuration, demo
 from station.workflows.lightbox.rig import open_camera
 from station.workflows.line import demo as line
-from station.workflows.line import devices
+from station.workflows.line.rules import State
 
 FRAMES, YAMS = 30 * 3600, 360
 
@@ -47,8 +46,6 @@ def preview(window):
 
 
 def cutting(window):
-    (device := SimulatedGrbl()).carriage.acceleration = 20_000
-    devices.SIMULATED_CUTTERS["grbl"] = lambda: device
     window.desk.open(line.LOT)
     window.go_to(window.line)
     window.line.setCurrentWidget(run := window.line.run)
@@ -56,12 +53,15 @@ def cutting(window):
     run.start.click()
     window.findChild(Form).ok.click()
     for number in range(1, YAMS + 1):
-        for reading in run.readings:
-            until(lambda: window.machine.line and not window.machine.busy and not window.line.gauges.tasks.pending)
-            reading.read.click()
-            until(lambda reading=reading: reading.value is not None or run.cut.isEnabled())
-        until(run.cut.isEnabled)
+        until(lambda: window.machine.line and window.machine.line.rules.view.state is State.EMPTY)
+        while not run.cut.isEnabled():  # A yam that is questioned is measured again.
+            if empty := [reading for reading in run.entry.readings if reading.value is None]:
+                until(lambda: not window.line.gauges.tasks.pending)
+                empty[0].read.click()
+                until(lambda: not window.line.gauges.tasks.pending)
+            QTest.qWait(2)
         run.cut.click()
+        until(lambda: run.entry.length.value is None)
         if number % (YAMS // 6) == 0:
             yield resident_mb()
 

@@ -12,7 +12,7 @@ from calibration.yam.geometry import Yam
 from calibration.yam.model import Method
 from station.engines.cut_plan import Order
 from station.files.yams import read_profiles
-from station.workflows.line import shapes
+from station.workflows.line import planning, shapes
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data/yam"
 TARGETS = {"sim_club": 100, "carrot": 10, "cucumber": 20}
@@ -30,7 +30,7 @@ def trial(model, name, *, whole=False, turned=False):
         volume = np.append(0, np.cumsum(np.pi * np.diff(x) * (d[1:] ** 2 + d[1:] * d[:-1] + d[:-1] ** 2) / 12_000))
         weight, at = truth.weight_g or volume[-1], np.array(read.positions_mm if whole else model.card.key_positions_mm)
         diameters = np.interp(truth.length_mm - at if turned else at, read.positions_mm, read.diameters_mm)
-        plan = shapes.plan(model, Yam("", truth.length_mm, weight, at, diameters), Order(TARGETS[name])).plan
+        plan = planning.plan(model, Yam("", truth.length_mm, weight, at, diameters), Order(TARGETS[name])).plan
         refused += plan is None
         if plan:
             errors += list(np.diff(np.interp([0, *plan.cuts_mm, x[-1]], x, volume)) * weight / volume[-1])

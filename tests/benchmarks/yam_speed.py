@@ -17,7 +17,7 @@ from calibration.yam.fitting import Options
 from calibration.yam.model import Method
 from calibration.yam.smoothing import on_nodes
 from station.engines.cut_plan import Order
-from station.workflows.line import shapes
+from station.workflows.line import planning, shapes
 from tests.benchmarks.yam_pieces import load
 
 
@@ -56,7 +56,7 @@ def main():
         model, ours = timed(lambda method=method: shapes.fit(yams, Options(method), ""))
         print(f"{method} {ours:.2f} s, log-likelihood {model.card.loglik:.2f}: {theirs / ours:.0f} times as fast")
     yam = model.at_keys("", 400, 780, [30, 42])
-    _, seconds = timed(lambda: [shapes.plan(model, yam, Order(100, kerf_mm=1)).plan.cuts_mm for _ in range(1000)])
+    _, seconds = timed(lambda: [planning.plan(model, yam, Order(100, kerf_mm=1)).plan.cuts_mm for _ in range(1000)])
     print(f"A plan: {seconds:.2f} ms")
 
 

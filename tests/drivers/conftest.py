@@ -3,7 +3,8 @@ import json
 import pytest
 
 from drivers.link import Link
-from drivers.simulators.wire import LoopPort, VirtualClock
+from drivers.simulators.wire import LoopPort
+from tests.line_rig import Bounded
 
 
 class Script:
@@ -29,7 +30,7 @@ def script():
 @pytest.fixture
 def wire():
     def connect(device):
-        clock = VirtualClock()
+        clock = Bounded()
         return Link(LoopPort(device, clock, clock.sleep), "the test port", clock)
 
     return connect

@@ -1,138 +1,239 @@
-import re
-import shutil
-import subprocess
-import threading
-import time
+"""The interlocks that every cutter's driver has, each met on its own."""
+
 from contextlib import closing
 
 import pytest
 
-from drivers.cutter.base import Machine
 from drivers.cutter.grbl import FRAMING, Grbl
 from drivers.cutter.plc import Plc
-from drivers.errors import DriverError, GuardOpenError, PortError, ReplyError, StoppedError
-from drivers.link import open_port
-from drivers.simulators.grbl import SimulatedGrbl
-from drivers.simulators.modbus import SimulatedPlc
+from drivers.cutter.terms import CutterSetup
+from drivers.errors import DriverError, GuardOpenError, InterlockError, PortError, StoppedError
+from drivers.link import Link, open_port
+from drivers.simulators.grbl.controller import SimulatedGrbl
+from drivers.simulators.grbl.firmware import Firmware
+from drivers.simulators.plc import SimulatedPlc
 from drivers.simulators.wire import on_pty
 
-KINDS = {"grbl": (Grbl, SimulatedGrbl), "grblHAL": (Grbl, lambda: SimulatedGrbl(hal=True)), "plc": (Plc, SimulatedPlc)}
+KINDS = {
+    "grbl": (Grbl, SimulatedGrbl),
+    "grblHAL": (Grbl, lambda: SimulatedGrbl(firmware=Firmware(hal=True, door_pin=True))),
+    "plc": (Plc, SimulatedPlc),
+}
+
+
+def wanted():
+    return True
+
+
+class Bench:
+    """Positions are from the home switch, which is 1 mm behind where homing ends."""
+
+    def __init__(self, kind, wire):
+        driver, simulator = KINDS[kind]
+        self.device = simulator()
+        self.carriage = self.device.carriage
+        self.cutter = driver(wire(self.device), CutterSetup())
+        self.cutter.connect()
+        self.settings = self.cutter.read_settings()
+
+    def home(self):
+        self.switch_mm = self.cutter.home(self.settings) - 1
+        return self
+
+    def move(self, position_mm):
+        self.cutter.move(self.switch_mm + position_mm)
+        return self
+
+    def report(self, **changes):
+        """From now on each status says this, whatever the machine does."""
+        ask = self.cutter._ask_status
+        self.cutter._ask_status = lambda: type(status := ask())(**vars(status) | changes)
 
 
 @pytest.fixture(params=KINDS)
-def rig(request, wire):
-    driver, simulator = KINDS[request.param]
-    cutter = driver(wire(device := simulator()), Machine())
-    cutter.connect()
-    return cutter, device.carriage
+def bench(request, wire):
+    return Bench(request.param, wire)
 
 
-def test_move_verify_and_stroke_cut_once_at_the_target(rig):
-    cutter, carriage = rig
-    cutter.home()
-    cutter.move(123.45)
-    cutter.verify()
-    cutter.stroke()
-    assert (carriage.strokes, carriage.offences, carriage.blade_on, cutter.simulated) == ([123.45], [], False, True)
-    with pytest.raises(ReplyError, match="not verified"):
-        cutter.stroke()
-    assert len(carriage.strokes) == 1
+def test_a_move_and_a_stroke_cut_once_at_the_target(bench):
+    assert bench.home().move(123.44).cutter.stroke(wanted)
+    carriage = bench.carriage
+    assert (carriage.strokes_mm, carriage.offences, carriage.blade_on) == ([123.44], set(), False)
+    with pytest.raises(InterlockError, match="not moved to a cut"):
+        bench.cutter.stroke(wanted)
+    assert len(carriage.strokes_mm) == 1
 
 
-def test_nothing_moves_before_homing_or_after_a_fault(rig):
-    cutter, carriage = rig
-    with pytest.raises(ReplyError, match="not been homed"):
-        cutter.move(10)
-    with pytest.raises(ReplyError, match="was stopped"):
-        cutter.home()
-    assert carriage.position == 0
+def test_homing_forgets_the_target(bench):
+    bench.home().move(1).home()
+    with pytest.raises(InterlockError, match="not moved to a cut"):
+        bench.cutter.stroke(wanted)
 
 
-def test_a_carriage_off_its_target_is_not_verified(rig):
-    cutter, carriage = rig
-    cutter.home()
-    cutter.move(50)
-    carriage.position = 49
-    with pytest.raises(ReplyError, match="at 49 mm"):
-        cutter.verify()
+def test_a_stroke_that_is_not_wanted_at_the_last_moment_is_not_made(bench):
+    assert not bench.home().move(50).cutter.stroke(lambda: False)
+    assert bench.carriage.strokes_mm == []
 
 
-def test_an_open_guard_between_yams_holds_the_line_and_is_no_fault(rig):
-    cutter, carriage = rig
-    carriage.guard_open = True
-    with pytest.raises(GuardOpenError):
-        cutter.home()
-    carriage.guard_open = False
-    cutter.home()
-    assert cutter.fault is None
+def test_nothing_moves_before_homing_or_after_a_fault(bench):
+    with pytest.raises(InterlockError, match="not been homed"):
+        bench.cutter.move(10)
+    with pytest.raises(InterlockError, match="was stopped"):
+        bench.home()
+    assert bench.carriage.position_mm == 10
 
 
-def test_stop_during_a_stroke_switches_the_blade_off(rig):
-    cutter, carriage = rig
-    cutter.home()
-    cutter.move(5)
-    cutter.verify()
-    cutter.stop.is_set = lambda: carriage.blade_on
-    with pytest.raises(StoppedError):
-        cutter.stroke()
-    assert (carriage.strokes, carriage.blade_on) == ([5], False)
+@pytest.mark.parametrize("position_mm", [0.5, 902, float("nan")])
+def test_no_move_leaves_the_travel(bench, position_mm):
+    with pytest.raises(InterlockError, match="outside the cutter's travel"):
+        bench.home().move(position_mm)
+    assert bench.carriage.position_mm == pytest.approx(1)
 
 
-def test_a_controller_without_homing_says_so(wire):
-    cutter = Grbl(wire(SimulatedGrbl(homing=False)), Machine())
-    cutter.connect()
-    with pytest.raises(DriverError, match=r"\$22=1"):
-        cutter.home()
+def test_a_carriage_that_has_left_its_target_is_not_cut(bench):
+    bench.home().move(50).carriage.position_mm = 49.9
+    with pytest.raises(InterlockError, match="not at its target"):
+        bench.cutter.stroke(wanted)
+    assert bench.carriage.strokes_mm == []
 
 
-def test_a_port_is_held_exclusively():
-    with on_pty(SimulatedGrbl()) as name, closing(open_port(name, FRAMING)), pytest.raises(PortError, match=name):
-        open_port(name, FRAMING)
+def test_a_move_that_ends_elsewhere_is_a_fault(bench):
+    bench.home().report(position_mm=bench.switch_mm + 1)
+    with pytest.raises(InterlockError, match="not at its target"):
+        bench.move(50)
 
 
-@pytest.fixture
-def mbpoll(need, tmp_path):
-    """An independent master on one end of a socat pair, with the simulated PLC on the other."""
-    need(shutil.which("socat") and shutil.which("mbpoll"), "socat and mbpoll are not installed")
-    ends, plc, finished = [tmp_path / "master", tmp_path / "plc"], SimulatedPlc(), threading.Event()
-
-    def serve(port):
-        while not finished.is_set():
-            data = port.read(port.in_waiting or 1)
-            port.write(plc.advance(time.monotonic()))
-            if data:
-                plc.receive(data)
-
-    def run(address, *values, count=1):
-        amount = [] if values else ["-c", count]
-        command = ["mbpoll", "-m", "rtu", "-P", "none", "-0", "-1", "-r", address, *amount, ends[0], *values]
-        output = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
-        return list(map(int, re.findall(r"^\[\d+]:\s+(\d+)", output, re.MULTILINE)))
-
-    with subprocess.Popen(["socat", *(f"pty,raw,echo=0,link={end}" for end in ends)]) as socat:
-        while not all(end.exists() for end in ends):
-            time.sleep(0.02)
-        with closing(open_port(str(ends[1]), FRAMING)) as port:
-            (thread := threading.Thread(target=serve, args=[port])).start()
-            yield run, plc.carriage
-            finished.set()
-            thread.join()
-        socat.terminate()
+def test_a_stroke_after_which_the_carriage_has_shifted_does_not_count(bench):
+    bench.home().move(50).carriage.after(0.3, lambda: setattr(bench.carriage, "position_mm", 51))
+    with pytest.raises(InterlockError, match="not at its target"):
+        bench.cutter.stroke(wanted)
 
 
-def test_mbpoll_drives_the_documented_register_map(mbpoll):
-    run, carriage = mbpoll
+@pytest.mark.parametrize("step", ["home", "move", "stroke"])
+def test_a_controller_that_is_not_idle_is_given_no_work(bench, step):
+    bench.home().move(50).report(state="Jog", idle=False)
+    with pytest.raises(InterlockError, match="not at rest: Jog"):
+        {"home": bench.home, "move": lambda: bench.move(90), "stroke": lambda: bench.cutter.stroke(wanted)}[step]()
+    assert (bench.carriage.strokes_mm, bench.carriage.position_mm < 51) == ([], True)
 
-    def job(number, action, micrometres):
-        run(0, 0, number, action, *divmod(micrometres, 65536), 100, 6000)
-        while (status := run(100, count=10))[5] == 1:
-            pass
+
+def test_a_blade_that_is_on_unasked_is_a_fault(bench):
+    bench.home().move(50).cutter.stroke(wanted)
+    bench.report(blade_on=True)
+    with pytest.raises(InterlockError, match="is on, unasked"):
+        bench.cutter.watch()
+
+
+def test_a_stroke_after_which_the_blade_is_still_on_does_not_count(bench):
+    bench.home().move(50).carriage.after(0.3, lambda: bench.report(blade_on=True))
+    with pytest.raises(InterlockError, match="its blade is on"):
+        bench.cutter.stroke(wanted)
+
+
+@pytest.mark.parametrize("step", ["read_settings", "home", "move", "stroke"])
+def test_no_step_begins_with_the_guard_open(bench, step):
+    bench.home().move(50).report(guard_open=True)
+    steps = {"home": bench.home, "move": lambda: bench.move(90), "stroke": lambda: bench.cutter.stroke(wanted)}
+    assert bench.cutter.watch(guard_may_open=True).guard_open
+    with pytest.raises(GuardOpenError, match="was opened"):
+        steps.get(step, bench.cutter.read_settings)()
+    assert (bench.carriage.strokes_mm, bench.carriage.position_mm) == ([], pytest.approx(50))
+
+
+def test_homing_may_begin_on_the_switch_and_must_end_off_it(bench):
+    bench.carriage.position_mm = 0
+    bench.home().home()
+    bench.report(limit_pressed=True)
+    with pytest.raises(InterlockError, match="limit switch"):
+        bench.home()
+
+
+def test_homing_again_is_not_stopped_by_its_own_switch(bench):
+    bench.home().report(limit_pressed=True)
+    bench.carriage.after(0.1, lambda: bench.report(limit_pressed=False))
+    bench.carriage.position_mm = 100
+    assert bench.home().carriage.position_mm == pytest.approx(1)
+
+
+def test_a_slow_status_is_asked_for_again_and_never_fires_the_blade(bench):
+    cutter = bench.home().move(50).cutter
+    ask, slow = cutter._ask_status, [True]
+
+    def slowly():
+        status = ask()
+        cutter.link.clock.sleep(0.4 * bool(slow and slow.pop()))
         return status
 
-    assert job(1, 1, 0) == [1, 0, 1, 0, 1, 0, 0, 0x8001, 0, 0]
-    assert job(2, 2, 70_000)[-2:] == [1, 4464]
-    assert job(3, 3, 70_000) == job(3, 3, 70_000) == [1, 0, 3, 0, 3, 0, 0, 0x8001, 1, 4464]
-    assert job(4, 3, 10_000)[5:7] == [2, 3]
-    assert carriage.strokes == [70]
-    run(10, 1)
-    assert run(105, count=2) == [2, 1]
+    cutter._ask_status = slowly
+    assert cutter.stroke(wanted)
+    bench.move(60)
+    slow += [True] * 3
+    with pytest.raises(InterlockError, match="too slowly"):
+        cutter.stroke(wanted)
+    assert bench.carriage.strokes_mm == [50]
+
+
+def test_a_carriage_that_makes_no_headway_is_given_up_on(bench):
+    bench.home().carriage.step = lambda *_: False
+    with pytest.raises(InterlockError, match="did not finish in time"):
+        bench.move(50)
+
+
+def test_a_move_has_time_for_as_long_as_it_makes_headway(bench):
+    step = bench.home().carriage.step
+    bench.carriage.step = lambda target, speed, acceleration: step(target, speed / 20, acceleration)
+    assert bench.move(50).carriage.position_mm == pytest.approx(50)
+
+
+def test_stop_during_a_stroke_switches_the_blade_off(bench):
+    cutter = bench.home().move(5).cutter
+    bench.carriage.after(0.2, cutter.stop.set)
+    began = cutter.link.clock()
+    with pytest.raises(StoppedError):
+        cutter.stroke(wanted)
+    assert (bench.carriage.strokes_mm, bench.carriage.blade_on) == ([5], False)
+    assert cutter.link.clock() - began < 0.45
+
+
+def test_stop_at_the_last_moment_comes_before_the_stroke(bench):
+    cutter = bench.home().move(5).cutter
+    with pytest.raises(StoppedError):
+        cutter.stroke(lambda: cutter.stop.set() or True)
+    assert bench.carriage.strokes_mm == []
+
+
+def test_closing_resets_the_controller_once_and_keeps_the_first_fault(bench):
+    resets = bench.home().device.resets
+    bench.cutter.abort("The first.")
+    bench.cutter.close()
+    assert (bench.device.resets, bench.cutter.fault) == (resets + 1, "The first.")
+
+
+def test_closing_at_rest_resets_it_too(bench):
+    resets = bench.home().device.resets
+    bench.cutter.close()
+    assert bench.device.resets == resets + 1
+
+
+def test_the_blade_goes_off_though_the_cable_is_pulled_in_the_stroke(bench):
+    cutter = bench.home().move(5).cutter
+
+    def unplugged(_data):
+        raise OSError("unplugged")
+
+    bench.carriage.after(0.1, lambda: setattr(bench.device, "receive", unplugged))
+    with pytest.raises(DriverError, match="connection"):
+        cutter.stroke(wanted)
+    bench.device.advance(cutter.link.clock() + 1)
+    assert (bench.carriage.strokes_mm, bench.carriage.blade_on) == ([5], False)
+
+
+def test_a_port_is_held_exclusively_and_let_go_on_closing():
+    with on_pty(SimulatedGrbl()) as name:
+        with (
+            closing(Grbl(Link(open_port(name, FRAMING), name), CutterSetup())) as cutter,
+            pytest.raises(PortError, match=name),
+        ):
+            open_port(name, FRAMING)
+        open_port(name, FRAMING).close()
+    assert cutter.fault

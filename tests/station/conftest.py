@@ -22,7 +22,7 @@ from station.workflows import configuration, demo, importing, lots, sheets, sugg
 from station.workflows.lab import Lab
 from station.workflows.lightbox.demo import calibrate
 from station.workflows.lightbox.rig import open_camera
-from station.workflows.line import shapes
+from station.workflows.line import shapes, training
 
 
 class Clock:
@@ -180,7 +180,7 @@ def yams():
     rng, made = np.random.default_rng(1), []
     for number in range(40):
         yam = SimulatedYam(rng)
-        positions = shapes.training_positions(yam.length_mm, 25)
+        positions = training.positions(yam.length_mm, 25)
         made.append(Yam(f"y{number}", yam.length_mm, yam.weight_g, positions, list(map(yam.diameter_at, positions))))
     return made
 

@@ -5,17 +5,20 @@ from typing import get_args
 
 from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QFontDatabase
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPlainTextEdit
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPlainTextEdit, QSpinBox
 
 from drivers import link
 from drivers.errors import DriverError
+from drivers.gauges.dialects import DIGIMATIC
+from drivers.gauges.gauge import MODBUS
 from languages import fill_in, tr
 from station.errors import InputError
 from station.gui.desk import Desk, LabPage
 from station.gui.line.measuring import Gauges, Reading
 from station.gui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.workflows import configuration
-from station.workflows.line.devices import ROLES, SIMULATOR, Instrument
+from station.workflows.line.gauges import ROLES, Instrument
+from station.workflows.line.ports import SIMULATOR
 
 _LIVE_MS = 400
 
@@ -30,6 +33,9 @@ class DevicesTab(LabPage):
             self.role.addItem(name, role)
         self.role.setCurrentIndex(1)
         self.role.currentIndexChanged.connect(self._show_settings)
+        self.address = QSpinBox()
+        self._address_title = label()
+        self.protocol.currentTextChanged.connect(self._show_address)
         self.least, self.most, self.pin = DecimalField(), DecimalField(), DecimalField()
         for box in (self.least, self.most, self.pin):
             box.setRange(0.01, 100_000)
@@ -56,6 +62,7 @@ class DevicesTab(LabPage):
         form.addRow(tr("Gauge"), self.role)
         form.addRow(tr("Protocol"), self.protocol)
         form.addRow(tr("Port"), self.port)
+        form.addRow(self._address_title, self.address)
         form.addRow(tr("Range"), row((self.least, 1), label(tr("to")), (self.most, 1)))
         more = label(tr("Line speed, opposed heads and register maps are in devices.toml."), "quiet", wrap=True)
         pins = column(
@@ -87,6 +94,16 @@ class DevicesTab(LabPage):
         self.store.setEnabled(False)
         self._gauges.use(role, lambda instrument: instrument, self._show_check)
 
+    def _show_address(self, protocol: str) -> None:
+        """What tells the gauges on one port apart."""
+        settings = getattr(self.lab.settings.gauges, self.role.currentData())
+        is_modbus = protocol == MODBUS
+        self._address_title.setText(tr("Modbus unit") if is_modbus else tr("Channel"))
+        self.address.setRange(1, 247 if is_modbus else 9)
+        self.address.setValue(settings.registers.unit if is_modbus else settings.channel)
+        for each in (self._address_title, self.address):
+            each.setVisible(is_modbus or protocol == DIGIMATIC)
+
     def _show_check(self, instrument: Instrument) -> None:
         text = (
             tr("Checked on {date}: × {slope:.4f} {offset_mm:+.3f} mm.")
@@ -104,10 +121,13 @@ class DevicesTab(LabPage):
             "least": self.least.value(),
             "most": self.most.value(),
         }
-        role = self.role.currentData()
-        self.change(
-            lambda lab, *_: configuration.save_devices(lab, {f"gauges.{role}": values}), lambda _: self._read(once=True)
-        )
+        section = f"gauges.{self.role.currentData()}"
+        sections = {section: values}
+        if values["protocol"] == MODBUS:
+            sections[f"{section}.registers"] = {"unit": self.address.value()}
+        elif values["protocol"] == DIGIMATIC:
+            values["channel"] = self.address.value()
+        self.change(lambda lab, *_: configuration.save_devices(lab, sections), lambda _: self._read(once=True))
 
     def _read(self, *_: object, once: bool = False) -> None:
         """A lost connection is made again at the next reading."""
@@ -119,9 +139,9 @@ class DevicesTab(LabPage):
                 text = fill_in("{value:g} {unit}", value=instrument.measure(), unit=instrument.setup.unit)
             except (DriverError, InputError) as error:
                 text = str(error)
-            wire = instrument.gauge.link
+            wire = instrument.gauge.bus.link
             return text, "\n".join(
-                f"{way} {data.hex(' ') if instrument.setup.protocol == 'modbus' else repr(data)[1:]}"
+                f"{way} {data.hex(' ') if instrument.setup.protocol == MODBUS else repr(data)[1:]}"
                 for way, data in (wire.traffic if wire else ())
             )
 

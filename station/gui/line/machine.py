@@ -9,71 +9,76 @@ from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import QApplication
 
-from drivers.cutter.base import Cutter, Status
-from drivers.errors import DriverError
+from drivers.cutter.base import Cutter
+from drivers.cutter.terms import Status
+from drivers.errors import StoppedError
+from station.errors import StationError
 from station.gui.desk import Desk
-from station.gui.tasks import Done, Tasks
-from station.workflows.line import devices
+from station.gui.tasks import Done, Failed
+from station.workflows.line import cutters
+from station.workflows.line.rules import View
 from station.workflows.line.running import Line
 
 
 class Machine(QObject):
+    """One job has the cutter from connecting to resetting: the line, the commissioning, or the set-up page.
+
+    The job's thread watches the pins by itself, and so never depends on the window being quick.
+    """
+
     changed = pyqtSignal()
-    start_pressed = pyqtSignal()
-    """The machine's own start input has just closed."""
+    _deliver = pyqtSignal(object)
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._desk, self._tasks = desk, Tasks()
-        self._tasks.error.connect(desk.tasks.error)
-        self._stop: threading.Event | None = None
-        self._cutter: Cutter | None = None
+        self._desk = desk
+        self._thread: threading.Thread | None = None
+        self._stop = threading.Event()
+        self._order: Callable[[], None] | None = None
+        self.user: object = None
+        """The page whose job has the cutter."""
         self.line: Line | None = None
         self.status: Status | None = None
-        self.busy = False
+        self._deliver.connect(lambda action: action(), Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_on(self) -> bool:
-        return self._stop is not None
-
-    def switch_on(self, job: Callable[[Cutter], Line | None]) -> None:
-        """Connects, and runs a first job, which may give the line to run."""
-        if self.is_on:
-            return
-        stop = self._stop = threading.Event()
-        QApplication.instance().installEventFilter(self)
-
-        def connect() -> Line | None:
-            self._cutter = devices.connect_cutter(self._desk.lab.settings.cutter, stop)
-            return job(self._cutter)
-
-        def connected(line: Line | None) -> None:
-            self.line = line
-            self._poll(stop)
-
-        self._submit(connect, connected, fatal=True)
-
-    def run(self, job: Callable[[Cutter], Any], done: Done[Any] = None) -> None:
-        """Nothing is queued: a press while the machine is busy is dropped."""
-        if self.is_on and not self.busy and (cutter := self._cutter):
-            self._submit(partial(job, cutter), done, fatal=False)
-
-    def stop(self) -> None:
-        """The worker sees it within one read, and resets the controller."""
-        if self._stop is not None:
-            self._stop.set()
-            self._stop = self.line = self.status = None
-            QApplication.instance().removeEventFilter(self)
-            self._tasks.run(self._release, lambda _: self._desk.changed.emit())
-            self.changed.emit()
-
-    def close(self) -> None:
-        self.stop()
-        self._tasks.close()
+        return self._thread is not None
 
     @property
-    def is_settled(self) -> bool:
-        return not self.busy and (self.is_on or not self._tasks.pending)
+    def is_busy(self) -> bool:
+        """With an order."""
+        return self._order is not None
+
+    # On the window's thread
+
+    def switch_on(
+        self, user: object, job: Callable[[Cutter], Any], done: Done[Any] = None, failed: Failed = None
+    ) -> None:
+        if self.is_on:
+            return
+        self.user = user
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._work, args=(job, done, failed), name="cutter", daemon=True)
+        QApplication.instance().installEventFilter(self)
+        self._thread.start()
+        self.changed.emit()
+
+    def order(self, action: Callable[[], None]) -> None:
+        """Have the job's thread do this at its next ``attend``. Nothing is queued: one given while busy is dropped."""
+        if self.is_on and not self.is_busy:
+            self._order = action
+            self.changed.emit()
+
+    def stop(self) -> None:
+        """The job's thread sees it within one read, and resets the controller."""
+        self._stop.set()
+
+    def close(self) -> None:
+        """Stop, and wait until the controller is reset and the records are written."""
+        self.stop()
+        if self._thread is not None:
+            self._thread.join()
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         """Sees Escape before any dialog or field does."""
@@ -81,57 +86,62 @@ class Machine(QObject):
             self.stop()
         return False
 
-    def _release(self) -> None:
-        if self._cutter:
-            self._cutter.close()
-        self._cutter = None
-
-    def _submit(self, job: Callable[[], Any], done: Done[Any], *, fatal: bool) -> None:
-        stop = self._stop
-
-        def ended(result: Any) -> None:
-            self.busy = False
-            if done and stop is self._stop:
-                done(result)
-            self.changed.emit()
-            self._desk.changed.emit()
-
-        def failed(error: Exception) -> None:
-            self.busy = False
-            self._tasks.show_error(error)
-            if stop is self._stop and (fatal or self._cutter is None or self._cutter.fault is not None):
-                self.stop()
-            self.changed.emit()
-            self._desk.changed.emit()
-
-        self.busy, self.status = True, None
-        self._tasks.run(job, ended, failed)
+    def _switched_off(self) -> None:
+        QApplication.instance().removeEventFilter(self)
+        self._thread = self._order = self.user = self.line = self.status = None
         self.changed.emit()
+        self._desk.changed.emit()
 
-    def _poll(self, stop: threading.Event) -> None:
-        def read() -> Status | None:
-            if stop.is_set() or self._cutter is None or self._cutter.fault is not None:
-                return None
-            try:
-                return self._cutter.idle()
-            except DriverError as error:
-                if line and not stop.is_set():
-                    line.note_fault(error)
-                raise
+    # On the job's thread
 
-        def arrived(status: Status | None) -> None:
-            if status and stop is self._stop:
-                before, self.status = self.status, None if self.busy else status
-                self.changed.emit()
-                # An input that stays closed, or closed during a job, starts nothing.
-                if before and self.status and status.start_input and not before.start_input:
-                    self.start_pressed.emit()
-                self._poll(stop)
+    def in_window(self, action: Callable[[], object]) -> None:
+        """Have the window's thread do this."""
+        self._deliver.emit(action)
 
-        def failed(error: Exception) -> None:
-            if stop is self._stop:
-                self._tasks.show_error(error)
-                self.stop()
+    def attend(self, cutter: Cutter) -> None:
+        """Watch the cutter for a moment, and carry out an order if there is one."""
+        cutter.watch(guard_may_open=True)
+        if self._order is None:
+            return
+        try:
+            self._order()
+        except StationError as error:  # It was refused, and the cutter is none the worse.
+            self._desk.tasks.show_error(error)
+        self._order = None
+        self.in_window(self.changed.emit)
 
-        line = self.line
-        self._tasks.run(read, arrived, failed)
+    def run_line(self, line: Line) -> None:
+        """Until Stop or a fault."""
+        shown: View | None = None
+
+        def show_if_changed() -> None:
+            nonlocal shown
+            if (view := line.rules.view) != shown:
+                shown = view
+                self.in_window(self.changed.emit)
+
+        self.line = line
+        line.attend = show_if_changed
+        line.home()
+        while True:
+            line.step()
+
+    def _work(self, job: Callable[[Cutter], Any], done: Done[Any], failed: Failed) -> None:
+        try:
+            with cutters.connected(self._desk.lab.settings.cutter, self._stop) as cutter:
+                cutter.on_status = self._show_status
+                result = job(cutter)
+        except StoppedError:
+            pass
+        except Exception as error:
+            self.in_window(partial(failed or self._desk.tasks.show_error, error))
+        else:
+            if done:
+                self.in_window(partial(done, result))
+        finally:
+            self.in_window(self._switched_off)
+
+    def _show_status(self, status: Status) -> None:
+        if status != self.status:
+            self.status = status
+            self.in_window(self.changed.emit)

@@ -1,56 +1,89 @@
 """The gauges, read off the window's thread, and the fields that they or the keyboard fill."""
 
+import math
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PyQt6.QtCore import QObject, Qt, pyqtSignal
+from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QKeySequence, QShortcut
-from PyQt6.QtWidgets import QLineEdit, QWidget
+from PyQt6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from drivers.errors import ReplyError
+from drivers.gauges.gauge import TYPED
 from languages import figure, tr
 from station.gui.desk import Desk
 from station.gui.tasks import Done, Failed, Tasks
 from station.gui.widgets import button, column, label, row
-from station.workflows.line.devices import ROLES, Instrument
+from station.workflows.line.gauges import ROLES, Instrument, Instruments
+from station.workflows.line.ports import SIMULATOR
+
+_LISTEN_MS = 100
+_RETRY_SECONDS = 10
 
 
 class Gauges(QObject):
+    """The gauges on a thread of their own. The one whose field has the focus is listened to, for its own button."""
+
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._desk, self.tasks = desk, Tasks()
+        self._desk = desk
+        self.tasks = Tasks()
         self.tasks.error.connect(desk.tasks.error)
-        self._open: dict[str, Instrument] = {}
+        self._instruments = Instruments(desk.lab)
+        self._unreachable_at: dict[str, float] = {}
+        self._listening = QTimer(self)
+        self._listening.timeout.connect(self._listen)
+        self._listening.start(_LISTEN_MS)
 
     def is_simulated(self) -> bool:
-        return any(getattr(self._desk.lab.settings.gauges, role).port == "simulator" for role in ROLES)
+        return any(getattr(self._desk.lab.settings.gauges, role).port == SIMULATOR for role in ROLES)
 
     def use(self, role: str, job: Callable[[Instrument], Any], done: Done[Any] = None, failed: Failed = None) -> None:
-        def work() -> Any:
-            known = self._open.get(role)
-            if known is None or known.settings != getattr(self._desk.lab.settings.gauges, role):
-                if known:
-                    known.close()
-                known = self._open[role] = Instrument(self._desk.lab, role)
-            return job(known)
-
-        self.tasks.run(work, done, failed)
+        self.tasks.run(lambda: job(self._instruments[role]), done, failed)
 
     def close(self) -> None:
+        self._listening.stop()
         self.tasks.close()
-        for instrument in self._open.values():
-            instrument.close()
+        self._instruments.close()
+
+    def _listen(self) -> None:
+        focused = QApplication.focusWidget()
+        reading = focused.parent() if focused else None
+        if not isinstance(reading, Reading) or self.tasks.pending:
+            return
+        role = reading.role
+        is_typed = getattr(self._desk.lab.settings.gauges, role).protocol == TYPED
+        if is_typed or time.monotonic() - self._unreachable_at.get(role, -math.inf) < _RETRY_SECONDS:
+            return
+
+        def heard(value: float | None) -> None:
+            self._unreachable_at.pop(role, None)
+            if value is not None and reading.role == role and reading.field.hasFocus():
+                reading.take(value)
+
+        def failed(error: Exception) -> None:
+            """A gauge that cannot be reached is said to be so once, not ten times a second."""
+            if isinstance(error, ReplyError) or role not in self._unreachable_at:
+                self.tasks.show_error(error)
+            if not isinstance(error, ReplyError):
+                self._unreachable_at[role] = time.monotonic()
+
+        self.use(role, partial(Instrument.pressed, corrected=reading.is_corrected), heard, failed)
 
 
 class Reading(QWidget):
-    """One value. Enter takes what was typed, and Read or F5 asks the gauge."""
+    """One value. Enter takes what was typed, Read or F5 asks the gauge, and the gauge's own button sends it."""
 
     taken = pyqtSignal(float)
     edited = pyqtSignal()
 
     def __init__(self, gauges: Gauges, role: str, *, corrected: bool = True) -> None:
         super().__init__()
-        self._gauges, self.role, self._corrected = gauges, role, corrected
+        self._gauges = gauges
+        self.role = role
+        self.is_corrected = corrected
         self.value: float | None = None
         self.staged: Callable[[], float] | None = None
         """What to put in a simulated gauge."""
@@ -72,6 +105,10 @@ class Reading(QWidget):
         self.field.clear()
         self._forget()
 
+    def take(self, value: float) -> None:
+        self._forget()
+        self._arrived(self._ticket, value)
+
     def _forget(self) -> None:
         self.value, self._ticket = None, self._ticket + 1
         self.edited.emit()
@@ -80,7 +117,7 @@ class Reading(QWidget):
         if self.value is not None:
             self.taken.emit(self.value)
         elif text := self.field.text():
-            self._ask(lambda instrument: instrument.typed(text, corrected=self._corrected))
+            self._ask(lambda instrument: instrument.typed(text, corrected=self.is_corrected))
         else:
             self._read()
 
@@ -90,7 +127,7 @@ class Reading(QWidget):
         def measure(instrument: Instrument) -> float:
             if instrument.simulator and staged is not None:
                 instrument.simulator.value = staged
-            return instrument.measure(corrected=self._corrected)
+            return instrument.measure(corrected=self.is_corrected)
 
         self.field.clear()
         self._ask(measure)

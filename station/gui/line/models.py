@@ -1,5 +1,6 @@
 """Fitting shape models, and looking at them."""
 
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout
@@ -9,11 +10,14 @@ from calibration.yam.model import Method
 from languages import tr
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import choose_target
+from station.gui.dialogs import Form, choose_target
 from station.gui.widgets import DataTable, button, column, panel, row
 from station.reports.line import model_blocks
 from station.reports.model import Block, Paragraph
-from station.workflows.line import shapes
+from station.workflows.line import shapes, training
+from station.workflows.line.training import TrainingSet
+
+_SLIPS_NAMED = 8
 
 
 class ModelTab(LabPage):
@@ -53,7 +57,7 @@ class ModelTab(LabPage):
         self.setLayout(row(panel(left, width=300), (self.view, 1), margin=12, spacing=16))
 
     def refresh(self) -> None:
-        self.load(lambda lab, _: (shapes.collections(lab), shapes.kept(lab)), lambda found: self._show(*found))
+        self.load(lambda lab, _: (training.collections(lab), shapes.kept(lab)), lambda found: self._show(*found))
 
     def _show(self, collections: list[str], names: list[str]) -> None:
         chosen = self.collection.currentText()
@@ -81,11 +85,28 @@ class ModelTab(LabPage):
             show([Paragraph(tr("Record or import about a hundred training yams, then fit a model to them."))])
 
     def _fit(self) -> None:
-        name, options = (
-            self.collection.currentText(),
-            Options(Method(self.method.currentData()), self.weighed.isChecked()),
+        name = self.collection.currentText()
+        options = Options(Method(self.method.currentData()), self.weighed.isChecked())
+        self.tasks.run(lambda: training.load(self.lab, name), partial(self._name_slips, options))
+
+    def _name_slips(self, options: Options, chosen: TrainingSet) -> None:
+        """Before the fit, so that they can be corrected first."""
+        if not chosen.suspects:
+            self._fit_set(options, chosen, keep_suspects=False)
+            return
+        slips = [tr("Yam {name}: {reason}", name=each.yam, reason=each.reason) for each in chosen.suspects]
+        if len(slips) > _SLIPS_NAMED:
+            slips[_SLIPS_NAMED:] = [tr("… and {count:,} more.", count=len(slips) - _SLIPS_NAMED)]
+        advice = tr("These look like slips. Correct them under Training yams, or fit without them.")
+        keep = QCheckBox(tr("They are right: keep them"))
+        form = Form(self).lay_out(tr("Likely slips"), "\n\n".join([advice, *slips]), [("", keep)], tr("Fit a model"))
+        form.then(lambda: self._fit_set(options, chosen, keep_suspects=keep.isChecked()))
+
+    def _fit_set(self, options: Options, chosen: TrainingSet, *, keep_suspects: bool) -> None:
+        self.change_slowly(
+            tr("Fitting"),
+            lambda lab, *_: shapes.keep(lab, shapes.fit_set(chosen, options, keep_suspects=keep_suspects)),
         )
-        self.change_slowly(tr("Fitting"), lambda lab, *_: shapes.keep(lab, shapes.fit_collection(lab, name, options)))
 
     def _add(self) -> None:
         if path := QFileDialog.getOpenFileName(self, tr("A model file"))[0]:

@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QTabWidget
 from languages import tr
 from station.gui.desk import Desk
 from station.gui.line.checks import ChecksTab
+from station.gui.line.commissioning import CommissioningTab
 from station.gui.line.devices import DevicesTab
 from station.gui.line.machine import Machine
 from station.gui.line.measuring import Gauges
@@ -19,17 +20,16 @@ class LinePage(QTabWidget):
         super().__init__()
         self.gauges = gauges = Gauges(desk)
         self.run = RunTab(desk, machine, gauges)
-        self.checks, self.training = ChecksTab(desk, gauges, lambda: self.run.last_sample), TrainingTab(desk, gauges)
-        self.model, self.devices, self.setup = ModelTab(desk), DevicesTab(desk, gauges), SetupTab(desk, machine)
-        names = (
-            tr("Cut"),
-            tr("Spot checks"),
-            tr("Training yams"),
-            tr("Model"),
-            tr("Gauges"),
-            tr("Cutter set-up"),
-        )
-        for name, tab in zip(
-            names, (self.run, self.checks, self.training, self.model, self.devices, self.setup), strict=True
-        ):
-            self.addTab(tab, name)
+        self.checks = ChecksTab(desk, gauges, lambda: self.run.entry.last_sample)
+        self.training = TrainingTab(desk, gauges)
+        self.model = ModelTab(desk)
+        self.devices = DevicesTab(desk, gauges)
+        self.setup = SetupTab(desk, machine)
+        self.commissioning = CommissioningTab(desk, machine)
+        self.addTab(self.run, tr("Cut"))
+        self.addTab(self.checks, tr("Spot checks"))
+        self.addTab(self.training, tr("Training yams"))
+        self.addTab(self.model, tr("Model"))
+        self.addTab(self.devices, tr("Gauges"))
+        self.addTab(self.setup, tr("Cutter set-up"))
+        self.addTab(self.commissioning, tr("Commissioning"))

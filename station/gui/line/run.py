@@ -1,237 +1,183 @@
-"""The operator's screen: measure a yam, see its plan, and give the one signal that cuts it."""
+"""The operator's screen: measure a yam, see its plan, and give the one signal that cuts it.
+
+It offers yams to the line's rules, passes presses on, and shows the rules' view. It decides nothing about the blade.
+"""
 
 from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtGui import QKeySequence, QShortcut
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 
-from drivers.simulators.gauges import SimulatedYam
-from languages import fill_in, tr
+from calibration.yam.geometry import Yam
+from languages import tr
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
+from station.gui.line.entry import YamEntry
 from station.gui.line.machine import Machine
-from station.gui.line.measuring import Gauges, Reading
+from station.gui.line.measuring import Gauges
 from station.gui.line.start_form import StartForm
 from station.gui.line.yam_view import YamView
 from station.gui.widgets import button, column, label, panel, restyle, row
 from station.workflows.line import shapes, tally
+from station.workflows.line.planning import Planned, Planner
+from station.workflows.line.rules import Hindrance, State, View
 from station.workflows.line.running import Line
-from station.workflows.line.shapes import Planned
 from station.workflows.line.totals import Totals, brought_up_to_date
+
+_AT_WORK = (State.CUTTING, State.PAUSED)
 
 
 class RunTab(Page):
-    _cuts_done = pyqtSignal(int)
-
     def __init__(self, desk: Desk, machine: Machine, gauges: Gauges) -> None:
         super().__init__(desk)
-        self._machine, self._gauges = machine, gauges
+        self._machine = machine
+        self._gauges = gauges
         self._totals: Totals | None = None
         self._models: list[str] = []
         self._line: Line | None = None
+        self._planner: Planner | None = None
+        self._shown: View | None = None
         self._planned: Planned | None = None
-        self._rng = np.random.default_rng()
-        self.sample = self.last_sample = SimulatedYam(self._rng)
-        self.state, self.counts, self.view = (
-            label(role="figure", wrap=True),
-            label(role="headline", wrap=True),
-            YamView(),
-        )
-        self.readings = [Reading(gauges, role) for role in ("length", "balance", "diameter", "diameter")]
-        for index, reading in enumerate(self.readings):
-            reading.staged = partial(self._staged, index)
-            reading.taken.connect(self._measured)
-            reading.edited.connect(self._show_guide)
-        self.start, self.pause = (
-            button(tr("Start the line…"), self._start, "primary"),
-            button(tr("Pause"), self._toggle_pause),
-        )
-        self.pause.setCheckable(True)
-        self.cut, self.again = button("", self._act, "big"), button(tr("Measure again"), self._next_yam)
+        """Of the yam in the fields."""
+        self._offered: Planned | None = None
+        """The last that the rules were given."""
+        self._doubt = ""
+
+        self.state = label(role="figure", wrap=True)
+        self.next_yam = label(role="headline", wrap=True)
+        self.counts = label(role="headline", wrap=True)
+        self.view = YamView()
+        self.entry = YamEntry(gauges)
+        self.entry.measured.connect(self._measured)
+        self.entry.edited.connect(self._edited)
+        self.start = button(tr("Start the line…"), self._start, "primary")
         self.set_aside = button(tr("It is set aside"), partial(self._resolve, cut=False), "primary")
         self.found_cut = button(tr("Every cut was made"), partial(self._resolve, cut=True))
-        for each in (self.cut, self.pause, self.again):  # So that neither Enter nor Space can reach them.
+        self.again = button(tr("Measure again"), self._measure_again)
+        self.cut = button("", self._act, "big")
+        # Two buttons, far apart, so that a double click on Pause cannot resume.
+        self.pause = button(tr("Pause"), self._pause)
+        self.pause.pressed.connect(self._pause)
+        self.resume = button(tr("Resume"), self._resume, "primary")
+        for each in (self.cut, self.pause, self.resume, self.again):  # So that neither Enter nor Space reaches them.
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         key = QShortcut(QKeySequence(Qt.Key.Key_F9), self)
         key.setAutoRepeat(False)
-        key.activated.connect(self.cut.click)
-        self._card = panel(row((self.state, 1), self.found_cut, self.set_aside, self.start, margin=12), "finding")
-        self._entry = panel(row(*((reading, 1) for reading in self.readings), spacing=14))
-        actions = row((self.counts, 1), self.again, self.pause, self.cut, spacing=10)
-        self.setLayout(column(self._card, self._entry, (self.view, 1), actions, margin=12, spacing=10))
-        machine.changed.connect(self._show_state)
-        machine.start_pressed.connect(
-            lambda: self.cut.click() if self.isVisible() and not QApplication.activeModalWidget() else None
+        key.activated.connect(self._act)
+
+        words = column(self.state, self.next_yam, spacing=2)
+        self._card = panel(
+            row((words, 1), self.resume, self.found_cut, self.set_aside, self.start, margin=12), "finding"
         )
-        self._cuts_done.connect(self.view.show_progress)
-        self._next_yam()
+        actions = row((self.counts, 1), self.again, self.pause, self.cut, spacing=10)
+        self.setLayout(column(self._card, self.entry, (self.view, 1), actions, margin=12, spacing=10))
+        machine.changed.connect(self._follow_line)
+        self._follow_line()
 
     def refresh(self) -> None:
         if self.desk.code:
             before = self._totals or Totals()
             self.load(
                 lambda lab, code: (brought_up_to_date(lab, code, before), shapes.kept(lab)),
-                lambda found: self._show(*found),
+                lambda found: self._show_totals(*found),
             )
 
     def forget(self) -> None:
         """A yam must not be cut into a lot that is no longer on screen."""
         self._totals = None
-        if self._machine.line:
+        if self._machine.user is self:
             self._machine.stop()
 
-    def _show(self, totals: Totals, models: list[str]) -> None:
-        self._totals, self._models = totals, models
-        text = tr("Yams {yams}  ·  pieces {pieces}  ·  not cut {others}  ·  {rate:.0f} an hour")
-        self.counts.setText(
-            fill_in(
-                text,
-                yams=totals.cut,
-                pieces=totals.pieces,
-                others=len(totals.not_cut),
-                rate=totals.pace.per_hour,
-            )
-        )
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        """A plan that is out of sight is not started."""
+        if self._line:
+            self._line.rules.offer(None)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        super().showEvent(event)
+        self._follow_line()
+
+    # Following the line
+
+    def _follow_line(self) -> None:
+        line = self._machine.line
+        if line is not self._line:
+            self._line = line
+            self._planner = Planner(line.journal.model, line.journal.order) if line else None
+            self._shown = None
+            self._doubt = ""
+            self.entry.set_model(line.journal.model if line else None)
+        before = self._shown
+        view = self._shown = line.rules.view if line else None
+        if before and view and view.yams_started != before.yams_started and self._offered:
+            self._move_on(self._offered.yam)
+        if before and view and _yams_finished(view) != _yams_finished(before):
+            self.desk.changed.emit()
+        self._offer()
         self._show_state()
 
-    def _show_state(self) -> None:
-        machine, totals, planned = self._machine, self._totals, self._planned
-        if machine.line is not self._line:
-            self._line = machine.line
-            self.pause.setChecked(False)
-            self._next_yam()
+    def _offer(self) -> None:
+        if self._line is None or self._shown is None or self._shown.state in _AT_WORK:
             return
-        unknown = totals.unknown if totals and not machine.is_on else None
-        guard_open = bool(machine.status and machine.status.guard_open)
-        text, tone = self._words(unknown, guard_open)
-        self.state.setText(text)
-        if self._card.property("tone") != tone:
-            restyle(self._card, "tone", tone)
-        for each in (self.set_aside, self.found_cut):
-            each.setVisible(unknown is not None)
-        self.start.setVisible(bool(totals and self._models and not machine.is_on and not unknown))
-        ready = self._line is not None and not machine.busy
-        if ready and not self._entry.isEnabled():
-            self._entry.setEnabled(True)
-            self._focus_next()
-        self._entry.setEnabled(ready)
-        self.again.setEnabled(ready)
-        self.pause.setEnabled(self._line is not None)
-        self.pause.setText(tr("Resume") if self.pause.isChecked() else tr("Pause"))
-        self.cut.setText(tr("Set aside (F9)") if planned and planned.refused else tr("Cut (F9)"))
-        self.cut.setEnabled(
-            ready and planned is not None and (bool(planned.refused) or not (guard_open or self.pause.isChecked()))
-        )
+        is_in_sight = self.isVisible() and not self.window().isMinimized()
+        planned = self._planned if is_in_sight else None
+        self._offered = planned or self._offered
+        self._line.rules.offer(planned)
 
-    def _words(self, unknown: str | None, guard_open: bool) -> tuple[str, str]:
-        machine, planned = self._machine, self._planned
-        if unknown:
-            return tr(
-                "The outcome of yam {name} is unknown. Make sure that the blade is off, and take it out.", name=unknown
-            ), "bad"
-        if self._line is None:
-            if machine.is_on:
-                return tr("Homing…") if machine.busy else tr("The cutter is in use under Cutter set-up."), "caution"
-            if not self.desk.code:
-                return tr("Choose or register a lot under Lots."), ""
-            return tr("The line is stopped.") if self._models else tr(
-                "Set the gauges and cutter up, record training yams, and fit a model first."
-            ), ""
-        if self.pause.isChecked():
-            return tr("Paused. A stroke that has begun is finished first."), "caution"
-        if machine.busy:
-            return tr("Cutting. Keep clear."), "caution"
-        if planned and planned.refused:
-            return tr("Refused. {reason}", reason=planned.refused), "bad"
-        if planned and guard_open:
-            return tr("The guard is open."), "caution"
-        if planned and planned.plan:
-            return tr(
-                "Pieces: {count}. Load the yam, close the guard, and cut.", count=len(planned.plan.pieces_g)
-            ), "good"
-        if self._totals and self._totals.drifted:
-            return tr("The weighed pieces have drifted. Check the gauges before the next yam."), "caution"
-        return tr("Measure the next yam: F5 reads the gauge, or type and press Enter."), ""
+    def _move_on(self, done: Yam) -> None:
+        """What is typed from now on is the next yam's."""
+        self._planner.move_on(done)
+        self._doubt = ""
+        self.tell("", "")
+        self.entry.next_yam()
+
+    # What the operator does
 
     def _start(self) -> None:
-        StartForm(self, self.desk, self._machine, self._models, self._totals.run or None)
+        StartForm(self, self._machine, self._gauges, self._models, self._totals.run or None)
 
-    def _wanted(self) -> list[Reading]:
-        card = self._line.model.card if self._line else None
-        return (
-            [self.readings[0], *self.readings[1 : 1 + card.weighed], *self.readings[2 : 2 + len(card.key_positions_mm)]]
-            if card
-            else self.readings
-        )
-
-    def _staged(self, index: int) -> float:
-        keys = self._line.model.card.key_positions_mm
-        return (
-            (self.sample.length_mm, self.sample.weight_g)[index]
-            if index < 2
-            else self.sample.diameter_at(keys[index - 2])
-        )
-
-    def _next_yam(self) -> None:
-        keys = self._line.model.card.key_positions_mm if self._line else []
-        titles = [
-            tr("Length, mm"),
-            tr("Weight, g"),
-            *(tr("Diameter at {mm:g} mm", mm=at) for at in keys),
-            *[tr("Diameter")] * 2,
-        ]
-        for reading, title in zip(self.readings, titles, strict=False):
-            reading.title.setText(title)
-            reading.setVisible(reading in self._wanted())
-            reading.clear()
-        self._focus_next()
-
-    def _show_guide(self) -> None:
-        self._planned, card = None, self._line.model.card if self._line else None
-        self.view.show_guide(
-            card.key_positions_mm, float(np.exp(card.log_length[0])), card.neck_mm
-        ) if card else self.view.show_guide([], 400, 25)
-        self._show_state()
-
-    def _focus_next(self) -> None:
-        if waiting := [reading for reading in self._wanted() if reading.value is None]:
-            waiting[0].setFocus()
-
-    def _measured(self) -> None:
-        line, (length, weight, *diameters) = self._line, (reading.value for reading in self.readings)
-        if line is None or self._totals is None or self._machine.busy:
-            return
-        too_short = length is not None and length < max(line.model.card.key_positions_mm)
-        if length and (too_short or all(reading.value is not None for reading in self._wanted())):
-            self._planned = line.plan(line.model.at_keys("", length, weight, [value or 0 for value in diameters]))
-            self.view.show_plan(self._planned)
+    def _measured(self, yam: Yam) -> None:
+        planned = self._planner.plan(yam)
+        self._doubt = planned.slip.text if planned.slip else ""
+        if planned.slip:
+            self.entry.clear(planned.slip.doubted)
+        else:
+            self._planned = planned
             self.setFocus()  # A stray reading from a caliper must not alter the plan on screen.
-        self._focus_next() if self._planned is None else self._show_state()
+        self._follow_line()
+
+    def _edited(self) -> None:
+        if self._planned is not None:
+            self._planned = None
+            self._follow_line()
+
+    def _measure_again(self) -> None:
+        self._doubt = ""
+        self.entry.clear()
+        self._follow_line()
 
     def _act(self) -> None:
-        line, planned, simulated = self._line, self._planned, self._gauges.is_simulated()
-        if line is None or planned is None:
+        if self._line is None or self._shown is None:
             return
+        if self._planned and self._planned.refused and self._shown.state not in _AT_WORK:
+            self._refuse(self._line, self._planned)
+        else:
+            self._line.rules.press_start(self._shown.question)
 
-        def work(_cutter: object) -> None:
-            named = line.named(planned)
-            line.cut(named, self._cuts_done.emit, simulated=simulated) if named.plan else line.refuse(
-                named, simulated=simulated
-            )
+    def _refuse(self, line: Line, planned: Planned) -> None:
+        self._move_on(planned.yam)
+        self.change(lambda *_: line.journal.refuse(planned))
 
-        def finished(_: None) -> None:
-            self.last_sample, self.sample = self.sample, SimulatedYam(self._rng)
-            self._next_yam()
-
-        self.tell("", "")
-        self._machine.run(work, finished)
-
-    def _toggle_pause(self) -> None:
+    def _pause(self) -> None:
         if self._line:
-            self._line.pause.set() if self.pause.isChecked() else self._line.pause.clear()
-        self._show_state()
+            self._line.rules.pause()
+            self._follow_line()
+
+    def _resume(self) -> None:
+        if self._line:
+            self._line.rules.resume()
+            self._follow_line()
 
     def _resolve(self, *, cut: bool) -> None:
         text = (
@@ -243,3 +189,105 @@ class RunTab(Page):
         form.then(
             lambda: self.change(lambda lab, code, _: tally.resolve(lab, code, cut=cut), lambda _: self.tell("", ""))
         )
+
+    # Showing
+
+    def _show_totals(self, totals: Totals, models: list[str]) -> None:
+        self._totals = totals
+        self._models = models
+        self.counts.setText(
+            tr(
+                "Yams {yams}  ·  pieces {pieces}  ·  not cut {others}  ·  {rate:.0f} an hour",
+                yams=totals.cut,
+                pieces=totals.pieces,
+                others=len(totals.not_cut),
+                rate=totals.pace.per_hour,
+            )
+        )
+        self._show_state()
+
+    def _show_state(self) -> None:
+        view, planned = self._shown, self._planned
+        is_on = self._machine.is_on
+        is_at_work = view is not None and view.state in _AT_WORK
+        unknown = self._totals.unknown if self._totals and not is_on else None
+        text, tone = self._line_words(view) if view else self._stopped_words(unknown)
+        self.state.setText(text)
+        self.next_yam.setText(self._next_yam_words() if is_at_work else "")
+        self.next_yam.setVisible(is_at_work)
+        if self._card.property("tone") != tone:
+            restyle(self._card, "tone", tone)
+        for each in (self.set_aside, self.found_cut):
+            each.setVisible(unknown is not None)
+        self.start.setVisible(bool(self._totals and self._models and not is_on and not unknown))
+        self.again.setEnabled(view is not None)
+        self.pause.setEnabled(view is not None and not view.pause_wanted)
+        self.resume.setVisible(view is not None and view.pause_wanted)
+        is_refused = bool(planned and planned.refused) and not is_at_work
+        self.cut.setText(tr("Set aside (F9)") if is_refused else tr("Cut (F9)"))
+        self.cut.setEnabled(is_refused or (view is not None and view.state is State.WAITING and not view.hindrance))
+        self._draw(view.planned if view and is_at_work else planned, view.cuts_done if view and is_at_work else 0)
+
+    def _draw(self, planned: Planned | None, cuts_done: int) -> None:
+        if planned:
+            self.view.show_plan(planned)
+            self.view.show_progress(cuts_done)
+        elif self._planner:
+            card = self._planner.model.card
+            self.view.show_guide(card.key_positions_mm, float(np.exp(card.log_length[0])), card.neck_mm)
+        else:
+            self.view.show_guide([], 400, 25)
+
+    def _stopped_words(self, unknown: str | None) -> tuple[str, str]:
+        if unknown:
+            text = tr(
+                "The outcome of yam {name} is unknown. Make sure that the blade is off, and take it out.", name=unknown
+            )
+            return text, "bad"
+        if self._machine.user is self:
+            return tr("Connecting…"), "caution"
+        if self._machine.is_on:
+            return tr("The cutter is in use on another tab."), "caution"
+        if not self.desk.code:
+            return tr("Choose or register a lot under Lots."), ""
+        if not self._models:
+            return tr("Set the gauges up, commission the cutter, record training yams, and fit a model first."), ""
+        return tr("The line is stopped."), ""
+
+    def _line_words(self, view: View) -> tuple[str, str]:
+        planned = self._planned
+        if view.state is State.HOMING:
+            return tr("Homing…"), "caution"
+        if view.state is State.PAUSED:
+            return tr("Paused. Opening the guard ends this yam."), "caution"
+        if view.state is State.CUTTING and view.pause_wanted:
+            return tr("Pausing. No further stroke will begin. Keep clear."), "caution"
+        if view.state is State.CUTTING:
+            return tr("Cutting. Keep clear."), "caution"
+        if self._doubt:
+            return tr("Measure again. {doubt}", doubt=self._doubt), "bad"
+        if planned and planned.refused:
+            return tr("Refused. {reason}", reason=planned.refused), "bad"
+        if view.hindrance and (planned or view.pause_wanted):
+            return tr(view.hindrance), "caution"
+        if planned and view.refusal is Hindrance.LATE:
+            return tr(view.refusal), "caution"
+        if planned and planned.plan:
+            text = tr("Pieces: {count}. Load the yam, close the guard, and cut.", count=len(planned.plan.pieces_g))
+            return text, "good" if view.state is State.WAITING else ""
+        if self._totals and self._totals.drifted:
+            return tr("The weighed pieces have drifted. Check the gauges before the next yam."), "caution"
+        return tr("Measure the next yam: F5 reads the gauge, or type and press Enter."), ""
+
+    def _next_yam_words(self) -> str:
+        if self._doubt:
+            return tr("Measure again. {doubt}", doubt=self._doubt)
+        if self._planned is None:
+            return tr("The fields are for the next yam.")
+        if self._planned.refused:
+            return tr("The next yam is refused. {reason}", reason=self._planned.refused)
+        return tr("The next yam is measured.")
+
+
+def _yams_finished(view: View) -> int:
+    return view.yams_started - (view.state in _AT_WORK)

@@ -1,19 +1,22 @@
-"""The technician's page: the cutter's settings, homing, jogging and a dry run. Nothing here fires the blade."""
+"""The technician's page: the cutter's settings, and homing, jogging and a dry run. Nothing here fires the blade."""
 
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QFormLayout
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout
 
 from drivers import link
 from drivers.cutter.base import Cutter
-from languages import figure, fill_in, tr
+from languages import tr
 from station.gui.desk import Desk, LabPage
+from station.gui.line.jog_pad import JogPad, describe, may_move
 from station.gui.line.machine import Machine
 from station.gui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.workflows import configuration
-from station.workflows.line import running, shapes
-from station.workflows.line.devices import SIMULATED_CUTTERS, SIMULATOR
+from station.workflows.line import commissioning, shapes
+from station.workflows.line.commissioned import CommissionedCutter
+from station.workflows.line.cutters import KINDS
+from station.workflows.line.ports import SIMULATOR
 
 
 class SetupTab(LabPage):
@@ -21,14 +24,16 @@ class SetupTab(LabPage):
         super().__init__(desk)
         self._machine = machine
         self._shown: object = None
-        self._homed = False
-        self.protocol, self.port, self.fields = QComboBox(), name_box(tr("such as COM4")), {}
-        self.protocol.addItems(list(SIMULATED_CUTTERS))
+        self._cutter: Cutter | None = None
+        self._homed: CommissionedCutter | None = None
+        self.protocol = QComboBox()
+        self.protocol.addItems(list(KINDS))
+        self.port = name_box(tr("such as COM4"))
         form = QFormLayout()
         form.addRow(tr("Protocol"), self.protocol)
         form.addRow(tr("Port"), self.port)
+        self.fields = {}
         for name, title in {
-            "blade_offset_mm": tr("Blade offset, mm"),
             "stroke_seconds": tr("Stroke time, s"),
             "return_seconds": tr("Return time, s"),
             "feed_mm_min": tr("Feed, mm/min"),
@@ -37,30 +42,30 @@ class SetupTab(LabPage):
             "shortest_piece_mm": tr("Shortest piece, mm"),
         }.items():
             self.fields[name] = DecimalField()
-            self.fields[name].setRange(-5000, 60_000)
+            self.fields[name].setRange(0, 60_000)
             form.addRow(title, self.fields[name])
+        self.sensors = {
+            "blade_clear_wired": QCheckBox(tr("A “blade clear” sensor is wired")),
+            "yam_present_wired": QCheckBox(tr("A “yam present” sensor is wired")),
+        }
         self.save = button(tr("Save"), self._save, "primary")
-        self._settings = panel(column(form, self.save, None), width=390)
+        self._settings = panel(column(form, *self.sensors.values(), self.save, None), width=390)
+
         self.state = label(role="figure", wrap=True)
-        self.test = button(tr("Test the connection"), partial(machine.switch_on, lambda _: None))
-        self.home, self.dry = (
-            button(tr("Home"), self._home),
-            button(tr("Dry-run a typical plan"), self._dry_run),
-        )
-        self.jogs = [button(figure(step, "+g"), partial(self._jog, step)) for step in (-10, -1, -0.1, 0.1, 1, 10)]
-        self.here = button(tr("The blade is over the thin end"), self._take_offset)
-        self._moving = [*self.jogs, self.dry, self.here]
-        for each in (self.home, *self._moving):
+        self.test = button(tr("Test the connection"), partial(machine.switch_on, self, self._stand_by))
+        self.home = button(tr("Home"), partial(machine.order, self._home))
+        self.dry = button(tr("Dry-run a typical plan"), partial(machine.order, self._dry_run))
+        self.jogs = JogPad(lambda step_mm: machine.order(partial(self._jog, step_mm)))
+        for each in (self.home, self.dry):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         hint = tr(
-            "Nothing on this page fires the blade. To find the offset, home, jog until the blade is over the yam's "
-            "thin end, and say so. Stop disconnects."
+            "Nothing on this page fires the blade, and only a commissioned cutter moves. Home only homes. Stop "
+            "disconnects."
         )
         right = column(
             self.state,
             row(self.test, self.home, self.dry, None),
-            row(label(tr("Jog, mm")), *self.jogs, None),
-            row(self.here, None),
+            self.jogs,
             label(hint, "quiet", wrap=True),
             None,
             spacing=14,
@@ -77,47 +82,56 @@ class SetupTab(LabPage):
             self.port.setEditText(settings.port)
             for name, box in self.fields.items():
                 box.setValue(getattr(settings, name))
+            for name, tick in self.sensors.items():
+                tick.setChecked(getattr(settings, name))
 
     def _show_state(self) -> None:
-        machine, status = self._machine, self._machine.status
-        self._homed &= machine.is_on
-        free = machine.line is None and not machine.busy
+        machine = self._machine
+        is_ours = machine.user is self
+        if not is_ours:
+            self._homed = None
         self._settings.setEnabled(not machine.is_on)
         self.test.setEnabled(not machine.is_on)
-        self.home.setEnabled(machine.is_on and free)
-        for each in self._moving:
-            each.setEnabled(self._homed and free and status is not None)
-        if status and machine.line is None and not (self._homed or status.guard_open):
-            self.state.setText(tr("Connected, and not homed"))
-        elif status:
-            text = tr("{state}, X {x:.2f} mm, guard open") if status.guard_open else tr("{state}, X {x:.2f} mm")
-            self.state.setText(fill_in(text, state=status.state, x=status.position_mm))
+        self.home.setEnabled(is_ours and may_move(machine))
+        for each in (self.jogs, self.dry):
+            each.setEnabled(self._homed is not None and may_move(machine))
+        if not machine.is_on:
+            self.state.setText(tr("Not connected"))
+        elif not is_ours:
+            self.state.setText(tr("The cutter is in use on another tab."))
+        elif machine.status is None or machine.is_busy:
+            self.state.setText(tr("Working…"))
         else:
-            self.state.setText(tr("Working…") if machine.is_on else tr("Not connected"))
+            self.state.setText(describe(machine.status, homed=self._homed is not None))
 
     def _save(self) -> None:
         values: dict[str, object] = {"protocol": self.protocol.currentText(), "port": self.port.currentText().strip()}
         values |= {name: box.value() for name, box in self.fields.items()}
+        values |= {name: tick.isChecked() for name, tick in self.sensors.items()}
         self.change(
             lambda lab, *_: configuration.save_devices(lab, {"cutter": values}),
             lambda _: self.tell(tr("The cutter's settings are saved.")),
         )
 
+    # On the cutter's thread
+
+    def _stand_by(self, cutter: Cutter) -> None:
+        self._cutter = cutter
+        while True:
+            self._machine.attend(cutter)
+
     def _home(self) -> None:
-        self._machine.run(
-            partial(running.home, settings=self.lab.settings.cutter), lambda _: setattr(self, "_homed", True)
-        )
+        assert self._cutter is not None
+        self._homed = None
+        commissioned = CommissionedCutter(self.lab, self._cutter, self.lab.settings.cutter)
+        commissioned.home()
+        self._homed = commissioned
 
-    def _jog(self, step: float) -> None:
-        self._machine.run(partial(running.go_to, position_mm=self._machine.status.position_mm + step))
-
-    def _take_offset(self) -> None:
-        self.fields["blade_offset_mm"].setValue(self._machine.status.position_mm)
-        self._machine.stop()
-        self._save()
+    def _jog(self, step_mm: float) -> None:
+        if self._homed:
+            commissioning.jog(self._homed.cutter, step_mm)
 
     def _dry_run(self) -> None:
-        def run(cutter: Cutter) -> None:
-            running.dry_run(cutter, self.lab.settings.cutter, shapes.typical_cuts(self.lab))
-
-        self._machine.run(run, lambda _: self.tell(tr("The dry run reached every position.")))
+        if self._homed:
+            self._homed.dry_run(shapes.typical_cuts(self.lab))
+            self._machine.in_window(partial(self.tell, tr("The dry run reached every position.")))

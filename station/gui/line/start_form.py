@@ -2,25 +2,31 @@
 
 from typing import Any
 
-from PyQt6.QtWidgets import QComboBox, QWidget
+from PyQt6.QtWidgets import QComboBox
 
 from drivers.cutter.base import Cutter
 from languages import tr
-from station.gui.desk import Desk
+from station.gui.desk import Page
 from station.gui.dialogs import Form
 from station.gui.line.machine import Machine
+from station.gui.line.measuring import Gauges
 from station.gui.widgets import DecimalField
-from station.workflows.line import shapes
-from station.workflows.line.devices import Instrument
+from station.workflows.line import planning, shapes
+from station.workflows.line.commissioned import CommissionedCutter
+from station.workflows.line.gauges import Instruments
+from station.workflows.line.journal import Journal
+from station.workflows.line.rules import StartBy
 from station.workflows.line.running import Line
 
 
 class StartForm(Form):
     def __init__(
-        self, parent: QWidget, desk: Desk, machine: Machine, models: list[str], last: dict[str, Any] | None
+        self, page: Page, machine: Machine, gauges: Gauges, models: list[str], last: dict[str, Any] | None
     ) -> None:
-        super().__init__(parent)
-        self._desk, self._machine = desk, machine
+        super().__init__(page)
+        self._page = page
+        self._machine = machine
+        self._gauges = gauges
         self.model, self.mode, self.target, self.neck = QComboBox(), QComboBox(), DecimalField(), DecimalField()
         self.model.addItems(models)
         self.mode.addItems([tr("Even pieces, with no remnant"), tr("Fixed weight, with an offcut")])
@@ -49,22 +55,21 @@ class StartForm(Form):
         self.then(self._start)
 
     def _start(self) -> None:
-        lab, code, name, settings = (
-            self._desk.lab,
-            self._desk.code,
-            self.model.currentText(),
-            self._desk.lab.settings.cutter,
-        )
-        order = shapes.order_for(
-            settings, self.target.value(), self.neck.value() or None, fixed=bool(self.mode.currentIndex())
-        )
+        lab = self._page.lab
+        code = self._page.desk.code
+        machine = self._machine
+        gauges = self._gauges
+        name = self.model.currentText()
+        settings = lab.settings.cutter
+        is_fixed = bool(self.mode.currentIndex())
+        order = planning.order_for(settings, self.target.value(), self.neck.value() or None, fixed=is_fixed)
 
-        def start(cutter: Cutter) -> Line:
+        def run(cutter: Cutter) -> None:
             model = shapes.load(lab, name)
-            Instrument(lab, "diameter").check_range(model.card)
-            line = Line(lab, code, model, order, cutter, settings)
-            line.start()
-            return line
+            Instruments(lab)["diameter"].check_range(model.card)
+            commissioned = CommissionedCutter(lab, cutter, settings)
+            journal = Journal(lab, code, model, order, commissioned, gauges.is_simulated)
+            machine.run_line(Line(commissioned, journal, StartBy.KEY | StartBy.INPUT))
 
-        self._desk.notice.emit("", "")
-        self._machine.switch_on(start)
+        self._page.tell("", "")
+        machine.switch_on(self._page, run)

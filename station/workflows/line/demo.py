@@ -7,15 +7,21 @@ import numpy as np
 
 from calibration.yam.fitting import Options
 from calibration.yam.geometry import Yam
+from calibration.yam.model import ShapeModel
 from drivers.link import Link
 from drivers.simulators.gauges import SimulatedYam
-from drivers.simulators.grbl import SimulatedGrbl
+from drivers.simulators.grbl.controller import SimulatedGrbl
+from drivers.simulators.loader import attach_loader
 from drivers.simulators.wire import LoopPort, VirtualClock
 from station.records.lots import LotDetails
 from station.workflows import configuration, lots
 from station.workflows.lab import Lab, Progress
-from station.workflows.line import devices, shapes, tally
-from station.workflows.line.devices import SIMULATOR, Instrument
+from station.workflows.line import cutters, planning, shapes, tally, training
+from station.workflows.line.commissioned import CommissionedCutter
+from station.workflows.line.gauges import Instruments
+from station.workflows.line.journal import Journal
+from station.workflows.line.ports import SIMULATOR
+from station.workflows.line.rules import StartBy
 from station.workflows.line.running import Line
 
 LOT, COLLECTION = "DEMO-5", "Simulated yams"
@@ -31,45 +37,56 @@ def set_up(lab: Lab) -> None:
 
 
 def populate(lab: Lab, progress: Progress) -> None:
-    rng, training = np.random.default_rng(5), []
-    for number in range(1, 101):
-        yam = SimulatedYam(rng)
-        positions = shapes.training_positions(yam.length_mm, 25)
-        training.append(Yam(str(number), yam.length_mm, yam.weight_g, positions, list(map(yam.diameter_at, positions))))
-    shapes.add_training(lab, COLLECTION, training, simulated=True)
-    model, settings, clock = shapes.fit_collection(lab, COLLECTION, Options()), lab.settings.cutter, VirtualClock()
-    gauges = {role: Instrument(lab, role) for role in devices.ROLES}
+    rng = np.random.default_rng(5)
+    model = train(lab, rng)
+    settings = lab.settings.cutter
+    order = planning.order_for(settings, 100)
+    instruments = Instruments(lab)
 
     def measure(role: str, value: float) -> float:
-        simulator = gauges[role].simulator
+        simulator = instruments[role].simulator
         assert simulator is not None
         simulator.value = value
-        return gauges[role].measure()
+        return instruments[role].measure()
 
-    wire = Link(LoopPort(SimulatedGrbl(), clock, clock.sleep), SIMULATOR, clock)
+    clock = VirtualClock()
+    grbl = SimulatedGrbl()
+    attach_loader(grbl.carriage)
+    wire = Link(LoopPort(grbl, clock, clock.sleep), SIMULATOR, clock)
     began = lab.clock() - timedelta(hours=1)
     with (
         closing(Lab(lab.folder, lab.operator, lambda: began + timedelta(seconds=clock()))) as then,
-        closing(devices.cutter_on(wire, settings)) as cutter,
+        closing(cutters.cutter_on(wire, settings)) as cutter,
     ):
         lots.register(then, LOT, LotDetails("Dioscorea polystachya", sample="Simulated; no real yams"), simulated=True)
         cutter.connect()
-        line = Line(then, LOT, model, shapes.order_for(settings, 100), cutter, settings)
-        line.start()
+        machine = CommissionedCutter(then, cutter, settings)
+        line = Line(machine, Journal(then, LOT, model, order, machine), StartBy.INPUT)
+        line.home()
         for number in range(1, _YAMS + 1):
             progress(number / _YAMS)
             clock.sleep(_HANDLING_SECONDS)
             yam = SimulatedYam(rng)
             keys = [yam.length_mm - at if number == _REVERSED else at for at in model.card.key_positions_mm]
             diameters = [measure("diameter", yam.diameter_at(at)) for at in keys]
-            planned = line.plan(
-                model.at_keys(
-                    str(number), measure("length", yam.length_mm), measure("balance", yam.weight_g), diameters
-                )
-            )
+            length_mm = measure("length", yam.length_mm)
+            weight_g = measure("balance", yam.weight_g)
+            planned = planning.plan(model, model.at_keys(str(number), length_mm, weight_g, diameters), order)
             if planned.plan is None:
-                line.refuse(planned)
+                line.journal.refuse(planned)
                 continue
-            line.cut(planned)
+            line.rules.offer(planned)
+            while line.rules.view.planned is not None:
+                line.step()
             start, end = planned.plan.cuts_mm[1:3]
             tally.weigh(lab, LOT, str(number), 3, measure("balance", yam.weight_between(start + 0.5, end - 0.5)))
+
+
+def train(lab: Lab, rng: np.random.Generator) -> ShapeModel:
+    yams = []
+    for number in range(1, 101):
+        yam = SimulatedYam(rng)
+        positions = training.positions(yam.length_mm, 25)
+        yams.append(Yam(str(number), yam.length_mm, yam.weight_g, positions, list(map(yam.diameter_at, positions))))
+    training.add(lab, COLLECTION, yams, simulated=True)
+    return shapes.fit_set(training.load(lab, COLLECTION), Options())

@@ -14,7 +14,7 @@ class Operator:
 
     def wait(self):
         self.qtbot.waitUntil(
-            lambda: self.window.machine.is_settled and not self.window.line.gauges.tasks.pending, timeout=60_000
+            lambda: not (self.window.machine.is_busy or self.window.line.gauges.tasks.pending), timeout=60_000
         )
         self.qtbot.waitUntil(
             lambda: not (self.window.desk.tasks.pending or self.window.lightbox.feed.jobs), timeout=60_000

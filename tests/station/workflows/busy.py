@@ -1,16 +1,15 @@
 """Endless work for a process that is going to be killed. Each job yields what it confirms."""
 
+import math
 from itertools import count
 
 import matplotlib.backends.backend_agg  # Loaded once, before the forks.
 import matplotlib.figure  # noqa: F401
 import numpy as np
 
-from drivers.link import Link
 from drivers.simulators.gauges import SimulatedYam
-from drivers.simulators.grbl import SimulatedGrbl
+from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.lightbox import CULTIVARS, NAME
-from drivers.simulators.wire import LoopPort, VirtualClock
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.engines.cut_plan import Order
 from station.imaging.histograms import Ellipse
@@ -18,7 +17,8 @@ from station.workflows import grading, importing, lots, reporting, sheets
 from station.workflows.lab import Lab
 from station.workflows.lightbox import references
 from station.workflows.lightbox.rig import open_camera
-from station.workflows.line import devices, running, shapes, tally
+from station.workflows.line import planning, shapes, tally
+from tests.line_rig import Rig
 
 
 def import_sheets(lab, turn, rng):
@@ -51,18 +51,20 @@ def capture(lab, turn, rng):
 
 
 def cut(lab, turn, rng):
-    clock, settings, model = VirtualClock(), lab.settings.cutter, shapes.load(lab, shapes.kept(lab)[0])
+    model = shapes.load(lab, shapes.kept(lab)[0])
     if tally.current(lab, "L1").unknown:
         tally.resolve(lab, "L1", cut=False)
-    cutter = devices.cutter_on(Link(LoopPort(SimulatedGrbl(), clock, clock.sleep), "simulator", clock), settings)
-    cutter.connect()
-    (line := running.Line(lab, "L1", model, Order(150), cutter, settings)).start()
+    rig = Rig(lab, "grbl")
+    rig.device = SimulatedGrbl()
+    rig.clock.limit = math.inf
+    rig.make_line(model).home()
     yield "ready"
     for number in count():
         yam = SimulatedYam(rng)
         diameters = list(map(yam.diameter_at, model.card.key_positions_mm))
-        if (planned := line.plan(model.at_keys(f"{turn}-{number}", yam.length_mm, yam.weight_g, diameters))).plan:
-            line.cut(planned)
+        measured = model.at_keys(f"{turn}-{number}", yam.length_mm, yam.weight_g, diameters)
+        if (planned := planning.plan(model, measured, Order(150, travel_mm=800))).plan:
+            rig.cut(planned)
             yield planned.yam.name, len(planned.plan.cuts_mm)
 
 

@@ -1,17 +1,15 @@
 import random
-from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import reduce
 
 import pytest
 
-from drivers.link import Link
-from drivers.simulators.grbl import SimulatedGrbl
-from drivers.simulators.wire import LoopPort, VirtualClock
+from station.engines.cut_plan import Order
 from station.errors import UnknownOutcomeError
-from station.workflows.line import devices, running, shapes, tally
+from station.workflows.line import planning, tally
 from station.workflows.line.totals import Pace, Totals, brought_up_to_date
+from tests.line_rig import Rig
 
 
 def test_the_pace_leaves_breaks_out():
@@ -22,7 +20,8 @@ def test_the_pace_leaves_breaks_out():
 
 @pytest.mark.usefixtures("either_database")
 def test_totals_carried_forward_are_those_of_the_whole_lot(lab, shape_model, yams):
-    rng, clock, settings = random.Random(2), VirtualClock(), lab.settings.cutter
+    rng = random.Random(2)
+    Rig(lab, "grbl").commission()
     other_model = replace(shape_model, card=replace(shape_model.card, source="Other yams"))
     totals, seen = Totals(), set()
 
@@ -38,25 +37,23 @@ def test_totals_carried_forward_are_those_of_the_whole_lot(lab, shape_model, yam
         seen.update([totals.drifted, *(entry.state for entry in facts.entries)])
 
     for yam in yams[:25]:
-        device, model = SimulatedGrbl(), rng.choice([shape_model, other_model])
-        with closing(devices.cutter_on(Link(LoopPort(device, clock, clock.sleep), "test", clock), settings)) as cutter:
-            cutter.connect()
-            (
-                line := running.Line(lab, "L1", model, shapes.order_for(settings, yam.weight_g / 3), cutter, settings)
-            ).start()
-            planned, fate = line.plan(yam), rng.choice(["refused", "measured anew", "interrupted", "cut", "weighed"])
-            if fate in ("refused", "measured anew"):
-                line.refuse(shapes.Planned(yam, refused="Too short."))
-                check()
-            if fate == "interrupted":
-                with pytest.raises(UnknownOutcomeError):
-                    line.cut(planned, lambda _, device=device: device.hit_limit())
-                check()
-                tally.resolve(lab, "L1", cut=rng.random() < 0.5)
-            elif fate != "refused":
-                line.cut(planned)
-            if fate == "weighed":
-                check()
-                tally.weigh(lab, "L1", yam.name, 1, 2 * planned.plan.pieces_g[0])
+        rig, model = Rig(lab, "grbl"), rng.choice([shape_model, other_model])
+        rig.make_line(model).home()
+        planned = planning.plan(model, yam, Order(yam.weight_g / 3))
+        fate = rng.choice(["refused", "measured anew", "interrupted", "cut", "weighed"])
+        if fate in ("refused", "measured anew"):
+            rig.line.journal.refuse(planning.Planned(yam, refused="Too short."))
+            check()
+        if fate == "interrupted":
+            rig.when(lambda rig=rig: rig.cuts_mm, rig.device.power_cycle)
+            with pytest.raises(UnknownOutcomeError):
+                rig.cut(planned)
+            check()
+            tally.resolve(lab, "L1", cut=rng.random() < 0.5)
+        elif fate != "refused":
+            rig.cut(planned)
+        if fate == "weighed":
+            check()
+            tally.weigh(lab, "L1", yam.name, 1, 2 * planned.plan.pieces_g[0])
         check()
     assert seen == {True, False, *tally.STATES}

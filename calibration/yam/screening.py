@@ -1,0 +1,202 @@
+"""Slips among the training yams, found by comparing each with the rest. One is enough to spoil a model.
+
+Every yardstick is a median, or a median absolute deviation, so that the slips do not hide themselves.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from calibration.yam.geometry import GRID, Yam, cumulative_cm3
+from calibration.yam.slips import same_weight
+from languages import tr
+
+_LEAST_YAMS, _LEAST_READINGS = 10, 4
+_ZONES = 8
+_READING_SDS, _READING_SHARE = 8, 0.15
+_DENSITY_SDS, _DENSITY_SHARE, _REPEATED_WEIGHT_SDS = 5, 0.12, 2
+_REVERSED_TIMES = 3
+_MAD_TO_SD = 1.4826
+
+
+class Part(StrEnum):
+    DIAMETER = "diameter"
+    WEIGHT = "weight"
+    LENGTH = "length"
+    DIRECTION = "direction"
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A training value that is out of line."""
+
+    yam: str
+    part: Part
+    position_mm: float | None
+    """Of a diameter."""
+    reason: str
+    index: int
+    """The yam's place among those that were screened."""
+
+
+def screen(yams: Sequence[Yam]) -> list[Suspect]:
+    """Too few yams give no yardstick, and no suspects."""
+    usable = {index: yam for index, yam in enumerate(yams) if len(yam.positions_mm) >= _LEAST_READINGS}
+    if len(usable) < _LEAST_YAMS:
+        return []
+    suspects: list[Suspect] = []
+    for find in (_wrong_lengths, _reversed_yams, _wrong_diameters, _wrong_weights):
+        found = list(find(usable))
+        suspects += found
+        usable = _without(usable, found)
+    return sorted(suspects, key=lambda suspect: suspect.index)
+
+
+def leave_out(yams: Sequence[Yam], suspects: Sequence[Suspect]) -> list[Yam]:
+    """A diameter or a weight goes alone. A wrong length or direction takes its yam with it."""
+    return list(_without(dict(enumerate(yams)), suspects).values())
+
+
+def _without(yams: dict[int, Yam], suspects: Sequence[Suspect]) -> dict[int, Yam]:
+    kept = dict(yams)
+    for suspect in suspects:
+        yam = kept.pop(suspect.index)
+        if suspect.part is Part.WEIGHT:
+            kept[suspect.index] = replace(yam, weight_g=None)
+        elif suspect.part is Part.DIAMETER:
+            kept[suspect.index] = yam.with_diameter(suspect.position_mm or 0, None)
+    return dict(sorted(kept.items()))
+
+
+def _wrong_lengths(yams: dict[int, Yam]) -> Iterator[Suspect]:
+    """The readings stop far short of the tip, which those of the other yams do not."""
+    unmeasured = {index: yam.length_mm - max(yam.positions_mm) for index, yam in yams.items()}
+    usual_mm = np.median(list(unmeasured.values()))
+    for index, yam in yams.items():
+        spacing_mm = np.median(np.diff(yam.positions_mm))
+        if unmeasured[index] > usual_mm + max(1.5 * spacing_mm, 0.1 * yam.length_mm):
+            reason = tr(
+                "Its length is {length:g} mm, but its diameters end at {last:g} mm.",
+                length=yam.length_mm,
+                last=max(yam.positions_mm),
+            )
+            yield Suspect(yam.name, Part.LENGTH, None, reason, index)
+
+
+def _reversed_yams(yams: dict[int, Yam]) -> Iterator[Suspect]:
+    """The yam is far from the usual shape, and near it when it is turned round."""
+    usual = _usual_shape(yams)
+    misfits = {index: np.median(np.abs(_departures(yam, usual))) for index, yam in yams.items()}
+    usual_misfit = np.median(list(misfits.values()))
+    for index, yam in yams.items():
+        turned_misfit = np.median(np.abs(_departures(yam, usual[::-1])))
+        if misfits[index] > _REVERSED_TIMES * max(turned_misfit, usual_misfit):
+            yield Suspect(yam.name, Part.DIRECTION, None, tr("It looks measured from the thick end."), index)
+
+
+def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
+    """A reading stands out from its neighbours, by far more than others do at that part of a yam."""
+    usual = _usual_shape(yams)
+    jumps = np.concatenate([_jumps(yam, usual) for yam in yams.values()])
+    zones = np.concatenate([_zones(yam) for yam in yams.values()])
+    sds = np.full(_ZONES + 2, _robust_sd(jumps))
+    for zone in np.unique(zones):
+        sds[zone] = max(sds[zone], _robust_sd(jumps[zones == zone]))
+    sds = np.maximum(sds, 0.01)
+
+    for index, yam in yams.items():
+        while found := _worst_reading(yam, usual, sds):
+            position_mm, reading_mm, expected_mm = found
+            reason = tr(
+                "Its diameter at {position:g} mm is {reading:g} mm, where its neighbours suggest {expected:.0f} mm.",
+                position=position_mm,
+                reading=reading_mm,
+                expected=expected_mm,
+            )
+            yield Suspect(yam.name, Part.DIAMETER, position_mm, reason, index)
+            yam = yam.with_diameter(position_mm, None)
+
+
+def _worst_reading(yam: Yam, usual: np.ndarray, sds: np.ndarray) -> tuple[float, float, float] | None:
+    """Its position, its value and what was expected. A slip makes its neighbours jump too, until it is taken out."""
+    if len(yam.positions_mm) <= _LEAST_READINGS:
+        return None
+    jumps = _jumps(yam, usual)
+    is_far = np.abs(jumps) > np.maximum(_READING_SDS * sds[_zones(yam)], _READING_SHARE * np.median(yam.diameters_mm))
+    if not is_far.any():
+        return None
+
+    def roughness_without(reading: int) -> float:
+        rest = yam.with_diameter(yam.positions_mm[reading], None)
+        return float(np.sum((_jumps(rest, usual) / sds[_zones(rest)]) ** 2))
+
+    worst = min(np.flatnonzero(is_far).tolist(), key=roughness_without)
+    return yam.positions_mm[worst], yam.diameters_mm[worst], yam.diameters_mm[worst] - jumps[worst]
+
+
+def _wrong_weights(yams: dict[int, Yam]) -> Iterator[Suspect]:
+    """The yam's density is not the others'."""
+    usual = _usual_shape(yams)
+    densities = {index: yam.weight_g / _volume_cm3(yam, usual) for index, yam in yams.items() if yam.weight_g}
+    if len(densities) < _LEAST_YAMS:
+        return
+    usual_density = float(np.median(list(densities.values())))
+    departures = {index: abs(np.log(density / usual_density)) for index, density in densities.items()}
+    sd = _robust_sd(np.array(list(departures.values())))
+    for index, departure in departures.items():
+        yam = yams[index]
+        is_repeat = index - 1 in yams and same_weight(yam.weight_g, yams[index - 1].weight_g)
+        if departure > (_REPEATED_WEIGHT_SDS * sd if is_repeat else max(_DENSITY_SDS * sd, _DENSITY_SHARE)):
+            reason = tr(
+                "Its weight is {weight:g} g, where its shape suggests {expected:.0f} g.",
+                weight=yam.weight_g,
+                expected=(yam.weight_g or 0) * usual_density / densities[index],
+            )
+            yield Suspect(yam.name, Part.WEIGHT, None, reason, index)
+
+
+def _shares(yam: Yam) -> np.ndarray:
+    return np.array(yam.positions_mm) / yam.length_mm
+
+
+def _usual_shape(yams: dict[int, Yam]) -> np.ndarray:
+    """The median diameter at each node."""
+    shapes = [np.interp(GRID, _shares(yam), yam.diameters_mm) for yam in yams.values()]
+    return np.maximum(np.median(shapes, axis=0), 0.1)
+
+
+def _girth(yam: Yam, usual: np.ndarray) -> float:
+    """How many times thicker than the usual shape the yam is."""
+    return float(np.median(yam.diameters_mm / np.interp(_shares(yam), GRID, usual)))
+
+
+def _departures(yam: Yam, usual: np.ndarray) -> np.ndarray:
+    """Of each reading from the usual shape, brought to this yam's girth."""
+    return np.array(yam.diameters_mm) - _girth(yam, usual) * np.interp(_shares(yam), GRID, usual)
+
+
+def _jumps(yam: Yam, usual: np.ndarray) -> np.ndarray:
+    """Each reading's departure, less what its neighbours' departures would make it."""
+    departures = _departures(yam, usual)
+    gaps = np.diff(yam.positions_mm)
+    between = (gaps[1:] * departures[:-2] + gaps[:-1] * departures[2:]) / (gaps[1:] + gaps[:-1])
+    return departures - np.concatenate([departures[1:2], between, departures[-2:-1]])
+
+
+def _zones(yam: Yam) -> np.ndarray:
+    """The part of the yam at which each reading lies. The first and the last, with one neighbour each, are apart."""
+    zones = np.minimum(_shares(yam) * _ZONES, _ZONES - 1).astype(int)
+    zones[0] = _ZONES
+    zones[-1] = _ZONES + 1
+    return zones
+
+
+def _volume_cm3(yam: Yam, usual: np.ndarray) -> float:
+    diameters = _girth(yam, usual) * usual + np.interp(GRID, _shares(yam), _departures(yam, usual))
+    return max(float(cumulative_cm3(np.maximum(diameters, 0), yam.length_mm)[-1]), 1e-6)
+
+
+def _robust_sd(departures: np.ndarray) -> float:
+    return _MAD_TO_SD * float(np.median(np.abs(departures)))

@@ -1,0 +1,132 @@
+"""Slips in measuring one yam on the line.
+
+Each slip is a hypothesis of its own. A yam is questioned when its measurements are much likelier under one of them
+than as they stand.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from calibration.yam.geometry import Yam
+from calibration.yam.model import ShapeModel
+from languages import tr
+
+_RULE_SLIP_MM = 100
+_TOO_LONG_LOG_ODDS, _TOO_SHORT_LOG_ODDS, _REPEAT_LOG_ODDS = 3.5, 5.0, 2.5
+_WEIGHT_SDS = 3.7
+_DENSITY_SD = 0.02
+_LENGTH_DF = 4
+"""Lengths follow Student's t, since a lot may well run longer or shorter than the training yams."""
+_REPEATED_READING_SD_MM = 0.04
+"""Of a number that is entered twice. A diameter that is measured twice differs by the caliper's error."""
+
+
+class Measurement(Enum):
+    LENGTH = auto()
+    WEIGHT = auto()
+    DIAMETERS = auto()
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A doubt about a yam, and the measurements to take again."""
+
+    text: str
+    doubted: frozenset[Measurement]
+
+
+def find(model: ShapeModel, yam: Yam, previous: Yam | None) -> Iterator[Slip]:
+    """``previous`` is the yam that was measured before this one."""
+    if yam.length_mm < max(model.card.key_positions_mm):
+        return  # It is refused whatever else it measures.
+    if previous and _has_weight_of(yam, previous):
+        text = tr("Its weight of {weight_g:g} g is the last yam's.", weight_g=yam.weight_g)
+        yield Slip(text, frozenset({Measurement.WEIGHT}))
+
+    positions, readings = yam.outline_readings()
+    volume = yam.weight_g / model.card.density_g_cm3 if yam.weight_g and model.card.density_measured else None
+    as_measured = _log_likelihood(model, yam.length_mm, volume, positions, readings)
+    if len(yam.positions_mm) == 2:
+        as_repeated = _log_likelihood_if_repeated(model, yam.length_mm, volume, positions, readings)
+        if as_repeated - as_measured > _REPEAT_LOG_ODDS:
+            text = tr(
+                "Its diameters of {first:g} and {second:g} mm look like the same one twice.",
+                first=readings[0],
+                second=readings[1],
+            )
+            yield Slip(text, frozenset({Measurement.DIAMETERS}))
+
+    for error_mm, log_odds in ((_RULE_SLIP_MM, _TOO_LONG_LOG_ODDS), (-_RULE_SLIP_MM, _TOO_SHORT_LOG_ODDS)):
+        other_mm = yam.length_mm - error_mm
+        is_possible = other_mm >= max(yam.positions_mm)
+        if is_possible and _log_likelihood(model, other_mm, volume, positions, readings) - as_measured > log_odds:
+            text = tr(
+                "Its other measurements fit a length of {other:g} mm far better than {length:g} mm.",
+                other=other_mm,
+                length=yam.length_mm,
+            )
+            yield Slip(text, frozenset({Measurement.LENGTH}))
+
+    if volume and abs(_volume_score(model, yam.length_mm, volume, positions, readings)[0]) > _WEIGHT_SDS:
+        text = tr("Its weight of {weight_g:g} g does not fit its length and diameters.", weight_g=yam.weight_g)
+        yield Slip(text, frozenset(Measurement))
+
+
+def agree(first: Yam, second: Yam) -> bool:
+    """Whether two measurements are of the same yam, give or take what a hand and a gauge add."""
+    return bool(
+        np.isclose(first.length_mm, second.length_mm, rtol=0.02)
+        and np.isclose(first.weight_g or 0, second.weight_g or 0, rtol=0.01)
+        and np.allclose(first.diameters_mm, second.diameters_mm, rtol=0.06)
+    )
+
+
+def same_weight(first_g: float | None, second_g: float | None) -> bool:
+    """As nearly as a balance repeats itself."""
+    if first_g is None or second_g is None:
+        return False
+    return abs(first_g - second_g) <= max(0.15, 0.0007 * second_g)
+
+
+def _has_weight_of(yam: Yam, previous: Yam) -> bool:
+    """A yam that repeats all the last one's measurements, such as a dummy for trials, is no slip of the weight."""
+    is_repeat = (yam.length_mm, yam.diameters_mm) == (previous.length_mm, previous.diameters_mm)
+    return same_weight(yam.weight_g, previous.weight_g) and not is_repeat
+
+
+def _log_likelihood(
+    model: ShapeModel, length_mm: float, volume: float | None, positions: np.ndarray, readings: np.ndarray
+) -> float:
+    """Of the length, of the diameters given that, and of the volume given both."""
+    mean, sd = model.card.log_length
+    length_score = (np.log(length_mm) - mean) / sd
+    of_length = -(_LENGTH_DF + 1) / 2 * np.log1p(length_score**2 / _LENGTH_DF) - np.log(length_mm)
+    _, of_diameters = model.unweighed.surprise(length_mm, None, positions, readings)
+    of_diameters -= len(readings) * np.log(2 * np.pi) / 2
+    if volume is None:
+        return float(of_length + of_diameters)
+    score, volume_sd = _volume_score(model, length_mm, volume, positions, readings)
+    return float(of_length + of_diameters - score**2 / 2 - np.log(volume_sd))
+
+
+def _log_likelihood_if_repeated(
+    model: ShapeModel, length_mm: float, volume: float | None, positions: np.ndarray, readings: np.ndarray
+) -> float:
+    """Either diameter is right, and the other is the same number, or a second reading at the same place."""
+    difference = readings[1] - readings[0]
+    sds = np.array([_REPEATED_READING_SD_MM, np.sqrt(2 * model.unweighed.sigma2)])
+    of_repeat = np.logaddexp.reduce(-((difference / sds) ** 2) / 2 - np.log(sds * np.sqrt(2 * np.pi)))
+    of_one = [_log_likelihood(model, length_mm, volume, positions[[kept]], readings[[kept]]) for kept in (0, 1)]
+    return float(of_repeat + np.logaddexp.reduce(of_one) - np.log(4))
+
+
+def _volume_score(
+    model: ShapeModel, length_mm: float, volume: float, positions: np.ndarray, readings: np.ndarray
+) -> tuple[float, float]:
+    """How many SDs the log of the weighed volume is from what the diameters predict, and that SD."""
+    expected, shape_sd = model.unweighed.log_volume(length_mm, positions, readings)
+    sd = float(np.hypot(shape_sd, _DENSITY_SD))
+    return float(np.log(volume) - expected) / sd, sd

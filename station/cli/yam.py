@@ -1,0 +1,180 @@
+"""``seedlab yam``, and the commands of ``seedlab line`` for the lab's training yams."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibration.yam.model import Method
+from languages import figure, tr
+from station.cli.common import AsJson, By, Reason, code_page, group, open_lab
+from station.cli.output import print_blocks, print_json, say
+from station.errors import InputError
+from station.reports.model import Cell, Table
+
+if TYPE_CHECKING:
+    from station.workflows.line.planning import Planned
+
+app = group("Fit yam shape models, and plan cuts.")
+
+Target = Annotated[float, typer.Option(metavar="GRAMS", help="The weight of a piece.")]
+NeckTarget = Annotated[
+    float | None, typer.Option(metavar="GRAMS", help="Another weight for the piece at the thin end.")
+]
+Fixed = Annotated[bool, typer.Option("--fixed", help="Pieces of exactly the target and an offcut, not even pieces.")]
+MeasuredAgain = Annotated[
+    list[str] | None,
+    typer.Option(metavar="YAM", help="A yam that was questioned, and measured the same again. Give it for each."),
+]
+_Set = Annotated[str, typer.Argument(metavar="SET", help="The name of a set of training yams.")]
+
+
+@app.command()
+def fit(
+    table: Path,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write.")],
+    method: Annotated[
+        Method, typer.Option(help="gp is a Gaussian process. The others are the paper's.")
+    ] = Method.PROCESS,
+    unweighed: Annotated[bool, typer.Option("--unweighed", help="For a line with no balance.")] = False,
+    pooled: Annotated[bool, typer.Option("--pooled", help="One smoothness for all yams.")] = False,
+    keep_suspects: Annotated[bool, typer.Option("--keep-suspects", help="Fit to the likely slips too.")] = False,
+    plots: Annotated[Path | None, typer.Option(help="Write the model's plots to this PDF.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit a model to a table of yam, length_mm, weight_g, position_mm and diameter_mm, less its likely slips."""
+    from calibration.yam import screening
+    from calibration.yam.fitting import Options
+    from station.files.yams import read_profiles
+    from station.records.store import check_apart
+    from station.reports import training_yams
+    from station.reports.line import model_blocks
+    from station.workflows.line import shapes
+
+    check_apart(out, table)
+    check_apart(plots, table)
+    yams = read_profiles(table, code_page())
+    suspects = screening.screen(yams)
+    if not as_json:
+        print_blocks(training_yams.suspect_blocks(yams, suspects, kept=keep_suspects))
+    trusted = yams if keep_suspects else screening.leave_out(yams, suspects)
+    model = shapes.fit(trusted, Options(method, not unweighed, pooled), table.name)
+    if plots:
+        shapes.save_plots(model, yams, suspects, plots, kept=keep_suspects)
+    shapes.write_model(model, out)
+    if as_json:
+        print_json(vars(model.card) | {"suspects": training_yams.suspect_documents(suspects)})
+    else:
+        print_blocks(model_blocks(model))
+
+
+@app.command()
+def plan(
+    model: Path,
+    table: Path,
+    target: Target,
+    neck_target: NeckTarget = None,
+    fixed: Fixed = False,
+    kerf: Annotated[float | None, typer.Option(min=0, max=10, metavar="MM", help="[default: the cutter's]")] = None,
+    shortest: Annotated[
+        float | None, typer.Option(min=1, max=500, metavar="MM", help="Piece. [default: the cutter's]")
+    ] = None,
+    measured_again: MeasuredAgain = None,
+    as_json: AsJson = False,
+) -> None:
+    """Plan the cuts for a table of yam, length_mm, d1_mm, d2_mm and weight_g, or for whole profiles."""
+    from station import settings
+    from station.files.yams import read_measured
+    from station.workflows.line import planning, shapes
+
+    current = settings.load(settings.data_folder())
+    loaded = shapes.read_model(model)
+    given = {name: value for name, value in (("kerf_mm", kerf), ("shortest_piece_mm", shortest)) if value is not None}
+    order = planning.order_for(current.cutter.model_copy(update=given), target, neck_target, fixed=fixed)
+    yams = read_measured(table, current.tables.code_page, loaded.card.key_positions_mm)
+    plans = planning.plan_table(loaded, yams, order, measured_again or ())
+    if as_json:
+        print_json({"yams": [planned.document() for planned in plans]})
+    else:
+        rows: list[list[Cell]] = [[planned.yam.name, describe(planned)] for planned in plans]
+        print_blocks([Table(tr("Plans"), [tr("Yam"), tr("Plan")], rows)])
+
+
+def describe(planned: "Planned") -> str:
+    if planned.plan is None:
+        return tr("Refused. {refused}", refused=planned.refused)
+    cuts, pieces = (
+        ", ".join(figure(value, ".0f") for value in values) or "none"
+        for values in (planned.plan.cuts_mm, planned.plan.pieces_g)
+    )
+    return tr("Cuts at {cuts} mm. Predicted pieces {pieces} g.", cuts=cuts, pieces=pieces)
+
+
+def training(
+    collection: _Set,
+    yam: Annotated[str | None, typer.Argument(help="Show this yam's readings.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a set of training yams, with its likely slips and its corrections."""
+    from calibration.yam.geometry import Yam
+    from station.reports import training_yams
+    from station.workflows.line import training as sets
+
+    with open_lab() as lab:
+        chosen = sets.load(lab, collection)
+    if not chosen.stored and not chosen.corrections:
+        raise InputError(tr("There is no training set {name!r}. Check its name.", name=collection))
+    yams = chosen.yams if yam is None else [Yam(**chosen.find(yam).yam)]
+    suspects = [each for each in chosen.suspects if yam in (None, each.yam)]
+    corrections = [each for each in chosen.corrections if yam in (None, each.before["name"])]
+    if as_json:
+        print_json(
+            {
+                "yams": [vars(each) for each in yams],
+                "suspects": training_yams.suspect_documents(suspects),
+                "corrections": [vars(each) for each in corrections],
+            }
+        )
+        return
+    print_blocks(
+        [
+            training_yams.overview(chosen.name, yams),
+            *([] if yam is None else [training_yams.readings(yams[0])]),
+            *training_yams.suspect_blocks(chosen.yams, suspects),
+            *training_yams.history(corrections),
+        ]
+    )
+
+
+def correct(
+    collection: _Set,
+    yam: str,
+    length: Annotated[float | None, typer.Option(metavar="MM")] = None,
+    weight: Annotated[float | None, typer.Option(metavar="GRAMS", help="0 takes the weight out.")] = None,
+    at: Annotated[float | None, typer.Option(metavar="MM", help="The position of the diameter to correct.")] = None,
+    diameter: Annotated[float | None, typer.Option(metavar="MM", help="0 takes the reading out.")] = None,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the whole yam out of the set.")] = False,
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Correct a training yam's length, weight or one diameter."""
+    from calibration.yam.geometry import Yam
+    from station.workflows.line import training as sets
+
+    if (at is None) != (diameter is None):
+        raise InputError(tr("Give --at and --diameter together."))
+    with open_lab(by) as lab:
+        chosen = sets.load(lab, collection)
+        stored = chosen.find(yam)
+        corrected = Yam(**stored.yam)
+        if length is not None:
+            corrected = replace(corrected, length_mm=length)
+        if weight is not None:
+            corrected = replace(corrected, weight_g=weight or None)
+        if at is not None and at not in corrected.positions_mm:
+            raise InputError(tr("The yam {name!r} has no reading at {position:g} mm.", name=yam, position=at))
+        if at is not None:
+            corrected = corrected.with_diameter(at, diameter or None)
+        sets.correct(lab, chosen.name, stored, None if withdraw else corrected, reason)
+    say(tr("The correction of yam {name} is recorded. Fit the model again to use it.", name=yam))

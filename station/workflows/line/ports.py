@@ -1,0 +1,28 @@
+"""Opening the port that the settings give a device."""
+
+from dataclasses import replace
+
+from drivers import link
+from drivers.link import Framing, Link
+from languages import tr
+from station.errors import InputError
+from station.settings import DEVICES_FILE, PortSettings
+
+SIMULATOR = "simulator"
+
+
+def framing_of(settings: PortSettings, usual: Framing) -> Framing:
+    return replace(usual, baud=settings.baud or usual.baud, format=settings.format or usual.format)
+
+
+def open_link(port: str, framing: Framing, what: str) -> Link:
+    """``what`` names the device, for the message that it has no port."""
+    if not port:
+        raise InputError(
+            tr(
+                "The {what} has no port. Choose one on the Yam line page, or in {devices_file}.",
+                what=what,
+                devices_file=DEVICES_FILE,
+            )
+        )
+    return Link(link.open_port(port, framing), port)

@@ -1,0 +1,299 @@
+"""Faults at random moments of the line's work, under an operator who presses everything.
+
+python -m tests.benchmarks.line_faults [FAULTS [SEED]]
+
+What the blade did is read from the simulated machine's own log, and what was asked for from the operator's. Neither
+consults the line's rules.
+"""
+
+import math
+import random
+import sys
+import tempfile
+from collections import Counter
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drivers.cutter.plc import Fault
+from drivers.errors import DriverError
+from drivers.simulators.wire import LoopPort
+from station.errors import NotCommissionedError, UnknownOutcomeError
+from station.records.line import Kind
+from station.workflows.lab import Lab
+from station.workflows.line import demo, journal, tally
+from station.workflows.line.rules import State
+from tests.line_rig import BUILDS, Rig, plan_of, set_later
+
+ON_THE_WIRE = (
+    "request lost",
+    "request torn",
+    "request garbled",
+    "reply lost",
+    "reply torn",
+    "reply garbled",
+    "reply late",
+)
+CUT_OFF = ("cable pulled", "silence", "crash")
+IN_THE_MACHINE = ("power cut", "reset", "limit", "brief limit", "guard", "brief guard", "stop", "setting changed")
+OF_GRBL = ("feed hold", "work offset")
+OF_SENSORS = ("blade stuck", "yam lost")
+
+
+class Crash(BaseException):
+    """The station is gone, and says nothing more to the machine."""
+
+
+class FaultyPort(LoopPort):
+    """Spoils the next request or reply, as ``armed`` says."""
+
+    def __init__(self, rig, rng):
+        super().__init__(rig.device, rig.clock, rig.clock.sleep)
+        self._rng = rng
+        self.armed = self.cut_off = None
+        self._muffled_until = 0
+
+    def write(self, data):
+        if not self._is_cut_off():
+            super().write(self._spoiled(data, "request"))
+
+    @property
+    def in_waiting(self):
+        if new := self.device.advance(self._clock()):
+            self._received += self._spoiled(new, "reply")
+        if self.armed == "crash":
+            self.armed = None
+            raise Crash
+        return 0 if self._is_cut_off() or self._clock() < self._muffled_until else len(self._received)
+
+    def read(self, size, /):
+        if not self.in_waiting:
+            self._sleep(0.02)
+            return b""
+        data, self._received = self._received[:size], self._received[size:]
+        return data
+
+    def _spoiled(self, data, way):
+        if not (self.armed or "").startswith(way):
+            return data
+        how, self.armed = self.armed.split()[1], None
+        at = self._rng.randrange(len(data))
+        if how == "late":
+            self._muffled_until = self._clock() + self._rng.choice([0.2, 0.9, 1.5, 6])
+        garbled = data[:at] + bytes([data[at] ^ 1 << self._rng.randrange(8)]) + data[at + 1 :]
+        return {"lost": b"", "torn": data[:at], "garbled": garbled, "late": data}[how]
+
+    def _is_cut_off(self):
+        if self.cut_off == "cable pulled":
+            raise OSError("unplugged")
+        return self.cut_off is not None
+
+
+class Shift:
+    """From homing the line to the fault that ends it."""
+
+    def __init__(self, rig, model, code, rng, struck):
+        self.rig, self.carriage, self.rng, self.struck = rig, rig.carriage, rng, struck
+        self.port = FaultyPort(rig, rng)
+        self.line = rig.make_line(model, code, port=self.port)
+        self.code = code
+        self.is_over = False
+        self.faults = []
+        self.offered = {}
+        """Each yam's plan and when it was offered, by its name."""
+        self.presses, self.pauses, self.stroke_times, self.journeys = [], [], [], []
+        self.at_zero_since = None
+
+    def run(self):
+        self._watch_machine()
+        self._later(0.3, self._operate)
+        self._later(4, self._strike)
+        with suppress(DriverError, UnknownOutcomeError, NotCommissionedError, Crash), closing(self.line.cutter):
+            self.line.home()
+            self.at_zero_since = self.carriage.now
+            while True:
+                self.line.step()
+        self.is_over = True
+        self.rig.wait(0.01)
+        assert self.port.cut_off or not self.carriage.blade_on, "The blade was left on."
+        self.rig.wait(3)
+
+    def check(self):
+        """Returns the states of the shift's yams, each with its number of strokes."""
+        assert not self.carriage.offences
+        for pressed_at, resumed_at in self.pauses:
+            assert not [time for time in self.stroke_times if pressed_at < time < resumed_at], "A stroke in a pause."
+        made = self.rig.cuts_mm
+        outcomes = []
+        for number, entry in enumerate(tally.current(self.rig.lab, self.code).entries):
+            planned, offered_at = self.offered[entry.yam.name]
+            cuts_mm = planned.plan.cuts_mm
+            own, made = made[: len(cuts_mm)], made[len(cuts_mm) :]
+            assert own == pytest.approx(cuts_mm[: len(own)], abs=0.05), "A stroke repeated or off target."
+            if entry.state is Kind.CUT:
+                assert entry.strokes == len(own) == len(cuts_mm), "A yam is recorded as cut, and was not."
+            else:
+                assert entry.strokes <= len(own) <= entry.intents <= entry.strokes + 1, "A stroke is not on record."
+            if own:
+                arrived_at, left_at = self.journeys[number]
+                assert [time for time in self.presses if max(arrived_at, offered_at) <= time <= left_at], "Unasked."
+            outcomes.append((entry.state, len(own)))
+        assert not made, "A stroke that belongs to no yam."
+        return outcomes
+
+    def _watch_machine(self):
+        carriage = self.carriage
+
+        def switch_blade(on):
+            if on and not carriage.blade_on:
+                self.stroke_times.append(carriage.now)
+            type(carriage).switch_blade(carriage, on)
+
+        def step(*arguments):
+            if self.at_zero_since is not None:
+                self.journeys.append((self.at_zero_since, carriage.now))
+                self.at_zero_since = None
+            has_arrived = type(carriage).step(carriage, *arguments)
+            if has_arrived and self.journeys and self.rig.along_mm == 0:
+                self.at_zero_since = carriage.now
+            return has_arrived
+
+        carriage.switch_blade, carriage.step = switch_blade, step
+
+    def _later(self, most_seconds, action):
+        self.carriage.after(self.rng.uniform(0, most_seconds), lambda: self.is_over or action())
+
+    def _operate(self):
+        rules, rng = self.line.rules, self.rng
+        view = rules.view
+        action = rng.choices(
+            ["offer", "tap", "stand on it", "key", "old key", "hammer", "pause", "resume", "load", "withdraw"],
+            [8, 3, 0.5, 3, 1, 0.3, 0.7, 4, 0.7, 0.3],
+        )[0]
+        if action == "offer" and (view.planned is None or rng.random() < 0.1):
+            name = f"y{len(self.offered)}"
+            planned = plan_of(*sorted(rng.sample(range(5, 60, 5), rng.randint(1, 3))), name=name)
+            self.offered[name] = planned, self.carriage.now
+            rules.offer(planned)
+            self._swap_yam(view)
+        elif action in ("tap", "stand on it") and not self.carriage.start_input:
+            self.presses.append(self.carriage.now)
+            self.carriage.tap_start(0.1 if action == "tap" else rng.uniform(0.5, 3))
+        elif action == "key":
+            self._press(view.question)
+        elif action == "old key":  # Held up on its way from the keyboard, so it asks for nothing now.
+            rules.press_start(view.question - 1)
+        elif action == "hammer":
+            for beat in range(10):
+                self.carriage.after(0.1 * beat, lambda: self._press(rules.view.question))
+        elif action == "pause" and not view.pause_wanted:
+            self.pauses.append([self.carriage.now, math.inf])
+            rules.pause()
+        elif action == "resume" and view.pause_wanted:
+            self.pauses[-1][1] = self.carriage.now
+            rules.resume()
+        elif action == "load" and view.state in (State.EMPTY, State.WAITING):
+            self._open_guard(rng.uniform(0.1, 0.6))
+        elif action == "withdraw":
+            rules.offer(None)
+        self._later(0.25, self._operate)
+
+    def _press(self, question):
+        self.presses.append(self.carriage.now)
+        self.line.rules.press_start(question)
+
+    def _swap_yam(self, view):
+        if view.state is State.EMPTY and "yam lost" not in self.faults:
+            self.carriage.yam_present = False
+            set_later(self.carriage, 0.1, yam_present=True)
+
+    def _open_guard(self, seconds):
+        self.carriage.guard_open = True
+        set_later(self.carriage, seconds, guard_open=False)
+        self.carriage.after(seconds + 0.2, self.rig.release_hold)
+
+    def _strike(self):
+        rig, carriage = self.rig, self.carriage
+        is_grbl = rig.build.protocol == "grbl"
+        if self.port.armed:  # The last one has yet to meet its request or reply.
+            self._later(0.5, self._strike)
+            return
+        fault = self.rng.choice(
+            ON_THE_WIRE + CUT_OFF + IN_THE_MACHINE + OF_GRBL * is_grbl + OF_SENSORS * 3 * rig.build.sensors
+        )
+        if "limit" in fault and is_grbl and rig.device.mode == "Home":
+            # Grbl would take it for the home switch, and nothing on the serial line could tell. The manual says so.
+            self._later(0.5, self._strike)
+            return
+        self.faults.append(fault)
+        self.struck[fault] += 1
+        if fault in ON_THE_WIRE + CUT_OFF:
+            self.port.armed = fault if fault in (*ON_THE_WIRE, "crash") else None
+            self.port.cut_off = fault if fault in CUT_OFF else self.port.cut_off
+        elif fault == "power cut":
+            rig.device.power_cycle()
+        elif fault == "reset":
+            rig.device.reset() if is_grbl else rig.device.trip(Fault.STOPPED)
+        elif fault in ("limit", "brief limit"):
+            carriage.switch_jammed = True
+            set_later(carriage, 3 if fault == "limit" else 0.05, switch_jammed=False)
+        elif fault in ("guard", "brief guard"):
+            self._open_guard(2 if fault == "guard" else 0.05)
+        elif fault == "stop":
+            self.line.cutter.stop.set()
+        elif fault == "setting changed" and is_grbl:
+            rig.device.firmware.settings[120] += 1
+        elif fault == "setting changed":
+            rig.device.program.checksum += 1
+        elif fault == "feed hold":
+            rig.device.receive(b"!")
+            carriage.after(0.5, rig.release_hold)
+        elif fault == "work offset":
+            rig.device.firmware.work_offset_mm += 30
+            rig.device.reporter.offset_changed()
+        elif fault == "blade stuck":
+            rig.when(lambda: self.is_over or carriage.blade_on, lambda: setattr(carriage, "blade_stuck", True))
+        elif fault == "yam lost":
+            carriage.yam_present = False
+        carriage.after(1.6, lambda: self._later(3, self._strike))
+
+
+def run(lab, model, protocol, faults, seed):
+    """Returns how many faults of each kind struck, and how the yams ended."""
+    rng = random.Random(seed)
+    builds = [name for name, build in BUILDS.items() if build.protocol == protocol]
+    for name in builds:
+        Rig(lab, name, port=name).commission()
+    struck, outcomes, number = Counter(), Counter(), 0
+    while struck.total() < faults:
+        number += 1
+        name = rng.choice(builds)
+        journal.register_if_new(lab, code := f"{protocol} {number}")
+        shift = Shift(Rig(lab, name, port=name), model, code, random.Random(rng.random()), struck)
+        try:
+            shift.run()
+            outcomes.update(shift.check())
+        except AssertionError as error:
+            error.add_note(f"Shift {number}, on {name}, after: {', '.join(shift.faults)}")
+            raise
+    return struck, outcomes
+
+
+def main(faults=10_000, seed=11):
+    with tempfile.TemporaryDirectory() as folder, closing(Lab(Path(folder))) as lab:
+        model = demo.train(lab, np.random.default_rng(0))
+        for protocol in ("grbl", "modbus"):
+            struck, outcomes = run(lab, model, protocol, faults, seed)
+            strokes = sum(made * count for (_, made), count in outcomes.items())
+            unknown = sum(count for (state, _), count in outcomes.items() if state is Kind.UNKNOWN)
+            print(
+                f"{protocol}: {struck.total()} faults of {len(struck)} kinds, {outcomes.total()} yams of which "
+                f"{unknown} were interrupted, {strokes} strokes, and none of them wrong",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
