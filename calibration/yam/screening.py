@@ -9,15 +9,17 @@ from enum import StrEnum
 
 import numpy as np
 
+from calibration.yam.fitting import LEAST_READINGS, LEAST_YAMS, MOST_YAMS
 from calibration.yam.geometry import GRID, Yam, cumulative_cm3
 from calibration.yam.slips import same_weight
 from languages import tr
 
-_LEAST_YAMS, _LEAST_READINGS = 10, 4
 _ZONES = 8
 _READING_SDS, _READING_SHARE = 8, 0.15
 _DENSITY_SDS, _DENSITY_SHARE, _REPEATED_WEIGHT_SDS = 5, 0.12, 2
+_SIZE_SDS, _SIZE_TIMES = 6, 2
 _REVERSED_TIMES = 3
+_MOST_SLIPS_A_YAM = 5
 _MAD_TO_SD = 1.4826
 
 
@@ -26,6 +28,7 @@ class Part(StrEnum):
     WEIGHT = "weight"
     LENGTH = "length"
     DIRECTION = "direction"
+    SIZE = "size"
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,12 @@ class Suspect:
 
 
 def screen(yams: Sequence[Yam]) -> list[Suspect]:
-    """Too few yams give no yardstick, and no suspects."""
-    usable = {index: yam for index, yam in enumerate(yams) if len(yam.positions_mm) >= _LEAST_READINGS}
-    if len(usable) < _LEAST_YAMS:
+    """A set that is too small or too large for a model has no suspects."""
+    usable = {index: yam for index, yam in enumerate(yams) if len(yam.positions_mm) >= LEAST_READINGS}
+    if not LEAST_YAMS <= len(usable) <= MOST_YAMS:
         return []
     suspects: list[Suspect] = []
-    for find in (_wrong_lengths, _reversed_yams, _wrong_diameters, _wrong_weights):
+    for find in (_wrong_lengths, _wrong_sizes, _reversed_yams, _wrong_diameters, _wrong_weights):
         found = list(find(usable))
         suspects += found
         usable = _without(usable, found)
@@ -55,7 +58,7 @@ def screen(yams: Sequence[Yam]) -> list[Suspect]:
 
 
 def leave_out(yams: Sequence[Yam], suspects: Sequence[Suspect]) -> list[Yam]:
-    """A diameter or a weight goes alone. A wrong length or direction takes its yam with it."""
+    """A diameter or a weight goes alone. Any other suspect takes its yam with it."""
     return list(_without(dict(enumerate(yams)), suspects).values())
 
 
@@ -85,6 +88,21 @@ def _wrong_lengths(yams: dict[int, Yam]) -> Iterator[Suspect]:
             yield Suspect(yam.name, Part.LENGTH, None, reason, index)
 
 
+def _wrong_sizes(yams: dict[int, Yam]) -> Iterator[Suspect]:
+    """The whole yam is several times longer, shorter, thicker or thinner than the rest, as in another unit."""
+    sizes = np.log([[yam.length_mm, max(np.median(yam.diameters_mm), 1e-3)] for yam in yams.values()])
+    departures = np.abs(sizes - np.median(sizes, axis=0))
+    limits = np.maximum([_SIZE_SDS * _robust_sd(column) for column in departures.T], np.log(_SIZE_TIMES))
+    for (index, yam), is_far in zip(yams.items(), (departures > limits).any(axis=1), strict=True):
+        if is_far:
+            reason = tr(
+                "At {length:g} mm long and about {thickness:.3g} mm thick, it is unlike the others. Check its units.",
+                length=yam.length_mm,
+                thickness=np.median(yam.diameters_mm),
+            )
+            yield Suspect(yam.name, Part.SIZE, None, reason, index)
+
+
 def _reversed_yams(yams: dict[int, Yam]) -> Iterator[Suspect]:
     """The yam is far from the usual shape, and near it when it is turned round."""
     usual = _usual_shape(yams)
@@ -107,7 +125,10 @@ def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
     sds = np.maximum(sds, 0.01)
 
     for index, yam in yams.items():
-        while found := _worst_reading(yam, usual, sds):
+        for _ in range(_MOST_SLIPS_A_YAM):
+            found = _worst_reading(yam, usual, sds)
+            if found is None:
+                break
             position_mm, reading_mm, expected_mm = found
             reason = tr(
                 "Its diameter at {position:g} mm is {reading:g} mm, where its neighbours suggest {expected:.0f} mm.",
@@ -121,7 +142,7 @@ def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
 
 def _worst_reading(yam: Yam, usual: np.ndarray, sds: np.ndarray) -> tuple[float, float, float] | None:
     """Its position, its value and what was expected. A slip makes its neighbours jump too, until it is taken out."""
-    if len(yam.positions_mm) <= _LEAST_READINGS:
+    if len(yam.positions_mm) <= LEAST_READINGS:
         return None
     jumps = _jumps(yam, usual)
     is_far = np.abs(jumps) > np.maximum(_READING_SDS * sds[_zones(yam)], _READING_SHARE * np.median(yam.diameters_mm))
@@ -132,7 +153,8 @@ def _worst_reading(yam: Yam, usual: np.ndarray, sds: np.ndarray) -> tuple[float,
         rest = yam.with_diameter(yam.positions_mm[reading], None)
         return float(np.sum((_jumps(rest, usual) / sds[_zones(rest)]) ** 2))
 
-    worst = min(np.flatnonzero(is_far).tolist(), key=roughness_without)
+    farthest = np.argsort(-np.abs(jumps) * is_far)[: min(is_far.sum(), _MOST_SLIPS_A_YAM)]
+    worst = min(farthest.tolist(), key=roughness_without)
     return yam.positions_mm[worst], yam.diameters_mm[worst], yam.diameters_mm[worst] - jumps[worst]
 
 
@@ -140,7 +162,7 @@ def _wrong_weights(yams: dict[int, Yam]) -> Iterator[Suspect]:
     """The yam's density is not the others'."""
     usual = _usual_shape(yams)
     densities = {index: yam.weight_g / _volume_cm3(yam, usual) for index, yam in yams.items() if yam.weight_g}
-    if len(densities) < _LEAST_YAMS:
+    if len(densities) < LEAST_YAMS:
         return
     usual_density = float(np.median(list(densities.values())))
     departures = {index: abs(np.log(density / usual_density)) for index, density in densities.items()}

@@ -16,6 +16,8 @@ from languages import tr
 
 _RULE_SLIP_MM = 100
 _TOO_LONG_LOG_ODDS, _TOO_SHORT_LOG_ODDS, _REPEAT_LOG_ODDS = 3.5, 5.0, 2.5
+_UNWEIGHED_LOG_ODDS = 1.0
+"""Added to those of the length where there is no weight, since they then rest on the training lengths alone."""
 _WEIGHT_SDS = 3.7
 _DENSITY_SD = 0.02
 _LENGTH_DF = 4
@@ -61,13 +63,10 @@ def find(model: ShapeModel, yam: Yam, previous: Yam | None) -> Iterator[Slip]:
 
     for error_mm, log_odds in ((_RULE_SLIP_MM, _TOO_LONG_LOG_ODDS), (-_RULE_SLIP_MM, _TOO_SHORT_LOG_ODDS)):
         other_mm = yam.length_mm - error_mm
+        log_odds += 0 if volume else _UNWEIGHED_LOG_ODDS
         is_possible = other_mm >= max(yam.positions_mm)
         if is_possible and _log_likelihood(model, other_mm, volume, positions, readings) - as_measured > log_odds:
-            text = tr(
-                "Its other measurements fit a length of {other:g} mm far better than {length:g} mm.",
-                other=other_mm,
-                length=yam.length_mm,
-            )
+            text = tr("Its length of {length:g} mm does not fit its other measurements.", length=yam.length_mm)
             yield Slip(text, frozenset({Measurement.LENGTH}))
 
     if volume and abs(_volume_score(model, yam.length_mm, volume, positions, readings)[0]) > _WEIGHT_SDS:

@@ -20,6 +20,7 @@ IN_MOTION_SECONDS = 0.2
 _FRESH_SECONDS = 0.3
 _FRESH_TRIES = 3
 _STALL_SECONDS = 4
+_UNWATCHED_SECONDS = 3
 _BLADE_RETURN_SECONDS = 2
 
 
@@ -42,6 +43,7 @@ class Cutter(ABC):
         self.on_status: Callable[[Status], None] = lambda _status: None
         """Told of every status, before the interlocks see it."""
         self._target_mm: float | None = None
+        self._seen_at = link.clock()
         self._guard_may_open = False
         self._blade_may_be_down = False
         self._blade_was_down = False
@@ -61,6 +63,11 @@ class Cutter(ABC):
         """What is amiss in the controller, for commissioning. This moves nothing."""
         with self._step():
             return self._review(settings)
+
+    def try_stop(self) -> list[Remark]:
+        """For commissioning, once homed: what is amiss in how it stops. It may then need homing again."""
+        with self._step():
+            return self._try_stop()
 
     def watch(self, *, guard_may_open: bool = False) -> Status:
         """Wait a moment at rest, then ask for a new status. Between yams an open guard is no fault."""
@@ -137,7 +144,7 @@ class Cutter(ABC):
         try:
             yield
         except BaseException as error:
-            self.abort(str(error) or type(error).__name__)
+            self.abort(str(error))
             raise
 
     def _check_stop(self) -> None:
@@ -165,6 +172,16 @@ class Cutter(ABC):
         """The interlocks that hold at every moment."""
         self.on_status(status)
         name = self.link.name
+        unwatched_seconds = self.link.clock() - self._seen_at
+        self._seen_at = self.link.clock()
+        if unwatched_seconds > _UNWATCHED_SECONDS and self.reach is not None and not self._guard_may_open:
+            raise InterlockError(
+                tr(
+                    "The cutter on {name} went unwatched for {seconds:.0f} s, in which its guard may have been opened.",
+                    name=name,
+                    seconds=unwatched_seconds,
+                )
+            )
         if status.guard_open and not self._guard_may_open:
             raise self._guard_opened()
         if status.held and not self._guard_may_open:
@@ -254,6 +271,9 @@ class Cutter(ABC):
 
     @abstractmethod
     def _review(self, settings: ControllerSettings) -> list[Remark]: ...
+
+    @abstractmethod
+    def _try_stop(self) -> list[Remark]: ...
 
     @abstractmethod
     def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach: ...

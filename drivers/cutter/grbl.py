@@ -56,6 +56,10 @@ class Grbl(Cutter):
     def _review(self, settings: ControllerSettings) -> list[Remark]:
         return grbl_settings.review(settings, self.setup)
 
+    def _try_stop(self) -> list[Remark]:
+        """Connecting has shown that it obeys a reset."""
+        return []
+
     def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach:
         return grbl_settings.reach(settings, home_mm)
 

@@ -30,7 +30,7 @@ GUARD_REPLIES = ("ALARM:7", "error:13")
 
 _STATUS = re.compile(r"<([A-Za-z]+(?::\d+)?)((?:\|[A-Za-z]+(?::[^|<>]*)?)+)>")
 _COORDINATES = re.compile(r"(-?\d+\.\d+)(,-?\d+\.\d+)*")
-_CHATTER = re.compile(r"|\[MSG:[^]]*]|>.*:ok")
+_CHATTER = re.compile(r"|\[.*]|>.*:ok")
 
 
 @dataclass(frozen=True)
@@ -58,5 +58,5 @@ def parse_report(line: str) -> Report | None:
 
 
 def is_chatter(line: str) -> bool:
-    """A blank line, a message that a status will bear out, or word that a startup line has run."""
+    """A blank line, word that a startup line has run, or a message, which a status bears out if it matters."""
     return bool(_CHATTER.fullmatch(line))

@@ -119,7 +119,11 @@ class Plc(Cutter):
         return dict(zip((_LEAST, _MOST, _CHECKSUM), map(str, values), strict=True))
 
     def _review(self, settings: ControllerSettings) -> list[Remark]:
-        remarks = self._try_stop_register()
+        remarks = []
+        self._stop_and_wait()
+        if self._read(STOP, struct.Struct(">H")) != (0,):  # The next stop might then go unnoticed.
+            wrong = tr("The PLC does not clear register 10. It must set it back to 0 itself, once it has stopped.")
+            remarks.append(Remark(wrong))
         if not settings:
             advice = tr(
                 "The PLC does not give its travel and a checksum in registers 110 to 115, so a change to its program "
@@ -128,21 +132,16 @@ class Plc(Cutter):
             remarks.append(Remark(advice, blocks=False))
         return remarks
 
-    def _try_stop_register(self) -> list[Remark]:
-        """The PLC must stop, and clear the register itself. Otherwise the next stop might not be noticed."""
+    def _try_stop(self) -> list[Remark]:
+        self.reach = None
+        self._stop_and_wait()
+        if self._read_status().shows(Flag.HOMED):
+            return [Remark(tr("The PLC stays homed when register 10 is set. It must stop at once, and clear homed."))]
+        return []
+
+    def _stop_and_wait(self) -> None:
         self._master.write(STOP, [1])
         self.link.discard(_TAKE_UP_SECONDS)
-        registers = self._read_status()
-        remarks = []
-        if (registers.state, registers.fault) != (State.FAULT, Fault.STOPPED) or registers.shows(Flag.HOMED):
-            remarks.append(
-                Remark(tr("The PLC does not stop when register 10 is set. It must show fault 1, and clear homed."))
-            )
-        if self._read(STOP, struct.Struct(">H")) != (0,):
-            remarks.append(
-                Remark(tr("The PLC does not clear register 10. It must set it back to 0 itself, once it has stopped."))
-            )
-        return remarks
 
     def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach:
         if not settings:  # The PLC keeps to its own limits.
@@ -208,7 +207,8 @@ class Plc(Cutter):
             self._master.write(STOP, [1])
 
     def _begin(self, action: Action, position_mm: float) -> None:
-        self._job = (self._job or 0) % 0xFFFFFFFF + 1
+        assert self._job is not None
+        self._job = self._job % 0xFFFFFFFF + 1
         block = COMMAND_LAYOUT.pack(
             self._job,
             action,

@@ -28,7 +28,7 @@ def suspect_blocks(yams: Sequence[Yam], suspects: Sequence[Suspect], *, kept: bo
     note = (
         tr("They were kept, as asked.")
         if kept
-        else tr("A fit leaves these out. A wrong length or direction takes its whole yam with it.")
+        else tr("A fit leaves these out: a diameter or a weight alone, and otherwise the whole yam.")
     )
     rows: list[list[Cell]] = [[each.yam, each.reason] for each in suspects]
     shown = list(dict.fromkeys(each.index for each in suspects))[:_MOST_PROFILES]

@@ -7,7 +7,7 @@ WORDS = (
     *(phrase("normal"), phrase("abnormal"), phrase("hard"), phrase("fresh"), phrase("dead")),
     *(phrase("pass"), phrase("fail"), phrase("in progress"), phrase("no minimum")),
     *(phrase("refused"), phrase("outcome unknown"), phrase("cut"), phrase("set aside"), phrase("found cut as planned")),
-    *(phrase("length"), phrase("diameter"), phrase("balance"), phrase("weight"), phrase("direction")),
+    *(phrase("length"), phrase("diameter"), phrase("balance"), phrase("weight"), phrase("direction"), phrase("size")),
     *(phrase("lots"), phrase("days"), phrase("lots and days"), phrase("seeds")),
     *(phrase("species"), phrase("cultivar"), phrase("customer"), phrase("sample")),
     *(phrase("sampled on"), phrase("received on")),

@@ -56,6 +56,7 @@ IN_TRAINING = {
     "the last yam's weight": ON_THE_LINE["the last yam's weight"],
     "100 mm too long": ON_THE_LINE["100 mm too long"],
     "from the wrong end": turned,
+    "diameters in cm": lambda yam, last, rng: replace(yam, diameters_mm=[each / 10 for each in yam.diameters_mm]),
 }
 
 
@@ -108,7 +109,7 @@ def main():
     print("One slip among 111 training yams: the share named, and the worst error of pieces as is and screened")
     for name, slip in IN_TRAINING.items():
         named, errors = [], []
-        for index in range(0, len(train), 3):
+        for index in range(0, len(train), 5):
             yams = with_slip(train, index, slip)
             suspects = screening.screen(yams)
             named.append(any(suspect.index == index for suspect in suspects))

@@ -18,7 +18,7 @@ from drivers.gauges.dialects import DIALECTS
 from drivers.gauges.gauge import Gauge, RegisterMap, Setup
 from drivers.modbus import Master, framed
 from drivers.simulators.gauges import SimulatedGauge
-from drivers.simulators.wire import SharedWire, on_pty
+from drivers.simulators.wire import LoopPort, SharedWire, VirtualClock, on_pty
 
 PARSERS = {
     "digimatic": frames.digimatic,
@@ -95,8 +95,10 @@ def test_a_bad_reply_is_no_diameter_and_does_not_spoil_the_next(gauge, reply, ca
 
 def test_a_reading_that_was_waiting_or_frozen_is_not_used(gauge, script):
     device = script(b"+033.00\r", b"+041.20\r", b"+041.20\r")
+    caliper = gauge(device, "opto-rs")
+    caliper.pressed()
     device.output = b"+033.00\r"
-    assert gauge(device, "opto-rs").measure() == 41.2
+    assert caliper.measure() == 41.2
 
 
 @pytest.mark.parametrize("protocol", SPOKEN)
@@ -115,6 +117,44 @@ def test_no_lost_byte_changes_a_value(gauge, wire, protocol):
 def test_two_opposed_heads_add_up(gauge, script):
     laser = gauge(script(*[b"M0,+12.000,+10.500\r\n"] * 2), "keyence", heads=2, head_sign=-1, offset=80)
     assert laser.measure() == 57.5
+
+
+def test_a_missing_head_is_no_reading(gauge, script):
+    with pytest.raises(ReplyError, match="2 heads are set"):
+        gauge(script(b"M0,+12.000\r\n"), "keyence", heads=2).read()
+
+
+def test_a_jaw_that_is_still_moving_gives_no_value(gauge, script):
+    with pytest.raises(ReplyError, match="not steady: 38, then 41.2"):
+        gauge(script(b"+033.00\r", b"+038.00\r", b"+041.20\r"), "opto-rs").measure()
+
+
+@pytest.mark.parametrize(("protocol", "unit"), [("mt-sics", "g"), ("modbus", "mm")])
+def test_four_decimals_mean_inches_only_from_a_caliper(protocol, unit):
+    assert Setup(protocol, 5, 150, unit).accept([Decimal("41.2345")]) == 41.2345
+
+
+def test_only_gauges_that_send_by_themselves_have_a_button(gauge):
+    assert [gauge(None, protocol).has_button for protocol in ("typed", "keyence", "ohaus")] == [False, False, True]
+
+
+def test_a_simplex_cable_is_asked_by_a_pulse_of_110_ms_on_dtr():
+    clock, caliper, levels = VirtualClock(), SimulatedGauge("opto-rs-simplex", 41.2), []
+
+    class Cable(LoopPort):
+        def __setattr__(self, name, value):
+            if name == "dtr":
+                levels.append((value, clock()))
+                if [level for level, _ in levels[-2:]] == [False, True] and clock() - levels[-2][1] >= 0.11:
+                    caliper.press_button()
+            super().__setattr__(name, value)
+
+    bus = Bus(lambda: link.Link(Cable(caliper, clock, clock.sleep), "the test port", clock))
+    assert Gauge(Setup("opto-rs-simplex", 5, 150), bus).measure() == 41.2
+
+
+def test_a_line_that_only_informs_is_passed_over(gauge, script):
+    assert gauge(script(b"SY233.1\r+041.20\r"), "opto-rs").read() == 41.2
 
 
 def test_a_register_map_gives_type_order_and_scale(gauge, script):
@@ -227,6 +267,7 @@ def test_a_balance_that_streams_is_read_when_asked_and_never_by_itself(gauge):
     for _ in range(5):
         assert balance.pressed() is None
         balance.bus.link.clock.sleep(0.113)
+    assert balance.bus.streams and balance.bus.link.clock() < 3, "Listening must not hold the gauges up."
     assert [balance.measure() for _ in range(5)] == [45.5] * 5
 
 

@@ -71,12 +71,12 @@ def test_grblhals_alarm_11_is_ordinary_until_it_is_homed(shared, wire, script, w
 
 
 def test_a_startup_line_that_ran_is_ordinary_and_one_that_failed_is_not(watch):
-    assert watch(b">G21G54:ok\r\n" + IDLE).idle
+    assert watch(b">G21G54:ok\r\n[GC:G0 G54]\r\n" + IDLE).idle
     with pytest.raises(ReplyError, match="error:20"):
         watch(b">G99:error:20\r\n" + IDLE)
 
 
-@pytest.mark.parametrize("waiting", [b"ok\r\n", b"ALAR", b"$100=250\r\n", b"[GC:G0]\r\n"])
+@pytest.mark.parametrize("waiting", [b"ok\r\n", b"ALAR", b"$100=250\r\n"])
 def test_what_nobody_asked_for_is_a_fault(watch, waiting):
     with pytest.raises(ReplyError):
         watch(IDLE, waiting=waiting)
@@ -189,3 +189,25 @@ def test_the_recorded_settings_are_read_and_no_password_is_kept(shared):
 
 def test_whole_steps_do_not_take_the_reach_out_of_machine_space():
     assert grbl_settings.reach({"$23": "1", "$27": "1.030", "$130": "900"}, -898.95) == Reach(-898.95, 0)
+
+
+def test_a_controller_that_reports_while_it_homes_is_watched(wire, script):
+    device = script(IDLE, b"", b"<Home|MPos:-5.000,0.000,0.000|Pn:H>\r\n")
+    with pytest.raises(GuardOpenError):
+        Grbl(wire(device), CutterSetup()).home({})
+
+
+def test_a_slow_listing_is_waited_for_to_its_end(homed):
+    cutter, grbl = homed
+    settings, receive = cutter.read_settings(), grbl.receive
+    grbl.receive = lambda data: grbl.carriage.after(0.5 * (data == b"$$\n"), lambda: receive(data))
+    assert cutter.read_settings() == settings
+
+
+def test_only_a_listing_that_was_asked_for_is_taken_for_one(homed, wire, script):
+    with pytest.raises(ReplyError, match="ALARM:1"):
+        Grbl(wire(script(IDLE, b"ALARM:1\r\nok\r\n", b"ok\r\n", b"ok\r\n")), CutterSetup()).read_settings()
+    cutter, grbl = homed
+    grbl.say("$100=250")
+    with pytest.raises(ReplyError, match=r"\$100"):
+        cutter.watch()

@@ -106,6 +106,13 @@ def test_an_adapter_that_echoes_carries_reads_jobs_and_the_stop(wire):
     assert (plc.carriage.strokes_mm, plc.resets, cutter.link.has_input()) == ([51], 2, False)
 
 
+def test_the_plc_has_a_second_to_clear_its_stop_register(line):
+    cutter, noisy = line
+    noisy.plc.program.clears_stop = False
+    noisy.plc.carriage.after(0.8, lambda: setattr(noisy.plc, "_stop_register", 0))
+    assert cutter.review(cutter.read_settings()) == []
+
+
 def test_a_device_that_is_no_cutter_is_never_written_to(wire, script):
     device = script(framed(bytes([1, READ, 20]) + bytes(20)))
     cutter = Plc(wire(device), CutterSetup())

@@ -33,11 +33,7 @@ class CommissioningTab(LabPage):
         self._stages = [label(wrap=True) for _ in Stage]
         self.standing = label(wrap=True)
         self.begin = button(tr("Commission the cutter"), self._begin, "primary")
-        hint = tr(
-            "A cutter moves only once it is commissioned, and a change to its controller's settings ends that. "
-            "The blade stays off throughout. Stop ends it at any step."
-        )
-        left = column(self.standing, self.begin, *self._stages, None, label(hint, "quiet", wrap=True), spacing=12)
+        left = column(self.standing, self.begin, *self._stages, None, spacing=12)
 
         self.headline = label(role="headline", wrap=True)
         self.details = label(wrap=True)
@@ -49,9 +45,7 @@ class CommissioningTab(LabPage):
         self._question = panel(row(self.yes, self.no, None))
         self.jogs = JogPad(self._jog)
         self.direction = QComboBox()
-        self.direction.addItems(
-            [tr("+ moves the yam's body under the blade"), tr("− moves the yam's body under the blade")]
-        )
+        self.direction.addItems([tr("The yam lies toward +"), tr("The yam lies toward −")])
         self.here = button(tr("The blade is over the thin end"), self._take_zero, "primary")
         self._zeroing = panel(column(self.jogs, row(self.direction, self.here, None), spacing=14))
         self.advice = label(role="quiet", wrap=True)
@@ -60,7 +54,13 @@ class CommissioningTab(LabPage):
         right = column(self._card, self.position, self._question, self._zeroing, self.advice, None, spacing=14)
         self.setLayout(row(panel(left, width=300), (right, 1), margin=12, spacing=24))
         machine.changed.connect(self._show_state)
-        self._say("", "")
+        self._say(
+            tr(
+                "A cutter moves only once it is commissioned.\nThe blade stays off throughout, and Stop ends it at any "
+                "step. Commission it again after any change to the machine or to its controller's settings."
+            ),
+            "",
+        )
 
     def refresh(self) -> None:
         self.load(lambda lab, _: commissioning.standing(lab), self.standing.setText)
@@ -77,7 +77,6 @@ class CommissioningTab(LabPage):
         self.headline.setText(headline)
         self.details.setText(details.replace("\n", "\n\n"))
         self.details.setVisible(bool(details))
-        self._card.setVisible(bool(text))
         restyle(self._card, "tone", tone)
         self._show_state()
 
@@ -165,7 +164,11 @@ class _Technician:
     def find_zero(self) -> tuple[float, bool]:
         self.is_zeroing = True
         self.tell(
-            Stage.ZERO, tr("Jog until the blade is over the place of the yam's thin end. Say which way the yam lies.")
+            Stage.ZERO,
+            tr(
+                "Jog until the blade is over the place of the yam's thin end.\nThe yam lies toward + if the + buttons "
+                "would then carry the rest of it under the blade."
+            ),
         )
         while self.is_zeroing:
             self._machine.attend(self._cutter)

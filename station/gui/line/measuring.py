@@ -13,6 +13,7 @@ from PyQt6.QtWidgets import QApplication, QLineEdit, QWidget
 from drivers.errors import ReplyError
 from drivers.gauges.gauge import TYPED
 from languages import figure, tr
+from station.errors import InputError
 from station.gui.desk import Desk
 from station.gui.tasks import Done, Failed, Tasks
 from station.gui.widgets import button, column, label, row
@@ -43,6 +44,19 @@ class Gauges(QObject):
     def use(self, role: str, job: Callable[[Instrument], Any], done: Done[Any] = None, failed: Failed = None) -> None:
         self.tasks.run(lambda: job(self._instruments[role]), done, failed)
 
+    def check_typed(self, role: str, text: str, done: Callable[[float], None], *, corrected: bool) -> None:
+        """At once if the gauge is known, so that the focus has moved on before the next value is typed."""
+        instrument = self._instruments.known(role)
+        if instrument is None:
+            self.use(role, partial(Instrument.typed, text=text, corrected=corrected), done)
+            return
+        try:
+            value = instrument.typed(text, corrected=corrected)
+        except InputError as error:
+            self.tasks.show_error(error)
+        else:
+            done(value)
+
     def close(self) -> None:
         self._listening.stop()
         self.tasks.close()
@@ -53,6 +67,9 @@ class Gauges(QObject):
         reading = focused.parent() if focused else None
         if not isinstance(reading, Reading) or self.tasks.pending:
             return
+        for role in ROLES:
+            if self._instruments.known(role) is None:
+                self.use(role, lambda _: None, failed=lambda _: None)  # Using it says what is wrong.
         role = reading.role
         is_typed = getattr(self._desk.lab.settings.gauges, role).protocol == TYPED
         if is_typed or time.monotonic() - self._unreachable_at.get(role, -math.inf) < _RETRY_SECONDS:
@@ -106,8 +123,7 @@ class Reading(QWidget):
         self._forget()
 
     def take(self, value: float) -> None:
-        self._forget()
-        self._arrived(self._ticket, value)
+        self._expect()(value)
 
     def _forget(self) -> None:
         self.value, self._ticket = None, self._ticket + 1
@@ -117,7 +133,7 @@ class Reading(QWidget):
         if self.value is not None:
             self.taken.emit(self.value)
         elif text := self.field.text():
-            self._ask(lambda instrument: instrument.typed(text, corrected=self.is_corrected))
+            self._gauges.check_typed(self.role, text, self._expect(), corrected=self.is_corrected)
         else:
             self._read()
 
@@ -130,12 +146,13 @@ class Reading(QWidget):
             return instrument.measure(corrected=self.is_corrected)
 
         self.field.clear()
-        self._ask(measure)
+        self._gauges.use(self.role, measure, self._expect())
 
-    def _ask(self, job: Callable[[Instrument], float]) -> None:
+    def _expect(self) -> Callable[[float], None]:
+        """What takes the value that is now asked for, unless the field is changed first."""
         self._forget()
         self.field.selectAll()  # A caliper's next reading replaces a refused one, and is not added to it.
-        self._gauges.use(self.role, job, partial(self._arrived, self._ticket))
+        return partial(self._arrived, self._ticket)
 
     def _arrived(self, ticket: int, value: float) -> None:
         if ticket == self._ticket:

@@ -87,7 +87,7 @@ class ModelTab(LabPage):
     def _fit(self) -> None:
         name = self.collection.currentText()
         options = Options(Method(self.method.currentData()), self.weighed.isChecked())
-        self.tasks.run(lambda: training.load(self.lab, name), partial(self._name_slips, options))
+        self.tasks.run_behind(lambda: training.load(self.lab, name), partial(self._name_slips, options))
 
     def _name_slips(self, options: Options, chosen: TrainingSet) -> None:
         """Before the fit, so that they can be corrected first."""

@@ -58,7 +58,9 @@ class TrainingTab(LabPage):
     def refresh(self) -> None:
         name = self.collection.currentText()
         self.load(
-            lambda lab, _: (training.collections(lab), training.load(lab, name)), lambda found: self._show(*found)
+            lambda lab, _: (training.collections(lab), training.load(lab, name)),
+            lambda found: self._show(*found),
+            slow=True,
         )
 
     # The set

@@ -51,6 +51,9 @@ def commission(lab: Lab, cutter: Cutter, settings: CutterSettings, technician: T
     )
     technician.tell(Stage.HOMING, tr("Homing…"))
     home_mm = cutter.home(controller)
+    _refuse_if_wrong(cutter.try_stop())
+    if cutter.reach is None:
+        cutter.home(controller)
 
     zero_mm, is_reversed = technician.find_zero()
     check_fits(zero_mm, is_reversed, settings.travel_mm, cutter.reach)
@@ -139,9 +142,13 @@ def _review(cutter: Cutter, settings: CutterSettings, technician: Technician) ->
     if settings.blade_offset_mm:
         remarks.append(Remark(tr("blade_offset_mm in devices.toml is not used. The zero takes its place."), False))
     technician.advise([remark for remark in remarks if not remark.blocks])
+    _refuse_if_wrong(remarks)
+    return controller
+
+
+def _refuse_if_wrong(remarks: list[Remark]) -> None:
     if wrong := [remark.text for remark in remarks if remark.blocks]:
         raise NotCommissionedError("\n".join([tr("The controller is not set up for a cutter."), *wrong]))
-    return controller
 
 
 def _run_travel(cutter: Cutter, layout: Layout, technician: Technician) -> None:

@@ -40,6 +40,10 @@ class Instruments:
             self._instruments[role] = self._make(role)
         return self._instruments[role]
 
+    def known(self, role: str) -> "Instrument | None":
+        """Without reading the records, and so for any thread."""
+        return self._instruments.get(role) if self._settings == self._lab.settings.gauges else None
+
     def close(self) -> None:
         for bus in self._buses.values():
             bus.close()

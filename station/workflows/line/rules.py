@@ -146,7 +146,7 @@ class Rules:
             self._observed_at = self._clock()
             self._status = status
             self._statuses_since_offer += 1
-            self._carriage_emptied |= not status.yam_present
+            self._carriage_emptied |= not status.yam_present  # Always, where no sensor is wired.
             input_pressed = status.start_input and self._released_for >= _RELEASED_STATUSES
             self._released_for = 0 if status.start_input else self._released_for + 1
             if self._state is State.EMPTY:
@@ -202,6 +202,6 @@ class Rules:
             return Hindrance.PAUSED
         if status.yam_present is False:
             return Hindrance.NO_YAM
-        if status.yam_present and not self._carriage_emptied:
+        if not self._carriage_emptied:
             return Hindrance.LAST_YAM
         return None

@@ -44,7 +44,8 @@ class Line:
         with self._recording_faults():
             self.cutter.watch(guard_may_open=True)
             view = self.rules.view
-            if view.state is State.CUTTING and view.planned is not None:
+            if view.state is State.CUTTING:
+                assert view.planned is not None
                 self._cut(view.planned)
                 self._machine.go_to(0)
                 self.rules.at_zero()

@@ -224,6 +224,14 @@ def test_a_slip_is_asked_for_again_and_a_refused_yam_is_set_aside(operator, run,
     assert ([entry.state for entry in tally.current(lab, "L1").entries], rig.along_mm) == ([Kind.REFUSED], 0)
 
 
+def test_values_typed_without_a_pause_each_land_in_their_own_field(operator, run, qtbot):
+    values = [reading.value for reading in run.entry.readings]
+    operator.click(run.again)
+    for value in values:
+        qtbot.keyClicks(QApplication.focusWidget(), f"{value:g}\r")
+    assert [reading.value for reading in run.entry.readings] == values
+
+
 def test_the_guided_page_commissions_a_cutter(operator, window, show, rig, lab, until):
     page = show(window.line.commissioning)
     assert page.standing.text() == "Not commissioned."

@@ -11,6 +11,7 @@ from station.errors import InputError, NotCommissionedError
 from station.records import commissioning as log
 from station.workflows.line import commissioning
 from station.workflows.line.commissioned import CommissionedCutter
+from station.workflows.line.commissioning import Stage
 from tests.line_rig import BUILDS, Build, Rig, set_later
 
 
@@ -75,9 +76,12 @@ def test_a_controller_that_does_not_list_its_settings_is_not_trusted(lab):
         rig.commission()
 
 
-def test_hard_limits_and_sensors_cannot_share_the_limit_pins(lab):
+@pytest.mark.parametrize("sensor", ["blade_clear_wired", "yam_present_wired"])
+def test_hard_limits_and_sensors_cannot_share_the_limit_pins(lab, sensor):
+    rig = Rig(lab, "grbl", **{sensor: True})
+    rig.device._limit_pins = lambda: "Y" * (sensor == "blade_clear_wired")
     with pytest.raises(NotCommissionedError, match=r"\$21=0"):
-        Rig(lab, Build(-880, {}, sensors=True)).commission()
+        rig.commission()
 
 
 def test_advice_does_not_stand_in_the_way(lab):
@@ -85,9 +89,9 @@ def test_advice_does_not_stand_in_the_way(lab):
     rig.commission()
     advised = ["$20=1", "$21=1", "$1=255", "$110", "$25", "blade_offset_mm"]
     assert [name in text for name, text in zip(advised, rig.technician.advice, strict=True)] == [True] * 6
-    well_set = Rig(lab, "grbl with sensors")
-    well_set.commission()
-    assert well_set.technician.advice == []
+    for well_set in (Rig(lab, "grbl"), Rig(lab, "grbl with sensors")):
+        well_set.commission()
+        assert well_set.technician.advice == []
 
 
 def test_a_stock_build_is_named_as_the_cause(lab):
@@ -185,21 +189,14 @@ def test_each_input_must_be_seen_to_work(lab, build, pin, action, stuck_on):
 
 
 @pytest.mark.parametrize(
-    ("habit", "cause"), [("clears_stop", "does not clear register 10"), ("obeys_stop", "not stop")]
+    ("habit", "cause", "position_mm"),
+    [("clears_stop", "does not clear register 10", 10), ("obeys_stop", "stays homed", 1)],
 )
-def test_a_plc_must_obey_and_clear_its_stop_register(lab, habit, cause):
+def test_a_plc_must_obey_and_clear_its_stop_register(lab, habit, cause, position_mm):
     rig = Rig(lab, Build(19, program={habit: False}))
     with pytest.raises(NotCommissionedError, match=cause):
         rig.commission()
-    assert rig.carriage.position_mm == 10
-
-
-def test_a_plc_that_stays_homed_after_a_stop_is_refused(lab):
-    rig = Rig(lab, "plc")
-    trip = rig.device.trip
-    rig.device.trip = lambda fault: trip(fault) or setattr(rig.device, "_homed", True)
-    with pytest.raises(NotCommissionedError, match="clear homed"):
-        rig.commission()
+    assert rig.carriage.position_mm == position_mm
 
 
 def test_a_plc_without_settings_is_told_what_cannot_be_seen(lab):
@@ -272,6 +269,10 @@ def test_a_simulator_needs_none_and_its_own_counts_for_no_real_cutter(lab, switc
     assert rig.commission().simulated
     assert gate(rig).commissioning
     assert_stays_put(real, "not commissioned")
+    rig.technician.confirm = lambda stage, _: stage is Stage.HOMING
+    with pytest.raises(InputError):
+        rig.commission()
+    assert gate(rig).commissioning is None
 
 
 def test_a_real_cutters_commissioning_is_not_applied_to_a_simulator(lab):

@@ -49,9 +49,10 @@ def bench():
 def test_a_key_or_the_input_starts_the_yam_that_was_asked_about(bench):
     bench.start()
     assert (bench.rules.view.planned, bench.rules.view.yams_started) == (YAM, 1)
+    bench.rules.count_cut()
     bench.rules.at_zero()
     bench.ask()
-    assert bench.see(start_input=True) is State.CUTTING
+    assert (bench.see(start_input=True), bench.rules.view.cuts_done) == (State.CUTTING, 0)
 
 
 def test_nothing_starts_by_itself_and_a_yam_is_used_up(bench):
@@ -168,6 +169,8 @@ def test_a_start_lapses_while_the_cutter_is_silent(bench, by_key):
         bench.press()
     bench.see(seconds=1.5, start_input=not by_key)
     assert (bench.see(5), bench.rules.view.refusal) == (State.WAITING, Hindrance.LATE)
+    bench.ask(plan_of(50))
+    assert bench.rules.view.refusal is None
 
 
 def test_a_wired_sensor_must_see_the_last_yam_go():

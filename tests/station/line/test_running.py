@@ -7,12 +7,16 @@ import time
 import pytest
 
 from drivers.errors import GuardOpenError, InterlockError, StoppedError
+from drivers.simulators.plc import SimulatedPlc
+from station.engines.cut_plan import Order
 from station.errors import InputError, NotCommissionedError, RecordsError, UnknownOutcomeError
 from station.records.line import Kind
+from station.workflows import lots
 from station.workflows.line import journal, tally
+from station.workflows.line.commissioned import CommissionedCutter
 from station.workflows.line.planning import Planned
 from station.workflows.line.rules import Hindrance, State
-from tests.line_rig import BUILDS, plan_of, set_later
+from tests.line_rig import BUILDS, Rig, plan_of, set_later
 
 
 def facts(rig):
@@ -113,6 +117,21 @@ def test_a_guard_opened_in_a_pause_ends_the_yam(rig, paused_in):
         rig.cut(plan_of(100, 200))
     assert (rig.cuts_mm, states(rig)) == ([100] * (paused_in == "stroke"), [Kind.UNKNOWN])
     assert "guard" in facts(rig).faults[0].detail
+
+
+def test_a_yam_does_not_go_on_after_the_program_was_held_up(rig):
+    def held_up_in_the_pause():
+        if rig.rules.view.state is State.PAUSED:
+            rig.wait(10)
+            rig.rules.resume()
+
+    rig.wait(10)
+    rig.cut(plan_of(50))
+    rig.when(lambda: rig.carriage.blade_on, rig.rules.pause)
+    rig.line.attend = held_up_in_the_pause
+    with pytest.raises(UnknownOutcomeError, match="unwatched for 10 s"):
+        rig.cut(plan_of(100, 200))
+    assert rig.cuts_mm == [50, 100]
 
 
 def test_an_open_guard_between_yams_is_no_fault_and_the_view_follows_it(rig):
@@ -232,6 +251,25 @@ def test_a_rerun_skips_what_is_done_and_notices_another_yam_of_one_name(homed):
         journal.still_to_do(rig.lab, "L1", [plan_of(90, name="a")])
 
 
+@pytest.mark.parametrize("simulated", [None, "cutter", "gauges"])
+def test_a_yam_gets_a_free_number_its_reason_and_the_mark_of_a_simulator(lab, shape_model, simulated):
+    rig = Rig(lab, "plc")
+    if simulated == "cutter":
+        rig.device = SimulatedPlc()
+    else:
+        rig.commission()
+    journal.register_if_new(lab, "New")
+    machine = CommissionedCutter(lab, rig.connect(), rig.settings)
+    records = journal.Journal(
+        lab, "New", shape_model, Order(100, travel_mm=800), machine, lambda: simulated == "gauges"
+    )
+    for name in ("2", ""):
+        records.refuse(Planned(plan_of(name=name).yam, refused="Too short."))
+    entries = tally.current(lab, "New").entries
+    assert [(entry.yam.name, entry.detail) for entry in entries] == [("2", "Too short."), ("3", "Too short.")]
+    assert lots.status(lab, "New").lot.simulated == bool(simulated)
+
+
 @pytest.mark.parametrize("record", ["begin", "note_intent"])
 def test_nothing_is_cut_that_could_not_be_written_down_first(homed, record):
     rig = homed()
@@ -248,21 +286,21 @@ def test_nothing_is_cut_that_could_not_be_written_down_first(homed, record):
 
 def test_the_guard_is_watched_while_a_record_is_slow(homed):
     rig = homed("plc")
-    note_stroke, stalled = rig.line.journal.note_stroke, threading.Event()
+    note_stroke, stalled, faults_meanwhile = rig.line.journal.note_stroke, threading.Event(), []
 
     def slowly(*arguments):
         stalled.set()
         deadline = time.monotonic() + 5
         while rig.cutter.fault is None and time.monotonic() < deadline:
             time.sleep(0.01)
-        rig.carriage.guard_open = False
+        faults_meanwhile.append(rig.cutter.fault)
         note_stroke(*arguments)
 
     rig.line.journal.note_stroke = slowly
     rig.when(stalled.is_set, lambda: setattr(rig.carriage, "guard_open", True))
     with pytest.raises(UnknownOutcomeError, match="guard"):
         rig.cut(plan_of(50, 100))
-    assert (rig.cuts_mm, facts(rig).entries[0].strokes) == ([50], 1)
+    assert (rig.cuts_mm, facts(rig).entries[0].strokes, faults_meanwhile) == ([50], 1, [rig.cutter.fault])
 
 
 @pytest.fixture(params=["grbl with sensors", "plc with sensors"])

@@ -29,6 +29,11 @@ def test_four_slips_in_five_are_caught_and_few_honest_yams_are_questioned(model,
     assert share <= 0.02 if slip == "none" else share >= 0.8
 
 
+def test_few_honest_yams_are_questioned_on_a_line_with_no_balance(train):
+    model = shapes.fit(train, Options(weighed=False), "")
+    assert refused(model, load("sim_club_caliper"), ON_THE_LINE["none"], weighed=False) <= 0.02
+
+
 @pytest.mark.parametrize(
     ("length", "weight", "diameters", "doubted"),
     [
