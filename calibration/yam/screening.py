@@ -24,6 +24,8 @@ _MAD_TO_SD = 1.4826
 
 
 class Part(StrEnum):
+    """What of a training yam is doubted."""
+
     DIAMETER = "diameter"
     WEIGHT = "weight"
     LENGTH = "length"

@@ -27,6 +27,8 @@ _REPEATED_READING_SD_MM = 0.04
 
 
 class Measurement(Enum):
+    """What is measured of a yam on the line."""
+
     LENGTH = auto()
     WEIGHT = auto()
     DIAMETERS = auto()

@@ -2,6 +2,7 @@
 
 import struct
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 
@@ -29,18 +30,24 @@ _LEAST, _MOST, _CHECKSUM = "registers 110–111", "registers 112–113", "regist
 
 
 class Action(IntEnum):
+    """Register 2."""
+
     HOME = 1
     MOVE = 2
     STROKE = 3
 
 
 class State(IntEnum):
+    """Register 105."""
+
     IDLE = 0
     BUSY = 1
     FAULT = 2
 
 
 class Fault(IntEnum):
+    """Register 106."""
+
     NONE = 0
     STOPPED = 1
     GUARD = 2
@@ -50,6 +57,8 @@ class Fault(IntEnum):
 
 
 class Flag(IntFlag):
+    """Register 107."""
+
     HOMED = 1
     BLADE_ON = 2
     GUARD_OPEN = 4
@@ -120,8 +129,7 @@ class Plc(Cutter):
 
     def _review(self, settings: ControllerSettings) -> list[Remark]:
         remarks = []
-        self._stop_and_wait()
-        if self._read(STOP, struct.Struct(">H")) != (0,):  # The next stop might then go unnoticed.
+        if not self._after_stop(lambda: self._read(STOP, struct.Struct(">H")) == (0,)):  # Or the next may be missed.
             wrong = tr("The PLC does not clear register 10. It must set it back to 0 itself, once it has stopped.")
             remarks.append(Remark(wrong))
         if not settings:
@@ -134,14 +142,18 @@ class Plc(Cutter):
 
     def _try_stop(self) -> list[Remark]:
         self.reach = None
-        self._stop_and_wait()
-        if self._read_status().shows(Flag.HOMED):
+        if not self._after_stop(lambda: not self._read_status().shows(Flag.HOMED)):
             return [Remark(tr("The PLC stays homed when register 10 is set. It must stop at once, and clear homed."))]
         return []
 
-    def _stop_and_wait(self) -> None:
+    def _after_stop(self, is_so: Callable[[], bool]) -> bool:
+        """Write the stop, and say whether the PLC has made this so in the time that it is given."""
         self._master.write(STOP, [1])
-        self.link.discard(_TAKE_UP_SECONDS)
+        deadline = self.link.clock() + _TAKE_UP_SECONDS
+        while not is_so():
+            if self.link.clock() > deadline:
+                return False
+        return True
 
     def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach:
         if not settings:  # The PLC keeps to its own limits.

@@ -3,9 +3,11 @@
 It knows where the carriage physically is, whatever a controller believes, and keeps its own log of what the blade did.
 """
 
+import bisect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 TICK_SECONDS = 0.01
 _SKID_MM = 0.7
@@ -54,8 +56,7 @@ class Carriage:
 
     def after(self, seconds: float, action: Callable[[], object]) -> None:
         """Have something happen later, such as a pin that changes in the middle of a move."""
-        self._appointments.append((self.now + seconds, action))
-        self._appointments.sort(key=lambda appointment: appointment[0])
+        bisect.insort(self._appointments, (self.now + seconds, action), key=itemgetter(0))
 
     def tap_start(self, seconds: float = 0.1) -> None:
         self.start_input = True

@@ -18,6 +18,8 @@ from station.workflows.line.commissioning import Stage
 
 
 class CommissioningTab(LabPage):
+    """The stages on the left, and on the right what the present one asks of the technician."""
+
     def __init__(self, desk: Desk, machine: Machine) -> None:
         super().__init__(desk)
         self._machine = machine

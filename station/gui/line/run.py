@@ -13,6 +13,7 @@ from calibration.yam.geometry import Yam
 from languages import tr
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
+from station.gui.line import run_words
 from station.gui.line.entry import YamEntry
 from station.gui.line.machine import Machine
 from station.gui.line.measuring import Gauges
@@ -21,7 +22,7 @@ from station.gui.line.yam_view import YamView
 from station.gui.widgets import button, column, label, panel, restyle, row
 from station.workflows.line import shapes, tally
 from station.workflows.line.planning import Planned, Planner
-from station.workflows.line.rules import Hindrance, State, View
+from station.workflows.line.rules import State, View
 from station.workflows.line.running import Line
 from station.workflows.line.totals import Totals, brought_up_to_date
 
@@ -29,6 +30,8 @@ _AT_WORK = (State.CUTTING, State.PAUSED)
 
 
 class RunTab(Page):
+    """The Cut tab. While a yam is cut, its picture stays, and the fields are the next yam's."""
+
     def __init__(self, desk: Desk, machine: Machine, gauges: Gauges) -> None:
         super().__init__(desk)
         self._machine = machine
@@ -207,13 +210,19 @@ class RunTab(Page):
         self._show_state()
 
     def _show_state(self) -> None:
-        view, planned = self._shown, self._planned
+        view = self._shown
+        planned = self._planned
         is_on = self._machine.is_on
         is_at_work = view is not None and view.state in _AT_WORK
         unknown = self._totals.unknown if self._totals and not is_on else None
-        text, tone = self._line_words(view) if view else self._stopped_words(unknown)
+        if view:
+            text, tone = run_words.of_line(
+                view, planned, self._doubt, drifted=bool(self._totals and self._totals.drifted)
+            )
+        else:
+            text, tone = self._stopped_words(unknown)
         self.state.setText(text)
-        self.next_yam.setText(self._next_yam_words() if is_at_work else "")
+        self.next_yam.setText(run_words.of_next_yam(planned, self._doubt))
         self.next_yam.setVisible(is_at_work)
         if self._card.property("tone") != tone:
             restyle(self._card, "tone", tone)
@@ -253,40 +262,6 @@ class RunTab(Page):
         if not self._models:
             return tr("Set the gauges up, commission the cutter, record training yams, and fit a model first."), ""
         return tr("The line is stopped."), ""
-
-    def _line_words(self, view: View) -> tuple[str, str]:
-        planned = self._planned
-        if view.state is State.HOMING:
-            return tr("Homing…"), "caution"
-        if view.state is State.PAUSED:
-            return tr("Paused. Opening the guard ends this yam."), "caution"
-        if view.state is State.CUTTING and view.pause_wanted:
-            return tr("Pausing. No further stroke will begin. Keep clear."), "caution"
-        if view.state is State.CUTTING:
-            return tr("Cutting. Keep clear."), "caution"
-        if self._doubt:
-            return tr("Measure again. {doubt}", doubt=self._doubt), "bad"
-        if planned and planned.refused:
-            return tr("Refused. {reason}", reason=planned.refused), "bad"
-        if view.hindrance and (planned or view.pause_wanted):
-            return tr(view.hindrance), "caution"
-        if planned and view.refusal is Hindrance.LATE:
-            return tr(view.refusal), "caution"
-        if planned and planned.plan:
-            text = tr("Pieces: {count}. Load the yam, close the guard, and cut.", count=len(planned.plan.pieces_g))
-            return text, "good" if view.state is State.WAITING else ""
-        if self._totals and self._totals.drifted:
-            return tr("The weighed pieces have drifted. Check the gauges before the next yam."), "caution"
-        return tr("Measure the next yam: F5 reads the gauge, or type and press Enter."), ""
-
-    def _next_yam_words(self) -> str:
-        if self._doubt:
-            return tr("Measure again. {doubt}", doubt=self._doubt)
-        if self._planned is None:
-            return tr("The fields are for the next yam.")
-        if self._planned.refused:
-            return tr("The next yam is refused. {reason}", reason=self._planned.refused)
-        return tr("The next yam is measured.")
 
 
 def _yams_finished(view: View) -> int:

@@ -20,6 +20,8 @@ from station.workflows.line.ports import SIMULATOR
 
 
 class SetupTab(LabPage):
+    """The Cutter set-up tab."""
+
     def __init__(self, desk: Desk, machine: Machine) -> None:
         super().__init__(desk)
         self._machine = machine

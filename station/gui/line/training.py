@@ -19,6 +19,8 @@ from station.workflows.line.training import TrainingSet
 
 
 class TrainingTab(LabPage):
+    """The set on the left, and the yam in hand on the right."""
+
     def __init__(self, desk: Desk, gauges: Gauges) -> None:
         super().__init__(desk)
         self._gauges = gauges

@@ -71,9 +71,10 @@ class CommissionedCutter:
 
     def _simulators_layout(self, home_mm: float) -> Layout:
         """The thin end is under the blade where homing ends."""
+        assert self.cutter.reach is not None
         return Layout(
             zero_mm=home_mm,
-            reversed=self.cutter.reach is not None and self.cutter.reach.most_mm == home_mm,
+            reversed=self.cutter.reach.most_mm == home_mm,
             travel_mm=self.settings.travel_mm,
             home_mm=home_mm,
             controller=self._controller,

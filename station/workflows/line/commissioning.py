@@ -20,9 +20,13 @@ from station.workflows.line.rules import guard_hindrance
 
 _PATIENCE_SECONDS = 60
 _TIMES_ASKED = 5
+_WORKED = (False, True, False)
+"""What an input shows, in turn, when it is worked. One that is stuck either way never does."""
 
 
 class Stage(IntEnum):
+    """The parts of a commissioning, in their order."""
+
     SETTINGS = 0
     HOMING = 1
     ZERO = 2
@@ -168,22 +172,23 @@ def _run_travel(cutter: Cutter, layout: Layout, technician: Technician) -> None:
 
 
 def _see_inputs_worked(cutter: Cutter, settings: CutterSettings, technician: Technician) -> None:
-    """Each must be seen off, on and off again, in any order. One that is stuck either way never is."""
+    """In any order."""
     to_work: dict[str, Callable[[Status], bool]] = {
         tr("open the guard and close it again"): lambda status: status.guard_open,
         tr("press the start input and release it"): lambda status: status.start_input,
     }
     if settings.yam_present_wired:
         to_work[tr("put a yam on the carriage and take it off")] = lambda status: bool(status.yam_present)
-    changes_seen = dict.fromkeys(to_work, 0)
+    steps_seen = dict.fromkeys(to_work, 0)
     told = ""
     clock = cutter.link.clock
     deadline = clock() + _PATIENCE_SECONDS
-    while left := "; ".join(action for action, seen in changes_seen.items() if seen < 3):
+    while left := "; ".join(action for action, seen in steps_seen.items() if seen < len(_WORKED)):
         status = cutter.watch(guard_may_open=True)
         for action, is_on in to_work.items():
-            if is_on(status) == (changes_seen[action] == 1):
-                changes_seen[action] += 1
+            seen = steps_seen[action]
+            if seen < len(_WORKED) and is_on(status) == _WORKED[seen]:
+                steps_seen[action] += 1
         if left != told:
             told = left
             deadline = clock() + _PATIENCE_SECONDS
@@ -205,5 +210,6 @@ def _ask(cutter: Cutter, technician: Technician, stage: Stage, question: str) ->
         hindrance = guard_hindrance(cutter.watch(guard_may_open=True))
         if hindrance is None:
             return
-        asked = f"{tr(hindrance)} {question}"
-    raise GuardOpenError(tr(hindrance or ""))
+        cause = tr(hindrance)
+        asked = f"{cause} {question}"
+    raise GuardOpenError(cause)

@@ -24,6 +24,8 @@ _RELEASED_STATUSES = 2
 
 
 class State(Enum):
+    """Where the line is in its round."""
+
     HOMING = auto()
     EMPTY = auto()
     """No yam is offered, or the operator is not yet asked to start it."""
@@ -36,6 +38,8 @@ class State(Enum):
 
 
 class StartBy(Flag):
+    """What may start a yam: the operator's key or button, or the machine's start input."""
+
     KEY = auto()
     INPUT = auto()
 
@@ -75,7 +79,7 @@ class View:
 
 
 class Rules:
-    """Any thread may call any method, and none waits."""
+    """The state machine. Any thread may call any method, and none waits."""
 
     def __init__(self, start_by: StartBy, clock: Callable[[], float]) -> None:
         self._start_by = start_by

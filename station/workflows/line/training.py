@@ -65,12 +65,10 @@ def load(lab: Lab, collection: str) -> TrainingSet:
 def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = False) -> int:
     """All or none."""
     collection = required(collection, tr("name of the training set"))
+    too_long = {suspect.index for suspect in screening.screen(yams) if suspect.part is screening.Part.LENGTH}
     with lab.database.writing(lab.stamp()) as records:
-        stored = records.line.training(collection)
-        known = [each.yam for each in stored] + [
-            each.before for each in records.line.training_corrections(collection) if each.after
-        ]
-        too_long = {suspect.index for suspect in screening.screen(yams) if suspect.part is screening.Part.LENGTH}
+        known = [each.yam for each in records.line.training(collection)]
+        known += [each.before for each in records.line.training_corrections(collection) if each.after]
         for index, yam in enumerate(yams):
             if index not in too_long:  # That one is let in to be corrected.
                 fitting.check_yam(yam)

@@ -38,8 +38,10 @@ def test_a_cutter_moves_only_once_it_is_commissioned(lab, build):
     machine = gate(rig)
     machine.home()
     assert abs(rig.carriage.position_mm) == pytest.approx(1), "Home only homes."
+    seen = []
+    machine.cutter.on_status = lambda _: seen.append(rig.along_mm)
     machine.dry_run([100, 200])
-    assert (rig.along_mm, rig.cuts_mm) == (0, [])
+    assert (seen.count(100) > 10, seen.count(200) > 10, rig.along_mm, rig.cuts_mm) == (True, True, 0, [])
 
 
 def test_it_is_for_that_protocol_and_port_alone(lab):
@@ -147,7 +149,7 @@ def test_a_no_ends_it_and_from_the_first_move_on_ends_the_one_before(lab, questi
         rig.commission()
     if question:
         assert_stays_put(rig, "not commissioned")
-        assert commissioning.standing(lab) == "Not commissioned."
+        assert commissioning.describe(log.latest(lab.folder, "grbl", rig.settings.port)) == "Not commissioned."
     else:
         assert gate(rig).commissioning
 
