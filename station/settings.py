@@ -1,6 +1,7 @@
 """The settings: the packaged defaults, overlaid by the lab's copies in its data folder, checked on load."""
 
 import os
+import platform
 import re
 import tomllib
 from collections.abc import Mapping
@@ -71,10 +72,23 @@ class RecordsSettings(_Section):
             raise ValueError(tr("a server needs both its url and a shared_folder"))
         return self
 
+    @property
+    def bench_name(self) -> str:
+        """What tells this PC from the others on its server. Empty where there is no server."""
+        if not self.url:
+            return ""
+        return platform.node() if self.bench is None else self.bench
+
+
+class BackupSettings(_Section):
+    folder: str
+    keep: int = Field(ge=2, le=365)
+
 
 class StationSettings(_Section):
     language: Literal["en", "pt_BR"]
     records: RecordsSettings
+    backup: BackupSettings
     lab: LabIdentity
     tables: TableSettings
     xray: XraySettings

@@ -1,9 +1,12 @@
 """The options and helpers that the commands share."""
 
+import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
+from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,14 +17,58 @@ from station.errors import InputError
 if TYPE_CHECKING:
     from station.workflows.lab import Lab
 
+OUTPUT = "output"
+"""Marks a parameter as a file that the command writes. Every other path is an input."""
+
 LotCode = Annotated[str, typer.Argument(metavar="LOT", help="The lot's code.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 By = Annotated[str | None, typer.Option(envvar="SEEDLAB_OPERATOR", help="Who does this. [default: the login name]")]
 Reason = Annotated[str, typer.Option(help="Why, for the lot's history. A correction needs one.")]
 
 
+def outputs_of(command: Callable[..., Any]) -> list[str]:
+    """The names of its parameters that are marked ``OUTPUT``."""
+    parameters = inspect.signature(command).parameters.values()
+    return [each.name for each in parameters if OUTPUT in getattr(each.annotation, "__metadata__", ())]
+
+
+def _careful(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Before any work, it sees that no output would take the place of an input, a record or another output."""
+
+    @wraps(command)
+    def checked(**given: Any) -> Any:
+        outputs = {name: given[name] for name in outputs_of(command) if given[name] is not None}
+        for name, output in outputs.items():
+            values = [value for other, value in given.items() if other != name]
+            items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+            _check_output(output, [item for item in items if isinstance(item, Path)])
+        return command(**given)
+
+    return checked
+
+
+def _check_output(output: Path, others: list[Path]) -> None:
+    from station.records.outputs import check_apart, check_replaceable
+
+    check_replaceable(output)
+    check_apart(output, others)
+    if output.exists() and any(output.resolve().is_relative_to(other.resolve()) for other in others):
+        from drivers.camera.photos import is_photo
+
+        if is_photo(output):  # It is one of those in a folder that is read.
+            raise InputError(tr("The output would overwrite {source}. Give it another name.", source=output))
+
+
+class _Commands(typer.Typer):
+    """A group whose every command is careful of its outputs."""
+
+    def command(self, *arguments: Any, **options: Any) -> Any:
+        register = super().command(*arguments, **options)
+        return lambda command: register(_careful(command))
+
+
 def group(summary: str) -> typer.Typer:
-    return typer.Typer(
+    return _Commands(
         help=summary,
         no_args_is_help=True,
         add_completion=False,
@@ -55,6 +102,14 @@ def open_lab(operator: str | None = None) -> "closing[Lab]":
     from station.workflows.lab import Lab
 
     return closing(Lab(data_folder(), operator))
+
+
+def open_existing_lab() -> "closing[Lab]":
+    from station.settings import data_folder
+    from station.workflows.lab import check_is_lab
+
+    check_is_lab(data_folder())
+    return open_lab()
 
 
 @contextmanager

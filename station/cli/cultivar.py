@@ -10,7 +10,7 @@ import typer
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import Method, Recipe
 from languages import tr
-from station.cli.common import AsJson, group, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
 from station.reports.model import Cell, Table, percent
@@ -66,6 +66,7 @@ def train(
     out: Annotated[
         Path | None,
         typer.Option(metavar="MODEL", help="The file to write. With --set, the lab keeps the model anyway."),
+        OUTPUT,
     ] = None,
     method: Annotated[
         Method, typer.Option(help="features: shape, colour and texture. The others read histograms.")
@@ -157,7 +158,7 @@ def list_models(as_json: AsJson = False) -> None:
 @app.command()
 def study(
     folder: _Folder = None,
-    out: Annotated[Path | None, typer.Option(help="Write it, with its plots if this is a PDF.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write it, with its plots if this is a PDF."), OUTPUT] = None,
     scaling: _Scaling = Scaling.RAW,
     ellipse: _Ellipse = _CENTRAL,
     collection: _Set = None,
@@ -178,7 +179,7 @@ def study(
 
 @app.command()
 def histograms(
-    out: Annotated[Path, typer.Option(help="The table to write: .csv or .xlsx.")],
+    out: Annotated[Path, typer.Option(help="The table to write: .csv or .xlsx."), OUTPUT],
     folder: _Folder = None,
     ellipse: _Ellipse = _CENTRAL,
     collection: _Set = None,
@@ -193,9 +194,9 @@ def histograms(
 
 def tray(
     image: Path,
-    overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG.")] = None,
+    overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG."), OUTPUT] = None,
     mm_per_pixel: Annotated[float | None, typer.Option(help="The scale. Without it, sizes are in pixels.")] = None,
-    out: Annotated[Path | None, typer.Option(help="Write the measurements to this .csv or .xlsx.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the measurements to this .csv or .xlsx."), OUTPUT] = None,
     as_json: AsJson = False,
 ) -> None:
     """Count and measure the seeds in one photograph."""

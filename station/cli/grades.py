@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, Reason, group, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say
 from station.engines.mixture import Constraint
 from station.errors import InputError
@@ -90,7 +90,9 @@ def viability(
         typer.Option(help="half: p1 < 0.5 < p2. ordered: only p1 < p2, which misleads on very good lots."),
     ] = Constraint.HALF,
     gibbs: Annotated[bool, typer.Option("--gibbs", help="Use the Gibbs sampler, and test its chains.")] = False,
-    plot: Annotated[Path | None, typer.Option(help="Write the sampler's trace and density plots to this PNG.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Write the sampler's trace and density plots to this PNG."), OUTPUT
+    ] = None,
     species: Annotated[str, typer.Option(help="Read the table by this species' grade scheme.")] = "",
     sound: Annotated[str, typer.Option(help="The table's own codes for sound seeds, with commas between.")] = "",
     unsound: Annotated[str, typer.Option(help="Its codes for unsound seeds.")] = "",

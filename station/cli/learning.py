@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, Reason, code_page, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, code_page, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
 from station.reports.model import Cell, Table, percent
@@ -19,13 +19,14 @@ def learn(
     points: Annotated[
         Path | None, typer.Argument(help="A table of file, x, y and label. [default: the lab's closed lots]")
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="MODEL", help="The file to write.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="MODEL", help="The file to write."), OUTPUT] = None,
     species: Annotated[str | None, typer.Option(help="Keep the model for assisted grading of this species.")] = None,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
     """Learn to suggest grades."""
-    from station.records.store import check_apart, write_whole
+    from station.files.points import read_points
+    from station.records.outputs import check_apart, write_output
     from station.reports.learning import grade_model
     from station.workflows import suggesting
 
@@ -33,7 +34,7 @@ def learn(
         raise InputError(tr("Give a table of points and --out MODEL, or give --species."))
     with progress_bar(tr("Learning")) as progress:
         if points:
-            check_apart(out, points)
+            check_apart(out, {point.file for point in read_points(points, code_page(), labelled=True)})
             model = suggesting.learn_from_table(points, code_page(), progress)
         if species:
             with open_lab(by) as lab:
@@ -41,7 +42,7 @@ def learn(
                     lab, species, model if points else suggesting.learn_from_lots(lab, species, progress)
                 )
     if out:
-        write_whole(out, model.to_bytes())
+        write_output(out, model.to_bytes())
     print_json(asdict(model.card)) if as_json else print_blocks([grade_model(model.card)])
 
 
@@ -63,12 +64,14 @@ def suggest(model: Path, points: Path, as_json: AsJson = False) -> None:
 def assist(
     lot: LotCode,
     picture: Annotated[
-        Path, typer.Option(metavar="PNG", help="Each gallery, and then each doubtful seed, is written here.")
+        Path,
+        typer.Option(metavar="PNG", help="Each gallery, and then each doubtful seed, is written here."),
+        OUTPUT,
     ],
     by: By = None,
 ) -> None:
     """Grade with suggestions. Keep the picture open, and answer each question. q stops."""
-    from station.records.store import write_whole
+    from station.records.outputs import write_output
     from station.settings import spellings
     from station.workflows.assisting import AssistedSession
 
@@ -76,7 +79,7 @@ def assist(
         raise InputError(tr("The picture is a PNG. End the name {picture} in .png.", picture=picture))
 
     def ask(image: bytes, question: str) -> str | None:
-        write_whole(picture, image)
+        write_output(picture, image)
         warn(question)
         answer = (sys.stdin.readline() or "q").strip()
         return None if answer == "q" else answer

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, Reason, group, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError, RejectedError
 from station.reports.model import Cell, Table
@@ -86,7 +86,9 @@ def cameras(as_json: AsJson = False) -> None:
 
 @app.command()
 def snapshot(
-    out: Annotated[Path, typer.Option(help="The PNG to write.")], camera: _Camera = "", as_json: AsJson = False
+    out: Annotated[Path, typer.Option(help="The PNG to write."), OUTPUT],
+    camera: _Camera = "",
+    as_json: AsJson = False,
 ) -> None:
     """Save what the camera sees, uncorrected, and show its settings."""
     with open_lab() as lab, _open(lab, camera, None) as rig:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say
 from station.errors import InputError
 from station.reports.model import Cell, Facts, Table
@@ -160,7 +160,7 @@ def history(lot: LotCode, as_json: AsJson = False) -> None:
 
 def report(
     lot: LotCode,
-    out: Annotated[Path, typer.Option(help="The file to write: .pdf, .xlsx, .csv or .json.")],
+    out: Annotated[Path, typer.Option(help="The file to write: .pdf, .xlsx, .csv or .json."), OUTPUT],
     draft: Annotated[bool, typer.Option("--draft", help="Write a draft, and issue nothing.")] = False,
     number: Annotated[int | None, typer.Option(help="Write a copy of this earlier issue.")] = None,
     reason: Annotated[str, typer.Option(help="Why the report is issued again. Printed on it.")] = "",

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, open_lab, progress_bar
+from station.cli.common import AsJson, open_existing_lab, progress_bar
 from station.cli.output import print_json, say, warn
-from station.errors import DamageError
+from station.errors import DamageError, InputError
 
 _DAMAGE_FOUND = 1
 
@@ -19,12 +19,22 @@ def _tell(damage: list[str], summary: str) -> None:
     say(summary)
 
 
-def backup(file: Path) -> None:
+def backup(
+    file: Annotated[Path | None, typer.Argument(help="Or give --daily.", show_default=False)] = None,
+    daily: Annotated[bool, typer.Option("--daily", help="Write today's to the folder in the settings.")] = False,
+) -> None:
     """Write the records, images, models, reports and settings to one file. Others may go on working."""
-    from station.workflows import safekeeping
+    from station.workflows import backups, daily_backup
 
-    with open_lab() as lab, progress_bar(tr("Backing up")) as progress:
-        found = safekeeping.back_up(lab, file, progress)
+    if daily == (file is not None):
+        raise InputError(tr("Give either a file or --daily."))
+    if file is None:
+        with open_existing_lab() as lab, progress_bar(tr("Backing up")) as progress:
+            path = daily_backup.make(lab, progress)
+        say(tr("Saved {path}", path=path))
+        return
+    with open_existing_lab() as lab, progress_bar(tr("Backing up")) as progress:
+        found = backups.back_up(lab, file, progress)
     _tell(
         found.damage,
         tr(
@@ -37,12 +47,12 @@ def backup(file: Path) -> None:
 
 
 def restore(file: Path) -> None:
-    """Restore a backup into the data folder, which must be empty."""
+    """Restore a backup, or a copy from the folder backups, into the data folder, which must hold no records."""
     from station.settings import data_folder
-    from station.workflows import safekeeping
+    from station.workflows import restoring
 
     with progress_bar(tr("Restoring")) as progress:
-        found = safekeeping.restore(file, data_folder(), progress)
+        found = restoring.restore(file, data_folder(), progress)
     _tell(found.damage, tr("Restored the lab into {data_folder}.", data_folder=data_folder()))
 
 
@@ -51,7 +61,7 @@ def verify(as_json: AsJson = False) -> None:
     from station.workflows import safekeeping
 
     try:
-        with open_lab() as lab, progress_bar(tr("Verifying")) as progress:
+        with open_existing_lab() as lab, progress_bar(tr("Verifying")) as progress:
             found = safekeeping.verify(lab, progress)
     except DamageError as error:
         found = safekeeping.Findings(0, [str(error)])
@@ -77,8 +87,8 @@ def move(
     ],
 ) -> None:
     """Move the lab's records to a PostgreSQL server, and its files to a shared folder."""
-    from station.workflows import safekeeping
+    from station.workflows import moving
 
-    with open_lab() as lab, progress_bar(tr("Moving")) as progress:
-        safekeeping.move_to_server(lab, url, shared, progress)
+    with open_existing_lab() as lab, progress_bar(tr("Moving")) as progress:
+        moving.move_to_server(lab, url, shared, progress)
     say(tr("Moved the lab. On each other PC, enter the same url and shared_folder under [records] in station.toml."))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, Reason, code_page, group, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, Reason, code_page, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.engines.vigor.options import Method, Options, Prior
 from station.errors import InputError
@@ -36,7 +36,9 @@ _Checks = Annotated[str | None, typer.Option(metavar="A,B", help="The check cult
 _Scale = Annotated[str | None, typer.Option(help="In rising order, such as 1-9 or poor,fair,good.")]
 _Better = Annotated[Literal["higher", "lower"] | None, typer.Option(help="Which ratings are better. [default: higher]")]
 _Out = Annotated[
-    Path | None, typer.Option("--out", "--report", help="Write the trial report: .pdf, .xlsx, .csv or .json.")
+    Path | None,
+    typer.Option("--out", "--report", help="Write the trial report: .pdf, .xlsx, .csv or .json."),
+    OUTPUT,
 ]
 _Seed = Annotated[int, typer.Option(min=0, help="Of the random numbers.")]
 
@@ -61,13 +63,11 @@ def _trial(
 ) -> Trial:
     from station.files.trial_columns import open_sheet
     from station.files.trials import read_trial
-    from station.records.store import check_apart
     from station.reports.formats import check_target
 
     if out:
         check_target(out)
     if table and not name:
-        check_apart(out, table)
         sheet = open_sheet(table, code_page(), choice)
         trial = read_trial(sheet, Scale.parse(scale) if scale else None, choice.trait)
     elif name and not table:

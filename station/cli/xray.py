@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, Reason, group, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.errors import InputError
 from station.reports.model import Cell, Facts, Table, number
@@ -28,7 +28,7 @@ _Sheets = Annotated[str | None, typer.Option(help="Such as 1,3-5. [default: all]
 @app.command()
 def inspect(
     image: Path,
-    overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG.")] = None,
+    overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG."), OUTPUT] = None,
     as_json: AsJson = False,
 ) -> None:
     """Read an export and find its seeds, without storing anything."""
@@ -125,7 +125,7 @@ def _tell(imported: "Imported") -> None:
 def seeds(
     lot: LotCode,
     sheet: _Sheet,
-    overlay: Annotated[Path | None, typer.Option(help="Write the numbered sheet to this PNG.")] = None,
+    overlay: Annotated[Path | None, typer.Option(help="Write the numbered sheet to this PNG."), OUTPUT] = None,
     as_json: AsJson = False,
 ) -> None:
     """List a sheet's seeds with their measurements."""
@@ -279,7 +279,9 @@ def move(lot: LotCode, seed: _Seed, x: _Pixels, y: _Pixels, reason: Reason = "",
 
 
 @app.command("map")
-def sowing_map(lot: LotCode, out: Annotated[Path, typer.Option(help="The PDF to write.")], by: By = None) -> None:
+def sowing_map(
+    lot: LotCode, out: Annotated[Path, typer.Option(help="The PDF to write."), OUTPUT], by: By = None
+) -> None:
     """Write the numbered sowing map. This fixes the seed numbers."""
     from station.workflows import reporting
 

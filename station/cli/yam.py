@@ -8,7 +8,7 @@ import typer
 
 from calibration.yam.model import Method
 from languages import figure, tr
-from station.cli.common import AsJson, By, Reason, code_page, group, open_lab
+from station.cli.common import OUTPUT, AsJson, By, Reason, code_page, group, open_lab
 from station.cli.output import print_blocks, print_json, say
 from station.errors import InputError
 from station.reports.model import Cell, Table
@@ -33,27 +33,24 @@ _Set = Annotated[str, typer.Argument(metavar="SET", help="The name of a set of t
 @app.command()
 def fit(
     table: Path,
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write."), OUTPUT],
     method: Annotated[
         Method, typer.Option(help="gp is a Gaussian process. The others are the paper's.")
     ] = Method.PROCESS,
     unweighed: Annotated[bool, typer.Option("--unweighed", help="For a line with no balance.")] = False,
     pooled: Annotated[bool, typer.Option("--pooled", help="One smoothness for all yams.")] = False,
     keep_suspects: Annotated[bool, typer.Option("--keep-suspects", help="Fit to the likely slips too.")] = False,
-    plots: Annotated[Path | None, typer.Option(help="Write the model's plots to this PDF.")] = None,
+    plots: Annotated[Path | None, typer.Option(help="Write the model's plots to this PDF."), OUTPUT] = None,
     as_json: AsJson = False,
 ) -> None:
     """Fit a model to a table of yam, length_mm, weight_g, position_mm and diameter_mm, less its likely slips."""
     from calibration.yam import screening
     from calibration.yam.fitting import Options
     from station.files.yams import read_profiles
-    from station.records.store import check_apart
     from station.reports import training_yams
     from station.reports.line import model_blocks
     from station.workflows.line import shapes
 
-    check_apart(out, table)
-    check_apart(plots, table)
     yams = read_profiles(table, code_page())
     suspects = screening.screen(yams)
     if not as_json:

@@ -1,18 +1,18 @@
-"""Backing up, restoring and verifying, from the settings page."""
+"""Backing up, restoring, verifying and moving, from the settings page."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtWidgets import QFileDialog, QWidget
+from PyQt6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from languages import fill_in, tr
 from station import settings
 from station.gui.desk import Desk
 from station.gui.dialogs import Form, choose_target
 from station.gui.widgets import button, row
-from station.text import first_few
-from station.workflows import safekeeping
+from station.text import MAX_TEXT, first_few, required
+from station.workflows import backups, moving, restoring, safekeeping
 from station.workflows.lab import Progress
 from station.workflows.safekeeping import Findings
 
@@ -26,7 +26,9 @@ class Safekeeping(QWidget):
             button(tr("Restore…"), self._restore),
         )
         self.verify = button(tr("Verify the records"), self._verify)
-        self.setLayout(row(self.backup, self.restore, self.verify))
+        self.move_lab = button(tr("Move to a server…"), self._move)
+        self.move_lab.setHidden(bool(desk.lab.settings.records.url))
+        self.setLayout(row(self.backup, self.restore, self.verify, self.move_lab))
 
     def _run(
         self, title: str, job: Callable[[Progress], Findings], success: str, then: Callable[[], object] = lambda: None
@@ -51,9 +53,31 @@ class Safekeeping(QWidget):
         if path := choose_target(self, tr("Back up to another disk"), f"seedlab-{lab.today()}", "zip"):
             self._run(
                 tr("Backing up"),
-                partial(safekeeping.back_up, lab, path),
+                partial(backups.back_up, lab, path),
                 tr("Saved {path}", path=path),
             )
+
+    def _move(self) -> None:
+        url = QLineEdit()
+        url.setPlaceholderText("postgresql://user:password@host/database")
+        url.setEchoMode(QLineEdit.EchoMode.PasswordEchoOnEdit)
+        shared = QLineEdit()
+        text = tr(
+            "For several PCs in one lab. The records go to an empty PostgreSQL database, and the files to a folder "
+            "that all the PCs reach. Back the lab up first."
+        )
+        fields = [(tr("Database"), url), (tr("Shared folder"), shared)]
+        form = Form(self).lay_out(tr("Move to a server"), text, fields, tr("Move the lab"))
+
+        def read() -> Callable[[], None]:
+            folder = Path(required(shared.text(), tr("shared folder"), MAX_TEXT))
+            return partial(moving.move_to_server, self._desk.lab, url.text().strip(), folder)
+
+        def moved(_: None) -> None:
+            self.move_lab.hide()
+            self._desk.notice.emit(tr("The lab has moved. Start Seedlab again to go on working."), "caution")
+
+        form.submit_to(self._desk.tasks, read, moved)
 
     def _restore(self) -> None:
         if name := QFileDialog.getOpenFileName(self, tr("The backup to restore"))[0]:
@@ -65,7 +89,7 @@ class Safekeeping(QWidget):
         lab = self._desk.lab
 
         def here(progress: Progress) -> Findings:
-            found = safekeeping.restore(path, lab.folder, progress)
+            found = restoring.restore(path, lab.folder, progress)
             lab.settings = settings.load(lab.folder)
             return found
 
@@ -73,4 +97,4 @@ class Safekeeping(QWidget):
             self._run(tr("Restoring"), here, tr("The lab is restored."), self._restored)
         elif folder := QFileDialog.getExistingDirectory(self, tr("This lab has records. Choose an empty folder")):
             text = tr("Restored into {folder}. To work there, set SEEDLAB_DATA to that folder and start Seedlab again.")
-            self._run(tr("Restoring"), partial(safekeeping.restore, path, Path(folder)), fill_in(text, folder=folder))
+            self._run(tr("Restoring"), partial(restoring.restore, path, Path(folder)), fill_in(text, folder=folder))

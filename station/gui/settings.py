@@ -1,5 +1,7 @@
 """The settings page."""
 
+from functools import partial
+
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
@@ -15,6 +17,8 @@ class SettingsPage(LabPage):
         super().__init__(desk)
         self._loaded: str | None = None
         self.name, self.address, self.export_folder, self.code_page = (QLineEdit() for _ in range(4))
+        self.backup_folder = QLineEdit()
+        self.backup_folder.setPlaceholderText(tr("none, so no backup makes itself"))
         self.pitch = DecimalField()
         self.pitch.setDecimals(4)
         self.pitch.setRange(0, 1)
@@ -33,10 +37,14 @@ class SettingsPage(LabPage):
         form.addRow(tr("Address"), self.address)
         form.addRow(
             tr("The X-ray software's export folder"),
-            row((self.export_folder, 1), button(tr("Choose…"), self._choose)),
+            row((self.export_folder, 1), button(tr("Choose…"), partial(self._choose, self.export_folder))),
         )
         form.addRow(tr("Detector's pixel pitch in mm, from its manual"), self.pitch)
         form.addRow(tr("Code page of CSV files that are not Unicode"), self.code_page)
+        form.addRow(
+            tr("Folder for daily backups, on another disk"),
+            row((self.backup_folder, 1), button(tr("Choose…"), partial(self._choose, self.backup_folder))),
+        )
         form.addRow(tr("Language, from the next start"), self.language)
         places = tr(
             "The settings are in {folder}, and the records in {name}.",
@@ -62,18 +70,20 @@ class SettingsPage(LabPage):
         self.name.setText(current.lab.name)
         self.address.setText(current.lab.address)
         self.export_folder.setText(current.xray.export_folder)
+        self.backup_folder.setText(current.backup.folder)
         self.code_page.setText(current.tables.code_page)
         self.pitch.setValue(current.xray.detector_pitch_mm or 0)
         self.species.setPlainText(species)
 
-    def _choose(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, tr("Export folder"), self.export_folder.text()):
-            self.export_folder.setText(folder)
+    def _choose(self, field: QLineEdit) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, tr("Choose a folder"), field.text()):
+            field.setText(folder)
 
     def _save(self) -> None:
         station: dict[str, dict[str, object]] = {
             "": {"language": self.language.currentData()},
             "lab": {"name": self.name.text().strip(), "address": self.address.text().strip()},
+            "backup": {"folder": self.backup_folder.text().strip()},
             "tables": {"code_page": self.code_page.text().strip()},
             "xray": {"export_folder": self.export_folder.text(), "detector_pitch_mm": self.pitch.value() or None},
         }

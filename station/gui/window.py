@@ -8,6 +8,7 @@ from languages import tr, translation_notice
 from station import __version__
 from station.errors import InputError
 from station.gui import steps
+from station.gui.daily_backup import DailyBackup
 from station.gui.desk import Desk
 from station.gui.germination.page import GerminationPage
 from station.gui.lightbox.page import LightboxPage
@@ -39,7 +40,8 @@ class MainWindow(QMainWindow):
         self.line = LinePage(desk, self.machine)
         self.trials = TrialsPage(desk)
         self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
-        body = column(self._header(), (self.pages, 1), self.strip, spacing=0)
+        self.daily_backup = DailyBackup(desk)
+        body = column(self._header(), self.daily_backup, (self.pages, 1), self.strip, spacing=0)
         self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
         self.resize(1340, 690)
 
@@ -53,6 +55,7 @@ class MainWindow(QMainWindow):
         self._calendar.start(60_000)
         self._lot_opened()
         self.go_to(self.lots)
+        self.daily_backup.look()
 
     def go_to(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
@@ -75,6 +78,7 @@ class MainWindow(QMainWindow):
         self.machine.close()
         self.line.gauges.close()
         self.desk.tasks.close()
+        self.daily_backup.tasks.close()
         self.lightbox.feed.close()
 
     def _sidebar(self) -> QWidget:

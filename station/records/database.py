@@ -55,6 +55,18 @@ class Database:
             self.close()
             raise
 
+    @staticmethod
+    def holds_a_lab(path: Path) -> bool:
+        """Of a SQLite file, which opening would otherwise make into an empty lab."""
+        backend = Sqlite(path)
+        try:
+            with backend.engine.connect() as connection:
+                return _revision(connection) is not None and inspect(connection).has_table("lots")
+        except DBAPIError:
+            return False
+        finally:
+            backend.engine.dispose()
+
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         """One consistent view, whatever is written meanwhile."""

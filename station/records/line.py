@@ -23,6 +23,7 @@ class Kind(StrEnum):
     WEIGHED = "weighed"
 
 
+_AT = " at "
 STATES = (Kind.REFUSED, Kind.UNKNOWN, Kind.CUT, Kind.SET_ASIDE, Kind.CHECKED)
 
 
@@ -76,6 +77,11 @@ class TrainingCorrection:
     recorded_by: str
 
 
+def at_bench(gauge: str, bench: str) -> str:
+    """The name under which a gauge's checks are kept. Only a lab on a server has benches."""
+    return f"{gauge}{_AT}{bench}" if bench else gauge
+
+
 class LineRecords(Repository):
     def add_yam(self, lot_id: int, **values: Any) -> int:
         return self._add(schema.yams, lot_id=lot_id, **values)
@@ -115,6 +121,13 @@ class LineRecords(Repository):
     def last_check(self, gauge: str) -> GaugeCheck | None:
         query = select(schema.gauge_checks).filter_by(gauge=gauge).order_by(schema.gauge_checks.c.id.desc()).limit(1)
         return next(iter(self._load(GaugeCheck, query)), None)
+
+    def move_checks(self, bench: str, new_bench: str) -> None:
+        """On restoring: the checks of the PC that made the backup become those of the PC that takes it."""
+        for row in self._connection.execute(select(schema.gauge_checks)).all():
+            gauge, _, its_bench = row.gauge.partition(_AT)
+            if its_bench == bench:
+                self._change(schema.gauge_checks, row.id, gauge=at_bench(gauge, new_bench))
 
     def add_training(self, collection: str, yams: list[dict[str, Any]], *, simulated: bool) -> None:
         self._add_all(

@@ -2,34 +2,46 @@
 
 import hashlib
 import os
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from languages import tr
-from station.errors import DamageError, InputError, RecordsError
+from station.errors import DamageError, RecordsError
+
+_OWNER_ONLY = 0o600
 
 
 def sha256(data: bytes | memoryview) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    with replacing(path) as temporary:
+def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
+    with replacing(path, private=private) as temporary:
         temporary.write_bytes(data)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a path to write. The file is whole and on disk when the block ends, and after a failure as it was."""
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Gives a path to write. The file is whole and on disk when the block ends, and after a failure as it was.
+
+    It keeps the permissions of the file that it replaces. A ``private`` one is for its owner alone.
+    """
     temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        mode = _OWNER_ONLY if private else stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
         try:
+            if mode is not None:
+                temporary.touch(_OWNER_ONLY)
             yield temporary
             with temporary.open("r+b") as file:
                 os.fsync(file.fileno())
+            if mode is not None:
+                with suppress(OSError):  # Some shares and memory sticks have no permissions.
+                    temporary.chmod(mode)
             temporary.replace(path)
         finally:
             with suppress(OSError):
@@ -49,11 +61,6 @@ def replacing(path: Path) -> Iterator[Path]:
                 strerror=error.strerror,
             )
         ) from None
-
-
-def check_apart(output: Path | None, source: Path) -> None:
-    if output and output.exists() and source.exists() and output.samefile(source):
-        raise InputError(tr("The output would overwrite {source}. Give it another name.", source=source))
 
 
 class FileStore:

@@ -34,6 +34,19 @@ def is_empty(connection: Connection) -> bool:
     return not any(connection.scalar(select(table.c.id).limit(1)) for table in schema.metadata.sorted_tables)
 
 
+def count_lacking(earlier: Connection, later: Connection) -> int:
+    """How many of one database's rows another lacks. No row is ever removed, and each keeps its id and its stamp."""
+    count = 0
+    for table in schema.metadata.sorted_tables:
+        query = select(table.c.id, table.c.recorded_at, table.c.recorded_by).order_by(table.c.id)
+        last = 0
+        while rows := earlier.execute(query.where(table.c.id > last).limit(_BATCH)).all():
+            others = later.execute(query.where(table.c.id > last, table.c.id <= rows[-1].id)).all()
+            count += len(set(rows) - set(others))
+            last = rows[-1].id
+    return count
+
+
 def retire(connection: Connection) -> None:
     """After a move, a window that is still open on the old SQLite file must not add to it."""
     for name in schema.metadata.tables:
@@ -41,6 +54,16 @@ def retire(connection: Connection) -> None:
             f"CREATE TRIGGER IF NOT EXISTS moved_{name} BEFORE INSERT ON {name} "
             "BEGIN SELECT RAISE(ABORT, 'the lab has moved to a server, so start Seedlab again'); END"
         )
+
+
+def is_retired(connection: Connection) -> bool:
+    return bool(connection.scalar(text("SELECT count(*) FROM sqlite_master WHERE name = 'moved_lots'")))
+
+
+def reinstate(connection: Connection) -> None:
+    """After a move that did not come about."""
+    for name in schema.metadata.tables:
+        connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS moved_{name}")
 
 
 def problems(connection: Connection) -> list[str]:

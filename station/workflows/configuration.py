@@ -19,16 +19,16 @@ def save(lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None
 
     Comments stay, and a bad value changes nothing.
     """
-    texts = {settings.STATION_FILE: _edited(lab, settings.STATION_FILE, station)}
+    texts = {settings.STATION_FILE: edited(lab, settings.STATION_FILE, station)}
     _write(lab, texts | ({} if species is None else {settings.SPECIES_FILE: species}))
 
 
 def save_devices(lab: Lab, devices: Mapping[str, Mapping[str, Any]]) -> None:
     """By section, such as ``gauges.length``."""
-    _write(lab, {settings.DEVICES_FILE: _edited(lab, settings.DEVICES_FILE, devices)})
+    _write(lab, {settings.DEVICES_FILE: edited(lab, settings.DEVICES_FILE, devices)})
 
 
-def _edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> str:
+def edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> str:
     settings.load(lab.folder)
     document = tomlkit.parse(settings.read_text(lab.settings_path(file)))
     for path, values in sections.items():
@@ -44,10 +44,10 @@ def _edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> s
 
 
 def _write(lab: Lab, texts: Mapping[str, str]) -> None:
+    values = {name: settings.check(lab.settings_path(name), text) for name, text in texts.items()}
     for name, text in texts.items():
-        settings.check(lab.settings_path(name), text)
-    for name, text in texts.items():
-        write_whole(lab.settings_path(name), text.encode())
+        holds_address = name == settings.STATION_FILE and bool(values[name]["records"]["url"])
+        write_whole(lab.settings_path(name), text.encode(), private=holds_address)
     lab.settings = settings.load(lab.folder)
     if lab.settings.records.url:
         lab.settings_path(settings.STATION_FILE).chmod(0o600)

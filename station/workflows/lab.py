@@ -1,7 +1,6 @@
 """A lab's data folder, open for work."""
 
 import getpass
-import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -12,11 +11,13 @@ from station import settings
 from station.errors import DamageError, InputError, RecordsError
 from station.records.database import Database, Transaction
 from station.records.lots import Lot
+from station.records.outputs import DATABASE
 from station.records.repository import Stamp
 from station.records.store import FileStore, write_whole
 from station.text import required
+from station.workflows import unfinished_move
 
-DATABASE, BACKUPS, STORES = "seedlab.sqlite", "backups", ("images", "models", "reports")
+BACKUPS, STORES = "backups", ("images", "models", "reports")
 
 Progress = Callable[[float], None]
 """Told the share of a job that is done. It may raise to cancel the job, which then changes nothing."""
@@ -36,10 +37,11 @@ class Lab:
         self.folder = folder
         self.operator = required(operator or _login_name(), tr("operator's name"))
         self.clock = clock
+        unfinished_move.settle(folder)
         self.settings = settings.load(folder)
         server = self.settings.records
         self.shared = Path(server.shared_folder or folder)
-        self.bench = "" if not server.url else platform.node() if server.bench is None else server.bench
+        self.bench = server.bench_name
         if server.url and not self.shared.is_dir():
             raise RecordsError(
                 tr("The shared folder {shared} cannot be reached. Check the network.", shared=self.shared)
@@ -84,6 +86,14 @@ class Lab:
             yield records, lot
             if records.has_added:
                 records.lots.change(lot, revision=lot.revision + 1)
+
+
+def check_is_lab(folder: Path) -> None:
+    """For work that must not begin by making a new, empty lab in a mistyped folder."""
+    if not settings.load(folder).records.url and not any((folder / name).exists() for name in (DATABASE, *STORES)):
+        raise InputError(
+            tr("There is no lab in {folder}. Check SEEDLAB_DATA, and that its disk is connected.", folder=folder)
+        )
 
 
 def find_lot(records: Transaction, code: str) -> Lot:

@@ -11,7 +11,7 @@ from drivers.xray.radiograph import Radiograph
 from station.imaging import finder, measure, overlay
 from station.imaging.numbering import lay_out
 from station.imaging.outlines import centre_of, sizes_of
-from station.records.store import check_apart, write_whole
+from station.records.outputs import write_output
 
 MAX_SEEDS_PER_SHEET = 2000
 
@@ -50,7 +50,6 @@ def arrange(centres: list[tuple[float, float]]) -> list[tuple[int, dict[str, int
 
 def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
     """What a file holds, and the seeds of its first frame."""
-    check_apart(overlay_path, path)
     radiograph = exports.read(path)
     grey, scale = radiograph.grey(), radiograph.scale
     seeds, marks = [], []
@@ -60,7 +59,7 @@ def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
         sizes = sizes_of(outline, *((scale.column_mm, scale.row_mm) if scale else (None, None)))
         seeds.append({"number": number, **seed, **sizes})
     if overlay_path:
-        write_whole(overlay_path, overlay.draw(grey, marks, ".png"))
+        write_output(overlay_path, overlay.draw(grey, marks, ".png"))
     return _header(radiograph) | {"seeds": seeds}
 
 

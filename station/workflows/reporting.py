@@ -9,7 +9,7 @@ from station.engines.grades import GradeAnalysis
 from station.errors import InputError, SettingsError
 from station.records.grades import ASSISTED, GivenGrade
 from station.records.lots import IssuedReport, Lot
-from station.records.store import write_whole
+from station.records.outputs import write_output
 from station.reports import changes, formats, seeds
 from station.reports import lot as lot_report
 from station.reports.dossier import Dossier, SheetSeeds
@@ -180,13 +180,13 @@ def save_issued(lab: Lab, code: str, number: int, path: Path) -> IssuedReport:
             )
         )
     report = issued[number - 1]
-    write_whole(path, lab.reports.get(report.files[kind], tr("report {identifier}", identifier=report.identifier)))
+    write_output(path, lab.reports.get(report.files[kind], tr("report {identifier}", identifier=report.identifier)))
     return report
 
 
 def save_draft(lab: Lab, code: str, path: Path) -> None:
     kind = formats.check_target(path)
-    write_whole(path, formats.render(lot_report.build(dossier(lab, code)), kind))
+    write_output(path, formats.render(lot_report.build(dossier(lab, code)), kind))
 
 
 def save_sowing_map(lab: Lab, code: str, path: Path) -> None:
@@ -197,4 +197,4 @@ def save_sowing_map(lab: Lab, code: str, path: Path) -> None:
         if not records.sheets.count_seeds(lot.id):
             raise InputError(tr("The lot {code!r} has no seeds to map. Import its radiographs first.", code=lot.code))
         numbering.fix_all(records, lot)
-    write_whole(path, formats.render(seeds.sowing_map(dossier(lab, code)), "pdf"))
+    write_output(path, formats.render(seeds.sowing_map(dossier(lab, code)), "pdf"))

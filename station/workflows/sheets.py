@@ -13,8 +13,8 @@ from station.errors import InputError
 from station.imaging import overlay
 from station.records.database import Transaction
 from station.records.lots import Lot
+from station.records.outputs import write_output
 from station.records.sheets import Seed, Sheet
-from station.records.store import write_whole
 from station.reports.dossier import SheetSeeds
 from station.text import plural, reason_for
 from station.workflows import germination, numbering
@@ -62,7 +62,7 @@ def numbered_picture(lab: Lab, content: SheetSeeds, suffix: str = ".jpg", longes
 
 
 def save_picture(lab: Lab, content: SheetSeeds, path: Path) -> None:
-    write_whole(path, numbered_picture(lab, content, ".png", None))
+    write_output(path, numbered_picture(lab, content, ".png", None))
 
 
 def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:

@@ -13,7 +13,7 @@ from station.engines.mixture import Constraint
 from station.engines.viability import Viability
 from station.engines.votes import Tally
 from station.errors import InputError
-from station.records.store import write_whole
+from station.records.outputs import write_output
 from station.reports import drawing
 from station.text import fold
 
@@ -71,5 +71,5 @@ def by_sampling(
 
     run = gibbs.run(tally, constraint, np.random.default_rng(_SEED), progress)
     if plot:
-        write_whole(plot, drawing.traces(run.chains))
+        write_output(plot, drawing.traces(run.chains))
     return run

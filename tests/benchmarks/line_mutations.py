@@ -152,6 +152,7 @@ def unnoticed(todo, folder):
     (folder / "killers").touch()
     ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info")
     original = shutil.copytree(ROOT, folder / "original", ignore=ignored)
+    shutil.copytree(ROOT / "config", original / "station/config")  # As it is installed.
     free = [shutil.copytree(original, folder / f"tree{number}") for number in range(os.cpu_count())]
     todo, running = list(todo), {}
     while todo or running:
@@ -176,7 +177,7 @@ def main(parts):
     controls = [Mutant(file, "", (ROOT / file).read_text(encoding="utf-8")) for file in by_tests.values()]
     unexplained = explained = passed_controls = 0
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        for mutant in unnoticed(controls + todo, Path(folder)):
+        for mutant in unnoticed(controls + todo + controls, Path(folder)):
             if not mutant.name:
                 passed_controls += 1
             elif mutant.name in NO_INTERLOCKS:
@@ -184,7 +185,7 @@ def main(parts):
             else:
                 unexplained += 1
                 print(f"Unnoticed: {mutant.name}", flush=True)
-    assert passed_controls == len(controls), "The tests fail with nothing taken out."
+    assert passed_controls == 2 * len(controls), "The tests fail with nothing taken out."
     print(f"{len(todo)} mutants: {len(todo) - explained - unexplained} failed a test, {explained} are no interlocks")
     return 1 if unexplained else 0
 

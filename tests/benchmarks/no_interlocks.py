@@ -1,1 +1,46 @@
-NO_INTERLOCKS = {}
+"""What ``line_mutations.py`` can take out with no test failing, and why none of it guards the blade."""
+
+_BY_REASON = {
+    "It only tells the technician what is going on.": [
+        "commissioning.commission: technician.tell(Stage.HOMING, tr('Homing…'))",
+        "commissioning.commission: technician.tell(Stage.INPUTS, tr('A simulator has no inputs that could",
+        "commissioning._review: technician.tell(Stage.SETTINGS, tr(\"Reading the controller's settings…",
+        "commissioning._run_travel: technician.tell(Stage.ZERO, tr('Going to the zero…'))",
+        "commissioning._run_travel: technician.tell(Stage.TRAVEL, tr('Running the whole travel, with the b",
+        "commissioning._run_travel: technician.tell(Stage.TRAVEL, tr('Going back to the zero…'))",
+        "commissioning.standing: if settings.port == SIMULATOR",
+    ],
+    "It only chooses the words of a record.": [
+        "journal.note_fault: side type(error).__name__",
+        "journal._enter: side ''",
+    ],
+    "It only saves time.": [
+        "grbl._wait: side self._is_working() == was_working",
+        "grbl._command: self._wait(IN_MOTION_SECONDS)",
+        "gauge.pressed: side self.bus.streams",
+        "gauge._ask: side earlier",
+        "gauge._ask: side not earlier.endswith(self._dialect.ending)",
+        "gauge._ask: side is_in_mid_line",
+        "leaving.stopped_on_leaving: atexit.unregister(stop_and_wait)",
+    ],
+    "It lets a real wire fall quiet. Without it, an exchange that is spoiled there fails or is repeated.": [
+        "grbl._connect: self.link.discard(0.1)",
+        "plc._connect: self.link.discard(0.1)",
+        "plc._read: self.link.discard(AT_REST_SECONDS)",
+        "plc._reset: self.link.discard(2 * AT_REST_SECONDS)",
+        "plc._reset: self.link.discard(0.1)",
+        "gauge._ask: link.discard()",
+    ],
+    "Without it, more is refused and nothing more is accepted.": [
+        "gauge._registers: side code != 'f'",
+    ],
+    "It avoids a call that would fail on Windows, on a closed terminal or in the background.": [
+        "keyboard.drop_unfinished: side sys.platform != 'win32'",
+        "keyboard.drop_unfinished: side not self.ended",
+        "keyboard.drop_unfinished: side self._is_ours()",
+    ],
+    "Another condition beside it already implies it.": [
+        "terminal._attend: side view.state is State.WAITING",
+    ],
+}
+NO_INTERLOCKS = {name: reason for reason, names in _BY_REASON.items() for name in names}

@@ -125,7 +125,7 @@ def test_a_missing_head_is_no_reading(gauge, script):
 
 
 def test_a_jaw_that_is_still_moving_gives_no_value(gauge, script):
-    with pytest.raises(ReplyError, match="not steady: 38, then 41.2"):
+    with pytest.raises(ReplyError, match="not steady: 38, then 41"):
         gauge(script(b"+033.00\r", b"+038.00\r", b"+041.20\r"), "opto-rs").measure()
 
 

@@ -23,7 +23,8 @@ from station.imaging import features
 from station.imaging.histograms import Ellipse, histograms
 from station.imaging.outlines import centre_of
 from station.records.lightbox import StoredModel
-from station.records.store import sha256, write_whole
+from station.records.outputs import write_output
+from station.records.store import sha256
 from station.text import name_key, printable, required
 from station.workflows.lab import Lab, Progress, part_of
 from station.workflows.lightbox import references
@@ -61,7 +62,7 @@ def read_model(path: Path) -> Model:
 
 
 def write_model(model: Model, path: Path) -> None:
-    write_whole(path, model.to_bytes())
+    write_output(path, model.to_bytes())
 
 
 def _usable(data: bytes, name: str) -> Model:

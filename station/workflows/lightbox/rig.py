@@ -24,7 +24,7 @@ from station.files.reference_folders import photographs_in
 from station.imaging import quality
 from station.imaging.histograms import Ellipse, histograms, mean_histograms
 from station.records.lightbox import StoredCalibration
-from station.records.store import write_whole
+from station.records.outputs import write_output
 from station.text import printable, required
 from station.workflows.lab import Lab
 from station.workflows.lightbox.scenes import Scene
@@ -90,7 +90,7 @@ class Rig:
         return _mean(self._shot())
 
     def save_snapshot(self, path: Path) -> None:
-        write_whole(path, _png(self.picture()))
+        write_output(path, _png(self.picture()))
 
     def measure_card(self, picture: np.ndarray, card: str, box: list[int]) -> np.ndarray:
         if self._flat is None:

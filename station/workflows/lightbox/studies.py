@@ -8,7 +8,7 @@ from calibration.cultivar import study
 from calibration.cultivar.chemometrics import BINS, CHANNELS, Scaling, bin_name
 from languages import tr
 from station.errors import InputError
-from station.records.store import write_whole
+from station.records.outputs import write_output
 from station.reports import cultivar, formats, spreadsheets
 from station.reports.model import Cell, Number, Report, Table
 from station.workflows.lab import Progress, part_of
@@ -22,7 +22,7 @@ def paper_study(origin: references.Origin, scaling: Scaling, progress: Progress)
 
 
 def save_study(report: Report, path: Path) -> None:
-    write_whole(path, formats.render(report, formats.format_of(path)))
+    write_output(path, formats.render(report, formats.format_of(path)))
 
 
 def save_histograms(origin: references.Origin, path: Path, progress: Progress) -> int:
@@ -55,6 +55,6 @@ def _check_table_name(path: Path) -> None:
 
 
 def _save_table(table: Table, path: Path) -> None:
-    write_whole(
+    write_output(
         path, spreadsheets.table_as_csv(table) if path.suffix.lower() == ".csv" else spreadsheets.table_as_xlsx(table)
     )

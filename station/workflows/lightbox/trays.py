@@ -9,7 +9,7 @@ from drivers.camera import photos
 from languages import tr
 from station.errors import InputError
 from station.imaging.histograms import Ellipse
-from station.records.store import check_apart, write_whole
+from station.records.outputs import write_output
 from station.workflows.lightbox import cultivars
 from station.workflows.lightbox.rig import Rig
 from station.workflows.lightbox.scenes import Scene
@@ -23,7 +23,7 @@ class Tray:
     refused: str | None
 
     def save_picture(self, path: Path) -> None:
-        write_whole(path, self.picture)
+        write_output(path, self.picture)
 
 
 def of_view(rig: Rig, ellipse: Ellipse, model: Model | None) -> Tray:
@@ -44,9 +44,8 @@ def of_file(path: Path, overlay_path: Path | None = None, mm_per_pixel: float | 
                 mm_per_pixel=mm_per_pixel,
             )
         )
-    check_apart(overlay_path, path)
     scene = Scene(photos.read(path).rgb)
     if overlay_path:
-        write_whole(overlay_path, scene.numbered())
+        write_output(overlay_path, scene.numbered())
     height, width = scene.rgb.shape[:2]
     return {"width": width, "height": height, "mm_per_pixel": mm_per_pixel, "seeds": scene.measurements(mm_per_pixel)}

@@ -15,7 +15,7 @@ from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import LoopPort
 from languages import tr
 from station.errors import InputError
-from station.records.line import GaugeCheck
+from station.records.line import GaugeCheck, at_bench
 from station.settings import GaugeSettings
 from station.workflows.lab import Lab
 from station.workflows.line.ports import SIMULATOR, framing_of, open_link
@@ -108,8 +108,7 @@ class Instrument:
         self._key = f"{role} {settings.protocol} {'' if self.is_typed else settings.port} {settings.offset:g}"
         if settings.channel != 1:
             self._key += f" channel {settings.channel}"
-        if lab.bench:
-            self._key += f" at {lab.bench}"
+        self._key = at_bench(self._key, lab.bench)
         self._load_check()
 
     def measure(self, *, corrected: bool = True) -> float:

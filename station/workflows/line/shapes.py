@@ -16,7 +16,8 @@ from languages import tr
 from station import SOFTWARE
 from station.engines import cut_plan
 from station.errors import InputError
-from station.records.store import sha256, write_whole
+from station.records.outputs import write_output
+from station.records.store import sha256
 from station.reports import formats, line, training_yams
 from station.reports.model import SIMULATED, Report, Section
 from station.text import printable
@@ -47,7 +48,7 @@ def save_plots(model: ShapeModel, yams: Sequence[Yam], suspects: Sequence[Suspec
         sections=sections,
         data=vars(model.card),
     )
-    write_whole(path, formats.render(report, formats.format_of(path)))
+    write_output(path, formats.render(report, formats.format_of(path)))
 
 
 def read_model(path: Path) -> ShapeModel:
@@ -55,7 +56,7 @@ def read_model(path: Path) -> ShapeModel:
 
 
 def write_model(model: ShapeModel, path: Path) -> None:
-    write_whole(path, model.to_bytes())
+    write_output(path, model.to_bytes())
 
 
 def keep(lab: Lab, model: ShapeModel) -> str:

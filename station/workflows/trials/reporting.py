@@ -6,7 +6,7 @@ from typing import Any
 
 from languages import tr
 from station import SOFTWARE
-from station.records.store import write_whole
+from station.records.outputs import write_output
 from station.reports import formats
 from station.reports.model import SIMULATED, Facts, Report, Section, Signatures
 from station.settings import LabIdentity
@@ -35,4 +35,4 @@ def save(
         sections,
         data | {"simulated": trial.simulated},
     )
-    write_whole(path, formats.render(report, formats.format_of(path)))
+    write_output(path, formats.render(report, formats.format_of(path)))

@@ -209,6 +209,17 @@ def test_p_pauses_r_resumes_and_leaving_in_a_pause_is_stop(desk):
     assert (paused_after, len(desk.rig.cuts_mm)) == ([0], 1)
 
 
+def test_auto_feed_hears_a_terminal_and_leaves_a_scripts_input_alone(desk):
+    desk.type("q\n")()
+    desk.on("Waiting for the machine", desk.carriage.tap_start, lambda: os.kill(os.getpid(), signal.SIGINT))
+    desk.run("--auto-feed")
+    assert (desk.rig.cuts_mm, sys.stdin.readline()) == (cuts(desk.plans[0]), "q\n")
+    desk.plug_in(os.openpty()[::-1])
+    desk.on("Waiting for the machine", desk.type("q\n"))
+    desk.run("--auto-feed")
+    assert "1 yam still to do" in desk.said[-1]
+
+
 def test_ctrl_c_ends_the_wait_for_a_yam_and_is_a_fault_on_the_way_back(desk):
     def interrupt():
         os.kill(os.getpid(), signal.SIGINT)

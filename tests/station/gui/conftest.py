@@ -17,7 +17,14 @@ class Operator:
             lambda: not (self.window.machine.is_busy or self.window.line.gauges.tasks.pending), timeout=60_000
         )
         self.qtbot.waitUntil(
-            lambda: not (self.window.desk.tasks.pending or self.window.lightbox.feed.jobs), timeout=60_000
+            lambda: (
+                not (
+                    self.window.desk.tasks.pending
+                    or self.window.lightbox.feed.jobs
+                    or self.window.daily_backup.tasks.pending
+                )
+            ),
+            timeout=60_000,
         )
 
     def click(self, button):

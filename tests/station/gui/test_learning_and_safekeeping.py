@@ -1,7 +1,11 @@
+from contextlib import closing
+
 from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QLineEdit
 
 from station.gui.xray.session import SessionScreen
-from station.workflows import grading
+from station.workflows import grading, lots
+from station.workflows.lab import Lab
 
 
 def test_galleries_come_before_the_doubtful_seeds(demo_folder, operator, window, lab):
@@ -32,3 +36,36 @@ def test_back_up_verify_and_restore(operator, window, xrayed, tmp_path):
     operator.will_choose(tmp_path / "b.zip", folder=tmp_path / "new")
     operator.click(buttons.restore)
     assert "Restored into" in operator.notice and len(list((tmp_path / "new").glob("images/*/*"))) == 2
+
+
+def test_the_daily_backup_makes_itself_and_says_when_it_cannot(operator, window, lab, clock, tmp_path):
+    line, disk = window.daily_backup, tmp_path / "disk"
+    window.go_to(window.settings)
+    operator.wait()
+    assert not line.isVisible()
+    window.settings.backup_folder.setText(str(disk))
+    operator.click(window.settings.save)
+    assert line.isVisible() and "is not there" in line.text.text()
+    disk.mkdir()
+    operator.click(line.again)
+    assert (line.isVisible(), len(list(disk.iterdir()))) == (False, 1)
+    for days in (0, 1):
+        clock.skip(days)
+        line.look()
+        operator.wait()
+    assert [path.name for path in sorted(disk.iterdir())] == [f"seedlab-daily-2026-03-0{day}.zip" for day in (2, 3)]
+
+
+def test_the_lab_moves_to_a_server_from_the_window(operator, window, lab, server_url, tmp_path):
+    window.go_to(window.settings)
+    operator.click(window.settings.safekeeping.move_lab)
+    url, shared = operator.form.findChildren(QLineEdit)
+    url.setText(server_url)
+    operator.click(operator.form.ok)
+    assert "shared folder is empty" in operator.form.problem.text()
+    shared.setText(str(tmp_path / "share"))
+    (tmp_path / "share").mkdir()
+    operator.submit()
+    assert "has moved" in operator.notice
+    with closing(Lab(lab.folder)) as moved:
+        assert moved.settings.records.url == server_url and lots.status(moved, "L1")

@@ -1,0 +1,56 @@
+"""The line that shows when the daily backup is old or has failed. It also makes that backup."""
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtWidgets import QFrame
+
+from languages import tr
+from station.gui.desk import Desk
+from station.gui.tasks import Tasks
+from station.gui.widgets import button, label, row
+from station.workflows import daily_backup
+
+_LOOK_EVERY_MS = 30 * 60_000
+
+
+class DailyBackup(QFrame):
+    """On a thread of its own, so that nobody's work waits for it."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._lab = desk.lab
+        self._looked_under: object = None
+        self.tasks = Tasks()
+        self.setProperty("tone", "caution")
+        self.text = label(wrap=True)
+        self.again = button(tr("Back up now"), self._make, "small")
+        self.setLayout(row((self.text, 1), self.again, margin=6))
+        self.hide()
+        timer = QTimer(self)
+        timer.timeout.connect(self.look)
+        timer.start(_LOOK_EVERY_MS)
+        desk.changed.connect(self._look_if_settings_changed)
+
+    def look(self) -> None:
+        self._looked_under = self._lab.settings.backup
+        self._show(daily_backup.warning(self._lab))
+        if daily_backup.is_due(self._lab):
+            self._make()
+
+    def _look_if_settings_changed(self) -> None:
+        if self._looked_under != self._lab.settings.backup:
+            self.look()
+
+    def _make(self) -> None:
+        def failed(error: Exception) -> None:
+            self._show(tr("The daily backup failed. {failure}", failure=self.tasks.message_for(error)))
+
+        if not self.tasks.pending:
+            self.again.setEnabled(False)
+            self.tasks.run_slow(
+                "", lambda progress: daily_backup.make(self._lab, progress), lambda _: self._show(""), failed
+            )
+
+    def _show(self, warning: str) -> None:
+        self.text.setText(warning)
+        self.again.setEnabled(True)
+        self.setVisible(bool(warning))

@@ -1,0 +1,87 @@
+"""The backup that makes itself: one a day in the lab's chosen folder, of which the last few are kept."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from languages import tr
+from station.errors import DamageError, InputError, StationError
+from station.records.store import write_whole
+from station.workflows import backups
+from station.workflows.failures import explain
+from station.workflows.lab import Lab, Progress, unwatched
+
+STATE_FILE = "daily-backup.json"
+_NAME = re.compile(r"seedlab-daily-\d{4}-\d\d-\d\d\.zip")
+_OLD_AFTER_DAYS = 2
+
+
+class _State(BaseModel):
+    """What became of this PC's daily backups to one folder."""
+
+    folder: str
+    made_on: date | None = None
+    failure: str = ""
+
+
+def is_due(lab: Lab) -> bool:
+    return bool(lab.settings.backup.folder) and _state(lab).made_on != lab.today()
+
+
+def make(lab: Lab, progress: Progress = unwatched) -> Path:
+    """Write today's, and remove those that it makes needless. A failure is remembered, for ``warning``."""
+    state = _state(lab)
+    if not Path(state.folder).is_absolute():
+        raise InputError(tr("No folder is chosen for daily backups. Choose one under Settings, by its whole path."))
+    path = Path(state.folder) / f"seedlab-daily-{lab.today()}.zip"
+    try:
+        found = backups.back_up(lab, path, progress)
+        state.made_on = lab.today()
+        if found.damage:
+            raise DamageError(tr("It was written without what is damaged. {damage}", damage=found.damage[0]))
+        _remove_old(path, lab.settings.backup.keep)
+    except (StationError, OSError) as error:
+        failure = explain(error)
+        state.failure = failure.message if failure else str(error)
+        with suppress(StationError):
+            _save(lab, state)
+        raise
+    state.failure = ""
+    _save(lab, state)
+    return path
+
+
+def warning(lab: Lab) -> str:
+    """For the window. Empty while all is well, and where the lab has chosen no folder."""
+    state = _state(lab)
+    if not state.folder:
+        return ""
+    if state.failure:
+        return tr("The daily backup failed. {failure}", failure=state.failure)
+    if state.made_on and abs((lab.today() - state.made_on).days) > _OLD_AFTER_DAYS:
+        return tr("The newest daily backup is of {date}.", date=state.made_on.isoformat())
+    return ""
+
+
+def _remove_old(newest: Path, keep: int) -> None:
+    """Never one that holds something which the newest lacks, such as another lab's."""
+    others = sorted(path for path in newest.parent.iterdir() if _NAME.fullmatch(path.name) and path != newest)
+    for old in others[: max(len(others) + 1 - keep, 0)]:
+        if backups.lacking(newest, old) is None:
+            old.unlink(missing_ok=True)
+
+
+def _state(lab: Lab) -> _State:
+    folder = lab.settings.backup.folder
+    with suppress(OSError, ValidationError):
+        state = _State.model_validate_json((lab.folder / STATE_FILE).read_bytes())
+        if state.folder == folder:
+            return state
+    return _State(folder=folder)
+
+
+def _save(lab: Lab, state: _State) -> None:
+    write_whole(lab.folder / STATE_FILE, state.model_dump_json().encode())

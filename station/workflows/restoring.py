@@ -1,0 +1,153 @@
+"""Restoring a backup, or one of the copies of the database that are kept before an upgrade."""
+
+import json
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import tomlkit
+
+from languages import tr
+from station import settings
+from station.errors import InputError
+from station.records import commissioning, whole
+from station.records.database import Database
+from station.records.outputs import BACKUP_INDEX, DATABASE, is_database
+from station.records.store import FileStore, write_whole
+from station.text import first_few
+from station.workflows import backups, daily_backup
+from station.workflows.lab import BACKUPS, STORES, Lab, Progress, part_of, unwatched
+from station.workflows.safekeeping import Findings, check_empty, copy_files, database_damage, scratch_in, verify
+
+_OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, commissioning.FILE, daily_backup.STATE_FILE, "window.ini")
+_SYSTEMS_ENTRIES = (".", "desktop.ini", "thumbs.db", "$recycle.bin", "system volume information", "lost+found")
+
+
+@dataclass(frozen=True)
+class _Origin:
+    """What is known of the lab that was backed up."""
+
+    bench: str
+    damage: list[str] | None
+    """What it had when the backup was made. None for a copy of the database, which holds no files."""
+    files_in: Path | None = None
+
+
+def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Findings:
+    """Into an empty folder, or one whose lab has no records. All of it or none."""
+    known = _OWN_ENTRIES + _SYSTEMS_ENTRIES
+    if strangers := [entry.name for entry in folder.glob("*") if not entry.name.casefold().startswith(known)]:
+        raise InputError(
+            tr(
+                "{folder} is not empty: it has {strangers}. Restore into an empty folder.",
+                folder=folder,
+                strangers=first_few(sorted(strangers), 3),
+            )
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    with scratch_in(folder) as scratch:
+        if is_database(path):
+            origin = _take_copy(path, scratch, folder)
+        else:
+            origin = _unpack(path, scratch, part_of(progress, 0, 0.3))
+        with closing(Lab(scratch)) as source:
+            if origin.files_in:
+                source.stores = {name: FileStore(origin.files_in / name) for name in STORES}
+            found = verify(source, part_of(progress, 0.3, 0.4))
+            damage = found.damage if origin.damage is None else origin.damage
+            if len(found.damage) > len(damage) or (origin.damage is None and database_damage(source.database)):
+                raise InputError(tr("The backup {path} is damaged, and nothing was restored. Use another.", path=path))
+            with _opened(folder) as lab:
+                _copy_lab(source, origin.bench, lab, part_of(progress, 0.4, 1))
+    return Findings(found.files, damage)
+
+
+def _unpack(path: Path, scratch: Path, progress: Progress) -> _Origin:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            index = json.loads(archive.read(BACKUP_INDEX))
+            entries = archive.infolist()
+            if index["format"] > backups.FORMAT:
+                raise InputError(
+                    tr("{path} was made by a newer Seedlab. Install that release to restore it.", path=path)
+                )
+            if 2 * sum(entry.file_size for entry in entries) > shutil.disk_usage(scratch).free:
+                raise InputError(
+                    tr("The disk has too little room to restore {path}. Make room for twice its contents.", path=path)
+                )
+            archive.getinfo(DATABASE)
+            for done, entry in enumerate(entries):
+                progress(done / len(entries))
+                if entry.filename in settings.FILES:
+                    _put_settings(scratch / entry.filename, archive.read(entry).decode())
+                else:
+                    archive.extract(entry, scratch)
+            return _Origin(str(index.get("bench", "")), list(index["damage"]))
+    except backups.UNREADABLE:
+        raise _no_backup(path) from None
+
+
+def _take_copy(path: Path, scratch: Path, target: Path) -> _Origin:
+    """The files and settings are those of the lab in whose ``backups`` it lies, or else of the target."""
+    if path.with_name(f"{path.name}-wal").exists():
+        raise InputError(
+            tr("{path} is a database in use, not a copy. Back that lab up, and restore the backup.", path=path)
+        )
+    shutil.copyfile(path, scratch / DATABASE)
+    if not Database.holds_a_lab(scratch / DATABASE):
+        raise _no_backup(path)
+    home = path.resolve().parent.parent if path.resolve().parent.name == BACKUPS else target
+    records = settings.load(home).records
+    shared = Path(records.shared_folder or home)
+    for name in settings.FILES:
+        _put_settings(scratch / name, settings.read_text((shared if name == settings.SPECIES_FILE else home) / name))
+    return _Origin(records.bench_name, None, shared)
+
+
+def _put_settings(path: Path, text: str) -> None:
+    path.write_bytes(backups.without_server(text).encode())
+
+
+def _no_backup(path: Path) -> InputError:
+    return InputError(tr("{path} is not a whole Seedlab backup, and nothing was restored. Use another.", path=path))
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[Lab]:
+    """A lab that has lost its database does not open, and must not seem whole if the restore then fails."""
+    database = folder / DATABASE
+    is_lost = not settings.load(folder).records.url and not (database.is_file() and database.stat().st_size)
+    try:
+        if is_lost:
+            for log in folder.glob(f"{DATABASE}-*"):  # SQLite would apply the lost database's log to the new one.
+                log.replace(log.with_name(f".{log.name}.lost"))
+            Database(database).close()
+        with closing(Lab(folder)) as lab:
+            yield lab
+    except BaseException:
+        if is_lost:
+            database.unlink(missing_ok=True)
+        raise
+
+
+def _copy_lab(source: Lab, bench: str, lab: Lab, progress: Progress) -> None:
+    check_empty(lab.database)
+    with source.database.writing(source.stamp()) as records:
+        records.line.move_checks(bench, lab.bench)
+    _copy_settings(source, lab)
+    copy_files(source, lab.stores, part_of(progress, 0, 0.5))
+    with source.database.connected(write=False) as rows, lab.database.connected(write=True) as target:
+        check_empty(lab.database)
+        whole.copy_rows(rows, target, part_of(progress, 0.5, 1))
+
+
+def _copy_settings(source: Lab, lab: Lab) -> None:
+    """The lab keeps its own server."""
+    for name in settings.FILES:
+        document = tomlkit.parse(settings.read_text(source.settings_path(name)))
+        if name == settings.STATION_FILE and lab.settings.records.url:
+            document["records"] = lab.settings.records.model_dump(exclude_none=True)
+        write_whole(lab.settings_path(name), tomlkit.dumps(document).encode())
