@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtGui import QFontDatabase
-from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
+from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
 from languages import NAMES, tr
 from station.gui.desk import Desk, LabPage
@@ -56,7 +56,11 @@ class SettingsPage(LabPage):
         species = column(
             label(tr("Species, minimum germination and grade schemes"), "heading"), self.species, margin=14
         )
-        cards = row(panel(station, "card", 400), (panel(species, "card"), 1), spacing=16)
+        scrolling = QScrollArea()  # So that the window still fits a small screen.
+        scrolling.setWidget(panel(station, "card"))
+        scrolling.setWidgetResizable(True)
+        scrolling.setFixedWidth(420)
+        cards = row(scrolling, (panel(species, "card"), 1), spacing=16)
         self.setLayout(column((cards, 1), row(self.safekeeping, None, self.save), margin=16, spacing=12))
 
     def refresh(self) -> None:
