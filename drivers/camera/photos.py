@@ -3,28 +3,43 @@
 import io
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+import pi_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
+from drivers import orientation
+from drivers.camera import colour
 from drivers.errors import UnreadableFileError
 from drivers.files import read_limited
 from languages import tr
 
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 60_000_000
-_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
+_PNG_DEPTH_AT, _BRIGHTEST_FRACTION = 24, 4
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "HEIF")
 # Those that cannot be read are listed too, so that they are refused by name and not passed over.
-_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".gif", ".avif"}
+_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif", ".gif", ".avif"}
+
+pi_heif.register_heif_opener()
 
 
 @dataclass(frozen=True)
 class Photo:
+    """Upright, with 8 bits a colour, and with anything transparent as black."""
+
     rgb: np.ndarray
+    """In the camera's own colours."""
     taken_on: str
     """The camera's date, or empty."""
+    profile: bytes | None = None
+    """The ICC profile of those colours, unless they are sRGB."""
+
+    def in_srgb(self) -> np.ndarray:
+        return colour.to_srgb(self.rgb, self.profile)
 
 
 def is_hidden(path: Path) -> bool:
@@ -44,16 +59,9 @@ def read(path: Path) -> Photo:
 
 
 def decode(data: bytes, name: str) -> Photo:
-    """Upright, and with anything transparent as black."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            day = re.match(
-                r"(\d{4}):(\d\d):(\d\d)",
-                str(image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)),
-            )
-            return Photo(_rgb(ImageOps.exif_transpose(image)), "-".join(day.groups()) if day else "")
+        with warnings.catch_warnings(action="ignore"):
+            return _deep_tiff(data) or _photo(data)
     except Image.DecompressionBombError:
         raise UnreadableFileError(
             tr(
@@ -64,13 +72,81 @@ def decode(data: bytes, name: str) -> Photo:
         ) from None
     except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
         raise UnreadableFileError(
-            tr("{name} is not a whole JPEG, PNG, TIFF, BMP or WebP photograph. Replace it, or move it away.", name=name)
+            tr(
+                "{name} is not a whole JPEG, PNG, TIFF, BMP, WebP or HEIC photograph. Replace it, or move it away.",
+                name=name,
+            )
         ) from error
 
 
-def _rgb(image: Image.Image) -> np.ndarray:
-    if image.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-    return np.array(image.convert("RGB"))
+def _photo(data: bytes) -> Photo:
+    with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+        _check_size(image.width, image.height)
+        day = _day(image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal))
+        profile = _unless_srgb(image.info.get("icc_profile"))
+        if image.format == "PNG" and data[_PNG_DEPTH_AT] == 16:  # Pillow would keep only the high byte of a colour.
+            import imagecodecs
+
+            image.load()
+            rgb = _eight_bits(imagecodecs.png_decode(data))
+            return Photo(orientation.upright(rgb, image.getexif().get(orientation.TAG)), day, profile)
+        upright = ImageOps.exif_transpose(image)
+        if upright.has_transparency_data:
+            upright = Image.alpha_composite(Image.new("RGBA", upright.size, "black"), upright.convert("RGBA"))
+        return Photo(np.array(upright.convert("RGB")), day, profile)
+
+
+def _deep_tiff(data: bytes) -> Photo | None:
+    """One with more than 8 bits a sample, many of which Pillow clips or cannot open."""
+    if not data.startswith((b"II", b"MM")):
+        return None
+    import tifffile
+
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        page = file.pages.first
+        if page.bitspersample <= 8 or page.photometric not in (
+            tifffile.PHOTOMETRIC.MINISBLACK,
+            tifffile.PHOTOMETRIC.RGB,
+        ):
+            return None
+        _check_size(page.imagewidth, page.imagelength)
+        samples = page.asarray()
+        if "S" in page.axes:
+            samples = np.moveaxis(samples, page.axes.index("S"), -1)
+        rgb = _eight_bits(samples, page.bitspersample)
+        day = _day(page.tags.valueof("ExifTag", {}).get("DateTimeOriginal"))
+        profile = _unless_srgb(page.tags.valueof("InterColorProfile"))
+        return Photo(orientation.upright(rgb, page.tags.valueof(orientation.TAG)), day, profile)
+
+
+def _eight_bits(samples: np.ndarray, bits: int = 16) -> np.ndarray:
+    """Fractions run to 1. A camera's 8 or 12 bits are often saved in 16, which would be all but black if they were."""
+    samples = np.atleast_3d(np.nan_to_num(samples))
+    colours = 3 if samples.shape[2] >= 3 else 1
+    values, alpha = samples[..., :colours], samples[..., colours : colours + 1]
+    if samples.dtype.kind == "f" and values.max() < _BRIGHTEST_FRACTION:
+        scaled = np.rint(values * 255)
+    else:
+        used = next((depth for depth in (8, 12) if values.max() < 2**depth), min(bits, 16))
+        scaled = values // 2 ** (used - 8)
+    if alpha.size and alpha.max() > 0:
+        scaled = np.rint(scaled * (alpha / alpha.max()))
+    return np.ascontiguousarray(np.broadcast_to(scaled.clip(0, 255).astype(np.uint8), (*samples.shape[:2], 3)))
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+
+
+def _day(exif_time: object) -> str:
+    day = re.match(r"(\d{4}):(\d\d):(\d\d)", str(exif_time))
+    return "-".join(day.groups()) if day else ""
+
+
+def _unless_srgb(profile: bytes | None) -> bytes | None:
+    """Viewers pass over a profile that is damaged, and take the colours as sRGB."""
+    with suppress(OSError, ImageCms.PyCMSError):
+        if profile and colour.differs_from_srgb(profile):
+            return profile
+    return None

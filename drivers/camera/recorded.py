@@ -45,7 +45,7 @@ class Album:
         self._next += 1
         data = photos.read_bytes(path)
         photo = photos.decode(data, str(path))
-        return Shot([photo.rgb], path.name, data, photo.taken_on)
+        return Shot([photo.rgb], path.name, data, photo.taken_on, photo.profile)
 
     def settings(self) -> dict[str, Any]:
         return {"source": "photographs", "name": self.name}

@@ -15,6 +15,8 @@ class Shot:
     """The file of a photograph."""
     taken_on: str | None = None
     """None for now; empty where a recording does not say."""
+    profile: bytes | None = None
+    """A photograph's ICC profile, unless its colours are sRGB."""
 
 
 class Source(Protocol):

@@ -5,43 +5,55 @@ import subprocess
 import sys
 import warnings
 
+import cv2
 import numpy as np
 import pydicom
 from pydicom.encaps import generate_frames
-from pydicom.pixels import apply_color_lut, apply_modality_lut
-from pydicom.uid import ExplicitVRBigEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian, RLELossless
+from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder, pixel_array
+from pydicom.uid import (
+    ExplicitVRBigEndian,
+    ExplicitVRLittleEndian,
+    ImplicitVRLittleEndian,
+    JPEGExtended12Bit,
+    RLELossless,
+)
 
-from drivers.xray.radiograph import SIMULATED_MARK, Radiograph, Scale, check_size
+from drivers.xray import dicom_header as header
+from drivers.xray.radiograph import SIMULATED_MARK, Radiograph, Reading, UnsupportedError, check_size
 from languages import fill_in, tr
 
 _DECODE_SECONDS = 120
+_END_OF_JPEG = b"\xff\xd9"
 
 
-def decode(data: bytes) -> Radiograph:
+def decode(data: bytes, reading: Reading) -> Radiograph:
     # pydicom warns of every departure from the standard; those that matter here end in an error.
     with warnings.catch_warnings(action="ignore"):
         dataset = _parse(data)
-        if not any(key in dataset for key in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
-            raise ValueError(tr("it has no pixel data"))
+        _check_supported(dataset)
         frames = int(dataset.get("NumberOfFrames") or 1)
         check_size(frames, dataset.Rows, dataset.Columns)
         if dataset.file_meta.TransferSyntaxUID.is_compressed:
             pixels = _decompress(data, dataset, frames)
         else:
-            pixels = dataset.pixel_array
+            pixels = dataset.pixel_array if reading is Reading.AS_STORED else _native_pixels(dataset)
         colour = (3,) if dataset.get("SamplesPerPixel") == 3 else ()
         stored = pixels.reshape(frames, dataset.Rows, dataset.Columns, *colour)
-        photometric = dataset.PhotometricInterpretation
-        look_up = apply_color_lut if photometric == "PALETTE COLOR" else apply_modality_lut
-        detector = _spacing(dataset, "ImagerPixelSpacing")
+        values = _values(stored, dataset, reading)
+        is_inverted = dataset.PhotometricInterpretation == "MONOCHROME1"
+        if reading is not Reading.AS_STORED:
+            values = _without_padding(values, stored, dataset)
+            is_inverted |= dataset.get("PresentationLUTShape") == "INVERSE"  # With MONOCHROME1 it says the same.
+        detector = header.detector_spacing(dataset)
+        kilovolts = header.number(dataset, "KVP")
         return Radiograph(
             format="DICOM",
             stored=stored,
-            values=look_up(stored, dataset),
-            higher_is_brighter=photometric != "MONOCHROME1",
-            scale=_scale(dataset, detector),
+            values=values,
+            higher_is_brighter=not is_inverted,
+            scale=header.scale(dataset, frames),
             detector_pitch_mm=detector.column_mm if detector else None,
-            exposure=fill_in("{kvp:g} kV", kvp=float(dataset.KVP)) if dataset.get("KVP") else "",
+            exposure=fill_in("{kvp:g} kV", kvp=kilovolts) if kilovolts else "",
             simulated=SIMULATED_MARK in str(dataset.get("ImageComments", "")),
         )
 
@@ -55,11 +67,72 @@ def _parse(data: bytes) -> pydicom.FileDataset:
     return dataset
 
 
+def _check_supported(dataset: pydicom.FileDataset) -> None:
+    if not any(key in dataset for key in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
+        kind = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
+        if kind and kind.keyword and "Image" not in kind.name:
+            raise UnsupportedError(kind.name)
+        raise ValueError(tr("it has no pixel data"))
+    syntax = dataset.file_meta.TransferSyntaxUID
+    try:
+        is_decodable = get_decoder(syntax).is_available
+    except NotImplementedError:
+        is_decodable = False
+    if not is_decodable:
+        raise UnsupportedError(syntax.name)
+    if dataset.get("SamplesPerPixel", 1) not in (1, 3):
+        raise UnsupportedError(str(dataset.PhotometricInterpretation))
+
+
+def _native_pixels(dataset: pydicom.FileDataset) -> np.ndarray:
+    """Older writers put the stored bits anywhere in the cell, and HighBit says where. pydicom takes the lowest."""
+    bits = dataset.get("BitsStored") or 0
+    shift = (dataset.get("HighBit") or 0) + 1 - bits
+    if "PixelData" not in dataset or shift <= 0:
+        return dataset.pixel_array
+    cells = pixel_array(dataset, correct_unused_bits=False)
+    if not (cells >> bits).any() and (cells % 2**shift).any():  # The values are in the lowest bits all the same.
+        return dataset.pixel_array
+    spare = dataset.BitsAllocated - bits
+    return cells << (spare - shift) >> spare
+
+
+def _values(stored: np.ndarray, dataset: pydicom.FileDataset, reading: Reading) -> np.ndarray:
+    """After the file's palette, look-up table or rescaling."""
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        return apply_color_lut(stored, dataset)
+    if dataset.get("ModalityLUTSequence") or reading is Reading.AS_STORED:
+        return apply_modality_lut(stored, dataset)
+    frames = range(len(stored))
+    slopes = np.array([header.number(dataset, "RescaleSlope", frame) or 1 for frame in frames])
+    intercepts = np.array([header.number(dataset, "RescaleIntercept", frame) or 0 for frame in frames])
+    if (slopes == 1).all() and not intercepts.any():
+        return stored
+    by_frame = (-1, *[1] * (stored.ndim - 1))
+    return stored * slopes.reshape(by_frame) + intercepts.reshape(by_frame)
+
+
+def _without_padding(values: np.ndarray, stored: np.ndarray, dataset: pydicom.FileDataset) -> np.ndarray:
+    """PS3.3 C.7.5.1.1.2: padding becomes NaN. Where it stands for all the air between the seeds, it is their ground."""
+    ends = [dataset.get(keyword) for keyword in ("PixelPaddingValue", "PixelPaddingRangeLimit")]
+    ends = [end for end in ends if isinstance(end, int)]
+    if not ends or values.ndim != 3:
+        return values
+    limits = np.array(ends).astype(stored.dtype)  # Signed padding is often written as unsigned.
+    values = values.astype(np.float32)
+    for frame, is_padding in enumerate((stored >= limits.min()) & (stored <= limits.max())):
+        _, _, parts, _ = cv2.connectedComponentsWithStats((~is_padding).astype(np.uint8))
+        areas = parts[1:, cv2.CC_STAT_AREA]
+        if areas.size and areas.max() > max(0.9 * areas.sum(), 0.1 * is_padding.size):
+            values[frame, is_padding] = np.nan
+    return values
+
+
 def _decompress(data: bytes, dataset: pydicom.FileDataset, frames: int) -> np.ndarray:
     """GDCM accepts half a JPEG stream and aborts its process on some damaged ones, so it gets its own."""
     if dataset.file_meta.TransferSyntaxUID != RLELossless:
         for frame in generate_frames(dataset.PixelData, number_of_frames=frames):
-            if b"\xff\xd9" not in frame[-16:]:
+            if _END_OF_JPEG not in frame[-16:]:
                 raise ValueError(tr("a compressed frame has no end marker"))
     child = subprocess.run(
         [sys.executable, "-P", "-m", __name__], input=data, capture_output=True, timeout=_DECODE_SECONDS
@@ -71,28 +144,25 @@ def _decompress(data: bytes, dataset: pydicom.FileDataset, frames: int) -> np.nd
     return pixels
 
 
-def _spacing(dataset: pydicom.Dataset, keyword: str) -> Scale | None:
-    spacing = np.ravel(dataset.get(keyword) or ())
-    return Scale.of(float(spacing[0]), float(spacing[-1]), keyword) if spacing.size else None
+def _compressed_pixels(dataset: pydicom.FileDataset) -> np.ndarray:
+    if dataset.file_meta.TransferSyntaxUID != JPEGExtended12Bit or dataset.BitsStored <= 8:
+        return dataset.pixel_array
+    frames = generate_frames(dataset.PixelData, number_of_frames=int(dataset.get("NumberOfFrames") or 1))
+    return np.stack([_twelve_bit_jpeg(frame) for frame in frames])
 
 
-def _scale(dataset: pydicom.Dataset, detector: Scale | None) -> Scale | None:
-    """PS3.3 10.7: PixelSpacing has been corrected for magnification if it differs from the detector's."""
-    spacing = _spacing(dataset, "PixelSpacing")
-    if detector is None:
-        return spacing
-    if spacing and not np.allclose(
-        (spacing.row_mm, spacing.column_mm), (detector.row_mm, detector.column_mm), rtol=1e-4, atol=0
-    ):
-        return spacing
-    magnification = float(dataset.get("EstimatedRadiographicMagnificationFactor") or 0)
-    if magnification > 0:
-        source = tr("ImagerPixelSpacing at {magnification:g}× magnification", magnification=magnification)
-        return Scale(detector.row_mm / magnification, detector.column_mm / magnification, source)
-    return Scale(detector.row_mm, detector.column_mm, tr("ImagerPixelSpacing, not corrected for magnification"))
+def _twelve_bit_jpeg(stream: bytes) -> np.ndarray:
+    """The decoder makes up what is missing without a word. Bytes put before the end change only a stream cut short."""
+    import imagecodecs
+
+    pixels = imagecodecs.jpeg8_decode(stream)
+    lengthened = stream[: stream.rindex(_END_OF_JPEG)] + bytes(range(1, 200)) + _END_OF_JPEG
+    if not np.array_equal(pixels, imagecodecs.jpeg8_decode(lengthened)):
+        raise ValueError
+    return pixels
 
 
 if __name__ == "__main__":
     output = io.BytesIO()
-    np.save(output, _parse(sys.stdin.buffer.read()).pixel_array)
+    np.save(output, _compressed_pixels(_parse(sys.stdin.buffer.read())))
     sys.stdout.buffer.write(output.getvalue())

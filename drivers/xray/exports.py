@@ -1,13 +1,24 @@
 """Reads an export file by its content, whatever its name says."""
 
+import io
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from drivers.errors import UnreadableExportError
 from drivers.files import read_limited
-from drivers.xray.radiograph import MAX_FILE_BYTES, MAX_FRAMES, MAX_PIXELS, OverLimitError, Radiograph
+from drivers.xray.radiograph import (
+    MAX_FILE_BYTES,
+    MAX_FRAMES,
+    MAX_PIXELS,
+    OverLimitError,
+    Radiograph,
+    Reading,
+    UnsupportedError,
+)
 from languages import tr
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -23,10 +34,10 @@ def read(path: Path) -> Radiograph:
     return decode(read_bytes(path), str(path))
 
 
-def decode(data: bytes, name: str) -> Radiograph:
+def decode(data: bytes, name: str, reading: Reading = Reading.AS_SHOWN) -> Radiograph:
     kind, decoder = _decoder_for(data, name)
     try:
-        radiograph = decoder(data)
+        radiograph = decoder(data, reading)
         if not np.isfinite(radiograph.values).any(axis=(1, 2)).all():
             raise ValueError(tr("a frame holds no values"))
     except OverLimitError as error:
@@ -40,6 +51,8 @@ def decode(data: bytes, name: str) -> Radiograph:
                 max_frames=MAX_FRAMES,
             )
         ) from None
+    except UnsupportedError as error:
+        raise _unsupported(name, f"{kind}, {error}") from None
     except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
         cause = str(error).partition("\n")[0][:160].rstrip(". ") or type(error).__name__
         raise UnreadableExportError(
@@ -53,7 +66,7 @@ def decode(data: bytes, name: str) -> Radiograph:
     return radiograph
 
 
-def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes], Radiograph]]:
+def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes, Reading], Radiograph]]:
     """Imports only the library that the file needs. DICOM comes first: its preamble may be a TIFF header."""
     if data[128:132] == b"DICM" or data.startswith(_BARE_DICOM_SIGNATURES):
         from drivers.xray import dicom
@@ -71,7 +84,22 @@ def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes], Radiogr
         from drivers.xray import png
 
         return "PNG", png.decode
+    kind = None
+    with suppress(Exception), Image.open(io.BytesIO(data)) as other:
+        kind = other.format
+    if kind:
+        raise _unsupported(name, kind)
     what = tr("is not a DICOM, TIFF, JPEG or PNG image") if data else tr("is empty")
     raise UnreadableExportError(
         tr("{name} {what}. Choose a file that the X-ray software exported.", name=name, what=what)
+    )
+
+
+def _unsupported(name: str, kind: str) -> UnreadableExportError:
+    return UnreadableExportError(
+        tr(
+            "{name} is of an unsupported kind ({kind}). Export it as uncompressed grey DICOM, TIFF or PNG.",
+            name=name,
+            kind=kind,
+        )
     )

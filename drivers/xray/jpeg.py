@@ -7,15 +7,21 @@ import numpy as np
 import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
 
-from drivers.xray.radiograph import Radiograph, Scale, check_size
+from drivers import orientation
+from drivers.xray.radiograph import Radiograph, Reading, Scale, UnsupportedError, check_size
 from languages import tr
 
 _MAGNIFICATION = re.compile(r"^\s*(\d+[.,]\d+)X\s*$", re.MULTILINE)
 _EXPOSURE = re.compile(r"[\d.,]+ kV, [\d.,]+ mA, [\d.,]+ mAs, [\d.,]+s")
 
 
-def decode(data: bytes) -> Radiograph:
-    header = JpegImageFile(io.BytesIO(data))
+def decode(data: bytes, reading: Reading) -> Radiograph:
+    try:
+        header = JpegImageFile(io.BytesIO(data))
+    except SyntaxError as error:
+        if depth := re.search(r"cannot handle (\d+)-bit", str(error)):
+            raise UnsupportedError(tr("{bits} bits a sample", bits=depth[1])) from None
+        raise
     check_size(1, header.height, header.width)
     is_grey = header.mode == "L"
     # Other decoders fill the missing half of a file with grey and return it.
@@ -35,4 +41,5 @@ def decode(data: bytes) -> Radiograph:
         )
         scale = Scale.of(25.4 / dpi_y / magnification, pitch_mm / magnification, source)
     exposure = _EXPOSURE.search(comment)
-    return Radiograph("JPEG", stored, stored, True, scale, pitch_mm, exposure[0] if exposure else "")
+    radiograph = Radiograph("JPEG", stored, stored, True, scale, pitch_mm, exposure[0] if exposure else "")
+    return radiograph if reading is Reading.AS_STORED else radiograph.upright(header.getexif().get(orientation.TAG))

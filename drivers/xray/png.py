@@ -6,10 +6,11 @@ import imagecodecs
 import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 
-from drivers.xray.radiograph import Radiograph, check_size
+from drivers import orientation
+from drivers.xray.radiograph import Radiograph, Reading, check_size
 
 
-def decode(data: bytes) -> Radiograph:
+def decode(data: bytes, reading: Reading) -> Radiograph:
     header = PngImageFile(io.BytesIO(data))
     check_size(1, header.height, header.width)
     header.verify()
@@ -18,4 +19,7 @@ def decode(data: bytes) -> Radiograph:
     if pixels.ndim == 3:
         pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., 0]
     stored = pixels[np.newaxis]
-    return Radiograph("PNG", stored, stored, higher_is_brighter=True)
+    radiograph = Radiograph("PNG", stored, stored, higher_is_brighter=True)
+    if reading is Reading.AS_STORED or b"eXIf" not in data:
+        return radiograph
+    return radiograph.upright(PngImageFile(io.BytesIO(data)).getexif().get(orientation.TAG))

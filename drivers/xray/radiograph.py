@@ -1,10 +1,12 @@
 """What every export format is read into."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 
+from drivers import orientation
 from languages import tr
 
 MAX_FILE_BYTES = 500_000_000
@@ -13,6 +15,18 @@ MAX_FRAMES = 100
 
 SIMULATED_MARK = "SEEDLAB SIMULATED"
 """In a file's description, says that no X-ray unit made it."""
+
+
+class Reading(IntEnum):
+    """The ways of reading a file. A stored sheet names its own, so that its seeds keep their places."""
+
+    AS_STORED = 1
+    """With no regard to orientation, padding, the high bit or mask pages."""
+    AS_SHOWN = 2
+
+
+class UnsupportedError(ValueError):
+    """A file may well be whole, but is of a kind that is not read. The message names the kind."""
 
 
 class OverLimitError(ValueError):
@@ -47,7 +61,7 @@ class Radiograph:
     stored: np.ndarray
     """The file's own values: frames, rows, columns and, for colour, three samples."""
     values: np.ndarray
-    """``stored`` after the file's rescaling or look-up table."""
+    """``stored`` after the file's rescaling or look-up table. NaN where there is no image."""
     higher_is_brighter: bool | None
     """None where the file does not say."""
     scale: Scale | None = None
@@ -66,6 +80,17 @@ class Radiograph:
     @property
     def width(self) -> int:
         return self.stored.shape[2]
+
+    def upright(self, tag: object) -> "Radiograph":
+        """As a viewer shows it, given its TIFF or Exif orientation."""
+        if tag not in range(2, 9):
+            return self
+        scale = self.scale
+        if scale and orientation.swaps_sides(tag):
+            scale = Scale(scale.column_mm, scale.row_mm, scale.source)
+        stored = orientation.upright(self.stored, tag, rows_axis=1)
+        values = stored if self.values is self.stored else orientation.upright(self.values, tag, rows_axis=1)
+        return replace(self, stored=stored, values=values, scale=scale)
 
     def grey(self, frame: int = 0) -> np.ndarray:
         """One frame at full depth, as it is meant to be seen: a higher value is brighter."""

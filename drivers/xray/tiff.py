@@ -3,48 +3,65 @@
 import io
 import logging
 import struct
+from typing import Any
 
 import numpy as np
 import tifffile
 from tifffile import PHOTOMETRIC, RESUNIT
 
-from drivers.xray.radiograph import MAX_FRAMES, SIMULATED_MARK, OverLimitError, Radiograph, Scale, check_size
+from drivers import orientation
+from drivers.xray.radiograph import (
+    MAX_FRAMES,
+    SIMULATED_MARK,
+    OverLimitError,
+    Radiograph,
+    Reading,
+    Scale,
+    UnsupportedError,
+    check_size,
+)
 from languages import tr
 
 # tifffile logs what it finds damaged. The checks here turn that into one error.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
-# What programs write when they know nothing of the real size.
-_PLACEHOLDER_DPI = (1, 2.54, 72, 96, 150, 300)
+# What programs write when they know nothing of the real size: a screen's at any zoom, a printer's or a camera's.
+_PLACEHOLDER_DPI = (1, 2.54, *range(72, 385, 24), 75, 90, 100, 110, 150, 180, 200, 300, 350)
+_GREY_OR_RGB = (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 _MM_PER_RESOLUTION_UNIT = {
     RESUNIT.INCH: 25.4,
     RESUNIT.CENTIMETER: 10.0,
     RESUNIT.MILLIMETER: 1.0,
     RESUNIT.MICROMETER: 0.001,
 }
-_MM_PER_IMAGEJ_UNIT = {"cm": 10.0, "mm": 1.0} | dict.fromkeys(("micron", "microns", "um", "µm", "\\u00B5m"), 0.001)
+_MM_PER_IMAGEJ_UNIT = {"inch": 25.4, "inches": 25.4, "m": 1000.0, "cm": 10.0, "mm": 1.0, "nm": 1e-6} | dict.fromkeys(
+    ("micron", "microns", "um", "µm", "\\u00B5m"), 0.001
+)
 
 
-def decode(data: bytes) -> Radiograph:
+def decode(data: bytes, reading: Reading) -> Radiograph:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
-        pages = _whole_pages(file, data)
+        pages = _frames(_whole_pages(file, data), reading)
         first = pages[0]
+        if reading is not Reading.AS_STORED:
+            _check_supported(first)
         check_size(len(pages), first.imagelength, first.imagewidth)
         stored = np.stack([_pixels(page) for page in pages])
         palette = first.colormap if first.photometric == PHOTOMETRIC.PALETTE else None
         says_polarity = "PhotometricInterpretation" in first.tags
-        return Radiograph(
+        radiograph = Radiograph(
             format="TIFF",
             stored=stored,
             values=stored if palette is None else palette.mean(axis=0, dtype=np.float32)[stored],
             higher_is_brighter=first.photometric != PHOTOMETRIC.MINISWHITE if says_polarity else None,
-            scale=_scale(first, (file.imagej_metadata or {}).get("unit")),
+            scale=_scale(first, file.imagej_metadata or {}),
             simulated=SIMULATED_MARK in first.description,
         )
+        return radiograph if reading is Reading.AS_STORED else radiograph.upright(first.tags.valueof(orientation.TAG))
 
 
 def _whole_pages(file: tifffile.TiffFile, data: bytes) -> list[tifffile.TiffPage]:
-    """The full-size pages. tifffile itself passes over pages and strips that lie beyond the file's end."""
+    """tifffile itself passes over pages and strips that lie beyond the file's end."""
     if len(file.pages) > 2 * MAX_FRAMES:
         raise OverLimitError(tr("{count} pages", count=len(file.pages)))
     pages = [page.aspage() for page in file.pages]
@@ -58,10 +75,34 @@ def _whole_pages(file: tifffile.TiffFile, data: bytes) -> list[tifffile.TiffPage
             raise ValueError(tr("part of the pixels is missing"))
         if len(page.tags) < struct.unpack_from(file.tiff.tagnoformat, data, page.offset)[0]:
             raise ValueError(tr("part of the header is missing"))
-    pages = [page for page in pages if not page.is_reduced] or pages
-    if len({page.shape for page in pages}) > 1:
-        raise ValueError(tr("its pages differ in size"))
     return pages
+
+
+def _frames(pages: list[tifffile.TiffPage], reading: Reading) -> list[tifffile.TiffPage]:
+    """The radiographs among the pages: no mask, and no thumbnail, whether or not it is marked as one."""
+    pages = [page for page in pages if not page.is_reduced] or pages
+    if reading is not Reading.AS_STORED:
+        pages = [page for page in pages if not page.is_mask and page.photometric != PHOTOMETRIC.MASK] or pages
+    largest = max(pages, key=lambda page: page.imagewidth * page.imagelength)
+    frames = [page for page in pages if not _is_thumbnail(page, largest)]
+    if len({page.shape for page in frames}) > 1:
+        raise UnsupportedError(tr("pages of different sizes"))
+    return frames
+
+
+def _is_thumbnail(page: tifffile.TiffPage, largest: tifffile.TiffPage) -> bool:
+    share = page.imagewidth / largest.imagewidth
+    return share <= 0.5 and abs(page.imagelength - share * largest.imagelength) <= 2
+
+
+def _check_supported(page: tifffile.TiffPage) -> None:
+    if page.compression not in tifffile.TIFF.DECOMPRESSORS:
+        raise UnsupportedError(tr("the compression {name}", name=getattr(page.compression, "name", page.compression)))
+    is_made_rgb = page.photometric == PHOTOMETRIC.YCBCR and page.compression == tifffile.COMPRESSION.JPEG
+    if page.photometric not in _GREY_OR_RGB and not is_made_rgb:
+        raise UnsupportedError(tr("the colours {name}", name=getattr(page.photometric, "name", page.photometric)))
+    if page.imagedepth > 1:
+        raise UnsupportedError(tr("a volume"))
 
 
 def _pixels(page: tifffile.TiffPage) -> np.ndarray:
@@ -72,16 +113,23 @@ def _pixels(page: tifffile.TiffPage) -> np.ndarray:
     return samples[..., :3] if samples.shape[-1] >= 3 else samples[..., 0]
 
 
-def _scale(page: tifffile.TiffPage, imagej_unit: str | None) -> Scale | None:
+def _scale(page: tifffile.TiffPage, imagej: dict[str, Any]) -> Scale | None:
     if "XResolution" not in page.tags:
         return None
     per_column, per_row = page.resolution
     if min(per_column, per_row) <= 0:
         return None
-    if imagej_unit in _MM_PER_IMAGEJ_UNIT:
-        unit_mm = _MM_PER_IMAGEJ_UNIT[imagej_unit]
-        return Scale.of(unit_mm / per_row, unit_mm / per_column, tr("ImageJ calibration"))
-    unit_mm = 25.4 if imagej_unit == "inch" else _MM_PER_RESOLUTION_UNIT.get(RESUNIT(page.resolutionunit), 0)
-    if not unit_mm or np.isclose(per_column * 25.4 / unit_mm, _PLACEHOLDER_DPI, rtol=0.002).any():
+    if "unit" in imagej:
+        across_mm = _MM_PER_IMAGEJ_UNIT.get(imagej["unit"], 0)
+        down_mm = _MM_PER_IMAGEJ_UNIT.get(imagej.get("yunit", imagej["unit"]), 0)
+        if imagej["unit"] not in ("inch", "inches") or not _is_placeholder(per_column):
+            return Scale.of(down_mm / per_row, across_mm / per_column, tr("ImageJ calibration"))
+        return None
+    unit_mm = _MM_PER_RESOLUTION_UNIT.get(RESUNIT(page.resolutionunit), 0)
+    if not unit_mm or _is_placeholder(per_column * 25.4 / unit_mm):
         return None
     return Scale.of(unit_mm / per_row, unit_mm / per_column, tr("TIFF resolution"))
+
+
+def _is_placeholder(dpi: float) -> bool:
+    return bool(np.isclose(dpi, _PLACEHOLDER_DPI, rtol=0.002).any())

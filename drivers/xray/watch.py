@@ -1,5 +1,6 @@
 """Notices new files in the export folder, and waits until their writer has finished."""
 
+import hashlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ from drivers.xray import exports
 from languages import tr
 
 _PATIENCE = 10
-"""A file that does not decode is given up on after this many settling times without a change."""
+"""After this many settling times without a change, a file is as whole as it will be."""
+_BLANK_END = bytes(256)
+"""A writer that gives a file its full size first leaves this at its end, until it has filled it."""
 _UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".crdownload")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "dicomdir")
 
@@ -20,6 +23,15 @@ class _Sighting:
     state: tuple[int, int]
     since: float
     handled: bool = False
+
+
+@dataclass(frozen=True)
+class _BlankEnded:
+    """A file that was taken although it ended blank, as a whole one with a black margin also does."""
+
+    sha256: str
+    written: int
+    """How many bytes come before the blank."""
 
 
 class ExportWatcher:
@@ -39,6 +51,8 @@ class ExportWatcher:
         self._seen = {
             path: _Sighting(state, clock(), handled=not take_existing) for path, state in self._list().items()
         }
+        self._blank_ended: dict[Path, _BlankEnded] = {}
+        self._finished_since: dict[Path, str] = {}
         self.left_alone = 0 if take_existing else len(self._seen)
 
     def poll(self) -> Iterator[Path | UnreadableExportError]:
@@ -52,15 +66,34 @@ class ExportWatcher:
             still_for = now - sighting.since
             if sighting.handled or still_for < self._settle_seconds:
                 continue
+            has_waited_long = still_for >= _PATIENCE * self._settle_seconds
             try:
-                exports.read(path)
+                data = exports.read_bytes(path)
+                if data.endswith(_BLANK_END) and not has_waited_long:
+                    continue
+                exports.decode(data, str(path))
             except UnreadableExportError as error:
-                if still_for >= _PATIENCE * self._settle_seconds:
+                if has_waited_long:
                     sighting.handled = True
                     yield error
             else:
                 sighting.handled = True
+                self._note_taken(path, data)
                 yield path
+
+    def taken_unfinished(self, path: Path) -> str | None:
+        """The SHA-256 under which a file just given was given before, if that was only its start."""
+        return self._finished_since.pop(path, None)
+
+    def _note_taken(self, path: Path, data: bytes) -> None:
+        earlier = self._blank_ended.pop(path, None)
+        key = hashlib.sha256(data).hexdigest()
+        if earlier and earlier.sha256 != key:
+            as_it_was = data[: earlier.written].ljust(len(data), b"\0")
+            if hashlib.sha256(as_it_was).hexdigest() == earlier.sha256:
+                self._finished_since[path] = earlier.sha256
+        if data.endswith(_BLANK_END):
+            self._blank_ended[path] = _BlankEnded(key, len(data.rstrip(b"\0")))
 
     def _list(self) -> dict[Path, tuple[int, int]]:
         try:

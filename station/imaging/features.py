@@ -6,7 +6,9 @@ Nothing outside the seed is measured. The background and the shadow would tell m
 import cv2
 import numpy as np
 
-RECIPE = "1"
+RECIPE_WITHOUT_PROFILES = "1"
+"""The same measures, of photographs that were not converted to sRGB."""
+RECIPE = "2"
 """Stored in each model. Raise it with any change here, or to the outlines, that changes a seed's numbers."""
 
 STEADY = 62

@@ -70,6 +70,7 @@ sheets = _table(
     _required("file_name", Text),
     _required("sha256", Text),
     _required("frame", Integer),
+    _required("reading", Integer, server_default="1"),
     _required("pixels_sha256", Text, index=True),
     _required("field_box", JSON),
     _required("dark_seeds", Boolean),

@@ -17,6 +17,8 @@ class Sheet:
     file_name: str
     sha256: str
     frame: int
+    reading: int
+    """The way of reading its file to which its seeds' places belong."""
     field_box: list[int]
     dark_seeds: bool
     tissue_level: float | None

@@ -9,6 +9,7 @@ import numpy as np
 
 from drivers.errors import UnreadableExportError
 from drivers.xray import exports
+from drivers.xray.radiograph import Reading
 from drivers.xray.watch import ExportWatcher
 from languages import phrase, tr
 from station import SOFTWARE
@@ -18,7 +19,7 @@ from station.records.database import Transaction
 from station.records.lots import Lot
 from station.records.store import sha256
 from station.text import plural, printable
-from station.workflows import germination
+from station.workflows import germination, sheets
 from station.workflows.lab import Lab, Progress, unwatched
 from station.workflows.numbering import find_sheet
 from station.workflows.radiographs import MAX_SEEDS_PER_SHEET, survey
@@ -96,12 +97,22 @@ def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher) -> Imported:
         try:
             if isinstance(arrival, UnreadableExportError):
                 raise arrival
+            result.notices.extend(_withdraw_unfinished(lab, code, arrival, watcher.taken_unfinished(arrival)))
             imported = import_files(lab, code, [arrival])
         except (UnreadableExportError, InputError) as error:
             imported = Imported([], [str(error)])
         result.sheets.extend(imported.sheets)
         result.notices.extend(imported.notices)
     return result
+
+
+def _withdraw_unfinished(lab: Lab, code: str, path: Path, key: str | None) -> list[str]:
+    """The sheets of a file that was taken before its writer had finished, so that no seed is counted twice."""
+    numbers = [each.sheet.number for each in sheets.of_lot(lab, code) if each.sheet.sha256 == key] if key else []
+    reason = tr("{name} was still being written when it was imported.", name=printable(path.name))
+    for number in numbers:
+        sheets.withdraw(lab, code, number, reason)
+    return [tr("Sheet {number} was withdrawn. {reason}", number=number, reason=reason) for number in numbers]
 
 
 def _read(path: Path) -> Iterator[_Frame]:
@@ -125,6 +136,7 @@ def _read(path: Path) -> Iterator[_Frame]:
             "file_name": printable(path.name),
             "sha256": key,
             "frame": frame,
+            "reading": int(Reading.AS_SHOWN),
             "pixels_sha256": sha256(np.ascontiguousarray(grey).data),
             "field_box": found.field_box,
             "dark_seeds": found.dark_seeds,
@@ -186,6 +198,8 @@ def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], 
         if Path(sheet.file_name).stem == Path(name).stem
         and (sheet.file_name != name or sheet.sha256 == frame.values["sha256"])
     ]
+    if not frame.values["frame"]:  # The same file may have been read another way before.
+        twins += [(sheet.number, sheet.file_name) for sheet in known if sheet.sha256 == frame.values["sha256"]]
     if twins and frame.values["frame"]:
         notices.append(
             tr(

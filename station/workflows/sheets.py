@@ -8,6 +8,7 @@ import numpy as np
 
 from calibration import scale
 from drivers.xray import exports
+from drivers.xray.radiograph import Radiograph, Reading
 from languages import figure, phrase, tr
 from station.errors import InputError
 from station.imaging import overlay
@@ -50,8 +51,13 @@ def removed_seeds(lab: Lab, sheet: Sheet) -> list[Seed]:
         return records.sheets.seeds(sheet, removed=True)
 
 
+def radiograph_of(lab: Lab, sheet: Sheet) -> Radiograph:
+    """Read as it was when its seeds were found."""
+    return exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name, Reading(sheet.reading))
+
+
 def picture(lab: Lab, sheet: Sheet) -> Picture:
-    grey = exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name).grey(sheet.frame)
+    grey = radiograph_of(lab, sheet).grey(sheet.frame)
     return Picture(grey, overlay.default_window(grey))
 
 

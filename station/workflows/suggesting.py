@@ -24,6 +24,7 @@ from station.records.sheets import Seed, Sheet
 from station.text import first_few, printable
 from station.workflows import grading, kin
 from station.workflows.lab import Lab, Progress, part_of, unwatched
+from station.workflows.sheets import radiograph_of
 
 _SEED_RADIUS_PX, _MOST_LEARNED = 30, 8000
 
@@ -71,7 +72,7 @@ def _radius(seeds: Sequence[Seed]) -> float:
 
 
 def _of_sheet(lab: Lab, sheet: Sheet, seeds: Sequence[Seed], zoom: float) -> np.ndarray:
-    radiograph = exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name)
+    radiograph = radiograph_of(lab, sheet)
     return _features(
         radiograph, np.array([(seed.x, seed.y) for seed in seeds]), sheet.frame, -1 if sheet.dark_seeds else 1, zoom
     )

@@ -61,13 +61,16 @@ class Reader:
         self._lab = lab
         self._calibration = lru_cache(2)(partial(load_calibration, lab))
 
-    def read(self, stored: StoredCapture, ellipse: Ellipse) -> tuple[Scene, np.ndarray]:
+    def read(self, stored: StoredCapture, ellipse: Ellipse, *, in_srgb: bool = True) -> tuple[Scene, np.ndarray]:
         """With the histograms of its frames, or for another ellipse those of their mean."""
         title = title_of(stored)
-        rgb = photos.decode(self._lab.images.get(stored.sha256, title), title).rgb
+        photo = photos.decode(self._lab.images.get(stored.sha256, title), title)
         lightbox = self._calibration(stored.calibration_sha256) if stored.calibration_sha256 else None
-        scene = Scene(lightbox.correct(rgb, np.array(stored.gains)) if lightbox else rgb, lightbox)
-        if Ellipse(*stored.ellipse) != ellipse:
+        if lightbox:
+            scene = Scene(lightbox.correct(photo.rgb, np.array(stored.gains)), lightbox)
+        else:
+            scene = Scene(photo.in_srgb() if in_srgb else photo.rgb)
+        if Ellipse(*stored.ellipse) != ellipse or photo.profile:  # Those on file may be of the other colours.
             return scene, histograms(scene.rgb, ellipse)
         return scene, np.load(io.BytesIO(self._lab.images.get(stored.histograms_sha256, title)))["arr_0"]
 

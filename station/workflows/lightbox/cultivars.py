@@ -67,11 +67,16 @@ def write_model(model: Model, path: Path) -> None:
 
 def _usable(data: bytes, name: str) -> Model:
     model = Model.from_bytes(data, name)
-    if model.card.feature_recipe != features.RECIPE:
+    if model.card.feature_recipe not in (features.RECIPE, features.RECIPE_WITHOUT_PROFILES):
         raise CalibrationError(
             tr("{name} measures seeds in another way than this Seedlab does. Train it again.", name=name)
         )
     return model
+
+
+def reads_srgb(model: Model) -> bool:
+    """Otherwise it was taught each photograph in its camera's own colours, and must be shown them so."""
+    return model.card.feature_recipe != features.RECIPE_WITHOUT_PROFILES
 
 
 def keep(lab: Lab, model: Model, name: str) -> StoredModel:
@@ -161,7 +166,9 @@ def identify_files(model: Model, paths: Sequence[Path], progress: Progress) -> l
     seeds = []
     for index, path in enumerate(paths):
         progress(index / len(paths))
-        scene, refused = Scene(photos.read(path).rgb), None
+        photo = photos.read(path)
+        scene = Scene(photo.in_srgb() if reads_srgb(model) and not model.lightbox else photo.rgb)
+        refused = None
         if lightbox := model.lightbox:
             try:
                 scene = Scene(lightbox.correct(scene.rgb, lightbox.gains(scene.rgb)), lightbox)

@@ -55,7 +55,7 @@ def start(
     reader = captures.Reader(lab)
     for index, each in enumerate(earlier):
         progress(index / len(earlier))
-        scene, counts = reader.read(each, Ellipse(*model.card.ellipse))
+        scene, counts = reader.read(each, Ellipse(*model.card.ellipse), in_srgb=cultivars.reads_srgb(model))
         if refused := cultivars.refusal(model, scene):
             raise InputError(
                 tr(
@@ -88,7 +88,7 @@ class Run:
 
     def capture(self, rig: Rig) -> list[Identity]:
         """On disk when this returns."""
-        taken = rig.capture(Ellipse(*self._model.card.ellipse))
+        taken = rig.capture(Ellipse(*self._model.card.ellipse), in_srgb=cultivars.reads_srgb(self._model))
         if refused := cultivars.refusal(self._model, taken.scene):
             raise RejectedError(
                 tr("{name} is refused: {refused}.", name=taken.name or tr("The picture"), refused=refused)

@@ -114,7 +114,8 @@ class Origin:
 def in_folder(folder: Path, ellipse: Ellipse) -> Origin:
     def load(path: Path) -> tuple[Scene, np.ndarray, str]:
         photo = photos.read(path)
-        return Scene(photo.rgb), histograms(photo.rgb, ellipse), photo.taken_on
+        rgb = photo.in_srgb()
+        return Scene(rgb), histograms(rgb, ellipse), photo.taken_on
 
     found = list_references(folder)
     pictures = [

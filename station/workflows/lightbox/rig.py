@@ -1,7 +1,7 @@
 """A camera or a recording, with its calibration: preview, check, calibrate and capture."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from calibration import lightbox as fitting
 from calibration import scale
 from calibration.errors import CalibrationError
 from calibration.lightbox import Lightbox
-from drivers.camera import backends, photos
+from drivers.camera import backends, colour, photos
 from drivers.camera.recorded import Album, Video
 from drivers.camera.source import Shot, Source
 from drivers.camera.webcam import Webcam
@@ -118,11 +118,16 @@ class Rig:
             records.lightbox.add_calibration(fitted.camera, key)
         self.stored, self.lightbox = calibration_of(self._lab, self.camera)
 
-    def capture(self, ellipse: Ellipse, *, to_keep: bool = True) -> Capture:
-        """Raises ``RejectedError`` for a picture unfit to keep, and ``EndOfRecordingError`` after the last."""
+    def capture(self, ellipse: Ellipse, *, to_keep: bool = True, in_srgb: bool = True) -> Capture:
+        """Raises ``RejectedError`` for a picture unfit to keep, and ``EndOfRecordingError`` after the last.
+
+        A calibration corrects the camera's own colours. Without one, ``in_srgb`` converts a photograph by its profile.
+        """
         if self.source.is_live and self.lightbox is None and to_keep:
             raise InputError(tr("The camera {camera!r} is not calibrated. Calibrate it first.", camera=self.camera))
         shot = self._shot() if to_keep else self.source.take(FRAMES) or Shot([self.source.read()])
+        if in_srgb and self.lightbox is None:
+            shot = replace(shot, frames=[colour.to_srgb(frame, shot.profile) for frame in shot.frames])
         raw, frames, gains = _mean(shot), shot.frames, np.ones(3)
         try:
             if self.lightbox:

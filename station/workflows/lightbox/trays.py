@@ -28,7 +28,11 @@ class Tray:
 
 def of_view(rig: Rig, ellipse: Ellipse, model: Model | None) -> Tray:
     """With a model, each seed also has its ``cultivar``."""
-    taken = rig.capture(Ellipse(*model.card.ellipse) if model else ellipse, to_keep=False)
+    taken = rig.capture(
+        Ellipse(*model.card.ellipse) if model else ellipse,
+        to_keep=False,
+        in_srgb=model is None or cultivars.reads_srgb(model),
+    )
     seeds, refused = taken.scene.measurements(), cultivars.refusal(model, taken.scene) if model else None
     if model and not refused:
         for seed, read in zip(seeds, cultivars.identify(model, taken.scene, taken.histograms), strict=True):
@@ -44,7 +48,7 @@ def of_file(path: Path, overlay_path: Path | None = None, mm_per_pixel: float | 
                 mm_per_pixel=mm_per_pixel,
             )
         )
-    scene = Scene(photos.read(path).rgb)
+    scene = Scene(photos.read(path).in_srgb())
     if overlay_path:
         write_output(overlay_path, scene.numbered())
     height, width = scene.rgb.shape[:2]

@@ -1,15 +1,20 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from calibration.cultivar.model import Model
 from calibration.cultivar.training import Recipe
 from calibration.errors import CalibrationError
+from drivers.camera import photos
 from drivers.errors import UnreadableFileError
 from station.errors import InputError
 from station.imaging.histograms import Ellipse
 from station.workflows.lightbox import cultivars, references
 from station.workflows.lightbox.references import Origin
+from tests.drivers.test_photos import display_p3_profile
 
 
 def train(folder):
@@ -101,3 +106,17 @@ def test_bad_references_are_named(rice, folder_of):
     (folder / "A/half.jpg").write_bytes(rice["Jasmine"][0].read_bytes()[:900])
     with pytest.raises(UnreadableFileError, match=r"half\.jpg"):
         train(folder)
+
+
+def test_a_model_reads_colours_as_it_was_taught_them(model, rice, tmp_path, monkeypatch):
+    path, seen = tmp_path / "wide.png", []
+    pixels = np.asarray(Image.open(rice["Basmati"][-1]).convert("RGB")) * (1, 0.8, 0.6)
+    Image.fromarray(pixels.astype(np.uint8)).save(path, icc_profile=display_p3_profile())
+    released = replace(model, card=replace(model.card, feature_recipe="1"))
+    monkeypatch.setattr(cultivars, "identify", lambda _, scene, *rest: seen.append(scene.rgb) or [])
+    for each in (released, model):
+        cultivars.write_model(each, tmp_path / "m.model")
+        identify(cultivars.read_model(tmp_path / "m.model"), [path])
+    assert np.array_equal(seen[0], photos.read(path).rgb)
+    assert np.array_equal(seen[1], photos.read(path).in_srgb())
+    assert not np.array_equal(*seen)
