@@ -37,6 +37,8 @@ class LabIdentity(_Section):
 
 class TableSettings(_Section):
     code_page: str
+    headings: dict[str, dict[str, str]] = {}
+    """What the lab has said of columns, by the kind of table and the heading."""
 
     @field_validator("code_page")
     @classmethod
@@ -306,6 +308,11 @@ def load(folder: Path) -> Settings:
     for path in (Path(values["records"]["shared_folder"] or folder) / SPECIES_FILE, folder / DEVICES_FILE):
         values |= check(path, read_text(path))
     return Settings.model_validate(values)
+
+
+def load_station(folder: Path) -> StationSettings:
+    """This PC's own, for work that needs no species and so no share."""
+    return StationSettings.model_validate(check(folder / STATION_FILE, read_text(folder / STATION_FILE)))
 
 
 def language(folder: Path) -> str:

@@ -17,9 +17,19 @@ def fold(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if c.isalnum())
 
 
+def word_set(words: str) -> frozenset[str]:
+    """Fixed words, written with spaces between."""
+    return frozenset(words.split())
+
+
 def name_key(name: str) -> str:
     """What two spellings of one lot or person share. Accents and punctuation still tell names apart."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def spelling_key(name: str) -> str:
+    """What ``L 19`` and ``l19`` share. A space between two digits still tells names apart."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", name_key(name))
 
 
 def tidy(text: str, what: str, limit: int = MAX_TEXT) -> str:

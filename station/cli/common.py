@@ -90,13 +90,6 @@ def _date(text: str) -> date:
         ) from None
 
 
-def code_page() -> str:
-    """Of tables, for a command that does not open the lab."""
-    from station import settings
-
-    return settings.load(settings.data_folder()).tables.code_page
-
-
 def open_lab(operator: str | None = None) -> "closing[Lab]":
     from station.settings import data_folder
     from station.workflows.lab import Lab

@@ -9,6 +9,8 @@ import typer
 from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab
 from station.cli.output import print_blocks, print_json, say
+from station.cli.tables import reads_tables
+from station.files.tables.account import Reader
 from station.text import parse_numbers, plural
 
 app = group("Sow a lot, record its counts and get its verdict.")
@@ -140,10 +142,12 @@ def finish(lot: LotCode, day: _Day, by: By = None) -> None:
 
 
 @app.command("import")
+@reads_tables
 def import_table(
+    reader: Reader,
     lot: LotCode,
     table: Path,
-    day: Annotated[int | None, typer.Option(help="The count day of rows that give none.")] = None,
+    day: Annotated[int | None, typer.Option(help="The count day of rows that give no day or date.")] = None,
     sown: Annotated[date | None, date_option("The sowing date, if the lot has no test yet.")] = None,
     seeds: Annotated[int | None, typer.Option(help="Seeds sown in each replicate, if the table does not say.")] = None,
     reason: Reason = "",
@@ -157,7 +161,7 @@ def import_table(
     from station.workflows import counting
 
     with open_lab(by) as lab:
-        changes = counting.import_table(lab, lot, table, counting.ImportOptions(day, sown, seeds, reason))
+        changes = counting.import_table(lab, lot, table, counting.ImportOptions(day, sown, seeds, reason), reader)
     say(tr("New or changed: {rows}.", rows=plural(changes, "row")))
 
 

@@ -8,8 +8,10 @@ import typer
 from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say
+from station.cli.tables import reads_tables
 from station.engines.mixture import Constraint
 from station.errors import InputError
+from station.files.tables.account import Reader
 from station.reports.model import Block
 from station.text import parse_numbers, plural
 
@@ -17,7 +19,10 @@ app = group("Import evaluators' grades, and close the grading.")
 
 
 @app.command("import")
-def import_table(lot: LotCode, table: Path, reason: Reason = "", by: By = None, as_json: AsJson = False) -> None:
+@reads_tables
+def import_table(
+    reader: Reader, lot: LotCode, table: Path, reason: Reason = "", by: By = None, as_json: AsJson = False
+) -> None:
     """Import a table of grades, all rows or none.
 
     Its columns are seed, evaluator and grade; or seed, and one column named after each evaluator.
@@ -25,7 +30,7 @@ def import_table(lot: LotCode, table: Path, reason: Reason = "", by: By = None, 
     from station.workflows import grading
 
     with open_lab(by) as lab:
-        done = grading.import_table(lab, lot, table, reason)
+        done = grading.import_table(lab, lot, table, reason, reader)
     if as_json:
         print_json(vars(done))
     else:
@@ -82,7 +87,9 @@ def disputed(lot: LotCode, as_json: AsJson = False) -> None:
         print_blocks([table])
 
 
+@reads_tables
 def viability(
+    reader: Reader,
     table: Annotated[Path | None, typer.Argument(help="Grades, as for grades import.")] = None,
     counts: Annotated[str | None, typer.Option(help="How many seeds got 0, 1, ... n unsound votes.")] = None,
     constraint: Annotated[
@@ -109,8 +116,10 @@ def viability(
         tally, result = workflow.from_counts(parse_numbers(counts, "--counts", ranges=False), constraint)
         document, details = result.document(), []
     else:
-        codes = ([code.strip() for code in text.split(",") if code.strip()] for text in (sound, unsound))
-        analysis = workflow.from_table(table, constraint, species, *codes)
+        sound_codes, unsound_codes = (
+            [code.strip() for code in text.split(",") if code.strip()] for text in (sound, unsound)
+        )
+        analysis = workflow.from_table(table, constraint, species, sound_codes, unsound_codes, reader)
         tally, result, document = analysis.tally, analysis.viability, analysis.document()
         details = [blocks.grade_shares(analysis), blocks.evaluators(analysis)]
     if gibbs or plot:

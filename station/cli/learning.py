@@ -8,14 +8,18 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, code_page, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
+from station.cli.tables import reads_tables
 from station.errors import InputError
+from station.files.tables.account import Reader
 from station.reports.model import Cell, Table, percent
 from station.text import fold, parse_numbers
 
 
+@reads_tables
 def learn(
+    reader: Reader,
     points: Annotated[
         Path | None, typer.Argument(help="A table of file, x, y and label. [default: the lab's closed lots]")
     ] = None,
@@ -34,8 +38,8 @@ def learn(
         raise InputError(tr("Give a table of points and --out MODEL, or give --species."))
     with progress_bar(tr("Learning")) as progress:
         if points:
-            check_apart(out, {point.file for point in read_points(points, code_page(), labelled=True)})
-            model = suggesting.learn_from_table(points, code_page(), progress)
+            check_apart(out, {point.file for point in read_points(points, reader, labelled=True)})
+            model = suggesting.learn_from_table(points, reader, progress)
         if species:
             with open_lab(by) as lab:
                 model = suggesting.keep(
@@ -46,12 +50,13 @@ def learn(
     print_json(asdict(model.card)) if as_json else print_blocks([grade_model(model.card)])
 
 
-def suggest(model: Path, points: Path, as_json: AsJson = False) -> None:
+@reads_tables
+def suggest(reader: Reader, model: Path, points: Path, as_json: AsJson = False) -> None:
     """Suggest a grade for each row of a table of file, x and y."""
     from station.workflows import suggesting
 
     with progress_bar(tr("Reading")) as progress:
-        found = suggesting.suggest_for_table(suggesting.read_model(model), points, code_page(), progress)
+        found = suggesting.suggest_for_table(suggesting.read_model(model), points, reader, progress)
     if as_json:
         print_json({"seeds": [{"file": at.row.text("file"), "x": at.x, "y": at.y, **vars(said)} for at, said in found]})
     else:

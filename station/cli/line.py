@@ -3,6 +3,7 @@
 import sys
 import threading
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,8 +12,10 @@ import typer
 from languages import tr
 from station.cli.common import AsJson, By, LotCode, group, open_lab
 from station.cli.output import print_blocks, print_json, say, warn
+from station.cli.tables import reads_tables, warn_of
 from station.cli.yam import Fixed, MeasuredAgain, NeckTarget, Target
 from station.errors import InputError
+from station.files.tables.account import Reader
 from station.text import first_few, plural
 
 if TYPE_CHECKING:
@@ -61,7 +64,9 @@ def commission(
 
 
 @app.command()
+@reads_tables
 def run(
+    reader: Reader,
     model: Path,
     table: Path,
     target: Target,
@@ -92,7 +97,7 @@ def run(
     with open_lab(by) as lab:
         settings = _cutter_settings(lab, cutter, port)
         order = planning.order_for(settings, target, neck_target, fixed=fixed)
-        yams = read_measured(table, lab.settings.tables.code_page, loaded.card.key_positions_mm)
+        yams = read_measured(table, replace(reader, tell=warn_of), loaded.card.key_positions_mm)
         plans = planning.plan_table(loaded, yams, order, measured_again or ())
         journal.register_if_new(lab, lot)
         to_do = journal.still_to_do(lab, lot, plans, measured_again or ())

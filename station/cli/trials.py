@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, Reason, code_page, group, open_lab, progress_bar
+from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
+from station.cli.tables import reads_tables
 from station.engines.vigor.options import Method, Options, Prior
 from station.errors import InputError
+from station.files.tables.account import Reader
 from station.reports.model import Cell, Section, Table
 from station.trial import RATING, Scale, Trial, known_genotypes
 
@@ -59,7 +61,13 @@ def _choice(columns: list[str] | None, graders: list[str] | None, trait: str) ->
 
 
 def _trial(
-    table: Path | None, name: str | None, choice: "Choice", scale: str | None, checks: str | None, out: Path | None
+    reader: Reader,
+    table: Path | None,
+    name: str | None,
+    choice: "Choice",
+    scale: str | None,
+    checks: str | None,
+    out: Path | None,
 ) -> Trial:
     from station.files.trial_columns import open_sheet
     from station.files.trials import read_trial
@@ -68,8 +76,8 @@ def _trial(
     if out:
         check_target(out)
     if table and not name:
-        sheet = open_sheet(table, code_page(), choice)
-        trial = read_trial(sheet, Scale.parse(scale) if scale else None, choice.trait)
+        steps = Scale.parse(scale) if scale else None
+        trial = read_trial(open_sheet(table, reader, choice, steps), steps, choice.trait)
     elif name and not table:
         from station.workflows.trials import keeping
 
@@ -96,7 +104,9 @@ def _deliver(
         warn(note)
 
 
+@reads_tables
 def vigor(
+    reader: Reader,
     table: _Table = None,
     method: Annotated[Method | None, typer.Option(help="[default: glmm for ratings, else lmm]")] = None,
     trait: _Trait = "",
@@ -125,7 +135,7 @@ def vigor(
     if not 0 < top < 100:
         raise InputError(tr("--top is {top:g}. Give a percentage between 0 and 100.", top=top))
     trait = trait.lower() if trait.lower() in (RATING, BIOMASS, YIELD) else trait
-    trial = _trial(table, stored, _choice(column, _listed(graders), trait), scale, checks, out)
+    trial = _trial(reader, table, stored, _choice(column, _listed(graders), trait), scale, checks, out)
     role = trait if trait in (BIOMASS, YIELD) else RATING if trait else None
     terms = _listed(random and random.lower())
     options = Options(
@@ -143,7 +153,9 @@ def vigor(
     _deliver(trial, document(result, compared), sections, out, as_json)
 
 
+@reads_tables
 def stability(
+    reader: Reader,
     table: _Table = None,
     method: Literal["ammi", "bayes"] = "bayes",
     axes: Annotated[int | None, typer.Option(min=0, metavar="K", help="[default: chosen from the data]")] = None,
@@ -167,7 +179,7 @@ def stability(
     from station.reports.trials.stability_json import document
     from station.trial import YIELD
 
-    trial = _trial(table, stored, _choice(column, [], YIELD), None, checks, out)
+    trial = _trial(reader, table, stored, _choice(column, [], YIELD), None, checks, out)
     options = analysis.Options(method == "bayes", axes, separate_errors, remainder, cross_validate, seed)
     with progress_bar(tr("Fitting")) as progress:
         result = analysis.analyse(trial, options, progress)
@@ -198,7 +210,9 @@ def edit(name: _Name, scale: _Scale = None, better: _Better = None, checks: _Che
 
 
 @app.command("import")
+@reads_tables
 def import_table(
+    reader: Reader,
     name: _Name,
     table: Path,
     column: _Columns = None,
@@ -211,7 +225,7 @@ def import_table(
     from station.workflows.trials import keeping
 
     with open_lab(by) as lab:
-        say(keeping.import_table(lab, name, table, _choice(column, _listed(graders), trait), reason))
+        say(keeping.import_table(lab, name, table, _choice(column, _listed(graders), trait), reason, reader))
 
 
 @app.command()

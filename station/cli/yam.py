@@ -8,9 +8,11 @@ import typer
 
 from calibration.yam.model import Method
 from languages import figure, tr
-from station.cli.common import OUTPUT, AsJson, By, Reason, code_page, group, open_lab
+from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab
 from station.cli.output import print_blocks, print_json, say
+from station.cli.tables import reads_tables
 from station.errors import InputError
+from station.files.tables.account import Reader
 from station.reports.model import Cell, Table
 
 if TYPE_CHECKING:
@@ -31,7 +33,9 @@ _Set = Annotated[str, typer.Argument(metavar="SET", help="The name of a set of t
 
 
 @app.command()
+@reads_tables
 def fit(
+    reader: Reader,
     table: Path,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write."), OUTPUT],
     method: Annotated[
@@ -51,7 +55,7 @@ def fit(
     from station.reports.line import model_blocks
     from station.workflows.line import shapes
 
-    yams = read_profiles(table, code_page())
+    yams = read_profiles(table, reader)
     suspects = screening.screen(yams)
     if not as_json:
         print_blocks(training_yams.suspect_blocks(yams, suspects, kept=keep_suspects))
@@ -67,7 +71,9 @@ def fit(
 
 
 @app.command()
+@reads_tables
 def plan(
+    reader: Reader,
     model: Path,
     table: Path,
     target: Target,
@@ -89,7 +95,7 @@ def plan(
     loaded = shapes.read_model(model)
     given = {name: value for name, value in (("kerf_mm", kerf), ("shortest_piece_mm", shortest)) if value is not None}
     order = planning.order_for(current.cutter.model_copy(update=given), target, neck_target, fixed=fixed)
-    yams = read_measured(table, current.tables.code_page, loaded.card.key_positions_mm)
+    yams = read_measured(table, reader, loaded.card.key_positions_mm)
     plans = planning.plan_table(loaded, yams, order, measured_again or ())
     if as_json:
         print_json({"yams": [planned.document() for planned in plans]})

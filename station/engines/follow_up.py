@@ -14,6 +14,8 @@ from station.engines.germination import OUTCOMES, Germination, Speed
 UNGERMINATED = ("hard", "fresh", "dead")
 """The outcomes that a tetrazolium test may follow."""
 STAINS = ("tetrazolium_viable", "tetrazolium_not_viable")
+CUT_TEST = ("empty", "infested")
+"""What cutting open may show of dead seeds. These are counted among the dead as well."""
 
 
 def is_final(outcome: str | None, day: int | None, final_day: int) -> bool:
@@ -50,7 +52,7 @@ class Standing:
     """Seeds with no final outcome yet."""
     by_day: dict[int, dict[str, int]]
     so_far: dict[str, int]
-    """Seeds of each outcome and each tetrazolium result."""
+    """Seeds of each outcome and each tetrazolium result, and any that were found empty or infested."""
     result: Germination | None
     speed: Speed | None
     minimum_percent: int | None
@@ -78,6 +80,7 @@ def standing(
         for day in sorted({*counted_days, *(day for box in boxes for day in box.days)})
     }
     so_far = {name: sum(total[name] for total in totals) for name in (*OUTCOMES, *STAINS)}
+    so_far |= {name: seeds for name in CUT_TEST if (seeds := sum(total[name] for total in totals))}
     waiting = sown - int(final.sum())
     if waiting or not sown:
         return Standing(sown, waiting, by_day, so_far, None, None, minimum_percent, Verdict.IN_PROGRESS)

@@ -1,12 +1,17 @@
 """Tables of grades: long, or with one column for each evaluator."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from languages import tr
 from station.errors import InputError, TableError
-from station.files.tables import Row, Table, read_table
+from station.files.panel import find_panel
+from station.files.tables.account import Reader
+from station.files.tables.cells import Row
+from station.files.tables.sorting import RowRules
+from station.files.tables.table import Subject, Table
 from station.text import fold, name_key, required
 
 SEED_HEADINGS = ("seed number", "seed no", "seed id", "seeds", "semente", "nº semente", "número da semente")
@@ -16,10 +21,7 @@ _COLUMNS = {
     "grade": ("class", "category", "classe", "classificação", "categoria", "nota"),
     "lot": ("lote",),
 }
-_NOT_EVALUATORS = {
-    *("seed", "lot", "sheet", "row", "column", "note", "notes", "comment", "comments", "remark", "remarks", "date"),
-    *("folha", "linha", "coluna", "obs", "observacao", "observacoes", "data"),
-}
+_SUBJECT = Subject("grades", _COLUMNS, ["seed"], has_panel=True)
 
 
 @dataclass(frozen=True)
@@ -30,26 +32,25 @@ class GradeEntry:
     row: Row
 
 
-def read_grades(path: Path, spellings: Mapping[str, str], code_page: str, lot: str | None = None) -> list[GradeEntry]:
+def read_grades(path: Path, spellings: Mapping[str, str], reader: Reader, lot: str | None = None) -> list[GradeEntry]:
     """One entry for each seed and evaluator; a blank grade is a gap. ``spellings`` maps folded text to grades."""
-    table = read_table(path, _COLUMNS, ["seed"], code_page)
+    table = Table(path, _SUBJECT, reader)
+    evaluators = _settle(table, spellings)
     table.check_lot(lot or next(filter(None, (row.text("lot") for row in table.rows)), ""))
     entries: dict[tuple[str, str], GradeEntry] = {}
     names: dict[str, str] = {}
-    for row, evaluator, text in _cells(table):
+    for row, evaluator, text in _cells(table, evaluators):
         if not text:
             continue
         grade = spellings.get(fold(text))
         if grade is None:
             known = ", ".join(dict.fromkeys(spellings.values()))
-            other = "" if "grade" in table.columns else tr(". If that column is no evaluator's, head it Notes")
             raise row.error(
                 tr(
-                    "{text!r}, given by {evaluator!r}, is not a grade. Use one of: {known}{other}.",
+                    "{text!r}, given by {evaluator!r}, is not a grade. Use one of: {known}.",
                     text=text,
                     evaluator=evaluator,
                     known=known,
-                    other=other,
                 )
             )
         try:
@@ -74,20 +75,36 @@ def read_grades(path: Path, spellings: Mapping[str, str], code_page: str, lot: s
     return list(entries.values())
 
 
-def _cells(table: Table) -> Iterator[tuple[Row, str, str]]:
+def _settle(table: Table, spellings: Mapping[str, str]) -> list[str]:
+    """Closes the table's account. Returns the evaluators' columns, which a long table does not have."""
+    grades = list(dict.fromkeys(spellings.values()))
+
+    @cache
+    def score(cell: str) -> float | None:
+        return grades.index(spellings[fold(cell)]) if fold(cell) in spellings else None
+
     absent = [column for column in ("evaluator", "grade") if column not in table.columns]
+    candidates = [column for column in table.columns if column not in _COLUMNS] if absent else []
+    names = ["seed"] if absent else ["seed", "evaluator"]
+    table.sort_rows(RowRules(names, candidates or ["grade"], ["seed"], is_value=lambda cell: score(cell) is not None))
     if len(absent) == 1:
-        raise TableError(
-            tr(
-                "{path} has no column {absent!r}. Use the columns seed, evaluator and grade, or seed and one column "
-                "named after each evaluator.",
-                path=table.path,
-                absent=absent[0],
-            )
+        problem = tr(
+            "{path} has no column {absent!r}. Use the columns seed, evaluator and grade, or seed and one column "
+            "named after each evaluator.",
+            path=table.path,
+            absent=absent[0],
         )
-    evaluators = [column for column in table.columns if fold(column) not in _NOT_EVALUATORS]
+        table.refuse(problem, absent[0])
+    table.use(*_COLUMNS)
+    evaluators = find_panel(table, candidates, score, are_ratings=False)
+    table.pass_over_unfilled(candidates or ["grade"])
+    table.close()
+    return evaluators
+
+
+def _cells(table: Table, evaluators: Sequence[str]) -> Iterator[tuple[Row, str, str]]:
     for row in table.rows:
-        if absent:
-            yield from ((row, evaluator, row.text(evaluator)) for evaluator in evaluators)
-        else:
+        if "grade" in table.columns:
             yield row, row.cells.get("evaluator", ""), row.text("grade")
+        else:
+            yield from ((row, evaluator, row.text(evaluator)) for evaluator in evaluators)

@@ -1,12 +1,17 @@
 """Tables of germination results: a row for each seed, or counts for each replicate and day."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from languages import tr
 from station.errors import TableError
+from station.files.count_days import CountDays
 from station.files.grades import SEED_HEADINGS
-from station.files.tables import Row, Table, read_table
+from station.files.tables.account import Reader
+from station.files.tables.cells import Row
+from station.files.tables.sorting import RowRules
+from station.files.tables.table import Subject, Table
 from station.text import fold
 
 _OUTCOMES = {
@@ -27,17 +32,25 @@ _TETRAZOLIUM_COUNTS = {
     "tetrazolium_viable": ("tz viable", "viable", "viáveis"),
     "tetrazolium_not_viable": ("tz not viable", "not viable", "inviáveis"),
 }
+_CUT_TEST_COUNTS = {
+    "empty": ("empty seeds", "vazia", "vazias", "sementes vazias", "chochas"),
+    "infested": ("infested seeds", "insect damaged", "infestada", "infestadas", "sementes infestadas"),
+}
+_COUNTS = (*_OUTCOMES, *_TETRAZOLIUM_COUNTS, *_CUT_TEST_COUNTS)
 _COLUMNS = {
     "seed": [heading for heading in SEED_HEADINGS if heading != "seeds"],
     "outcome": ("result", "resultado"),
     "tetrazolium": ("tz", "tetrazólio"),
-    "day": ("days", "count day", "dia", "dias"),
+    "day": ("days", "count day", "dia", "dias", "days after sowing", "dias após a semeadura"),
+    "date": ("count date", "date counted", "date of count", "counted", "counted on", "data", "data da contagem"),
     "replicate": ("rep", "repetição"),
     "seeds": ("sown", "sementes", "semeadas"),
     "lot": ("lote",),
     **_OUTCOMES,
     **_TETRAZOLIUM_COUNTS,
+    **_CUT_TEST_COUNTS,
 }
+_SUBJECT = Subject("outcomes", _COLUMNS, ["seed", "replicate"])
 _OUTCOME_SPELLINGS = {fold(word): name for name, others in _OUTCOMES.items() for word in (name, *others)}
 _VIABLE_SPELLINGS = dict.fromkeys(("viable", "viavel", "yes", "sim"), True) | dict.fromkeys(
     ("notviable", "nonviable", "unviable", "inviavel", "naoviavel", "no", "nao"), False
@@ -71,36 +84,43 @@ class Outcomes:
     counts: list[CountEntry]
 
 
-def read_outcomes(path: Path, code_page: str, lot: str, day: int | None = None) -> Outcomes:
-    """``day`` serves the rows that give none."""
-    table = read_table(path, _COLUMNS, ["seed", "replicate"], code_page)
-    table.check_lot(lot)
-    if "seed" in table.columns and {"outcome", "tetrazolium"} & set(table.columns):
-        outcomes = Outcomes(_seed_entries(table, day), [])
-    elif {"replicate", "normal"} <= set(table.columns):
-        outcomes = Outcomes([], _count_entries(table, day))
+def read_outcomes(
+    path: Path, reader: Reader, lot: str, day: int | None = None, sown_on: date | None = None
+) -> Outcomes:
+    """``day`` serves the rows that give neither a day nor a date. Dates count from ``sown_on``."""
+    table = Table(path, _SUBJECT, reader)
+    is_by_seed = "seed" in table.columns and bool({"outcome", "tetrazolium"} & set(table.columns))
+    if is_by_seed:
+        name, results = "seed", ["outcome", "tetrazolium"]
+        table.sort_rows(RowRules([name], results, [name], is_value=_is_result))
+        used = results
     else:
-        raise TableError(
-            tr(
-                "{path} needs the columns seed, day and outcome; or replicate, day, normal, abnormal, hard, fresh and "
-                "dead.",
-                path=path,
-            )
+        name, results = "replicate", list(_COUNTS)
+        used = ["seeds", *results]
+        table.sort_rows(RowRules([name], used, [name], groups=["day", "date"]))
+    if not (is_by_seed or {"replicate", "normal"} <= set(table.columns)):
+        problem = tr(
+            "{path} needs the columns seed, day and outcome; or replicate, day, normal, abnormal, hard, fresh and "
+            "dead.",
+            path=path,
         )
-    if not (outcomes.seeds or outcomes.counts):
+        table.refuse(problem, "outcome" if "seed" in table.columns else "normal")
+    table.use("lot", name, *used)
+    table.ask_about_likely([*used, "day"])
+    table.pass_over_unfilled(results)
+    days = CountDays(table, reader, day, sown_on)
+    table.close()
+    table.check_lot(lot)
+    if not table.rows:
         raise TableError(tr("{path} holds no outcomes.", path=path))
-    return outcomes
+    return Outcomes(_seed_entries(table, days), []) if is_by_seed else Outcomes([], _count_entries(table, days))
 
 
-def _day(row: Row, default: int | None) -> int:
-    day = row.optional_number("day")
-    day = default if day is None else day
-    if day is None:
-        raise row.error(tr("the count day is missing. Give the days since sowing in a column named day."))
-    return day
+def _is_result(cell: str) -> bool:
+    return fold(cell) in _OUTCOME_SPELLINGS or fold(cell) in _VIABLE_SPELLINGS
 
 
-def _seed_entries(table: Table, default_day: int | None) -> list[SeedEntry]:
+def _seed_entries(table: Table, days: CountDays) -> list[SeedEntry]:
     entries = []
     for row in table.rows:
         outcome, stain = row.text("outcome"), row.text("tetrazolium")
@@ -115,7 +135,7 @@ def _seed_entries(table: Table, default_day: int | None) -> list[SeedEntry]:
         if stain and fold(stain) not in _VIABLE_SPELLINGS:
             raise row.error(tr("tetrazolium is {stain!r}. Use viable or not viable.", stain=stain))
         if outcome or stain:
-            day = _day(row, default_day) if outcome else None
+            day = days.of(row) if outcome else None
             meant = _OUTCOME_SPELLINGS.get(fold(outcome)), _VIABLE_SPELLINGS.get(fold(stain))
             entries.append(SeedEntry(row.whole_number("seed"), day, *meant, row))
 
@@ -139,14 +159,11 @@ def _seed_entries(table: Table, default_day: int | None) -> list[SeedEntry]:
     return list(merged.values())
 
 
-def _count_entries(table: Table, default_day: int | None) -> list[CountEntry]:
+def _count_entries(table: Table, days: CountDays) -> list[CountEntry]:
     entries: dict[tuple[str, int], CountEntry] = {}
     for row in table.rows:
-        numbers = {name: row.optional_number(name) for name in (*_OUTCOMES, *_TETRAZOLIUM_COUNTS)}
-        if all(number is None for number in numbers.values()):  # A line of the form for a count still to come.
-            continue
-        counts = {name: number or 0 for name, number in numbers.items()}
-        entry = CountEntry(row.label("replicate"), _day(row, default_day), row.optional_number("seeds"), counts, row)
+        counts = {name: row.optional_number(name) or 0 for name in _COUNTS}
+        entry = CountEntry(row.label("replicate"), days.of(row), row.optional_number("seeds"), counts, row)
         first = entries.setdefault((entry.replicate, entry.day), entry)
         if first.counts != entry.counts:
             raise row.error(

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from languages import tr
-from station.errors import TableError
-from station.files.tables import Row, numbers, read_table
+from station.files.tables.account import Reader
+from station.files.tables.cells import Row, numbers
+from station.files.tables.sorting import RowRules
+from station.files.tables.table import Subject, Table
 from station.text import name_key, printable
 
 _COLUMNS = {"file": ("image",), "x": (), "y": (), "label": ("grade",)}
+_SUBJECT = Subject("points", _COLUMNS, ["file"])
 
 
 @dataclass(frozen=True)
@@ -20,18 +23,23 @@ class Point:
     label: str
 
 
-def read_points(path: Path, code_page: str, *, labelled: bool) -> list[Point]:
+def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[Point]:
     """With ``labelled``, only the rows that have a label."""
-    table = read_table(path, _COLUMNS, ["file"], code_page)
-    if missing := [name for name in list(_COLUMNS)[: 3 + labelled] if name not in table.columns]:
-        raise TableError(
-            tr(
-                "{path} has no column {missing!r}. It needs file, x and y, and for learning label.",
-                path=path,
-                missing=missing[0],
-            )
+    table = Table(path, _SUBJECT, reader)
+    table.sort_rows(RowRules(["file"], ["x", "y"]))
+    needed = ["file", "x", "y", "label"] if labelled else ["file", "x", "y"]
+    if missing := [name for name in needed if name not in table.columns]:
+        problem = tr(
+            "{path} has no column {missing!r}. It needs file, x and y, and for learning label.",
+            path=path,
+            missing=missing[0],
         )
-    rows, spellings = [row for row in table.rows if row.text("label") or not labelled], dict[str, str]()
+        table.refuse(problem, missing[0])
+    table.use(*needed)
+    if labelled:
+        table.pass_over_unfilled(["label"])
+    table.close()
+    rows, spellings = table.rows, dict[str, str]()
     for row in rows:
         for name in ("file", "x", "y"):
             if not row.text(name) or not row.text(name).isprintable():

@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from languages import tr
 from station.errors import TableError
-from station.files.tables import Table, read_table
+from station.files.panel import find_panel
+from station.files.tables.account import USE, Reader
+from station.files.tables.arithmetic import written
+from station.files.tables.sorting import RowRules
+from station.files.tables.table import Subject, Table
 from station.text import first_few, fold
-from station.trial import BIOMASS, RATING, YIELD
+from station.trial import BIOMASS, RATING, YIELD, Scale
 
 ROLES = {
     "genotype": "gen geno genotipo germplasm germplasmname accession accessionname cultivar variety line entry",
@@ -26,6 +31,8 @@ ROLES = {
     "check": "ischeck isacontrol testemunha",
 }
 """Each with its other usual headings, the likeliest first."""
+SUBJECT = "trials"
+PLACES = ("genotype", "plot", "block", "replicate", "environment", "location", "year")
 _NO_GRADERS = (
     "row column col range id date timestamp notes note comments remarks pedigree family trial tray x y data obs"
 )
@@ -58,9 +65,10 @@ class Sheet:
     """Of a Field Book export, and otherwise empty."""
 
 
-def open_sheet(path: Path, code_page: str, choice: Choice) -> Sheet:
+def open_sheet(path: Path, reader: Reader, choice: Choice, scale: Scale | None = None) -> Sheet:
+    """Its account stays open until the trial is read."""
     keys = [choice.columns.get("genotype") or "genotype", "plot", *ROLES["genotype"].split(), *ROLES["plot"].split()]
-    table = read_table(path, {}, keys, code_page, loose=True)
+    table = Table(path, Subject(SUBJECT, {}, keys, has_panel=True), reader)
     headings = {fold(heading) or heading: heading for heading in table.columns}
 
     def named(name: str) -> str:
@@ -84,6 +92,9 @@ def open_sheet(path: Path, code_page: str, choice: Choice) -> Sheet:
             )
         )
     columns = {role: name and named(name) for role, name in choice.columns.items()}
+    for heading in table.columns:
+        if (said := table.said_of(heading)) in ROLES and heading not in (*columns.values(), *(choice.graders or ())):
+            columns.setdefault(said, heading)
     is_field_book, own = {"trait", "value"} <= set(headings), table.columns
     if is_field_book:  # Its own location is the phone's.
         own = own[: own.index(headings["trait"])]
@@ -93,18 +104,55 @@ def open_sheet(path: Path, code_page: str, choice: Choice) -> Sheet:
     elif choice.trait and choice.trait not in (RATING, BIOMASS, YIELD):
         columns[RATING] = named(choice.trait)
     for role, others in ROLES.items():
-        free = {fold(heading): heading for heading in own if heading not in columns.values()}
+        free = {
+            fold(heading): heading
+            for heading in own
+            if heading not in columns.values() and table.said_of(heading) != USE
+        }
         found = [free[name] for name in (role, *others.split()) if name in free]
         with_unit = [heading for heading in free.values() if role_of_trait(heading) == role]
         columns.setdefault(role, next(iter(found or (with_unit if len(with_unit) == 1 else [])), ""))
     columns = {role: heading for role, heading in columns.items() if heading}
     if is_field_book:
-        traits = list(dict.fromkeys(filter(None, (row.cells.get(headings["trait"]) for row in table.rows))))
-        return Sheet(table, columns | {"trait": headings["trait"], "value": headings["value"]}, [], traits)
-    if RATING in columns or "grader" in columns:
-        return Sheet(table, columns, [], [])
-    if choice.graders is not None:
-        return Sheet(table, columns, list(map(named, choice.graders)), [])
+        columns |= {"trait": headings["trait"], "value": headings["value"]}
+    is_wide = not (is_field_book or RATING in columns or "grader" in columns)
+    chosen = list(map(named, choice.graders)) if is_wide and choice.graders is not None else None
+    graders = _sort(table, columns, chosen, scale, is_wide=is_wide)
+    traits = dict.fromkeys(row.cells.get(columns["trait"], "") for row in table.rows) if is_field_book else ()
+    return Sheet(table, columns, graders, list(filter(None, traits)))
+
+
+def _sort(
+    table: Table, columns: Mapping[str, str], chosen: list[str] | None, scale: Scale | None, *, is_wide: bool
+) -> list[str]:
+    """Says which rows and columns are used. Returns the graders' columns."""
+
+    @cache
+    def score(cell: str) -> float | None:
+        number, on_scale = written(cell), scale.value_of(cell) if scale else None
+        return number.value if number else on_scale
+
     known = {*_NO_GRADERS.split(), *ROLES, *" ".join(ROLES.values()).split()}
-    rest = [heading for heading in own if heading not in columns.values() and fold(heading) not in known]
-    return Sheet(table, columns, [] if YIELD in columns else rest, [])
+    free = [heading for heading in table.columns if is_wide and heading not in columns.values()]
+    candidates = [
+        heading for heading in free if table.said_of(heading) == USE or not (fold(heading) in known or YIELD in columns)
+    ]
+
+    def headings_of(*roles: str) -> list[str]:
+        return [columns[role] for role in roles if role in columns]
+
+    table.sort_rows(
+        RowRules(
+            names=headings_of(*PLACES),
+            values=headings_of(RATING, BIOMASS, YIELD, "value") + (candidates if chosen is None else chosen),
+            numbered=headings_of("plot", "block", "replicate", "year"),
+            groups=headings_of("trait"),
+            is_value=lambda cell: score(cell) is not None,
+        )
+    )
+    for role, heading in columns.items():
+        table.use(heading, role=role)
+    if chosen is None:
+        return find_panel(table, candidates, score, are_ratings=True)
+    table.use(*chosen, role=USE)
+    return chosen

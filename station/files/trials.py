@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from languages import tr
 from station.errors import InputError, TableError
-from station.files.tables import Row, numbers
-from station.files.trial_columns import Sheet, role_of_trait
-from station.text import first_few, fold, name_key, required
+from station.files.tables.cells import Row, numbers
+from station.files.trial_columns import PLACES, Sheet, role_of_trait
+from station.text import first_few, fold, required, spelling_key
 from station.trial import BIOMASS, RATING, YIELD, Observation, Plot, Scale, Trial
 
-_PLACES = ("genotype", "plot", "block", "replicate", "environment", "location", "year")
 _NOT_A_CHECK = ("", "0", "00", "no", "n", "false", "f", "nao", "falso", "test", "new", "entry", "line")
 
 
@@ -36,8 +35,12 @@ def read_trial(sheet: Sheet, scale: Scale | None, trait: str = "", known: Sequen
                 columns=first_few(table.columns),
             )
         )
+    roles = _field_book_roles(sheet, trait) if sheet.traits else {}
+    if others := [name for name in sheet.traits if name not in roles]:
+        table.remark(tr("Rows of these traits give only their plots: {traits}.", traits=first_few(others)))
+    table.close()
     plots, observations = _plots(sheet, known), []
-    for name, cells in _cells(sheet, plots, trait).items():
+    for name, cells in _cells(sheet, plots, roles).items():
         values = _ratings(cells, scale, sheet.graders) if name == RATING else numbers([cell[:2] for cell in cells])
         observations += _without_duplicates(name, cells, values, sheet)
     marks = zip(table.rows, plots, strict=True) if "check" in columns else ()
@@ -57,8 +60,17 @@ def _name(row: Row, heading: str, role: str) -> str:
         raise row.error(str(error)) from None
 
 
+def _spellings(names: set[str]) -> dict[str, str]:
+    """Each name under its own spelling, and under what it shares with other spellings."""
+    return {spelling_key(name): name for name in sorted(names)} | {name: name for name in names}
+
+
+def _as_known(name: str, spellings: dict[str, str]) -> str:
+    return spellings.get(name) or spellings.get(spelling_key(name), name)
+
+
 def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
-    headings = {role: sheet.columns[role] for role in _PLACES if role in sheet.columns}
+    headings = {role: sheet.columns[role] for role in PLACES if role in sheet.columns}
     in_table = [
         any(role in headings for role in roles)
         for roles in (["genotype"], ["plot"], ["block", "replicate"], ["environment", "location", "year"], [])
@@ -68,6 +80,7 @@ def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
     for plot in known:
         matches[tuple(plot[index] for index in given)].append(plot)
     owners = {plot[1:4]: plot.genotype for plot in known}
+    known_spellings = [_spellings({plot[index] for plot in known}) for index in range(len(Plot._fields))]
     seen: dict[tuple[str | None, ...], Plot] = {}
 
     def identify(row: Row) -> Plot:
@@ -82,6 +95,7 @@ def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
             f"{site} {year}".strip(),
             names["location"] or (site if year else ""),
         )
+        plot = Plot(*(_as_known(name, spellings) for name, spellings in zip(plot, known_spellings, strict=True)))
         same = matches.get(tuple(plot[index] for index in given), [])
         if len(same) > 1 or not (same or plot.genotype):
             raise row.error(
@@ -129,8 +143,9 @@ def _field_book_roles(sheet: Sheet, trait: str) -> dict[str, str]:
     return measured | dict.fromkeys(rated if len(rated) == 1 else [], RATING)
 
 
-def _cells(sheet: Sheet, plots: list[Plot], trait: str) -> dict[str, list[_Cell]]:
-    columns, roles, cells = sheet.columns, _field_book_roles(sheet, trait) if sheet.traits else {}, defaultdict(list)
+def _cells(sheet: Sheet, plots: list[Plot], roles: dict[str, str]) -> dict[str, list[_Cell]]:
+    """``roles`` are those of a Field Book export's traits."""
+    columns, cells = sheet.columns, defaultdict(list)
     sources = [(name, columns[name], "") for name in (RATING, BIOMASS, YIELD) if name in columns and not sheet.traits]
     sources += [(RATING, heading, required(heading, "grader")) for heading in sheet.graders]
     spellings: dict[str, str] = {}
@@ -139,7 +154,7 @@ def _cells(sheet: Sheet, plots: list[Plot], trait: str) -> dict[str, list[_Cell]
     def grader_of(row: Row) -> str:
         if (text := row.cells.get(columns["grader"], "")) not in graders:
             name = "Unnamed" if sheet.traits and not text else _name(row, columns["grader"], "grader")
-            graders[text] = spellings.setdefault(name_key(name), name)
+            graders[text] = spellings.setdefault(spelling_key(name), name)
         return graders[text]
 
     for row, plot in zip(sheet.table.rows, plots, strict=True):

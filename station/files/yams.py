@@ -6,18 +6,22 @@ from pathlib import Path
 from calibration.yam.geometry import Yam
 from languages import tr
 from station.errors import InputError, TableError
-from station.files.tables import Row, Table, read_table
+from station.files.tables.account import Reader
+from station.files.tables.cells import Row
+from station.files.tables.sorting import RowRules
+from station.files.tables.table import Subject, Table
 from station.text import required
 
 _COLUMNS = {
-    "yam": ("yam id",),
-    "length_mm": ("length",),
-    "weight_g": ("weight",),
-    "position_mm": ("position",),
-    "diameter_mm": ("diameter",),
+    "yam": ("yam id", "inhame"),
+    "length_mm": ("length", "comprimento"),
+    "weight_g": ("weight", "mass", "wt", "peso", "massa"),
+    "position_mm": ("position", "posição"),
+    "diameter_mm": ("diameter", "diâmetro"),
     "d1_mm": ("d1",),
     "d2_mm": ("d2",),
 }
+_SUBJECT = Subject("yams", _COLUMNS, ["yam"])
 _LENGTHS_MM, _WEIGHTS_G, _DIAMETERS_MM = (10, 5000), (0.1, 100_000), (0, 1000)
 
 
@@ -41,17 +45,17 @@ def check_measurements(yam: Yam) -> None:
             )
 
 
-def read_profiles(path: Path, code_page: str) -> list[Yam]:
-    return _profiles(read_table(path, _COLUMNS, ["yam"], code_page))
+def read_profiles(path: Path, reader: Reader) -> list[Yam]:
+    return _profiles(Table(path, _SUBJECT, reader))
 
 
-def read_measured(path: Path, code_page: str, key_positions: Sequence[float]) -> list[Yam]:
+def read_measured(path: Path, reader: Reader, key_positions: Sequence[float]) -> list[Yam]:
     """A row for each yam with its key diameters, or else whole profiles."""
-    table = read_table(path, _COLUMNS, ["yam"], code_page)
+    table = Table(path, _SUBJECT, reader)
     if "position_mm" in table.columns:
         return _profiles(table)
     columns = ["d1_mm", "d2_mm"][: len(key_positions)]
-    _require(table, "length_mm", *columns)
+    _settle(table, "length_mm", *columns)
     yams: dict[str, Yam] = {}
     for row in table.rows:
         name, length, weight = _identity(row)
@@ -70,16 +74,21 @@ def read_measured(path: Path, code_page: str, key_positions: Sequence[float]) ->
     return list(yams.values())
 
 
-def _require(table: Table, *columns: str) -> None:
-    if missing := [column for column in columns if column not in table.columns]:
-        raise TableError(
-            tr(
-                "{path} has no column {missing!r}. It needs yam, {columns}.",
-                path=table.path,
-                missing=missing[0],
-                columns=", ".join(columns),
-            )
+def _settle(table: Table, *required_columns: str) -> None:
+    """Closes the table's account."""
+    measures = [*required_columns, "weight_g"]
+    table.sort_rows(RowRules(["yam"], measures))
+    if missing := [column for column in required_columns if column not in table.columns]:
+        problem = tr(
+            "{path} has no column {missing!r}. It needs yam, {columns}.",
+            path=table.path,
+            missing=missing[0],
+            columns=", ".join(required_columns),
         )
+        table.refuse(problem, missing[0])
+    table.use("yam", *measures)
+    table.ask_about_likely(["weight_g"])
+    table.close()
 
 
 def _identity(row: Row) -> tuple[str, float, float | None]:
@@ -92,7 +101,7 @@ def _identity(row: Row) -> tuple[str, float, float | None]:
 
 
 def _profiles(table: Table) -> list[Yam]:
-    _require(table, "length_mm", "position_mm", "diameter_mm")
+    _settle(table, "length_mm", "position_mm", "diameter_mm")
     found: dict[str, tuple[float, float | None, dict[float, list[float]]]] = {}
     for row in table.rows:
         name, length, weight = _identity(row)

@@ -6,7 +6,7 @@ from functools import partial
 
 from languages import phrase, tr
 from station.engines import follow_up
-from station.engines.follow_up import STAINS, Standing, Verdict, VotesAndOutcomes
+from station.engines.follow_up import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
 from station.engines.germination import OUTCOMES, Germination
 from station.engines.grades import GradeAnalysis
 from station.reports import plots
@@ -180,6 +180,9 @@ def _facts(current: FollowUp) -> list[tuple[str, str]]:
                 ),
             )
         )
+    if any(name in so_far for name in CUT_TEST):
+        found = {name: so_far.get(name, 0) for name in CUT_TEST}
+        facts.append((tr("Among the dead seeds"), tr("{empty} empty and {infested} infested", **found)))
     return facts
 
 

@@ -7,6 +7,7 @@ import tomlkit
 
 from station import settings
 from station.records.store import write_whole
+from station.text import name_key, printable
 from station.workflows.lab import Lab
 
 
@@ -21,6 +22,12 @@ def save(lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None
     """
     texts = {settings.STATION_FILE: edited(lab, settings.STATION_FILE, station)}
     _write(lab, texts | ({} if species is None else {settings.SPECIES_FILE: species}))
+
+
+def remember_headings(lab: Lab, subject: str, answers: Mapping[str, str]) -> None:
+    """What the lab has said of columns, for its later tables of that subject."""
+    if answers:
+        save(lab, {f"tables.headings.{subject}": {name_key(printable(name)): said for name, said in answers.items()}})
 
 
 def save_devices(lab: Lab, devices: Mapping[str, Mapping[str, Any]]) -> None:

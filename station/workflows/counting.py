@@ -1,5 +1,6 @@
 """Recording germination counts, seed by seed or by replicate, typed or from a table."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,17 +8,19 @@ from datetime import date
 from pathlib import Path
 
 from languages import phrase, tr
-from station.engines.follow_up import STAINS, UNGERMINATED, Box, is_final
+from station.engines.follow_up import CUT_TEST, STAINS, UNGERMINATED, Box, is_final
 from station.engines.germination import OUTCOMES
 from station.errors import InputError, ReasonNeededError, TableError
 from station.files.outcomes import CountEntry, read_outcomes
-from station.files.tables import Row
+from station.files.tables.account import Reader
+from station.files.tables.cells import Row
 from station.records.database import Transaction
 from station.records.germination import ReplicateCount, SeedOutcome
 from station.records.lots import Lot
-from station.text import first_few, number_ranges, plural, printable, reason_for, required, tidy
+from station.text import first_few, number_ranges, plural, printable, reason_for, required, spelling_key, tidy
 from station.workflows import germination
 from station.workflows.lab import Lab
+from station.workflows.tables import reader_for
 
 
 class _Count:
@@ -114,12 +117,22 @@ class _Count:
             {name: counts.get(name, 0) for name in (*OUTCOMES, *STAINS)},
             self._days[replicate].get(day),
         )
+        cut_test = {name: counts.get(name, (old or {}).get(name, 0)) for name in CUT_TEST}
+        if sum(cut_test.values()) > new["dead"]:
+            raise InputError(
+                tr(
+                    "Replicate {replicate} would have fewer dead seeds than empty and infested ones.",
+                    replicate=replicate,
+                )
+            )
+        new |= {name: seeds for name, seeds in cut_test.items() if seeds}
         if new == old:
             return
+        before, after = Counter(old), Counter(new)
         told = [
-            f"{tr(name)} {old[name]} → {new[name]}"
-            for name in new
-            if old and old[name] != new[name] and (old[name] or name in OUTCOMES)
+            f"{tr(name)} {before[name]} → {after[name]}"
+            for name in (*OUTCOMES, *STAINS, *CUT_TEST)
+            if old and before[name] != after[name] and (before[name] or name in OUTCOMES)
         ]
         if told:
             self._correct(
@@ -225,11 +238,12 @@ class ImportOptions:
     reason: str = ""
 
 
-def import_table(lab: Lab, code: str, path: Path, options: ImportOptions) -> int:
+def import_table(lab: Lab, code: str, path: Path, options: ImportOptions, reader: Reader | None = None) -> int:
     """All rows or none. Starts the test if the lot has none. Returns how many entries were new or changed."""
     with lab.changing(code) as (records, lot):
-        table = read_outcomes(path, lab.settings.tables.code_page, lot.code, options.day)
         tests = records.germination.tests(lot.id)
+        sown_on = tests[-1].sown_on if tests else options.sown_on
+        table = read_outcomes(path, reader or reader_for(lab.settings), lot.code, options.day, sown_on)
         if not tests:
             germination.start(lab, records, lot, options.sown_on, _sizes(table.counts, options.replicate_seeds))
         elif options.sown_on not in (None, tests[-1].sown_on):
@@ -243,7 +257,7 @@ def import_table(lab: Lab, code: str, path: Path, options: ImportOptions) -> int
                     count.set_outcome(seed.seed, seed.day, seed.outcome)
                 if seed.viable is not None:
                     count.set_stain(seed.seed, seed.viable)
-        for entry in table.counts:
+        for entry in _in_the_tests_terms(table.counts, count.before.test.replicates):
             with _naming(entry.row):
                 count.set_counts(entry.replicate, entry.day, entry.counts)
                 if entry.sown not in (None, sown := count.before.test.replicates[entry.replicate]):
@@ -266,6 +280,24 @@ def import_table(lab: Lab, code: str, path: Path, options: ImportOptions) -> int
                 tr("{rows} from {name}", rows=plural(count.changes, "row"), name=printable(path.name)),
             )
         return count.changes
+
+
+def _in_the_tests_terms(entries: Sequence[CountEntry], sown: Mapping[str, int]) -> Iterator[CountEntry]:
+    """With each replicate spelled as it was sown, and its empty and infested seeds among the dead.
+
+    They are there already if the replicate's other counts come to all its seeds.
+    """
+    names = {spelling_key(name): name for name in sown} | {name: name for name in sown}
+    counted: Counter[str] = Counter()
+    last_day = max((entry.day for entry in entries), default=0)
+    for entry in entries:
+        counted[entry.replicate] += sum(entry.counts[name] for name in OUTCOMES if is_final(name, entry.day, last_day))
+    for entry in entries:
+        replicate = names.get(entry.replicate) or names.get(spelling_key(entry.replicate), entry.replicate)
+        cut_open = sum(entry.counts[name] for name in CUT_TEST)
+        are_among_dead = counted[entry.replicate] == sown.get(replicate) and cut_open <= entry.counts["dead"]
+        dead = entry.counts["dead"] + (0 if are_among_dead else cut_open)
+        yield replace(entry, replicate=replicate, counts=entry.counts | {"dead": dead})
 
 
 def _sizes(entries: Sequence[CountEntry], default: int | None) -> dict[str, int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from languages import phrase, tr
 from station.engines.votes import MAX_EVALUATORS
 from station.errors import InputError, SettingsError
+from station.files.tables.account import Reader
 from station.records.database import Transaction
 from station.records.grades import ASSISTED, Evaluator, any_assisted
 from station.records.lots import Lot
@@ -16,6 +17,7 @@ from station.settings import SPECIES_FILE, Scheme, spellings
 from station.text import first_few, name_key, number_ranges, plural, printable, reason_for, required, tidy
 from station.workflows import numbering
 from station.workflows.lab import Lab
+from station.workflows.tables import reader_for
 
 CORRECTED = phrase("Corrected grades")
 """The one kind of event in a lot's history that names grades."""
@@ -150,13 +152,13 @@ class ImportedGrades:
     evaluators: list[str]
 
 
-def import_table(lab: Lab, code: str, path: Path, reason: str = "") -> ImportedGrades:
+def import_table(lab: Lab, code: str, path: Path, reason: str = "", reader: Reader | None = None) -> ImportedGrades:
     """All rows or none. A grade that differs from the one in force supersedes it, and the history keeps both."""
     from station.files.grades import read_grades
 
     with lab.viewing(code) as (_, lot):
         check_open(lot)
-    entries = read_grades(path, spellings(scheme_of(lab, lot)), lab.settings.tables.code_page, lot.code)
+    entries = read_grades(path, spellings(scheme_of(lab, lot)), reader or reader_for(lab.settings), lot.code)
     source = printable(path.name)
     with lab.changing(code) as (records, lot):
         for name in {entry.evaluator for entry in entries}:

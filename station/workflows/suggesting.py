@@ -16,6 +16,7 @@ from languages import tr
 from station import SOFTWARE
 from station.errors import InputError
 from station.files.points import Point, read_points
+from station.files.tables.account import Reader
 from station.imaging import rings
 from station.imaging.outlines import extent_of
 from station.records.grades import ASSISTED
@@ -92,8 +93,8 @@ def _learn(
     )
 
 
-def learn_from_table(path: Path, code_page: str, progress: Progress = unwatched) -> GradeModel:
-    points = read_points(path, code_page, labelled=True)
+def learn_from_table(path: Path, reader: Reader, progress: Progress = unwatched) -> GradeModel:
+    points = read_points(path, reader, labelled=True)
     features = _of_points(points, 1, part_of(progress, 0, 0.6))
     labels, groups = [point.label for point in points], [str(point.file) for point in points]
     return _learn(features, labels, groups, progress, seed_radius_px=None, source=printable(path.name), simulated=False)
@@ -147,10 +148,10 @@ def _suggestions(model: GradeModel, features: np.ndarray) -> list[Suggestion]:
 
 
 def suggest_for_table(
-    model: GradeModel, path: Path, code_page: str, progress: Progress = unwatched
+    model: GradeModel, path: Path, reader: Reader, progress: Progress = unwatched
 ) -> list[tuple[Point, Suggestion]]:
     points, zoom = (
-        read_points(path, code_page, labelled=False),
+        read_points(path, reader, labelled=False),
         (model.card.seed_radius_px or _SEED_RADIUS_PX) / _SEED_RADIUS_PX,
     )
     return list(zip(points, _suggestions(model, _of_points(points, zoom, progress)), strict=True))

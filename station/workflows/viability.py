@@ -13,9 +13,11 @@ from station.engines.mixture import Constraint
 from station.engines.viability import Viability
 from station.engines.votes import Tally
 from station.errors import InputError
+from station.files.tables.account import Reader
 from station.records.outputs import write_output
 from station.reports import drawing
 from station.text import fold
+from station.workflows.tables import reader_for
 
 if TYPE_CHECKING:
     from station.engines.gibbs import GibbsRun
@@ -38,6 +40,7 @@ def from_table(
     species: str = "",
     sound: Sequence[str] = (),
     unsound: Sequence[str] = (),
+    reader: Reader | None = None,
 ) -> GradeAnalysis:
     """By the species' grade scheme, or else by the table's own codes for sound and unsound seeds."""
     from station import settings
@@ -55,7 +58,7 @@ def from_table(
             {name: grade.sound for name, grade in scheme.items()},
             settings.spellings(scheme),
         )
-    entries = read_grades(path, spellings, current.tables.code_page)
+    entries = read_grades(path, spellings, reader or reader_for(current))
     return from_grades({(entry.seed, entry.evaluator): entry.grade for entry in entries}, counts_as_sound, constraint)
 
 

@@ -33,6 +33,7 @@ _BY_REASON = {
     ],
     "Without it, more is refused and nothing more is accepted.": [
         "gauge._registers: side code != 'f'",
+        "base._inspect: side self.reach is not None",
     ],
     "It avoids a call that would fail on Windows, on a closed terminal or in the background.": [
         "keyboard.drop_unfinished: side sys.platform != 'win32'",

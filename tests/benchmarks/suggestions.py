@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from station.files.tables.account import Reader
 from station.workflows import suggesting
 from station.workflows.assisting import GALLERY_SEEDS
 from station.workflows.trials.demo import write_rows
@@ -23,10 +24,10 @@ def held_out(folder, packets=None):
     rows, header = [[DATA / file, *rest] for file, *rest in rows if rest[-1]], ["file", "x", "y", "label"]
     for packet in sorted({row[0] for row in rows})[:packets]:
         model = suggesting.learn_from_table(
-            write_rows(folder / "a.csv", [header, *(r for r in rows if r[0] != packet)]), "cp1252"
+            write_rows(folder / "a.csv", [header, *(r for r in rows if r[0] != packet)]), Reader("cp1252")
         )
         for point, said in suggesting.suggest_for_table(
-            model, write_rows(folder / "b.csv", [header, *(r for r in rows if r[0] == packet)]), "cp1252"
+            model, write_rows(folder / "b.csv", [header, *(r for r in rows if r[0] == packet)]), Reader("cp1252")
         ):
             yield point.label, said
 

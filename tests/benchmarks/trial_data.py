@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from station.files.tables.account import Reader
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
 
@@ -10,7 +11,7 @@ DATA = Path(__file__).resolve().parents[3] / "shared/data/trials"
 
 
 def read(path):
-    return read_trial(open_sheet(path, "cp1252", Choice()), None)
+    return read_trial(open_sheet(path, Reader("cp1252"), Choice()), None)
 
 
 @cache

@@ -11,6 +11,7 @@ from calibration.yam.fitting import Options
 from calibration.yam.geometry import Yam
 from calibration.yam.model import Method
 from station.engines.cut_plan import Order
+from station.files.tables.account import Reader
 from station.files.yams import read_profiles
 from station.workflows.line import planning, shapes
 
@@ -19,7 +20,7 @@ TARGETS = {"sim_club": 100, "carrot": 10, "cucumber": 20}
 
 
 def load(name):
-    return read_profiles(DATA / f"{name}.csv", "cp1252")
+    return read_profiles(DATA / f"{name}.csv", Reader("cp1252"))
 
 
 def trial(model, name, *, whole=False, turned=False):

@@ -6,6 +6,7 @@ from functools import partial
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
 from languages import fill_in, tr
+from station.gui import table_import
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import choose_table, choose_target
@@ -155,8 +156,11 @@ class GerminationPage(Page):
     def _import(self) -> None:
         day = self.day.currentData()
         if path := choose_table(self, tr("Import outcomes")):
-            self.change(
-                lambda lab, code, why: counting.import_table(lab, code, path, counting.ImportOptions(day, reason=why)),
+            table_import.import_table(
+                self,
+                lambda lab, code, why, reader: counting.import_table(
+                    lab, code, path, counting.ImportOptions(day, reason=why), reader
+                ),
                 lambda rows: self.tell(tr("Outcomes imported. New or changed rows: {rows}.", rows=rows)),
             )
 

@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import QStackedWidget
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from languages import tr
+from station.gui import table_import
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import ask_reason, choose_table
 from station.gui.line.correction_form import CorrectionForm
@@ -108,8 +109,10 @@ class TrainingTab(LabPage):
     def _import(self) -> None:
         if path := choose_table(self, tr("Import training yams")):
             name = self.collection.currentText() or path.stem
-            self.change(
-                lambda lab, *_: training.import_table(lab, name, path), lambda _: self.collection.setEditText(name)
+            table_import.import_table(
+                self,
+                lambda lab, _code, _why, reader: training.import_table(lab, name, path, reader),
+                lambda _: self.collection.setEditText(name),
             )
 
     # The yam in hand

@@ -1,6 +1,7 @@
 """The forms that register a trial, and that say which column of a table holds what."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
@@ -8,7 +9,9 @@ from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QListWidget, QLis
 from languages import tr
 from station.engines.vigor.layout import checks_of
 from station.errors import InputError
+from station.files.tables.account import IGNORE, USE, Kind
 from station.files.trial_columns import ROLES, Choice, Sheet, role_of_trait
+from station.gui import table_import
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
 from station.gui.widgets import label
@@ -79,6 +82,19 @@ class DetailsForm(Form):
         return store
 
 
+def _said(sheet: Sheet, choice: Choice) -> dict[str, str]:
+    """By heading, where the user's choice is not what Seedlab had made of the column, or it had asked."""
+
+    def uses(columns: Mapping[str, str], graders: Iterable[str]) -> dict[str, str]:
+        roles = {heading: role for role, heading in columns.items() if heading and role in ROLES}
+        return roles | dict.fromkeys(graders, USE)
+
+    guessed, chosen = uses(sheet.columns, sheet.graders), uses(choice.columns, choice.graders or ())
+    asked = [part.name for part in sheet.table.questions(Kind.COLUMN)]
+    changed = [heading for heading in guessed | chosen if guessed.get(heading) != chosen.get(heading)]
+    return {heading: chosen.get(heading, IGNORE) for heading in asked + changed}
+
+
 class ImportForm(Form):
     def __init__(self, page: Page, trial: str, sheet: Sheet) -> None:
         super().__init__(page)
@@ -100,7 +116,7 @@ class ImportForm(Form):
         self.boxes, self.graders, grid = {role: QComboBox() for role in ROLES}, TickList(), QGridLayout()
         for index, (title, (role, box)) in enumerate(zip(titles, self.boxes.items(), strict=True)):
             is_trait = bool(sheet.traits) and role == RATING
-            box.addItems(["", *(sheet.traits if is_trait else sheet.table.columns)])
+            box.addItems(["", *(sheet.traits if is_trait else sheet.table.headed)])
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(14)
             box.setCurrentText(
@@ -110,14 +126,15 @@ class ImportForm(Form):
             )
             grid.addWidget(label(title), index % 7, index // 7 * 2)
             grid.addWidget(box, index % 7, index // 7 * 2 + 1)
-        self.graders.fill(sheet.table.columns, sheet.graders)
+        self.graders.fill(sheet.table.headed, sheet.graders)
         self.graders.setFixedWidth(220)
         grid.addWidget(label(tr("Or one column for each grader")), 0, 4)
         grid.addWidget(self.graders, 1, 4, 6, 1)
         self.boxes[RATING].currentTextChanged.connect(lambda text: self.graders.setEnabled(not text))
         self.graders.setEnabled(not (sheet.traits or self.boxes[RATING].currentText()))
         text = tr("Which column of {file} holds what? Leave blank what it does not have.", file=sheet.table.path.name)
-        self.lay_out(tr("Import a table"), text, [("", grid)], tr("Import"))
+        text += "".join(f"\n{part.title}: {part.why}" for part in sheet.table.questions(Kind.COLUMN)[:3])
+        self.lay_out(tr("Import a table"), text, [("", grid)], tr("Next"))
 
         def start() -> None:
             graders = self.graders.ticked() if self.graders.isEnabled() else []
@@ -125,6 +142,14 @@ class ImportForm(Form):
                 role: "" if box.currentText() in graders else box.currentText() for role, box in self.boxes.items()
             }
             choice = Choice(columns, graders, columns.pop(RATING) if sheet.traits else "")
-            page.change(lambda lab, _, why: keeping.import_table(lab, trial, sheet.table.path, choice, why), page.tell)
+            path = sheet.table.path
+            table_import.import_table(
+                page,
+                lambda lab, _, why, reader: keeping.import_table(
+                    lab, trial, path, choice, why, replace(reader, remembered={})
+                ),
+                page.tell,
+                _said(sheet, choice),
+            )
 
         self.then(start)

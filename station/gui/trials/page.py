@@ -17,6 +17,7 @@ from station.reports.model import Block, Paragraph
 from station.reports.trials.summary import summary
 from station.trial import YIELD, Trial
 from station.workflows.lab import Lab
+from station.workflows.tables import reader_for
 from station.workflows.trials import keeping
 
 
@@ -80,5 +81,7 @@ class TrialsPage(LabPage):
 
     def _import(self) -> None:
         if path := choose_table(self, tr("Import a field layout or results")):
-            name, code_page = self._wanted, self.lab.settings.tables.code_page
-            self.tasks.run(lambda: open_sheet(path, code_page, Choice()), lambda sheet: ImportForm(self, name, sheet))
+            name, reader, scale = self._wanted, reader_for(self.lab.settings), self.trial.scale
+            self.tasks.run(
+                lambda: open_sheet(path, reader, Choice(), scale), lambda sheet: ImportForm(self, name, sheet)
+            )

@@ -8,6 +8,9 @@ from PyQt6.QtWidgets import QStackedWidget
 
 from calibration.suggestion import GradeModel
 from languages import fill_in, tr
+from station.files.points import read_points
+from station.files.tables.account import Reader
+from station.gui import table_import
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form, choose_table
 from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
@@ -144,21 +147,23 @@ class GradingTab(Page):
         self._end()
         self._begin(code, session)
 
-    def _learn(self, table: Path | None = None) -> None:
+    def _learn(self, table: Path | None = None, reader: Reader | None = None) -> None:
         species = self._panel.lot.species
 
         def learn(lab: Lab, _code: str, progress: Progress) -> GradeModel:
-            if table:
-                return suggesting.keep(
-                    lab, species, suggesting.learn_from_table(table, lab.settings.tables.code_page, progress)
-                )
+            if table and reader:
+                return suggesting.keep(lab, species, suggesting.learn_from_table(table, reader, progress))
             return suggesting.keep(lab, species, suggesting.learn_from_lots(lab, species, progress))
 
         self.change_slowly(tr("Learning"), learn, lambda model: self.tell(grade_model(model.card).text))
 
     def _learn_from_table(self) -> None:
         if path := choose_table(self, tr("A table of file, x, y and label")):
-            self._learn(path)
+            table_import.review_table(
+                self,
+                lambda _lab, _code, reader: read_points(path, reader, labelled=True),
+                lambda reader: self._learn(path, reader),
+            )
 
     def _end(self) -> None:
         if self.session:
@@ -172,7 +177,9 @@ class GradingTab(Page):
             self.tell(fill_in(text, **vars(done)), "caution" if done.changed else "good")
 
         if path := choose_table(self, tr("Import grades")):
-            self.change(lambda lab, code, why: grading.import_table(lab, code, path, why), told)
+            table_import.import_table(
+                self, lambda lab, code, why, reader: grading.import_table(lab, code, path, why, reader), told
+            )
 
     def _close(self) -> None:
         assert self._panel is not None

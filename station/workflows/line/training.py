@@ -9,11 +9,13 @@ from calibration.yam.geometry import Yam
 from calibration.yam.screening import Suspect
 from languages import tr
 from station.errors import InputError, ReasonNeededError
+from station.files.tables.account import Reader
 from station.files.yams import check_measurements, read_profiles
 from station.records.database import Transaction
 from station.records.line import TrainingCorrection, TrainingYam
 from station.text import required, tidy
 from station.workflows.lab import Lab
+from station.workflows.tables import reader_for
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,8 @@ def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = Fal
     return len(yams)
 
 
-def import_table(lab: Lab, collection: str, path: Path) -> int:
-    return add(lab, collection, read_profiles(path, lab.settings.tables.code_page))
+def import_table(lab: Lab, collection: str, path: Path, reader: Reader | None = None) -> int:
+    return add(lab, collection, read_profiles(path, reader or reader_for(lab.settings)))
 
 
 def correct(lab: Lab, collection: str, stored: TrainingYam, corrected: Yam | None, reason: str) -> None:

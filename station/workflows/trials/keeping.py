@@ -8,6 +8,7 @@ from pathlib import Path
 
 from languages import figure, phrase, tr
 from station.errors import InputError
+from station.files.tables.account import Reader
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
 from station.records.database import Transaction
@@ -17,6 +18,7 @@ from station.text import first_few, name_key, plural, printable, reason_for, req
 from station.trial import RATING, Observation, Plot, Scale, Trial, known_genotypes, measurement
 from station.workflows.history import daily
 from station.workflows.lab import Lab
+from station.workflows.tables import reader_for
 
 _IMPORTED = phrase("Imported a table")
 
@@ -84,9 +86,13 @@ def correct(
             records.trials.log(stored, phrase("Marked the checks"), first_few(marked))
 
 
-def import_table(lab: Lab, name: str, path: Path, choice: Choice, reason: str = "") -> str:
+def import_table(
+    lab: Lab, name: str, path: Path, choice: Choice, reason: str = "", reader: Reader | None = None
+) -> str:
     """A layout, observations or both: all rows or none. Says what was added."""
-    sheet = open_sheet(path, lab.settings.tables.code_page, choice)
+    with lab.database.reading() as records:
+        scale = _scale(_find(records, name))
+    sheet = open_sheet(path, reader or reader_for(lab.settings), choice, scale)
     with _changing(lab, name) as (records, stored):
         trials, known = records.trials, dict.fromkeys(records.trials.plots(stored).values())
         read = read_trial(sheet, _scale(stored), choice.trait, list(known))

@@ -3,8 +3,9 @@ import pytest
 
 from station import settings
 from station.errors import TableError
-from station.files import tables
 from station.files.grades import read_grades
+from station.files.tables import grids
+from station.files.tables.account import Reader
 
 EXPECTED = {("1", "João"): "full", ("1", "Conceição"): "partially full", ("2", "João"): "empty"}
 
@@ -12,7 +13,7 @@ EXPECTED = {("1", "João"): "full", ("1", "Conceição"): "partially full", ("2"
 @pytest.fixture
 def read(tmp_path):
     spellings = settings.spellings(settings.load(tmp_path).schemes["four-grade"])
-    return lambda path: {(e.seed, e.evaluator): e.grade for e in read_grades(path, spellings, "cp1252", "L1")}
+    return lambda path: {(e.seed, e.evaluator): e.grade for e in read_grades(path, spellings, Reader("cp1252"), "L1")}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -85,9 +86,9 @@ def test_a_foreign_file_is_refused(read, tmp_path, content):
 
 def test_size_limits(read, table, monkeypatch):
     path = table("seed,A", "1,full", "2,full")
-    monkeypatch.setattr(tables, "MAX_CELLS", 5)
+    monkeypatch.setattr(grids, "MAX_CELLS", 5)
     with pytest.raises(TableError, match="more than 5 cells"):
         read(path)
-    monkeypatch.setattr(tables, "MAX_BYTES", 5)
+    monkeypatch.setattr(grids, "MAX_BYTES", 5)
     with pytest.raises(TableError, match="larger than"):
         read(path)

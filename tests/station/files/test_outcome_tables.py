@@ -2,11 +2,12 @@ import pytest
 
 from station.errors import TableError
 from station.files.outcomes import read_outcomes
+from station.files.tables.account import Reader
 
 
 def test_a_seed_listed_at_every_count_dates_from_the_one_that_settled_it(table):
     lines = ["1;14;normal;", "1;7;Normal;", "2;7;dormente;", "2;14;anormal;", "3;7;;", "3;21;morta;inviável"]
-    seeds = read_outcomes(table("Semente;Dia;Resultado;TZ", *lines), "cp1252", "L1").seeds
+    seeds = read_outcomes(table("Semente;Dia;Resultado;TZ", *lines), Reader("cp1252"), "L1").seeds
     assert {s.seed: (s.day, s.outcome, s.viable) for s in seeds} == {
         1: (7, "normal", None),
         2: (14, "abnormal", None),
@@ -16,7 +17,7 @@ def test_a_seed_listed_at_every_count_dates_from_the_one_that_settled_it(table):
 
 def test_replicate_counts_skip_the_lines_of_counts_to_come(table):
     path = table("rep,day,seeds,normal,dead", "A,7,100,40,", "A,14,100,,")
-    (entry,) = read_outcomes(path, "cp1252", "L1").counts
+    (entry,) = read_outcomes(path, Reader("cp1252"), "L1").counts
     assert (entry.replicate, entry.day, entry.sown, entry.counts["normal"], entry.counts["dead"]) == (
         "A",
         7,
@@ -39,4 +40,4 @@ def test_replicate_counts_skip_the_lines_of_counts_to_come(table):
 )
 def test_a_bad_table_names_its_row(table, lines, cause):
     with pytest.raises(TableError, match=cause):
-        read_outcomes(table(*lines), "cp1252", "L1")
+        read_outcomes(table(*lines), Reader("cp1252"), "L1")

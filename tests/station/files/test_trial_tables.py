@@ -1,6 +1,7 @@
 import pytest
 
 from station.errors import TableError
+from station.files.tables.account import Reader
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
 from station.trial import Plot, Scale
@@ -12,7 +13,7 @@ RATINGS = {("NA", "Ana"): 2, ("NA", "Bo"): 3, ("007", "Ana"): 5, ("3003.10", "Bo
 def read(table):
     def go(*lines, scale=None, known=(), **choice):
         return read_trial(
-            open_sheet(table(*lines), "cp1252", Choice(**choice)),
+            open_sheet(table(*lines), Reader("cp1252"), Choice(**choice)),
             scale and Scale.parse(scale),
             choice.get("trait", ""),
             known,
@@ -54,7 +55,6 @@ def test_every_shape_of_table_gives_the_same_ratings(read, lines, choice):
         ("9,G9,Ana,good", None, "row 11: rating is 'good'"),
         ("0,G0,Ana,4", None, "row 11: .* 4 here and 1 in row 2"),
         ("0,G9,Bo,4", None, "row 11: the plot 0 has the genotype 'G9' here"),
-        ("Total,,,25", None, "row 11: it is a row of totals"),
     ],
 )
 def test_a_bad_row_is_named(read, last, scale, cause):

@@ -34,6 +34,7 @@ def test_from_a_layout_to_blind_ratings_to_a_report(operator, page, lab, table, 
     operator.form.boxes["genotype"].setCurrentText("Acesso")
     operator.form.graders.item(2).setCheckState(Qt.CheckState.Unchecked)
     operator.submit()
+    operator.submit()
     entry = show(operator, page, page.entry)
     entry.grader.setEditText("Ana")
     operator.click(entry.start)

@@ -131,6 +131,7 @@ def test_no_page_shows_a_result_until_grading_is_closed(operator, window, xrayed
     operator.open()
     operator.will_choose(three_evaluators)
     operator.click(window.xray.grading.import_table)
+    operator.submit()
     start_grading(operator, "D")
     window.go_to(window.report)
     operator.wait()

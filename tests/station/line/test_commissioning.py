@@ -44,6 +44,10 @@ def test_a_cutter_moves_only_once_it_is_commissioned(lab, build):
     assert (seen.count(100) > 10, seen.count(200) > 10, rig.along_mm, rig.cuts_mm) == (True, True, 0, [])
 
 
+def test_no_commissioning_is_said_in_words():
+    assert commissioning.describe(None) == "Not commissioned."
+
+
 def test_it_is_for_that_protocol_and_port_alone(lab):
     Rig(lab, "grbl", port="COM3").commission()
     assert gate(Rig(lab, "grbl", port="com3")).commissioning

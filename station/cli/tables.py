@@ -1,0 +1,90 @@
+"""What every command that reads a table has: the options that answer its questions, and its account."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Annotated, Any, Literal
+
+import typer
+
+from languages import tr
+from station.cli.output import say, warn
+from station.errors import InputError
+from station.files.tables.account import IGNORE, OTHER_SHEETS, USE, Account, Kind
+
+
+def _repeated(flag: str, metavar: str, summary: str) -> Any:
+    return Annotated[list[str] | None, typer.Option(flag, metavar=metavar, help=summary)]
+
+
+_OPTIONS = {
+    "column": _repeated("--column", "ROLE=HEADING", "Say what a column of the table holds."),
+    "use": _repeated("--use", "HEADING", "Take this column as an evaluator's or a grader's."),
+    "ignore": _repeated("--ignore", "HEADING", "Pass this column over."),
+    "sheet": _repeated("--sheet", "NAME", "Read this sheet of the workbook. Give it for each."),
+    "keep_row": _repeated("--keep-row", "ROW", "Take this row as data."),
+    "skip_row": _repeated("--skip-row", "ROW", "Pass this row over."),
+    "dates": Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="The order in dates such as 03/04/2026.")],
+}
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """The command's first parameter, ``reader``, gives way to the options. One that it has itself stays its own."""
+    signature = inspect.signature(command)
+    added = [name for name in _OPTIONS if name not in signature.parameters]
+
+    @wraps(command)
+    def reading(**given: Any) -> None:
+        from station import settings
+        from station.workflows.tables import reader_for
+
+        answers = _answers(**{name: given.pop(name) for name in added})
+        accounts: dict[object, Account] = {}
+        reader = replace(
+            reader_for(settings.load_station(settings.data_folder())),
+            answers=answers,
+            tell=lambda account: accounts.update({account.path: account}),
+        )
+        command(reader, **given)
+        for account in accounts.values():
+            (warn if given.get("as_json") else say)("\n".join(account.lines()))
+
+    parameters = list(signature.parameters.values())[1:]
+    parameters += [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_OPTIONS[name])
+        for name in added
+    ]
+    reading.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    reading.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return reading
+
+
+def warn_of(account: Account) -> None:
+    """For a command that must give the account before it acts."""
+    warn("\n".join(account.lines()))
+
+
+def _answers(
+    dates: str | None, column: list[str] | None = None, **named: list[str] | None
+) -> dict[tuple[Kind, str], str]:
+    meanings = {
+        "use": (Kind.COLUMN, USE),
+        "ignore": (Kind.COLUMN, IGNORE),
+        "sheet": (Kind.SHEET, USE),
+        "keep_row": (Kind.ROW, USE),
+        "skip_row": (Kind.ROW, IGNORE),
+    }
+    answers = {(kind, name): answer for option, (kind, answer) in meanings.items() for name in named[option] or ()}
+    if named["sheet"]:
+        answers[Kind.SHEET, OTHER_SHEETS] = IGNORE
+    if dates:
+        answers[Kind.DATES, ""] = dates
+    for text in column or ():
+        role, sign, heading = text.partition("=")
+        if not sign:
+            raise InputError(
+                tr("--column {wrong} names no heading. Write it as role=heading, such as genotype=Entry.", wrong=text)
+            )
+        answers[Kind.COLUMN, heading.strip()] = role.strip().lower()
+    return answers

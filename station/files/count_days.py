@@ -1,0 +1,86 @@
+"""The count day of each row of outcomes: as written, from its date, or as the user gave it."""
+
+from datetime import date
+
+from languages import tr
+from station.files.tables.account import Fate, Kind, Part, Reader
+from station.files.tables.cells import Row
+from station.files.tables.dates import DAY_FIRST, MONTH_FIRST, read_date
+from station.files.tables.table import Table
+from station.settings import MAX_COUNT_DAY
+
+_ORDERS = (DAY_FIRST, MONTH_FIRST)
+
+
+def _is_date(cell: str) -> bool:
+    return any(read_date(cell, order) for order in _ORDERS)
+
+
+class CountDays:
+    """Making one settles the table's columns of days and dates."""
+
+    def __init__(self, table: Table, reader: Reader, default: int | None, sown_on: date | None) -> None:
+        self._default, self._sown_on = default, sown_on
+        table.use("day")
+        if not all(row.text("day") for row in table.rows):
+            table.use("date")
+            if not {"day", "date"} & set(table.columns):
+                self._ask_about_other_dates(table)
+        self._has = {"day", "date"} & set(table.columns)
+        self._has_dates = any(map(self._date_in, table.rows))
+        if default is not None and not self._has_dates and not all(row.text("day") for row in table.rows):
+            table.remark(tr("Rows that give no day are counted on day {day}.", day=default))
+        self._order = self._order_of(table, next(iter(reader.said_of(Kind.DATES).values()), None))
+
+    def of(self, row: Row) -> int:
+        if text := self._date_in(row):
+            return self._days_since_sowing(row, text)
+        day = row.optional_number("day")
+        if day is None and self._default is not None and not self._has_dates:
+            return self._default
+        if day is None:
+            raise row.error(tr("the count day is missing. Give the days since sowing in a column named day."))
+        return day
+
+    def _date_in(self, row: Row) -> str:
+        day = row.text("day") if "day" in self._has else ""
+        if day:
+            return day if _is_date(day) else ""
+        return row.text("date") if "date" in self._has else ""
+
+    def _days_since_sowing(self, row: Row, text: str) -> int:
+        counted_on = read_date(text, self._order)
+        if counted_on is None:
+            raise row.error(tr("{text!r} is not a date. Write it as year-month-day, such as 2026-03-31.", text=text))
+        if self._sown_on is None:
+            raise row.error(tr("it has a date, but the test has no sowing date. Set one, as with --sown."))
+        if counted_on <= self._sown_on:
+            raise row.error(tr("its date, {counted_on}, is not after the sowing.", counted_on=counted_on))
+        return (counted_on - self._sown_on).days
+
+    def _order_of(self, table: Table, said: str | None) -> str:
+        """Of day and month. Often only one order puts every date within the test."""
+        texts = list(dict.fromkeys(filter(None, map(self._date_in, table.rows))))
+        readings = {order: [read_date(text, order) for text in texts] for order in _ORDERS}
+        if readings[DAY_FIRST] == readings[MONTH_FIRST]:
+            return DAY_FIRST
+        faults = {order: sum(not self._is_possible(day) for day in readings[order]) for order in _ORDERS}
+        order = said or min(_ORDERS, key=faults.__getitem__)
+        is_open = not said and not any(faults.values())
+        question = tr("Does the day or the month come first?") if is_open else ""
+        options = tr("Say so with {yes} or {no}.", yes="--dates dmy", no="--dates mdy")
+        fate = Fate.ASKED if is_open else Fate.USED
+        table.note(Part(Kind.DATES, "", fate, question, ", ".join(texts[:3]), order, _ORDERS, options))
+        return order
+
+    def _is_possible(self, counted_on: date | None) -> bool:
+        if counted_on is None or self._sown_on is None:
+            return counted_on is not None
+        return 0 < (counted_on - self._sown_on).days <= MAX_COUNT_DAY
+
+    @staticmethod
+    def _ask_about_other_dates(table: Table) -> None:
+        for column in table.columns:
+            cells = {row.text(column) for row in table.rows} - {""}
+            if column != "lot" and cells and all(map(_is_date, cells)):
+                table.ask(column, tr("Does it hold the dates of the counts?"), "date")
