@@ -25,6 +25,10 @@ class ReasonNeededError(InputError):
     """A correction that the lot's history must explain. The same request with a reason will do."""
 
 
+class StaleError(InputError):
+    """An edit of something that has been changed elsewhere since it was shown."""
+
+
 class RejectedError(InputError):
     """A capture that is not fit to keep."""
 

@@ -5,6 +5,7 @@ import platform
 import re
 import tomllib
 from collections.abc import Mapping
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,11 +14,13 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from languages import ENGLISH, tr
-from station.errors import SettingsError
+from station.errors import RecordsError, SettingsError
 from station.text import fold, name_key
 
 STATION_FILE = "station.toml"
 SPECIES_FILE = "species.toml"
+FIRST_SPECIES_FILE = "first_species.toml"
+"""What a lab's species.toml leaves out comes from here, so that no later release changes it unasked."""
 DEVICES_FILE = "devices.toml"
 MAX_COUNT_DAY = 730
 
@@ -132,13 +135,16 @@ class SpeciesSettings(_Section):
     default: SpeciesRules
     species: dict[str, SpeciesRules]
     schemes: dict[str, dict[str, Grade]]
+    declined: list[str] = []
+    """Packaged values that were offered to the lab."""
 
     @model_validator(mode="before")
     @classmethod
     def _inherit_default(cls, values: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(values["species"], dict):
             return values
-        entries = {name: _overlay(values["default"], entry) for name, entry in values["species"].items()}
+        species = _with_own_values_first(values["species"])
+        entries = {name: _overlay(values["default"], entry) for name, entry in species.items()}
         return values | {"species": entries}
 
     @model_validator(mode="after")
@@ -163,22 +169,47 @@ class SpeciesSettings(_Section):
         return self
 
     def rules_for(self, species: str) -> SpeciesRules:
-        return self.species.get(self._entry_for(species), self.default)
+        matches = self._entries_for(species)
+        own_names = [entry for entry, name in matches if name == entry]
+        return self.species[(own_names or [matches[0][0]])[-1]] if matches else self.default
 
     def species_key(self, species: str) -> str:
         """What the lots of one species share, whichever of its names and authors they give."""
-        return " ".join(name_key(self._entry_for(species) or species).split()[:2])
+        entry = next((entry for entry, _ in self._entries_for(species)), species)
+        return " ".join(name_key(entry).split()[:2])
 
-    def _entry_for(self, species: str) -> str:
-        """The one with the longest name or synonym that the species begins with, word for word."""
+    def _entries_for(self, species: str) -> list[tuple[str, str]]:
+        """Those with the longest name or synonym that the species begins with, word for word; each with that name."""
         words = name_key(species) + " "
         matches = [
-            (len(name), entry)
+            (entry, name)
             for entry, rules in self.species.items()
             for name in (entry, *rules.synonyms)
             if words.startswith(name_key(name) + " ")
         ]
-        return max(matches, key=lambda match: match[0])[1] if matches else ""
+        longest = max((len(name_key(name)) for _, name in matches), default=0)
+        return [(entry, name) for entry, name in matches if len(name_key(name)) == longest]
+
+
+def _with_own_values_first(species: dict[str, Any]) -> dict[str, Any]:
+    """A lab may have its own entry for a packaged species, under another of its names. Both then get its values."""
+    given = [tomllib.loads(default_text(name))["species"] for name in (FIRST_SPECIES_FILE, SPECIES_FILE)]
+    entries = {name: entry for name, entry in species.items() if isinstance(entry, dict)}
+    names = {name: _names_of(name, entry) for name, entry in entries.items()}
+    merged = dict(species)
+    for packaged in [name for name in entries if name in given[-1] or name in given[0]]:
+        entry = entries[packaged]
+        untouched = [key for key in entry if any(entry[key] == each.get(packaged, {}).get(key) for each in given)]
+        for name in [name for name in entries if name not in given[-1] and names[name] & names[packaged]]:
+            own = {key: value for key, value in entries[name].items() if key != "synonyms"}
+            merged[name] = entry | {"synonyms": []} | entries[name]
+            merged[packaged] = merged[packaged] | {key: own[key] for key in own if key in untouched or key not in entry}
+    return merged
+
+
+def _names_of(name: str, entry: dict[str, Any]) -> set[str]:
+    synonyms = entry.get("synonyms")
+    return {name_key(str(each)) for each in (name, *(synonyms if isinstance(synonyms, list) else ()))}
 
 
 class PortSettings(_Section):
@@ -240,8 +271,8 @@ class DeviceSettings(_Section):
     cutter: CutterSettings
 
 
-class Settings(StationSettings, SpeciesSettings, DeviceSettings):
-    """All the files together."""
+class Settings(StationSettings, DeviceSettings):
+    """One PC's own. The species may be on a share, and are read apart."""
 
 
 _MODELS: dict[str, type[BaseModel]] = {
@@ -269,11 +300,12 @@ def read_text(path: Path) -> str:
 def check(path: Path, text: str) -> dict[str, Any]:
     """The values that ``text`` would give as the settings file ``path``."""
     try:
-        values = _overlay(tomllib.loads(default_text(path.name)), tomllib.loads(text))
+        base = default_text(FIRST_SPECIES_FILE if path.name == SPECIES_FILE else path.name)
+        values = _overlay(tomllib.loads(base), tomllib.loads(text))
         _MODELS[path.name].model_validate(values)
         _check_text(path, values)
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(tr("{path}: {error}. Correct that line.", path=path, error=error)) from None
+        raise SettingsError(_unparsed(path, text, error)) from None
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
@@ -283,6 +315,19 @@ def check(path: Path, text: str) -> dict[str, Any]:
             tr("{path}: {where}{problem}. Correct it.", path=path, where=where + ": " if where else "", problem=problem)
         ) from None
     return values
+
+
+def _unparsed(path: Path, text: str, error: tomllib.TOMLDecodeError) -> str:
+    at = re.search(r"line (\d+)", str(error))
+    line = "".join(text.split("\n")[int(at[1]) - 1 : int(at[1])]) if at else text.rstrip().rpartition("\n")[2]
+    if "\\" not in line:
+        return tr("{path}: {error}. Correct that line.", path=path, error=error)
+    return tr(
+        "{path}: {error}. Put a Windows path in single quotes, as in {example}, or write each backslash twice.",
+        path=path,
+        error=error,
+        example=r"'C:\Exports'",
+    )
 
 
 def _check_text(path: Path, value: Any, key: str = "a name") -> None:
@@ -305,14 +350,33 @@ def _check_text(path: Path, value: Any, key: str = "a name") -> None:
 def load(folder: Path) -> Settings:
     """Read the settings without creating or changing anything in the folder."""
     values = check(folder / STATION_FILE, read_text(folder / STATION_FILE))
-    for path in (Path(values["records"]["shared_folder"] or folder) / SPECIES_FILE, folder / DEVICES_FILE):
-        values |= check(path, read_text(path))
+    values |= check(folder / DEVICES_FILE, read_text(folder / DEVICES_FILE))
     return Settings.model_validate(values)
 
 
-def load_station(folder: Path) -> StationSettings:
-    """This PC's own, for work that needs no species and so no share."""
-    return StationSettings.model_validate(check(folder / STATION_FILE, read_text(folder / STATION_FILE)))
+def species_text(folder: Path, records: RecordsSettings) -> str:
+    """A share that is not mounted may look like an empty folder. The packaged rules must not stand in for it."""
+    path = Path(records.shared_folder or folder) / SPECIES_FILE
+    if records.shared_folder and not path.is_file():
+        raise RecordsError(
+            tr(
+                "The shared folder {shared} cannot be reached, or has lost the lab's {file}. Check the network and "
+                "that the share is mounted. If the file is lost, put it back from a backup.",
+                shared=path.parent,
+                file=SPECIES_FILE,
+            )
+        )
+    return read_text(path)
+
+
+@lru_cache(4)
+def parse_rules(path: Path, text: str) -> SpeciesSettings:
+    return SpeciesSettings.model_validate(check(path, text))
+
+
+def load_rules(folder: Path) -> SpeciesSettings:
+    records = load(folder).records
+    return parse_rules(Path(records.shared_folder or folder) / SPECIES_FILE, species_text(folder, records))
 
 
 def language(folder: Path) -> str:

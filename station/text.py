@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from languages import figure, tr
 from station.errors import InputError, ReasonNeededError
@@ -12,6 +13,7 @@ MAX_TEXT = 500
 _LONGEST_LIST = 100_000
 
 
+@lru_cache(4096)
 def fold(text: str) -> str:
     """Only the letters and digits, without case or accents: for headers, grades and other fixed words."""
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if c.isalnum())
@@ -32,9 +34,14 @@ def spelling_key(name: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", name_key(name))
 
 
+def without_overrides(text: str) -> str:
+    """Without the marks that would turn the rest of a line round. Hebrew and Arabic need none of them."""
+    return re.sub("[\u202a-\u202e\u2066-\u2069]", "", text)
+
+
 def tidy(text: str, what: str, limit: int = MAX_TEXT) -> str:
     """One line of printable text, which may be empty."""
-    line = " ".join(unicodedata.normalize("NFC", text).split())
+    line = " ".join(unicodedata.normalize("NFC", without_overrides(text)).split())
     if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in line):
         raise InputError(tr("The {what} {line!r} holds a control character. Type it again.", what=what, line=line))
     if len(line) > limit:

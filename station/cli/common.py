@@ -1,6 +1,7 @@
 """The options and helpers that the commands share."""
 
 import inspect
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from languages import tr
+from station.cli.output import warn
 from station.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,6 +39,8 @@ def _careful(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def checked(**given: Any) -> Any:
+        if sys.platform == "win32":
+            given = {name: _expanded(value) for name, value in given.items()}
         outputs = {name: given[name] for name in outputs_of(command) if given[name] is not None}
         for name, output in outputs.items():
             values = [value for other, value in given.items() if other != name]
@@ -45,6 +49,21 @@ def _careful(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(**given)
 
     return checked
+
+
+def _expanded(value: Any) -> Any:
+    """Windows' shell leaves ``~``, ``%NAME%`` and ``*`` to the program. They mean something only in a path."""
+    if isinstance(value, Path):
+        return value if value.exists() else Path(os.path.expandvars(value)).expanduser()
+    if isinstance(value, list) and all(isinstance(item, Path) for item in value):
+        return [found for path in value for found in _matching(_expanded(path))]
+    return value
+
+
+def _matching(path: Path) -> list[Path]:
+    if path.exists() or not any(sign in str(path) for sign in "*?"):
+        return [path]
+    return sorted(Path(path.anchor).glob(str(path.relative_to(path.anchor)))) or [path]
 
 
 def _check_output(output: Path, others: list[Path]) -> None:
@@ -94,7 +113,9 @@ def open_lab(operator: str | None = None) -> "closing[Lab]":
     from station.settings import data_folder
     from station.workflows.lab import Lab
 
-    return closing(Lab(data_folder(), operator))
+    lab = Lab(data_folder(), operator)
+    lab.notify = warn
+    return closing(lab)
 
 
 def open_existing_lab() -> "closing[Lab]":

@@ -175,22 +175,35 @@ def capture(
 def references(
     collection: Annotated[str | None, typer.Argument(metavar="[SET]")] = None,
     withdraw: Annotated[int | None, typer.Option(help="Take this capture out of the set.")] = None,
+    reason: Reason = "",
+    by: By = None,
 ) -> None:
     """List the sets of references, or the captures of one."""
     from station.workflows.lightbox import references as workflow
 
-    with open_lab() as lab:
+    with open_lab(by) as lab:
         if withdraw is not None:
-            workflow.withdraw(lab, collection or "", withdraw)
+            workflow.withdraw(lab, collection or "", withdraw, reason)
         if collection is None:
             say("\n".join(workflow.collections(lab)) or tr("There are no references yet."))
             return
         rows: list[list[Cell]] = [
             [c.id, c.cultivar, c.origin, c.taken_on, c.seeds, c.name] for c in workflow.captured(lab, collection)
         ]
+        withdrawals = workflow.withdrawals(lab, collection)
     print_blocks(
         [Table(collection, [tr("Capture"), tr("Cultivar"), tr("Lot"), tr("Day"), tr("Seeds"), tr("File")], rows)]
     )
+    for each in withdrawals:
+        say(
+            tr(
+                "Capture {capture_id} was withdrawn by {by} on {day}: {reason}",
+                capture_id=each.capture_id,
+                by=each.recorded_by,
+                day=each.recorded_at[:10],
+                reason=each.reason,
+            )
+        )
 
 
 @purity_app.command()

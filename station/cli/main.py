@@ -22,6 +22,7 @@ from station.cli import (
     lightbox,
     line,
     lots,
+    rules,
     safekeeping,
     trials,
     xray,
@@ -50,6 +51,7 @@ app.command()(trials.stability)
 app.command()(grades.viability)
 app.command()(cultivar.tray)
 app.command()(lots.report)
+app.command()(rules.rules)
 for command in (safekeeping.backup, safekeeping.restore, safekeeping.verify, safekeeping.move):
     app.command()(command)
 line.app.command()(gauges.gauge)
@@ -121,7 +123,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A Windows pipe cannot carry every character.
     try:
-        app(prog_name="seedlab")
+        app(prog_name="seedlab", windows_expand_args=False)
     except Exception as error:
         if failure := explain(error):
             warn(failure.message)

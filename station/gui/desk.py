@@ -23,6 +23,8 @@ class Desk(QObject):
     """What the pages show may be out of date."""
     notice = pyqtSignal(str, str)
     """A message and its tone."""
+    noticed = pyqtSignal(str)
+    """Something that stops no work, and must stay in sight."""
     step_wanted = pyqtSignal(Step)
 
     def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
@@ -30,6 +32,7 @@ class Desk(QObject):
         self.lab, self.simulators = lab, simulators
         self.tasks = Tasks()
         self.code = ""
+        lab.notify = self.noticed.emit
 
     def open(self, code: str) -> None:
         if code != self.code:

@@ -104,7 +104,7 @@ class LotForm(Form):
     def __init__(self, parent: QWidget, desk: Desk, lot: Lot | None) -> None:
         super().__init__(parent)
         self._desk, self._lot = desk, lot
-        today, known = desk.lab.today(), list(desk.lab.settings.species)
+        today, known = desk.lab.today(), list(desk.lab.rules_last_seen.species)
         details = lot.details if lot else LotDetails("", received_on=today)
         self.code, self.reason = QLineEdit(lot.code if lot else ""), QLineEdit()
         self.code.setEnabled(lot is None)
@@ -144,7 +144,7 @@ class LotForm(Form):
         self.submit_to(desk.tasks, self._read, self._stored)
 
     def _rules(self, species: str) -> str:
-        rules = self._desk.lab.settings.rules_for(species)
+        rules = self._desk.lab.rules_last_seen.rules_for(species)
         text = (
             tr("Counts on days {days}. Minimum {minimum}%.")
             if rules.minimum_germination

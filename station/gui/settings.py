@@ -6,7 +6,9 @@ from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
 from languages import NAMES, tr
+from station.errors import StaleError
 from station.gui.desk import Desk, LabPage
+from station.gui.dialogs import Form
 from station.gui.safekeeping import Safekeeping
 from station.gui.widgets import DecimalField, button, column, label, panel, row
 from station.workflows import configuration
@@ -64,12 +66,19 @@ class SettingsPage(LabPage):
         self.setLayout(column((cards, 1), row(self.safekeeping, None, self.save), margin=16, spacing=12))
 
     def refresh(self) -> None:
-        """Loads once, so that a visit to another page loses nothing that was typed."""
-        if self._loaded is None:
-            self.load(lambda lab, _: configuration.species_text(lab), self._show)
+        """A visit to another page loses nothing that was typed."""
+        self.load(lambda lab, _: lab.species_text(), self._show if self._loaded is None else self._show_if_unedited)
+
+    def _show_if_unedited(self, species: str) -> None:
+        if self.species.toPlainText() == self._loaded != species:
+            self._show_species(species)
+
+    def _show_species(self, species: str) -> None:
+        self._loaded = species
+        self.species.setPlainText(species)
 
     def _show(self, species: str) -> None:
-        current, self._loaded = self.lab.settings, species
+        current = self.lab.settings
         self.language.setCurrentIndex(self.language.findData(current.language))
         self.name.setText(current.lab.name)
         self.address.setText(current.lab.address)
@@ -77,7 +86,7 @@ class SettingsPage(LabPage):
         self.backup_folder.setText(current.backup.folder)
         self.code_page.setText(current.tables.code_page)
         self.pitch.setValue(current.xray.detector_pitch_mm or 0)
-        self.species.setPlainText(species)
+        self._show_species(species)
 
     def _choose(self, field: QLineEdit) -> None:
         if folder := QFileDialog.getExistingDirectory(self, tr("Choose a folder"), field.text()):
@@ -92,7 +101,16 @@ class SettingsPage(LabPage):
             "xray": {"export_folder": self.export_folder.text(), "detector_pitch_mm": self.pitch.value() or None},
         }
         species = self.species.toPlainText() if self.species.toPlainText() != self._loaded else None
-        self.change(lambda lab, *_: configuration.save(lab, station, species), self._saved)
+        before = self._loaded
+        self.tasks.run(lambda: configuration.save(self.lab, station, species, before), self._saved, self._not_saved)
+
+    def _not_saved(self, error: Exception) -> None:
+        if not isinstance(error, StaleError):
+            self.tasks.show_error(error)
+            return
+        text = f"{error} {tr('Load the present ones, and make your change again. What you typed will be lost.')}"
+        form = Form(self).lay_out(tr("Changed elsewhere"), text, [], tr("Load the present ones"))
+        form.then(lambda: self.load(lambda lab, _: lab.species_text(), self._show_species))
 
     def _restored(self) -> None:
         self._loaded = None
@@ -101,3 +119,4 @@ class SettingsPage(LabPage):
     def _saved(self, _: None) -> None:
         self._loaded = None
         self.tell(tr("The settings are saved."))
+        self.desk.changed.emit()

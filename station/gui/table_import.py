@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QComboBox
 
 from languages import tr
@@ -25,6 +26,13 @@ class _PreviewedError(Exception):
 
     def __init__(self, account: Account) -> None:
         self.account = account
+
+
+class _Choice(QComboBox):
+    """Scrolling the list past it must not change an answer."""
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        event.ignore()
 
 
 def _stop(account: Account) -> None:
@@ -128,7 +136,7 @@ class AccountForm(Form):
         self.preview.fill(account.preview[1:])
 
     def _box(self, part: Part) -> QComboBox:
-        box = QComboBox()
+        box = _Choice()
         box.setPlaceholderText(tr("Choose"))
         for answer in part.choices:
             box.addItem(_taken_as(part, answer), answer)

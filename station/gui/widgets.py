@@ -1,6 +1,6 @@
 """Small builders. Labels made here show their text as it is, never as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
 
 from PyQt6.QtCore import Qt
@@ -16,6 +16,8 @@ from PyQt6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QListWidget,
+    QListWidgetItem,
     QPushButton,
     QSizePolicy,
     QTableWidget,
@@ -163,6 +165,22 @@ class DataTable(QTableWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+class TickList(QListWidget):
+    """Names, each with a tick box."""
+
+    def fill(self, names: Iterable[str], ticked: Iterable[str]) -> None:
+        self.clear()
+        ticked = set(ticked)
+        for name in names:
+            QListWidgetItem(name, self).setCheckState(
+                Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+            )
+
+    def ticked(self) -> list[str]:
+        items = map(self.item, range(self.count()))
+        return [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
 
 
 class DecimalField(QDoubleSpinBox):

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from station.errors import RecordsError, SettingsError
 
 _WAIT_SECONDS, _ASKING_SECONDS = 30, 10
 _WRITE_LOCK = 0x5EED1AB
+_LONGEST_LOG_BYTES = 4_000_000
 
 
 class Sqlite:
@@ -26,9 +27,21 @@ class Sqlite:
 
     def begin(self, connection: Connection, *, write: bool) -> Any:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        return write
 
-    def commit(self, connection: Connection, _ticket: Any) -> None:
+    def commit(self, connection: Connection, ticket: Any) -> None:
         connection.commit()
+        with suppress(OSError, sqlite3.Error):  # The change is safe in the log, and a later one will try again.
+            if ticket and self.path.with_name(f"{self.path.name}-wal").stat().st_size > _LONGEST_LOG_BYTES:
+                self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        """Under the write lock. Before SQLite 3.51.3, a commit during one could lose data: the WAL-reset bug."""
+        with closing(sqlite3.connect(self.path, timeout=0.1)) as lock, closing(sqlite3.connect(self.path)) as copier:
+            _configure(lock)
+            _configure(copier)
+            lock.execute("BEGIN IMMEDIATE")
+            copier.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def prepare(self) -> None:
         """For a new file, which keeps the setting. SQLite does not wait for another process that is doing the same."""
@@ -44,11 +57,12 @@ class Sqlite:
                 time.sleep(0.02)
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
+def _configure(connection: sqlite3.Connection, _record: object = None) -> None:
     # Left to itself the driver would begin late, and commit before DDL.
     connection.isolation_level = None
-    for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
+    for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "wal_autocheckpoint = 0"):
         connection.execute(f"PRAGMA {pragma}")
+    connection.execute(f"PRAGMA journal_size_limit = {_LONGEST_LOG_BYTES}")
 
 
 class Postgres:
@@ -98,7 +112,26 @@ class Postgres:
                 raise
 
     def prepare(self) -> None:
-        """The server's administrator makes the database."""
+        """The server's administrator makes the database, which must hold any text and take Seedlab's tables."""
+        with self.engine.connect() as connection:
+            encoding = connection.scalar(text("SHOW server_encoding"))
+            may_create = connection.scalar(text("SELECT has_schema_privilege(current_schema(), 'CREATE')"))
+        if encoding != "UTF8":
+            raise RecordsError(
+                tr(
+                    "Seedlab cannot use {name}: its encoding is {encoding}. Have it made again with ENCODING 'UTF8'.",
+                    name=self.name,
+                    encoding=encoding,
+                )
+            )
+        if not may_create:
+            raise RecordsError(
+                tr(
+                    "Seedlab cannot use {name}: this user has no right to make tables in its schema. Have the "
+                    "administrator make the user its owner, or GRANT CREATE ON SCHEMA public.",
+                    name=self.name,
+                )
+            )
 
     def _was_committed(self, ticket: str) -> bool:
         deadline = time.monotonic() + _ASKING_SECONDS

@@ -1,6 +1,6 @@
 """The database: opened, brought up to date, and used one transaction at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -46,11 +46,21 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, place: Path | str, backups: Path | None = None, *, revision: str | None = None) -> None:
-        """A file, or a PostgreSQL URL. Before it is migrated, a copy goes into ``backups``."""
+    def __init__(
+        self,
+        place: Path | str,
+        backups: Path | None = None,
+        *,
+        revision: str | None = None,
+        when_new: Callable[[], object] = lambda: None,
+    ) -> None:
+        """A file, or a PostgreSQL URL. Before it is migrated, a copy goes into ``backups``.
+
+        ``when_new`` is called before an empty database gets its tables.
+        """
         self.backend = Sqlite(place) if isinstance(place, Path) else Postgres(place)
         try:
-            self._migrate(revision, backups)
+            self._migrate(revision, backups, when_new)
         except BaseException:
             self.close()
             raise
@@ -117,7 +127,7 @@ class Database:
                 raise DamageError(tr("{text} Restore them from a backup.", text=text)) from error
             raise RecordsError(f"{text} {tr(self.backend.advice)}") from error
 
-    def _migrate(self, revision: str | None, backups: Path | None) -> None:
+    def _migrate(self, revision: str | None, backups: Path | None, when_new: Callable[[], object]) -> None:
         """Migrations are named ``v<revision>_<subject>.py``, so that most starts need not load Alembic."""
         known = sorted(path.name[1:].partition("_")[0] for path in (_MIGRATIONS / "versions").glob("v*.py"))
         with self.connected(write=False) as connection:
@@ -131,6 +141,7 @@ class Database:
         if current is None:
             with self._explained():
                 self.backend.prepare()
+            when_new()
         elif backups:
             with replacing(backups / f"seedlab-{current}-{datetime.now():%Y%m%d-%H%M%S}.sqlite") as path:
                 self.snapshot(path)

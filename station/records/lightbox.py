@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from station.records import schema
 from station.records.repository import Repository
@@ -49,20 +49,46 @@ class StoredModel:
     card: dict[str, Any]
 
 
-class LightboxRecords(Repository):
-    def add_calibration(self, camera: str, sha256: str) -> None:
-        self._add(schema.calibrations, camera=camera, sha256=sha256)
+@dataclass(frozen=True)
+class Withdrawal:
+    """Of a reference capture."""
 
-    def calibrations(self) -> dict[str, StoredCalibration]:
-        """The one in force for each camera."""
-        rows = self._load(StoredCalibration, select(schema.calibrations).order_by(schema.calibrations.c.id))
+    capture_id: int
+    reason: str
+    recorded_at: str
+    recorded_by: str
+
+
+class LightboxRecords(Repository):
+    def add_calibration(self, camera: str, sha256: str, bench: str) -> None:
+        self._add(schema.calibrations, camera=camera, sha256=sha256, bench=bench)
+
+    def calibrations(self, bench: str) -> dict[str, StoredCalibration]:
+        """The one in force for each of that PC's cameras. Those of release 0.1.0 name no PC, and serve any."""
+        table = schema.calibrations
+        query = select(table).where(table.c.bench.is_(None) | (table.c.bench == bench)).order_by(table.c.id)
+        rows = self._load(StoredCalibration, query)
         return {row.camera: row for row in rows}
+
+    def move_calibrations(self, bench: str, to_bench: str) -> None:
+        """For a PC that takes another's place."""
+        table = schema.calibrations
+        self._connection.execute(update(table).where(table.c.bench == bench).values(bench=to_bench))
 
     def add_capture(self, **values: Any) -> int:
         return self._add(schema.captures, **values)
 
     def withdraw_capture(self, capture_id: int) -> None:
         self._change(schema.captures, capture_id, withdrawn=True)
+
+    def withdraw_reference(self, capture_id: int, reason: str) -> None:
+        self.withdraw_capture(capture_id)
+        self._add(schema.capture_withdrawals, capture_id=capture_id, reason=reason)
+
+    def withdrawals(self, collection: str) -> list[Withdrawal]:
+        table = schema.capture_withdrawals
+        query = select(table).join(schema.captures).where(schema.captures.c.collection == collection)
+        return self._load(Withdrawal, query.order_by(table.c.id))
 
     def captures(self, **where: Any) -> list[StoredCapture]:
         """Such as those of a ``lot_id`` or a ``collection``, oldest first."""

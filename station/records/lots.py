@@ -1,7 +1,7 @@
 """Lots, their history and their issued reports."""
 
 from dataclasses import asdict, dataclass, fields
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Select, exists, func, or_, select
@@ -105,6 +105,16 @@ class LotRecords(Repository):
 
     def log(self, lot_id: int, action: str, detail: str = "", reason: str = "") -> None:
         self._add(schema.events, lot_id=lot_id, action=action, detail=detail, reason=reason)
+
+    def last_entry_at(self, lot: Lot) -> datetime | None:
+        """The time on the entry that was made last."""
+        table = schema.events
+        query = select(table.c.recorded_at).where(table.c.lot_id == lot.id).order_by(table.c.id.desc()).limit(1)
+        recorded_at = self._connection.scalar(query)
+        return datetime.fromisoformat(recorded_at) if recorded_at else None
+
+    def species(self) -> list[str]:
+        return list(self._connection.scalars(select(schema.lots.c.species).distinct()))
 
     def events(self, lot: Lot) -> list[Event]:
         events = schema.events

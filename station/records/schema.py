@@ -155,6 +155,7 @@ calibrations = _table(
     "calibrations",
     _required("camera", Text, index=True),
     _required("sha256", Text),
+    Column("bench", Text),
 )
 
 captures = _table(
@@ -175,6 +176,8 @@ captures = _table(
     _required("simulated", Boolean),
     _required("withdrawn", Boolean, default=False),
 )
+
+capture_withdrawals = _table("capture_withdrawals", _refers("capture_id", "captures"), _required("reason", Text))
 
 cultivar_models = _table(
     "cultivar_models",

@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -64,8 +64,9 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
 
 
 class FileStore:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, check_reachable: Callable[[], object] = lambda: None) -> None:
+        """``check_reachable`` raises for a share that is missing, where no file must be written or called lost."""
+        self._folder, self._check_reachable = folder, check_reachable
 
     def put(self, data: bytes) -> str:
         key = sha256(data)
@@ -80,6 +81,7 @@ class FileStore:
         try:
             data = path.read_bytes()
         except OSError as error:
+            self._check_reachable()
             raise DamageError(
                 tr(
                     "The stored copy of {name}, {path}, cannot be read: {strerror}. Restore it from a backup.",

@@ -12,6 +12,7 @@ from typing import Any
 from languages import current, tr, translation_notice
 from station import SOFTWARE
 from station.reports.model import Block, Gallery, Report, Table, shown
+from station.text import without_overrides
 
 
 def font_folders() -> list[Path]:
@@ -54,7 +55,9 @@ def render(report: Report) -> bytes:
             "software": SOFTWARE,
             "words": _words(report),
         }
-        (folder / "report.json").write_text(json.dumps(content), encoding="utf-8")
+        (folder / "report.json").write_text(
+            without_overrides(json.dumps(content, ensure_ascii=False)), encoding="utf-8"
+        )
         (folder / "report.typ").write_bytes(files("station.reports").joinpath("report.typ").read_bytes())
         return typst.compile(str(folder / "report.typ"), font_paths=list(map(str, font_folders())))
 

@@ -90,7 +90,8 @@ def _write(lab: Lab, path: Path, progress: Progress) -> Findings:
         lab.database.snapshot(scratch / DATABASE)
         archive.write(scratch / DATABASE, DATABASE)
         for name in settings.FILES:
-            archive.writestr(name, without_server(settings.read_text(lab.settings_path(name))))
+            text = lab.species_text() if name == settings.SPECIES_FILE else settings.read_text(lab.settings_path(name))
+            archive.writestr(name, without_server(text))
         with closing(Database(scratch / DATABASE)) as copy:
             for store, key, data in sound_files(copy, lab.stores, damage, progress):
                 archive.writestr(f"{store}/{key[:2]}/{key}", data)

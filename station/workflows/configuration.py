@@ -5,23 +5,30 @@ from typing import Any
 
 import tomlkit
 
+from languages import tr
 from station import settings
+from station.errors import StaleError
 from station.records.store import write_whole
 from station.text import name_key, printable
 from station.workflows.lab import Lab
 
 
-def species_text(lab: Lab) -> str:
-    return settings.read_text(lab.settings_path(settings.SPECIES_FILE))
-
-
-def save(lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None = None) -> None:
+def save(
+    lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None = None, species_before: str | None = None
+) -> None:
     """``station`` holds values by section, with "" for the top, where None removes one.
 
-    Comments stay, and a bad value changes nothing.
+    Comments stay, and a bad value changes nothing. ``species_before`` is the text that ``species`` was edited from.
     """
     texts = {settings.STATION_FILE: edited(lab, settings.STATION_FILE, station)}
-    _write(lab, texts | ({} if species is None else {settings.SPECIES_FILE: species}))
+    if species is None:
+        _write(lab, texts)
+        return
+    with lab.database.writing(lab.stamp()):  # So that no other PC saves the file meanwhile.
+        present = lab.species_text()
+        if species_before is not None and present not in (species_before, species):
+            raise StaleError(tr("The species were changed elsewhere while you edited them, so nothing was saved."))
+        _write(lab, texts | {settings.SPECIES_FILE: species})
 
 
 def remember_headings(lab: Lab, subject: str, answers: Mapping[str, str]) -> None:

@@ -59,7 +59,7 @@ def make(lab: Lab, code: str) -> None:
                 and (test := _finished(lab, records, earlier))
             ):
                 history[earlier.code] = _outcome(_looks(lab, records, earlier), test)
-    minimum = lab.settings.rules_for(lot.species).minimum_germination
+    minimum = lab.rules.rules_for(lot.species).minimum_germination
     made = forecast([seen[look] for look in range(3)], list(history.values()), minimum, np.random.default_rng(0))
     with lab.changing(code) as (records, lot):
         values = {
@@ -67,7 +67,7 @@ def make(lab: Lab, code: str) -> None:
             "forecast": made and asdict(made),
             "software": SOFTWARE,
         }
-        records.learning.add_forecast(lot.id, lab.settings.species_key(lot.species), **values)
+        records.learning.add_forecast(lot.id, lab.rules.species_key(lot.species), **values)
 
 
 def of_lot(lab: Lab, code: str) -> StoredForecast | None:
@@ -80,7 +80,7 @@ def track_record(lab: Lab, code: str) -> list[tuple[StoredForecast, int]]:
     """The newest forecasts for the lot's species that have an outcome, with that germination in per cent."""
     found = []
     with lab.viewing(code) as (records, lot):
-        for stored in records.learning.forecasts(_MOST_SHOWN, species_key=lab.settings.species_key(lot.species)):
+        for stored in records.learning.forecasts(_MOST_SHOWN, species_key=lab.rules.species_key(lot.species)):
             other = find_lot(records, stored.code)
             test = _finished(lab, records, other) if stored.forecast and other.simulated == lot.simulated else None
             if test and test.standing.result:

@@ -50,7 +50,7 @@ def start(
     count_days: Sequence[int] = (),
     reason: str = "",
 ) -> GerminationTest:
-    days = _checked_schedule(lab, sown_on, count_days or lab.settings.rules_for(lot.species).count_days)
+    days = _checked_schedule(lab, sown_on, count_days or lab.rules.rules_for(lot.species).count_days)
     if len(replicates) > MAX_REPLICATES or not all(0 < n <= MAX_REPLICATE_SEEDS for n in replicates.values()):
         raise InputError(
             tr(
@@ -126,7 +126,7 @@ def bench(lab: Lab, code: str) -> Bench:
     with lab.viewing(code) as (records, lot):
         tests = records.germination.tests(lot.id)
         current = findings(lab, records, lot, tests[-1]) if tests else None
-        return Bench(current, len(unsown(records, lot)), lab.settings.rules_for(lot.species).count_days)
+        return Bench(current, len(unsown(records, lot)), lab.rules.rules_for(lot.species).count_days)
 
 
 def unsown(records: Transaction, lot: Lot) -> list[SeedPlace]:
@@ -154,7 +154,7 @@ def findings(lab: Lab, records: Transaction, lot: Lot, test: GerminationTest) ->
             Box(name, sown, {day: row for (replicate, day), row in counts.items() if replicate == name})
             for name, sown in test.replicates.items()
         ]
-    minimum = lab.settings.rules_for(lot.species).minimum_germination
+    minimum = lab.rules.rules_for(lot.species).minimum_germination
     standing = follow_up.standing(boxes, finished, test.count_days[-1], minimum)
     return FollowUp(test, places, outcomes, boxes, finished, standing)
 

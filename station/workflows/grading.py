@@ -25,12 +25,12 @@ SAW_SUGGESTIONS = phrase("Saw suggested grades")
 
 
 def scheme_name(lab: Lab, lot: Lot) -> str:
-    return lot.scheme or lab.settings.rules_for(lot.species).scheme
+    return lot.scheme or lab.rules.rules_for(lot.species).scheme
 
 
 def scheme_of(lab: Lab, lot: Lot) -> Scheme:
     name = scheme_name(lab, lot)
-    if name not in lab.settings.schemes:
+    if name not in lab.rules.schemes:
         raise SettingsError(
             tr(
                 "The lot {code!r} was graded by the scheme {name!r}, which {species_file} no longer defines. Put it "
@@ -40,7 +40,7 @@ def scheme_of(lab: Lab, lot: Lot) -> Scheme:
                 species_file=lab.settings_path(SPECIES_FILE),
             )
         )
-    return lab.settings.schemes[name]
+    return lab.rules.schemes[name]
 
 
 @dataclass(frozen=True)

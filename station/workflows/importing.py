@@ -70,15 +70,17 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
         frames += _read(path)
     progress(1)
 
+    with lab.viewing(code) as (records, lot):
+        _check_new(records, lot, frames)
+    # The images are on disk before the rows that name them, and nobody else's change waits while they are copied.
+    for path, key in {frame.path: frame.values["sha256"] for frame in frames}.items():
+        if lab.images.put(exports.read_bytes(path)) != key:
+            raise InputError(
+                tr("{path} changed while it was being imported. Import it again when it is whole.", path=path)
+            )
     with lab.changing(code) as (records, lot):
         imported = _add(records, lot, frames)
         germination.take_in(lab, records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices)
-        # The images are on disk before the rows that name them are committed.
-        for path, key in {frame.path: frame.values["sha256"] for frame in frames}.items():
-            if lab.images.put(exports.read_bytes(path)) != key:
-                raise InputError(
-                    tr("{path} changed while it was being imported. Import it again when it is whole.", path=path)
-                )
     return imported
 
 
@@ -154,10 +156,7 @@ def _read(path: Path) -> Iterator[_Frame]:
 
 def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
     result = Imported([], [])
-    known = [
-        _Known(sheet.number, sheet.file_name, sheet.sha256, _centres(map(vars, records.sheets.seeds(sheet))))
-        for sheet in records.sheets.of_lot(lot.id)
-    ]
+    known = _known_sheets(records, lot)
     last = records.sheets.last_number(lot.id)
     for frame in frames:
         if not _is_new(records, lot, frame, known, result.notices):
@@ -184,6 +183,21 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
                 )
             )
     return result
+
+
+def _check_new(records: Transaction, lot: Lot, frames: Sequence[_Frame]) -> None:
+    """So that a file which will be refused as a duplicate is not copied first."""
+    known = _known_sheets(records, lot)
+    for frame in frames:
+        if _is_new(records, lot, frame, known, []):
+            known.append(_Known(0, frame.values["file_name"], frame.values["sha256"], _centres(frame.seeds)))
+
+
+def _known_sheets(records: Transaction, lot: Lot) -> list[_Known]:
+    return [
+        _Known(sheet.number, sheet.file_name, sheet.sha256, _centres(map(vars, records.sheets.seeds(sheet))))
+        for sheet in records.sheets.of_lot(lot.id)
+    ]
 
 
 def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str]) -> bool:

@@ -10,9 +10,10 @@ _NEWEST = 80
 
 def closed_lots(lab: Lab, species: str, *, simulated: bool) -> list[Lot]:
     """The newest whose grading is closed. Simulated lots and real ones never teach each other."""
-    key = lab.settings.species_key(species)
+    rules = lab.rules
+    key = rules.species_key(species)
     with lab.database.reading() as records:
         closed = records.learning.closed_lots()
-        names = {name for name in {own for _, own in closed} if lab.settings.species_key(name) == key}
+        names = {name for name in {own for _, own in closed} if rules.species_key(name) == key}
         lots = (find_lot(records, code) for code, own in closed if own in names)
         return list(islice((lot for lot in lots if lot.simulated == simulated), _NEWEST))

@@ -3,10 +3,10 @@
 import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from languages import tr
+from languages import phrase, tr
 from station import settings
 from station.errors import DamageError, InputError, RecordsError
 from station.records.database import Database, Transaction
@@ -18,6 +18,7 @@ from station.text import required
 from station.workflows import unfinished_move
 
 BACKUPS, STORES = "backups", ("images", "models", "reports")
+_CLOCKS_MAY_DIFFER = timedelta(minutes=5)
 
 Progress = Callable[[float], None]
 """Told the share of a job that is done. It may raise to cancel the job, which then changes nothing."""
@@ -37,6 +38,8 @@ class Lab:
         self.folder = folder
         self.operator = required(operator or _login_name(), tr("operator's name"))
         self.clock = clock
+        self.notify: Callable[[str], object] = lambda _notice: None
+        """Tells the operator of something that stops no work."""
         unfinished_move.settle(folder)
         self.settings = settings.load(folder)
         server = self.settings.records
@@ -54,12 +57,36 @@ class Lab:
                 )
             )
         folder.mkdir(parents=True, exist_ok=True)
-        self.stores = {name: FileStore(self.shared / name) for name in STORES}
+        self.stores = {name: FileStore(self.shared / name, self.species_text) for name in STORES}
         self.images, self.models, self.reports = self.stores.values()
-        self.database = Database(server.url or folder / DATABASE, folder / BACKUPS)
-        for path in map(self.settings_path, settings.FILES):
-            if not path.exists():
-                write_whole(path, settings.default_text(path.name).encode())
+        self.database = Database(server.url or folder / DATABASE, folder / BACKUPS, when_new=self._write_species)
+        try:
+            if not server.url:
+                self._write_species()
+            for name in (settings.STATION_FILE, settings.DEVICES_FILE):
+                self._write_if_missing(name)
+            self.rules_last_seen = self.rules
+            """For hints on the screen. Whatever decides or is saved asks for ``rules``."""
+        except BaseException:
+            self.close()
+            raise
+
+    def _write_species(self) -> None:
+        self._write_if_missing(settings.SPECIES_FILE)
+
+    def _write_if_missing(self, name: str) -> None:
+        if not self.settings_path(name).exists():
+            write_whole(self.settings_path(name), settings.default_text(name).encode())
+
+    def species_text(self) -> str:
+        """Raises where the share is missing."""
+        return settings.species_text(self.folder, self.settings.records)
+
+    @property
+    def rules(self) -> settings.SpeciesSettings:
+        """As the file has them now, since another PC or an editor may have changed it."""
+        self.rules_last_seen = settings.parse_rules(self.settings_path(settings.SPECIES_FILE), self.species_text())
+        return self.rules_last_seen
 
     def settings_path(self, name: str) -> Path:
         return (self.shared if name == settings.SPECIES_FILE else self.folder) / name
@@ -83,9 +110,18 @@ class Lab:
         """One change to a lot. It is on disk when the block ends, and undone if the block raises."""
         with self.database.writing(self.stamp(by)) as records:
             lot = find_lot(records, code)
+            last_entry = records.lots.last_entry_at(lot)
             yield records, lot
             if records.has_added:
+                self._note_clock(records, lot, last_entry)
                 records.lots.change(lot, revision=lot.revision + 1)
+
+    def _note_clock(self, records: Transaction, lot: Lot, last_entry: datetime | None) -> None:
+        """A history is in the order of its times, which a clock that was set back would upset."""
+        if last_entry and last_entry - self.clock().astimezone() > _CLOCKS_MAY_DIFFER:
+            detail = tr("the entry before this one is dated {time}", time=f"{last_entry.astimezone():%Y-%m-%d %H:%M}")
+            records.lots.log(lot.id, phrase("The clock was behind"), detail)
+            self.notify(tr("This PC's clock is behind the lot's history: {detail}. Check the clock.", detail=detail))
 
 
 def check_is_lab(folder: Path) -> None:

@@ -12,7 +12,7 @@ from station.records.database import Transaction
 from station.records.line import Kind
 from station.records.lots import Lot, LotDetails
 from station.text import required, tidy
-from station.workflows import germination
+from station.workflows import germination, rule_updates
 from station.workflows.lab import Lab
 from station.workflows.lightbox import results
 
@@ -48,6 +48,7 @@ class Status:
 def register(lab: Lab, code: str, details: LotDetails, *, simulated: bool = False) -> str:
     """Returns the code as it was stored."""
     code, details = required(code, tr("lot code")), _checked(details, lab.today())
+    rule_updates.take_harmless(lab)
     with lab.database.writing(lab.stamp()) as records:
         if known := records.lots.find(code):
             raise InputError(

@@ -47,7 +47,7 @@ def dossier(lab: Lab, code: str) -> Dossier:
 
         return numbered_picture(lab, content)
 
-    rules, analysis = lab.settings.rules_for(lot.species), _analysis(lab, lot, grades)
+    rules, analysis = lab.rules.rules_for(lot.species), _analysis(lab, lot, grades)
     return Dossier(
         lab.settings.lab,
         lot,

@@ -103,7 +103,10 @@ def _take_copy(path: Path, scratch: Path, target: Path) -> _Origin:
     records = settings.load(home).records
     shared = Path(records.shared_folder or home)
     for name in settings.FILES:
-        _put_settings(scratch / name, settings.read_text((shared if name == settings.SPECIES_FILE else home) / name))
+        _put_settings(
+            scratch / name,
+            settings.species_text(home, records) if name == settings.SPECIES_FILE else settings.read_text(home / name),
+        )
     return _Origin(records.bench_name, None, shared)
 
 
@@ -137,6 +140,7 @@ def _copy_lab(source: Lab, bench: str, lab: Lab, progress: Progress) -> None:
     check_empty(lab.database)
     with source.database.writing(source.stamp()) as records:
         records.line.move_checks(bench, lab.bench)
+        records.lightbox.move_calibrations(bench, lab.bench)
     _copy_settings(source, lab)
     copy_files(source, lab.stores, part_of(progress, 0, 0.5))
     with source.database.connected(write=False) as rows, lab.database.connected(write=True) as target:

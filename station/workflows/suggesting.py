@@ -121,7 +121,7 @@ def learn_from_lots(lab: Lab, species: str, progress: Progress = unwatched) -> G
     lots = kin.closed_lots(lab, species, simulated=False) or kin.closed_lots(lab, species, simulated=True)
     features, labels, groups, radii = [], list[str](), list[tuple[str, int]](), []
     for done, lot in enumerate(
-        own for own in lots if grading.scheme_name(lab, own) == lab.settings.rules_for(species).scheme
+        own for own in lots if grading.scheme_name(lab, own) == lab.rules.rules_for(species).scheme
     ):
         for sheet, seeds, agreed in _consensus(lab, lot) if len(labels) < _MOST_LEARNED else ():
             progress(0.6 * min(max(len(labels) / _MOST_LEARNED, done / len(lots)), 1))
@@ -171,11 +171,11 @@ def keep(lab: Lab, species: str, model: GradeModel) -> GradeModel:
     """As the species' model from now on."""
     key = lab.models.put(model.to_bytes())
     with lab.database.writing(lab.stamp()) as records:
-        records.learning.add_model(lab.settings.species_key(species), key)
+        records.learning.add_model(lab.rules.species_key(species), key)
     return model
 
 
 def kept(lab: Lab, species: str) -> GradeModel | None:
     with lab.database.reading() as records:
-        key = records.learning.model(lab.settings.species_key(species))
+        key = records.learning.model(lab.rules.species_key(species))
     return GradeModel.from_bytes(lab.models.get(key, species), species) if key else None

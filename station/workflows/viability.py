@@ -53,7 +53,8 @@ def from_table(
         if not (sound and unsound) or len(spellings) < len(sound) + len(unsound):
             raise InputError(tr("Name both the sound and the unsound grades, each of them once."))
     else:
-        scheme = current.schemes[current.rules_for(species).scheme]
+        rules = settings.load_rules(settings.data_folder())
+        scheme = rules.schemes[rules.rules_for(species).scheme]
         counts_as_sound, spellings = (
             {name: grade.sound for name, grade in scheme.items()},
             settings.spellings(scheme),

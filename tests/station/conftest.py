@@ -4,7 +4,7 @@ import socket
 import subprocess
 import tempfile
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
+from station import settings
 from station.records.lots import LotDetails
 from station.workflows import configuration, demo, importing, lots, sheets, suggesting
 from station.workflows.lab import Lab
@@ -42,8 +43,8 @@ def clock():
     return Clock()
 
 
-@pytest.fixture(scope="session")
-def postgres(need):
+@contextmanager
+def running_postgres(need, files=None, options=""):
     """A server of the tests' own on loopback. Gives its URL, without a database."""
     programs = next((path.parent for path in Path("/usr/lib/postgresql").glob("*/bin/initdb")), None)
     need(programs, "PostgreSQL is not installed")
@@ -72,9 +73,22 @@ def postgres(need):
             "--no-locale",
             "--no-sync",
         )
-        run("pg_ctl", "start", "-l", "log", "-o", f"-p {port} -h 127.0.0.1 -k '' -F")
-        yield f"postgresql://lab:made-up-s3cret@127.0.0.1:{port}"
-        run("pg_ctl", "stop", "-m", "immediate")
+        for file, data in (files or {}).items():
+            (path := folder / "data" / file).write_bytes(data)
+            path.chmod(0o600)
+            if user:
+                shutil.chown(path, user)
+        run("pg_ctl", "start", "-l", "log", "-o", f"-p {port} -h 127.0.0.1 -k '' -F {options}")
+        try:
+            yield f"postgresql://lab:made-up-s3cret@127.0.0.1:{port}"
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture(scope="session")
+def postgres(need):
+    with running_postgres(need) as url:
+        yield url
 
 
 @pytest.fixture
@@ -120,6 +134,17 @@ def exports(tmp_path_factory):
     for path in paths:
         path.write_bytes(export_dicom(draw_sheet(["full"] * 8 + ["damaged", "empty"], rng, columns=5).pixels))
     return paths
+
+
+@pytest.fixture
+def new_release(monkeypatch):
+    """Puts another packaged species.toml in place."""
+    released = settings.default_text
+
+    def install(text):
+        monkeypatch.setattr(settings, "default_text", lambda name: text if name == "species.toml" else released(name))
+
+    return install
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from station.errors import SettingsError
 
 
 def test_loading_defaults_creates_nothing(data_folder):
-    rules = settings.load(data_folder).rules_for("Brachiaria brizantha")
+    rules = settings.load_rules(data_folder).rules_for("Brachiaria brizantha")
     assert (rules.minimum_germination, rules.count_days) == (60, [7, 14, 21])
     assert not data_folder.exists()
 
@@ -20,13 +20,13 @@ def test_loading_defaults_creates_nothing(data_folder):
     ],
 )
 def test_species_match_word_for_word(data_folder, species, minimum):
-    assert settings.load(data_folder).rules_for(species).minimum_germination == minimum
+    assert settings.load_rules(data_folder).rules_for(species).minimum_germination == minimum
 
 
 def test_the_labs_file_overlays_the_defaults(tmp_path):
     text = '[species."Beta vulgaris"]\nminimum_germination = 80\n[schemes.four-grade."partially full"]\nsound = false'
     (tmp_path / "species.toml").write_text(text, encoding="utf-8-sig")
-    loaded = settings.load(tmp_path)
+    loaded = settings.load_rules(tmp_path)
     assert loaded.rules_for("Beta vulgaris").count_days == [7, 14, 21]
     assert [grade.sound for grade in loaded.schemes["four-grade"].values()] == [True, False, False, False]
 
@@ -48,4 +48,4 @@ def test_the_labs_file_overlays_the_defaults(tmp_path):
 def test_a_bad_setting_is_named_with_its_file(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
     with pytest.raises(SettingsError, match=f"{name}.*{cause}"):
-        settings.load(tmp_path)
+        settings.load_rules(tmp_path)

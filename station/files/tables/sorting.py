@@ -89,6 +89,8 @@ class Sorter:
         self._coded = [
             name for name in rules.numbered if 2 * sum(_is_code(r.cells.get(name, "")) for r in sample) > len(sample)
         ]
+        self._odd = {id(row) for row in rows if self._lacks_its_names(row)}
+        self._labels = {id(row): label for row in rows if (label := self._read_label(row))}
         self._plain = list(self._plain_among(sample))
         self._forms = {name: {_form(row.cells.get(name, "")) for row in self._plain} for name in rules.names}
         self._seen = {name: {row.cells.get(name) for row in self._plain} for name in (*rules.names, *rules.groups)}
@@ -98,7 +100,7 @@ class Sorter:
     def looks_like_data(self, row: Row) -> bool:
         """For a row from outside the table."""
         is_named = all(_form(row.cells.get(name, "")) in forms for name, forms in self._forms.items())
-        return is_named and self._rules.has_values(row) and not self._label(row)
+        return is_named and self._rules.has_values(row) and not self._read_label(row)
 
     def findings(self) -> Iterator[tuple[Row, Finding | None]]:
         """None for a row of data, or for one whose fault its reader will name."""
@@ -115,17 +117,23 @@ class Sorter:
         for row in rows:
             label = self._label(row)
             follows_total = bool(label & _TOTALS or (label and follows_total))
-            if not follows_total and not self._is_odd(row) and not self._is_labelled_in_code(row):
+            if not (follows_total or self._is_odd(row) or (label and self._is_labelled_in_code(row))):
                 yield row
 
     def _is_labelled_in_code(self, row: Row) -> bool:
         return any(_summary_words(row.cells.get(name, ""), alone=False) for name in self._coded)
 
     def _is_odd(self, row: Row) -> bool:
+        return id(row) in self._odd
+
+    def _label(self, row: Row) -> frozenset[str]:
+        return self._labels.get(id(row), frozenset())
+
+    def _lacks_its_names(self, row: Row) -> bool:
         is_blank = any(not row.cells.get(name) for name in self._filled)
         return is_blank or any(not _is_code(row.cells.get(name, "")) for name in self._coded)
 
-    def _label(self, row: Row) -> frozenset[str]:
+    def _read_label(self, row: Row) -> frozenset[str]:
         """The words with which the row calls itself a total or a statistic."""
         rules = self._rules
         is_odd = self._is_odd(row)

@@ -26,7 +26,7 @@ from station.files.tables.grids import UNSAVED_FORMULA, read_grids
 from station.files.tables.headings import Columns, Headings, is_descriptive, unit_of
 from station.files.tables.pages import Page, Sheets, headed_pages, repeats_header
 from station.files.tables.sorting import RowRules, Sorter, is_called_a_total
-from station.text import first_few, fold, name_key, printable, spelling_key
+from station.text import first_few, fold, name_key, natural_order, printable, spelling_key
 
 _DITTO_MARKS = frozenset(('"', "''", "“", "”", "„", "〃", "″", "ditto", "Ditto", "idem", "Idem"))
 _PREVIEW_ROWS = 5
@@ -175,10 +175,10 @@ class Table:
         self._spread_merged(rules)
         sorter, said, kept = Sorter(self.rows, rules), self._reader.said_of(Kind.ROW), []
         found = list(sorter.findings())
-        for row in reversed(self._above):
+        for row in self._above:
             question = Fate.ASKED, tr("It stands above the header, but looks like the rows under it. Is it data?")
             above = question if sorter.looks_like_data(row) else (Fate.PASSED_OVER, tr("above the header"))
-            found.insert(0, (row, above))
+            found.append((row, above))
         self._check_answers(Kind.ROW, [row.place for row, _ in found] if said else [])
         for row, finding in found:
             if answer := said and said.get(name_key(row.place)):
@@ -337,7 +337,7 @@ class Table:
         first_rows = [[row.cells.get(column, "") for column in used] for row in self.rows[:_PREVIEW_ROWS]]
         columns = [self._parts[Kind.COLUMN, heading] for heading in dict.fromkeys(self.headings.values())]
         others = [part for part in self._parts.values() if part.kind is not Kind.COLUMN]
-        parts = sorted(self._sheets.parts() + columns + others, key=lambda part: list(Kind).index(part.kind))
+        parts = self._sheets.parts() + columns + sorted(others, key=lambda part: natural_order(part.name))
         rows = sum(len(page.grid.lines) for page in self._pages)
         preview = [list(used.values()), *first_rows]
         return Account(self.path, self._subject.name, parts, rows, self._empty_rows, self._remarks, preview)

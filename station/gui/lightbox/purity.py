@@ -109,7 +109,7 @@ class PurityForm(Form):
         self.limit.setDecimals(1)
         self.limit.setSuffix(" %")
         self.limit.setValue(
-            found.test.limit_percent if found else desk.lab.settings.rules_for(lot.species).minimum_purity or 95
+            found.test.limit_percent if found else desk.lab.rules_last_seen.rules_for(lot.species).minimum_purity or 95
         )
         fields: list[tuple[str, QWidget]] = [
             (tr("Model"), self.model),

@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from languages import fill_in, tr
 from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import Form
+from station.gui.dialogs import ask_reason
 from station.gui.lightbox.capture_bar import CaptureBar
 from station.gui.lightbox.feed import Feed
 from station.gui.widgets import DataTable, button, column, label, name_box, offer
@@ -81,9 +81,11 @@ class ReferencesTab(LabPage):
     def _withdraw(self) -> None:
         last = self._captures[-1]
         text = tr("Take capture {number}, of {cultivar}, out of the set?", number=last.id, cultivar=last.cultivar)
-        form = Form(self).lay_out(tr("Withdraw a capture"), text, [], tr("Withdraw"))
-        form.then(
-            lambda: self.change(
-                lambda lab, *_: references.withdraw(lab, str(last.collection), last.id), lambda _: self._feed.forget()
+
+        def withdraw(reason: str) -> None:
+            self.change(
+                lambda lab, *_: references.withdraw(lab, str(last.collection), last.id, reason),
+                lambda _: self._feed.forget(),
             )
-        )
+
+        ask_reason(self, text, withdraw)

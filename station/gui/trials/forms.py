@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from languages import tr
 from station.engines.vigor.layout import checks_of
@@ -14,24 +13,10 @@ from station.files.trial_columns import ROLES, Choice, Sheet, role_of_trait
 from station.gui import table_import
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
-from station.gui.widgets import label
+from station.gui.widgets import TickList, label
 from station.text import natural_order
 from station.trial import RATING, Trial
 from station.workflows.trials import keeping
-
-
-class TickList(QListWidget):
-    def fill(self, names: Iterable[str], ticked: Iterable[str]) -> None:
-        self.clear()
-        ticked = set(ticked)
-        for name in names:
-            QListWidgetItem(name, self).setCheckState(
-                Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
-            )
-
-    def ticked(self) -> list[str]:
-        items = map(self.item, range(self.count()))
-        return [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
 
 
 class DetailsForm(Form):

@@ -45,7 +45,7 @@ def start(
                 cultivars=", ".join(model.card.cultivars),
             )
         )
-    limit = lab.settings.rules_for(lot.species).minimum_purity if limit_percent is None else limit_percent
+    limit = lab.rules.rules_for(lot.species).minimum_purity if limit_percent is None else limit_percent
     if limit is None or not 1 < limit < 100:
         raise InputError(tr("Give the least purity that passes, as a percentage below 100, such as 95."))
     if earlier:

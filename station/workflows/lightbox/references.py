@@ -18,8 +18,8 @@ from station.errors import InputError
 from station.files.reference_folders import list_references
 from station.imaging import repeats
 from station.imaging.histograms import Ellipse, histograms
-from station.records.lightbox import StoredCapture
-from station.text import name_key, plural, printable, required, tidy
+from station.records.lightbox import StoredCapture, Withdrawal
+from station.text import name_key, plural, printable, reason_for, required, tidy
 from station.workflows.lab import Lab, Progress
 from station.workflows.lightbox import captures
 from station.workflows.lightbox.rig import Rig, load_calibration
@@ -68,7 +68,7 @@ def captured(lab: Lab, collection: str) -> list[StoredCapture]:
         )
 
 
-def withdraw(lab: Lab, collection: str, capture_id: int) -> None:
+def withdraw(lab: Lab, collection: str, capture_id: int, reason: str) -> None:
     if capture_id not in [stored.id for stored in captured(lab, collection)]:
         raise InputError(
             tr(
@@ -77,8 +77,14 @@ def withdraw(lab: Lab, collection: str, capture_id: int) -> None:
                 capture_id=capture_id,
             )
         )
+    reason = reason_for(tr("This takes capture {capture_id} out of the set.", capture_id=capture_id), reason)
     with lab.database.writing(lab.stamp()) as records:
-        records.lightbox.withdraw_capture(capture_id)
+        records.lightbox.withdraw_reference(capture_id, reason)
+
+
+def withdrawals(lab: Lab, collection: str) -> list[Withdrawal]:
+    with lab.database.reading() as records:
+        return records.lightbox.withdrawals(collection)
 
 
 def _as_before(name: str, known: Iterable[str]) -> str:

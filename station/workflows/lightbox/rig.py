@@ -115,7 +115,7 @@ class Rig:
         )
         key = self._lab.models.put(fitted.to_bytes())
         with self._lab.database.writing(self._lab.stamp()) as records:
-            records.lightbox.add_calibration(fitted.camera, key)
+            records.lightbox.add_calibration(fitted.camera, key, self._lab.bench)
         self.stored, self.lightbox = calibration_of(self._lab, self.camera)
 
     def capture(self, ellipse: Ellipse, *, to_keep: bool = True, in_srgb: bool = True) -> Capture:
@@ -192,7 +192,7 @@ def calibration_of(lab: Lab, camera: str) -> tuple[StoredCalibration | None, Lig
 
 def calibrations(lab: Lab) -> dict[str, StoredCalibration]:
     with lab.database.reading() as records:
-        return records.lightbox.calibrations()
+        return records.lightbox.calibrations(lab.bench)
 
 
 def load_calibration(lab: Lab, key: str) -> Lightbox:

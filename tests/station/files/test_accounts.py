@@ -21,7 +21,7 @@ from station.files.yams import read_measured
 PLAIN = Reader("cp1252")
 SOWN = date(2026, 3, 2)
 GRADES = ["full", "partially full", "damaged", "empty"]
-SPELLINGS = settings.spellings(settings.load(Path("nowhere")).schemes["four-grade"])
+SPELLINGS = settings.spellings(settings.load_rules(Path("nowhere")).schemes["four-grade"])
 
 
 def grades(path, reader=PLAIN):

@@ -12,7 +12,7 @@ EXPECTED = {("1", "João"): "full", ("1", "Conceição"): "partially full", ("2"
 
 @pytest.fixture
 def read(tmp_path):
-    spellings = settings.spellings(settings.load(tmp_path).schemes["four-grade"])
+    spellings = settings.spellings(settings.load_rules(tmp_path).schemes["four-grade"])
     return lambda path: {(e.seed, e.evaluator): e.grade for e in read_grades(path, spellings, Reader("cp1252"), "L1")}
 
 

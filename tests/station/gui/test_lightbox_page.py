@@ -1,5 +1,6 @@
 import pytest
 from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtWidgets import QLineEdit
 
 from drivers.simulators.lightbox import CULTIVARS
 from station.workflows import configuration
@@ -67,6 +68,7 @@ def test_calibrate_capture_and_survive_an_unplugging(operator, window, page, lab
     page.references.cultivar.setFocus()
     operator.type([Qt.Key.Key_F5] * 3)
     operator.click(page.references.undo)
+    operator.form.findChild(QLineEdit).setText("Wrong seeds")
     operator.submit()
     assert (len(references.captured(lab, "Set")), page.references.table.item(0, 1).text()) == (2, "2")
 

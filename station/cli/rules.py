@@ -1,0 +1,33 @@
+"""``seedlab rules``."""
+
+from typing import Annotated
+
+import typer
+
+from languages import tr
+from station.cli.common import AsJson, open_lab
+from station.cli.output import print_json, say
+from station.errors import InputError
+from station.text import parse_numbers
+
+_Numbers = Annotated[str | None, typer.Option(metavar="1,3-4", help="The offers with these numbers.")]
+
+
+def rules(accept: _Numbers = None, decline: _Numbers = None, as_json: AsJson = False) -> None:
+    """List the packaged rules that are new or have changed, and accept or decline them."""
+    from station.workflows import rule_updates
+
+    accepted, declined = parse_numbers(accept, "--accept"), parse_numbers(decline, "--decline")
+    with open_lab() as lab:
+        rule_updates.take_harmless(lab)
+        offers = dict(enumerate(rule_updates.offers(lab), start=1))
+        if wrong := [n for n in accepted + declined if n not in offers or (n in accepted and n in declined)]:
+            raise InputError(tr("There is no offer {number}, or it has two answers.", number=wrong[0]))
+        if accepted or declined:
+            rule_updates.answer(lab, [offers[n] for n in accepted], [offers[n] for n in declined])
+            offers = dict(enumerate(rule_updates.offers(lab), start=1))
+    if as_json:
+        print_json({"offers": [{"number": number, **vars(offer)} for number, offer in offers.items()]})
+    else:
+        lines = [f"{number}. {offer.describe()}" for number, offer in offers.items()]
+        say("\n".join(lines) or tr("No packaged rule is on offer."))
