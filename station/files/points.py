@@ -35,7 +35,7 @@ def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[Point]:
             missing=missing[0],
         )
         table.refuse(problem, missing[0])
-    table.use(*needed)
+    table.use(*_COLUMNS)
     if labelled:
         table.pass_over_unfilled(["label"])
     table.close()

@@ -16,6 +16,8 @@ from station.workflows import backups, moving, restoring, safekeeping
 from station.workflows.lab import Progress
 from station.workflows.safekeeping import Findings
 
+_URL_FORM = "postgresql://user:password@host/database"
+
 
 class Safekeeping(QWidget):
     def __init__(self, desk: Desk, restored: Callable[[], object]) -> None:
@@ -59,7 +61,7 @@ class Safekeeping(QWidget):
 
     def _move(self) -> None:
         url = QLineEdit()
-        url.setPlaceholderText("postgresql://user:password@host/database")
+        url.setPlaceholderText(_URL_FORM)
         url.setEchoMode(QLineEdit.EchoMode.PasswordEchoOnEdit)
         shared = QLineEdit()
         text = tr(

@@ -10,12 +10,12 @@ from station.errors import InputError
 from station.gui import steps
 from station.gui.daily_backup import DailyBackup
 from station.gui.desk import Desk
-from station.gui.dialogs import Form
 from station.gui.germination.page import GerminationPage
 from station.gui.lightbox.page import LightboxPage
 from station.gui.line.machine import Machine
 from station.gui.line.page import LinePage
 from station.gui.lots import LotsPage
+from station.gui.notice_line import NoticeLine
 from station.gui.report import ReportPage
 from station.gui.rule_offers import RuleOffers
 from station.gui.settings import SettingsPage
@@ -43,7 +43,15 @@ class MainWindow(QMainWindow):
         self.trials = TrialsPage(desk)
         self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
         self.daily_backup, self.rule_offers = DailyBackup(desk), RuleOffers(desk)
-        body = column(self._header(), self.daily_backup, self.rule_offers, (self.pages, 1), self.strip, spacing=0)
+        body = column(
+            self._header(),
+            self.daily_backup,
+            self.rule_offers,
+            NoticeLine(desk),
+            (self.pages, 1),
+            self.strip,
+            spacing=0,
+        )
         self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
         self.resize(1340, 690)
 
@@ -59,7 +67,6 @@ class MainWindow(QMainWindow):
         self.go_to(self.lots)
         self.daily_backup.look()
         self.rule_offers.look()
-        desk.noticed.connect(self._show_notice)
 
     def go_to(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
@@ -121,9 +128,6 @@ class MainWindow(QMainWindow):
             spacing=4,
         )
         return panel(column(label("Seedlab", "brand"), *benches, None, settings, who, spacing=2), "sidebar", 164)
-
-    def _show_notice(self, text: str) -> None:
-        Form(self).lay_out(tr("Notice"), text, [], tr("Go on")).open()
 
     def _header(self) -> QWidget:
         self.title, self.subtitle = label(role="title"), label(role="quiet")

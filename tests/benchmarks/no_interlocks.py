@@ -14,6 +14,12 @@ _BY_REASON = {
         "journal.note_fault: side type(error).__name__",
         "journal._enter: side ''",
     ],
+    "It only says that a start was ignored. The line's rules ignore it.": [
+        "terminal._take: side view.question != self._question_shown",
+    ],
+    "It only redraws the screen sooner.": [
+        "machine.order: self.changed.emit()",
+    ],
     "It only saves time.": [
         "grbl._wait: side self._is_working() == was_working",
         "grbl._command: self._wait(IN_MOTION_SECONDS)",
@@ -34,6 +40,8 @@ _BY_REASON = {
     "Without it, more is refused and nothing more is accepted.": [
         "gauge._registers: side code != 'f'",
         "base._inspect: side self.reach is not None",
+        "terminal._attend: side not self._auto_feed",
+        "machine.switch_on: self._stop = threading.Event()",
     ],
     "It avoids a call that would fail on Windows, on a closed terminal or in the background.": [
         "keyboard.drop_unfinished: side sys.platform != 'win32'",

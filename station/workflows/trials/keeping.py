@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from languages import figure, phrase, tr
 from station.errors import InputError
-from station.files.tables.account import Reader
-from station.files.trial_columns import Choice, open_sheet
+from station.files.tables.account import USE, Reader
+from station.files.trial_columns import SUBJECT, Choice, open_sheet
 from station.files.trials import read_trial
 from station.records.database import Transaction
 from station.records.lots import Event
@@ -91,8 +91,11 @@ def import_table(
 ) -> str:
     """A layout, observations or both: all rows or none. Says what was added."""
     with lab.database.reading() as records:
-        scale = _scale(_find(records, name))
-    sheet = open_sheet(path, reader or reader_for(lab.settings), choice, scale)
+        stored = _find(records, name)
+        its_graders = dict.fromkeys(filter(None, records.trials.graders(stored)), USE)
+    reader = reader or reader_for(lab.settings)
+    known_headings = {SUBJECT: {**its_graders, **reader.remembered.get(SUBJECT, {})}}
+    sheet = open_sheet(path, replace(reader, remembered=known_headings), choice, _scale(stored))
     with _changing(lab, name) as (records, stored):
         trials, known = records.trials, dict.fromkeys(records.trials.plots(stored).values())
         read = read_trial(sheet, _scale(stored), choice.trait, list(known))

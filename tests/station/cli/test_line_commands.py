@@ -127,6 +127,14 @@ def test_commissioning_asks_and_takes_no_answer_typed_ahead(new_desk):
     assert desk.rig.along_mm == 0
 
 
+def test_the_cutter_is_watched_while_commissioning_waits_for_an_answer(new_desk):
+    new_desk.on("Type y or n", lambda: os.kill(os.getpid(), signal.SIGINT))
+    hanging_up = threading.Timer(10, new_desk.hang_up)
+    hanging_up.start()
+    assert "Stop was pressed" in new_desk.commission(status=3).err
+    hanging_up.cancel()
+
+
 def test_commissioning_says_what_to_set(new_desk):
     new_desk.rig.device.firmware.settings |= {13: 1, 22: 0}
     said = new_desk.commission("--yes", status=3).err

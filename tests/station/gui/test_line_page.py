@@ -1,5 +1,7 @@
 """The line's tabs, on a cutter that passes for real."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import QEvent, Qt
@@ -208,6 +210,25 @@ def test_every_way_out_stops_a_yam_and_resets_the_controller(operator, window, r
     assert [entry.state for entry in tally.current(lab, "L1").entries] == [
         Kind.SET_ASIDE if way == "escape" else Kind.UNKNOWN
     ]
+
+
+def test_a_second_job_does_not_get_a_cutter_that_is_in_use(window, run, until):
+    window.machine.switch_on("another page", lambda _cutter: None)
+    assert window.machine.user is run
+    window.machine.stop()
+    until(lambda: not window.machine.is_on)
+
+
+def test_no_order_is_kept_for_later(window, run, until):
+    """The line takes no orders, so the first stays in hand."""
+    machine, done = window.machine, []
+    machine.order(lambda: done.append("first"))
+    machine.order(lambda: done.append("while busy"))
+    machine.attend(SimpleNamespace(watch=lambda **_: None))
+    machine.stop()
+    until(lambda: not machine.is_on)
+    machine.order(lambda: done.append("while off"))
+    assert (done, machine.is_busy) == (["first"], False)
 
 
 def test_a_slip_is_asked_for_again_and_a_refused_yam_is_set_aside(operator, run, rig, lab, measure, until):

@@ -1,0 +1,19 @@
+"""A notice that stops no work, and stays in sight until it is dismissed."""
+
+from PyQt6.QtWidgets import QFrame
+
+from languages import tr
+from station.gui.desk import Desk
+from station.gui.widgets import button, label, row
+
+
+class NoticeLine(QFrame):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.setProperty("tone", "caution")
+        self.text = label(wrap=True)
+        self.setLayout(row((self.text, 1), button(tr("Go on"), self.hide, "small")))
+        self.layout().setContentsMargins(16, 4, 16, 4)
+        self.hide()
+        desk.noticed.connect(self.text.setText)
+        desk.noticed.connect(self.show)
