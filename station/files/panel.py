@@ -16,14 +16,13 @@ from station.text import word_set
 
 _PERSON_WORDS = word_set("evaluator grader rater judge analyst observer scorer avaliador avaliadora analista")
 _DERIVED_WORDS = word_set(
-    """consensus majority final agreed agreement result verdict decision mode median mean average avg sum total sd min
-    max overall reference truth true suggested suggestion predicted model auto consenso maioria resultado decisao moda
+    """consensus majority final agreed agreement result verdict decision mode median mean average avg sum total sd
+    overall reference truth true suggested suggestion predicted model auto consenso maioria resultado decisao moda
     mediana media soma geral referencia sugestao modelo"""
 )
 _TRAIT_WORDS = word_set(
-    """lodging height stand disease rust blight flowering heading maturity moisture weight length width emergence days
-    colour color acamamento altura estande doenca ferrugem floracao maturacao umidade peso comprimento emergencia dias
-    cor"""
+    """lodging height stand disease blight flowering heading maturity moisture weight length width emergence days
+    colour color acamamento altura estande doenca ferrugem floracao maturacao umidade peso comprimento emergencia"""
 )
 _CHANCE = 0.02
 """A column that follows the others more closely than a person would, but for this chance, is asked about."""
@@ -39,10 +38,15 @@ def find_panel(table: Table, candidates: Sequence[str], score: Score, *, are_rat
     chosen = [column for column in candidates if table.said_of(column) == USE]
     undecided = []
     for column in candidates:
-        if column not in chosen and (why := _why_nobodys(column, cells[column])):
-            table.pass_over(column, why)
-        elif column not in chosen:
+        if column in chosen:
+            continue
+        why = _why_nobodys(column, cells[column])
+        if why is None:
             undecided.append(column)
+        elif not are_ratings and _DERIVED_WORDS.isdisjoint(words_of(column)) and _is_full(cells[column], score):
+            table.ask(column, tr("It is not like the other people's columns. Is it one person's?"))
+        else:
+            table.pass_over(column, why)
     scores = {column: _scored(cells[column], score) for column in chosen + undecided}
     graded = [column for column in undecided if _share_graded(cells[column], scores[column]) > 0.5]
     named = [column for column in undecided if _names_a_person(column)]
@@ -75,6 +79,11 @@ def _why_nobodys(heading: str, cells: Sequence[str]) -> str | None:
     if not _TRAIT_WORDS.isdisjoint(words):
         return tr("another trait")
     return tr("notes, dates or places") if is_descriptive(heading) else None
+
+
+def _is_full(cells: Sequence[str], score: Score) -> bool:
+    """Of grades, which notes and places seldom are."""
+    return bool(np.isfinite(_scored(cells, score)).sum() > len(cells) / 2 and UNSAVED_FORMULA not in cells)
 
 
 def _names_a_person(heading: str) -> bool:
@@ -118,7 +127,7 @@ def _follows_the_others(column: str, panel: Mapping[str, np.ndarray], *, are_rat
     whole = np.column_stack(list(panel.values()))
     whole = whole[np.isfinite(whole).all(axis=1)][:500].tolist()
     place = list(panel).index(column)
-    for fits in [_is_majority] * (len(panel) > 3) + [_is_mean, _is_sum] * are_ratings:
+    for fits in [_is_majority] * (len(panel) > 3) + [_is_mean, _is_sum, _is_least, _is_greatest] * are_ratings:
         hits = [sum(fits(row[at], row[:at] + row[at + 1 :]) for row in whole) for at in range(len(panel))]
         if whole and hits.pop(place) == len(whole) and (statistics.mean(hits) / len(whole)) ** len(whole) < _CHANCE:
             return True
@@ -136,6 +145,14 @@ def _is_mean(value: float, others: list[float]) -> bool:
 
 def _is_sum(value: float, others: list[float]) -> bool:
     return value == sum(others)
+
+
+def _is_least(value: float, others: list[float]) -> bool:
+    return value == min(others)
+
+
+def _is_greatest(value: float, others: list[float]) -> bool:
+    return value == max(others)
 
 
 def _rates_like_the_others(column: str, panel: Mapping[str, np.ndarray]) -> bool:

@@ -114,9 +114,8 @@ def main():
             suspects = screening.screen(yams)
             named.append(any(suspect.index == index for suspect in suspects))
             errors.append([piece_error(yams), piece_error(screening.leave_out(yams, suspects))])
-        print(
-            f"{name}: {np.mean(named):.0%}; {' and '.join(f'{error:.1f} g' for error in np.fmax.reduce(errors, axis=0))}"
-        )
+        as_is, screened = np.fmax.reduce(errors, axis=0)
+        print(f"{name}: {np.mean(named):.0%}; {as_is:.1f} g and {screened:.1f} g")
 
 
 def piece_error(yams):

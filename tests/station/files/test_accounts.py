@@ -233,7 +233,7 @@ def test_a_column_of_numbers_is_no_grader_for_want_of_another_use(table, names, 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_people_who_are_named_are_not_asked_about(table, seed):
-    names, rng = ["Ana", "Bo", "Cy", "Di"], random.Random(seed)
+    names, rng = ["Ana", "Max", "Dias", "Di"], random.Random(seed)
     assert len(grades(table(*lines(clean_grades(rng, names))))) == 160
     assert len(ratings(table(*lines(clean_ratings(rng, names))))[1]) == 144
 
@@ -261,6 +261,10 @@ def test_dates_that_could_be_either_or_that_have_another_heading_are_asked_about
     path = table("seed,when,outcome", "1,2026-03-09,normal")
     assert asked(days, path) == ["when"]
     assert [days(path, answering(column={"when": answer})) for answer in ("date", IGNORE)] == [[7], [14]]
+
+
+def test_grades_under_a_heading_for_places_are_asked_about(table):
+    assert asked(grades, table("seed,Ana,Bo (tray 2)", "1,full,full", "2,empty,full")) == ["Bo (tray 2)"]
 
 
 def test_units_in_headings_are_read_and_a_likely_weight_is_asked_about(table):
