@@ -13,7 +13,6 @@ from station.cli.output import print_blocks, print_json, say, warn
 from station.cli.tables import reads_tables
 from station.errors import InputError
 from station.files.tables.account import Reader
-from station.reports.model import Cell, Table, percent
 from station.text import fold, parse_numbers
 
 
@@ -60,10 +59,7 @@ def suggest(reader: Reader, model: Path, points: Path, as_json: AsJson = False) 
     if as_json:
         print_json({"seeds": [{"file": at.row.text("file"), "x": at.x, "y": at.y, **vars(said)} for at, said in found]})
     else:
-        rows: list[list[Cell]] = [
-            [at.row.number, at.row.text("file"), said.label, percent(said.probability)] for at, said in found
-        ]
-        print_blocks([Table(tr("Suggestions"), [tr("Row"), tr("File"), tr("Grade"), tr("Chance, %")], rows)])
+        print_blocks([suggesting.as_table(found)])
 
 
 def assist(

@@ -8,11 +8,10 @@ from drivers.errors import StoppedError
 from languages import tr
 from station.cli.keyboard import Keyboard
 from station.cli.output import warn
-from station.cli.yam import describe
 from station.errors import InputError
 from station.text import plural
 from station.workflows.line.commissioning import Stage
-from station.workflows.line.planning import Planned
+from station.workflows.line.planning import Planned, describe
 from station.workflows.line.rules import State, View
 from station.workflows.line.running import Line
 

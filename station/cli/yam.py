@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibration.yam.model import Method
-from languages import figure, tr
+from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab
 from station.cli.output import print_blocks, print_json, say
 from station.cli.tables import reads_tables
 from station.errors import InputError
 from station.files.tables.account import Reader
-from station.reports.model import Cell, Table
 
 if TYPE_CHECKING:
-    from station.workflows.line.planning import Planned
+    pass
 
 app = group("Fit yam shape models, and plan cuts.")
 
@@ -100,18 +99,7 @@ def plan(
     if as_json:
         print_json({"yams": [planned.document() for planned in plans]})
     else:
-        rows: list[list[Cell]] = [[planned.yam.name, describe(planned)] for planned in plans]
-        print_blocks([Table(tr("Plans"), [tr("Yam"), tr("Plan")], rows)])
-
-
-def describe(planned: "Planned") -> str:
-    if planned.plan is None:
-        return tr("Refused. {refused}", refused=planned.refused)
-    cuts, pieces = (
-        ", ".join(figure(value, ".0f") for value in values) or "none"
-        for values in (planned.plan.cuts_mm, planned.plan.pieces_g)
-    )
-    return tr("Cuts at {cuts} mm. Predicted pieces {pieces} g.", cuts=cuts, pieces=pieces)
+        print_blocks([planning.as_table(plans)])
 
 
 def training(

@@ -14,6 +14,7 @@ from station.gui.germination.page import GerminationPage
 from station.gui.lightbox.page import LightboxPage
 from station.gui.line.machine import Machine
 from station.gui.line.page import LinePage
+from station.gui.loose_tables import LooseTablesPage
 from station.gui.lots import LotsPage
 from station.gui.notice_line import NoticeLine
 from station.gui.report import ReportPage
@@ -40,7 +41,7 @@ class MainWindow(QMainWindow):
         self.lightbox, self.report, self.settings = LightboxPage(desk), ReportPage(desk), SettingsPage(desk)
         self.machine = Machine(desk)
         self.line = LinePage(desk, self.machine)
-        self.trials = TrialsPage(desk)
+        self.trials, self.loose_tables = TrialsPage(desk), LooseTablesPage(desk)
         self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
         self.daily_backup, self.rule_offers = DailyBackup(desk), RuleOffers(desk)
         body = column(
@@ -102,11 +103,22 @@ class MainWindow(QMainWindow):
             tr("Yam line"),
             tr("Report"),
             tr("Trials"),
+            tr("Tables"),
             tr("Settings"),
         )
         for name, page in zip(
             names,
-            (self.lots, self.xray, self.germination, self.lightbox, self.line, self.report, self.trials, self.settings),
+            (
+                self.lots,
+                self.xray,
+                self.germination,
+                self.lightbox,
+                self.line,
+                self.report,
+                self.trials,
+                self.loose_tables,
+                self.settings,
+            ),
             strict=True,
         ):
             entry = button(name, lambda page=page: self._navigate(page), "navigation")  # type: ignore[misc]

@@ -22,6 +22,7 @@ from station.imaging.outlines import extent_of
 from station.records.grades import ASSISTED
 from station.records.lots import Lot
 from station.records.sheets import Seed, Sheet
+from station.reports.model import Cell, Table, percent
 from station.text import first_few, printable
 from station.workflows import grading, kin
 from station.workflows.lab import Lab, Progress, part_of, unwatched
@@ -155,6 +156,13 @@ def suggest_for_table(
         (model.card.seed_radius_px or _SEED_RADIUS_PX) / _SEED_RADIUS_PX,
     )
     return list(zip(points, _suggestions(model, _of_points(points, zoom, progress)), strict=True))
+
+
+def as_table(found: Sequence[tuple[Point, Suggestion]]) -> Table:
+    rows: list[list[Cell]] = [
+        [at.row.number, at.row.text("file"), said.label, percent(said.probability)] for at, said in found
+    ]
+    return Table(tr("Suggestions"), [tr("Row"), tr("File"), tr("Grade"), tr("Chance, %")], rows)
 
 
 def suggest_for_sheet(lab: Lab, model: GradeModel, sheet: Sheet, seeds: Sequence[Seed]) -> list[Suggestion]:

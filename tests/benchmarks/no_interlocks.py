@@ -19,6 +19,7 @@ _BY_REASON = {
     ],
     "It only redraws the screen sooner.": [
         "machine.order: self.changed.emit()",
+        "run.forget: self._totals = None",
     ],
     "It only saves time.": [
         "grbl._wait: side self._is_working() == was_working",
@@ -42,6 +43,7 @@ _BY_REASON = {
         "base._inspect: side self.reach is not None",
         "terminal._attend: side not self._auto_feed",
         "machine.switch_on: self._stop = threading.Event()",
+        "machine.eventFilter: side event.type() != QEvent.Type.KeyRelease",
     ],
     "It avoids a call that would fail on Windows, on a closed terminal or in the background.": [
         "keyboard.drop_unfinished: side sys.platform != 'win32'",

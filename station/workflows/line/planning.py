@@ -8,10 +8,11 @@ from calibration.yam import slips
 from calibration.yam.geometry import Yam
 from calibration.yam.model import Shape, ShapeModel, UnfitYamError
 from calibration.yam.slips import Measurement, Slip
-from languages import tr
+from languages import figure, tr
 from station.engines import cut_plan
 from station.engines.cut_plan import Order, Plan
 from station.errors import InputError, RejectedError
+from station.reports.model import Table
 from station.settings import CutterSettings
 
 
@@ -85,3 +86,17 @@ class Planner:
         """That yam was started or set aside. What is measured next is another."""
         self._previous = done
         self._questioned = {}
+
+
+def describe(planned: Planned) -> str:
+    if planned.plan is None:
+        return tr("Refused. {refused}", refused=planned.refused)
+    cuts, pieces = (
+        ", ".join(figure(value, ".0f") for value in values) or "none"
+        for values in (planned.plan.cuts_mm, planned.plan.pieces_g)
+    )
+    return tr("Cuts at {cuts} mm. Predicted pieces {pieces} g.", cuts=cuts, pieces=pieces)
+
+
+def as_table(plans: Sequence[Planned]) -> Table:
+    return Table(tr("Plans"), [tr("Yam"), tr("Plan")], [[planned.yam.name, describe(planned)] for planned in plans])

@@ -1,5 +1,8 @@
+from PyQt6.QtWidgets import QLineEdit
+
 from station.files.tables.account import IGNORE, Kind
 from station.workflows import reporting, sheets
+from station.workflows.line import shapes
 
 
 def answer(operator, kind, name, said):
@@ -40,3 +43,32 @@ def test_a_file_that_is_no_table_is_named_without_a_form(xrayed, window, operato
     operator.will_choose(exports[0])
     operator.click(window.xray.grading.import_table)
     assert "neither an XLSX" in operator.notice
+
+
+def test_tables_that_belong_to_no_lot(lab, window, operator, three_evaluators, table, shape_model, yams):
+    def work_on(action, path):
+        operator.will_choose(path)
+        operator.click(action)
+        operator.submit()
+        operator.submit()
+        return page.result.blocks
+
+    page = window.loose_tables
+    shapes.keep(lab, shape_model)
+    window.go_to(page)
+    operator.wait()
+    from_grades = work_on(page.grades, three_evaluators)[0].headline
+    operator.click(page.votes)
+    operator.form.findChild(QLineEdit).setText("17,1,0,2")
+    operator.submit()
+    assert page.result.blocks[0].headline == from_grades
+
+    yam = yams[0]
+    readings = zip(yam.positions_mm, yam.diameters_mm, strict=True)
+    rows = [f"a,{yam.length_mm},{yam.weight_g},{at},{diameter}" for at, diameter in readings]
+    (plans,) = work_on(page.yams, table("yam,length,weight,position,diameter", *rows))
+    assert plans.rows[0][1].startswith("Cuts at")
+
+    operator.click(page.points)
+    operator.submit()
+    assert "no grade model" in operator.notice

@@ -1,0 +1,115 @@
+"""Results from tables that belong to no lot. Nothing is stored."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from languages import tr
+from station.engines.mixture import Constraint
+from station.errors import InputError
+from station.files.tables.account import Reader
+from station.files.yams import read_measured
+from station.gui import table_import
+from station.gui.blocks import BlocksView, drawn
+from station.gui.desk import Desk, LabPage
+from station.gui.dialogs import Form, choose_table
+from station.gui.widgets import DecimalField, button, column, name_box, offer, row
+from station.reports import viability as sound_share
+from station.reports.model import Block, Paragraph
+from station.text import parse_numbers
+from station.workflows import suggesting, viability
+from station.workflows.lab import Lab
+from station.workflows.line import planning, shapes
+
+
+class LooseTablesPage(LabPage):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._models: list[str] = []
+        self.result = BlocksView()
+        self.grades = button(tr("Sound share from grades…"), self._grades)
+        self.votes = button(tr("From counts of votes…"), self._votes)
+        self.points = button(tr("Suggest grades for points…"), self._points)
+        self.yams = button(tr("Plan yams' cuts…"), self._yams)
+        self.result.show_blocks([Paragraph(tr("Results from tables that belong to no lot. Nothing is stored."))])
+        tools = row(self.grades, self.votes, self.points, self.yams, None)
+        self.setLayout(column(tools, (self.result, 1), margin=16, spacing=12))
+
+    def refresh(self) -> None:
+        self.load(lambda lab, _: shapes.kept(lab), self._keep_models)
+
+    def _keep_models(self, names: list[str]) -> None:
+        self._models = names
+        self.yams.setEnabled(bool(names))
+
+    def _grades(self) -> None:
+        def analyse(_lab: Lab, path: Path, reader: Reader, species: str) -> list[Block]:
+            analysis = viability.from_table(path, Constraint.HALF, species, reader=reader)
+            details = sound_share.grade_shares(analysis), sound_share.evaluators(analysis)
+            return [sound_share.finding(analysis.viability), *details, *sound_share.of_votes(analysis.viability)]
+
+        self._for_species(self.grades.text(), analyse)
+
+    def _votes(self) -> None:
+        def read() -> Callable[[], list[Block]]:
+            counts = parse_numbers(field.text(), tr("The counts"), ranges=False)
+
+            def estimate() -> list[Block]:
+                _, result = viability.from_counts(counts, Constraint.HALF)
+                return drawn([sound_share.finding(result), *sound_share.of_votes(result)])
+
+            return estimate
+
+        field = QLineEdit()
+        text = tr("How many seeds got 0, 1, 2 and more unsound votes, such as 303,30,13,54.")
+        form = Form(self).lay_out(self.votes.text().rstrip("…"), text, [(tr("The counts"), field)], tr("Next"))
+        form.submit_to(self.tasks, read, self.result.show_blocks)
+
+    def _points(self) -> None:
+        def suggest(lab: Lab, path: Path, reader: Reader, species: str) -> list[Block]:
+            if (model := suggesting.kept(lab, species)) is None:
+                raise InputError(tr("The lab has no grade model for {species!r}. Learn one first.", species=species))
+            return [suggesting.as_table(suggesting.suggest_for_table(model, path, reader))]
+
+        self._for_species(self.points.text(), suggest)
+
+    def _yams(self) -> None:
+        def chosen() -> None:
+            name, order = model.currentText(), planning.order_for(self.lab.settings.cutter, target.value())
+
+            def plan(lab: Lab, path: Path, reader: Reader) -> list[Block]:
+                shape_model = shapes.load(lab, name)
+                yams = read_measured(path, reader, shape_model.card.key_positions_mm)
+                return [planning.as_table(planning.plan_table(shape_model, yams, order))]
+
+            self._work_on_a_table(self.yams.text(), plan)
+
+        model, target = QComboBox(), DecimalField()
+        model.addItems(self._models)
+        target.setRange(1, 5000)
+        target.setDecimals(0)
+        target.setSuffix(tr(" g"))
+        target.setValue(100)
+        self._ask(self.yams.text(), [(tr("Model"), model), (tr("Piece weight"), target)], chosen)
+
+    def _for_species(self, title: str, job: Callable[[Lab, Path, Reader, str], list[Block]]) -> None:
+        def chosen() -> None:
+            species = box.currentText()
+            self._work_on_a_table(title, lambda lab, path, reader: job(lab, path, reader, species))
+
+        box = name_box("")
+        offer(box, list(self.lab.rules_last_seen.species))
+        self._ask(title, [(tr("Species"), box)], chosen)
+
+    def _ask(self, title: str, fields: list[tuple[str, QWidget]], chosen: Callable[[], None]) -> None:
+        Form(self).lay_out(title.rstrip("…"), "", fields, tr("Next")).then(chosen)
+
+    def _work_on_a_table(self, title: str, job: Callable[[Lab, Path, Reader], list[Block]]) -> None:
+        def work(reader: Reader) -> None:
+            self.result.show_blocks([])
+            self.change_slowly(title, lambda lab, *_: drawn(job(lab, path, reader)), self.result.show_blocks)
+
+        if chosen := choose_table(self, title.rstrip("…")):
+            path: Path = chosen
+            table_import.review_table(self, lambda lab, _code, reader: job(lab, path, reader), work)
