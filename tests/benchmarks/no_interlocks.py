@@ -20,6 +20,8 @@ _BY_REASON = {
     "It only redraws the screen sooner.": [
         "machine.order: self.changed.emit()",
         "run.forget: self._totals = None",
+        "run._move_on: self._doubt = ''",
+        "run._move_on: self.tell('', '')",
     ],
     "It only saves time.": [
         "grbl._wait: side self._is_working() == was_working",
@@ -52,6 +54,19 @@ _BY_REASON = {
     ],
     "Another condition beside it already implies it.": [
         "terminal._attend: side view.state is State.WAITING",
+        "run._offer: side self._line is None",
+        "run._offer: side self._shown is None",
+        "run._act: side self._line is None",
+        "run._act: side self._shown is None",
+    ],
+    "The line's rules check the same, where a test holds it.": [
+        "run._offer: side self._shown.state in _AT_WORK",
+    ],
+    "It only delays the setting aside of a yam that has no plan.": [
+        "run._act: side self._shown.state not in _AT_WORK",
+    ],
+    "It avoids an error where there is no line, and so nothing to start or pause.": [
+        "run._act: if self._line is None or self._shown is None",
     ],
 }
 NO_INTERLOCKS = {name: reason for reason, names in _BY_REASON.items() for name in names}

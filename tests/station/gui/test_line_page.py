@@ -153,7 +153,12 @@ def test_what_is_typed_during_a_cut_is_the_next_yam_and_waits_for_its_own_start(
 
 
 def test_a_plan_out_of_sight_or_being_changed_is_not_started(operator, window, run, rig, show, qtbot, until):
+    offered = run._offered
     show(window.line.checks)
+    window.machine.changed.emit()
+    qtbot.wait(300)
+    assert state_of(window) is State.EMPTY
+    assert run._offered is offered, "Had it started just then, it must still be the one that is taken off the screen."
     rig.carriage.tap_start()
     qtbot.wait(400)
     show(run)
@@ -229,6 +234,14 @@ def test_no_order_is_kept_for_later(window, run, until):
     until(lambda: not machine.is_on)
     machine.order(lambda: done.append("while off"))
     assert (done, machine.is_busy) == (["first"], False)
+
+
+def test_the_last_yams_weight_is_questioned(run, rig, measure, until):
+    length, weight, first, second = (reading.value for reading in run.entry.readings)
+    run.cut.click()
+    until(lambda: run.entry.readings[0].value is None)
+    measure(values=[length + 3, weight, first + 1, second + 1])
+    assert [reading.value for reading in run.entry.readings][:2] == [length + 3, None]
 
 
 def test_a_slip_is_asked_for_again_and_a_refused_yam_is_set_aside(operator, run, rig, lab, measure, until):
