@@ -170,8 +170,12 @@ class SpeciesSettings(_Section):
 
     def rules_for(self, species: str) -> SpeciesRules:
         matches = self._entries_for(species)
-        own_names = [entry for entry, name in matches if name == entry]
-        return self.species[(own_names or [matches[0][0]])[-1]] if matches else self.default
+        if not matches:
+            return self.default
+        if named_so := [entry for entry, name in matches if name == entry]:  # A name beats a synonym.
+            return self.species[named_so[-1]]
+        entry, _ = matches[0]
+        return self.species[entry]
 
     def species_key(self, species: str) -> str:
         """What the lots of one species share, whichever of its names and authors they give."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from languages import figure, tr
@@ -32,6 +32,18 @@ def name_key(name: str) -> str:
 def spelling_key(name: str) -> str:
     """What ``L 19`` and ``l19`` share. A space between two digits still tells names apart."""
     return re.sub(r"(?<!\d) | (?!\d)", "", name_key(name))
+
+
+class KnownNames:
+    """Names that are on record, found again under another spelling."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self._exact = set(names)
+        self._by_key = {spelling_key(name): name for name in names}
+
+    def spell(self, name: str) -> str:
+        """As it is on record. One that is not stays as it is."""
+        return name if name in self._exact else self._by_key.get(spelling_key(name), name)
 
 
 def without_overrides(text: str) -> str:

@@ -1,7 +1,7 @@
 """What every command that reads a table has: the options that answer its questions, and its account."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import wraps
 from typing import Annotated, Any, Literal
@@ -47,8 +47,9 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
             tell=lambda account: accounts.update({account.path: account}),
         )
         command(reader, **given)
+        show = warn if given.get("as_json") else say
         for account in accounts.values():
-            (warn if given.get("as_json") else say)("\n".join(account.lines()))
+            show("\n".join(account.lines()))
 
     parameters = list(signature.parameters.values())[1:]
     parameters += [
@@ -80,11 +81,17 @@ def _answers(
         answers[Kind.SHEET, OTHER_SHEETS] = IGNORE
     if dates:
         answers[Kind.DATES, ""] = dates
-    for text in column or ():
+    for role, heading in column_roles(column):
+        answers[Kind.COLUMN, heading] = role
+    return answers
+
+
+def column_roles(given: list[str] | None) -> Iterator[tuple[str, str]]:
+    """The role and the heading of each ``--column``."""
+    for text in given or ():
         role, sign, heading = text.partition("=")
         if not sign:
             raise InputError(
                 tr("--column {wrong} names no heading. Write it as role=heading, such as genotype=Entry.", wrong=text)
             )
-        answers[Kind.COLUMN, heading.strip()] = role.strip().lower()
-    return answers
+        yield role.strip().lower(), heading.strip()

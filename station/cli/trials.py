@@ -12,7 +12,7 @@ import typer
 from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
-from station.cli.tables import reads_tables
+from station.cli.tables import column_roles, reads_tables
 from station.engines.vigor.options import Method, Options, Prior
 from station.errors import InputError
 from station.files.tables.account import Reader
@@ -52,12 +52,7 @@ def _listed(text: str | None) -> list[str] | None:
 def _choice(columns: list[str] | None, graders: list[str] | None, trait: str) -> "Choice":
     from station.files.trial_columns import Choice
 
-    pairs = [text.partition("=") for text in columns or ()]
-    if wrong := [role for role, sign, _ in pairs if not sign]:
-        raise InputError(
-            tr("--column {wrong} names no heading. Write it as role=heading, such as genotype=Entry.", wrong=wrong[0])
-        )
-    return Choice({role.strip().lower(): heading.strip() for role, _, heading in pairs}, graders, trait)
+    return Choice(dict(column_roles(columns)), graders, trait)
 
 
 def _trial(

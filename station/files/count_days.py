@@ -22,13 +22,14 @@ class CountDays:
     def __init__(self, table: Table, reader: Reader, default: int | None, sown_on: date | None) -> None:
         self._default, self._sown_on = default, sown_on
         table.use("day")
-        if not all(row.text("day") for row in table.rows):
+        lacks_days = not all(row.text("day") for row in table.rows)
+        if lacks_days:
             table.use("date")
             if not {"day", "date"} & set(table.columns):
                 self._ask_about_other_dates(table)
         self._has = {"day", "date"} & set(table.columns)
         self._has_dates = any(map(self._date_in, table.rows))
-        if default is not None and not self._has_dates and not all(row.text("day") for row in table.rows):
+        if default is not None and not self._has_dates and lacks_days:
             table.remark(tr("Rows that give no day are counted on day {day}.", day=default))
         self._order = self._order_of(table, next(iter(reader.said_of(Kind.DATES).values()), None))
 

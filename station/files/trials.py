@@ -10,7 +10,7 @@ from languages import tr
 from station.errors import InputError, TableError
 from station.files.tables.cells import Row, numbers
 from station.files.trial_columns import PLACES, Sheet, role_of_trait
-from station.text import first_few, fold, required, spelling_key
+from station.text import KnownNames, first_few, fold, required, spelling_key
 from station.trial import BIOMASS, RATING, YIELD, Observation, Plot, Scale, Trial
 
 _NOT_A_CHECK = ("", "0", "00", "no", "n", "false", "f", "nao", "falso", "test", "new", "entry", "line")
@@ -60,15 +60,6 @@ def _name(row: Row, heading: str, role: str) -> str:
         raise row.error(str(error)) from None
 
 
-def _spellings(names: set[str]) -> dict[str, str]:
-    """Each name under its own spelling, and under what it shares with other spellings."""
-    return {spelling_key(name): name for name in sorted(names)} | {name: name for name in names}
-
-
-def _as_known(name: str, spellings: dict[str, str]) -> str:
-    return spellings.get(name) or spellings.get(spelling_key(name), name)
-
-
 def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
     headings = {role: sheet.columns[role] for role in PLACES if role in sheet.columns}
     in_table = [
@@ -80,7 +71,7 @@ def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
     for plot in known:
         matches[tuple(plot[index] for index in given)].append(plot)
     owners = {plot[1:4]: plot.genotype for plot in known}
-    known_spellings = [_spellings({plot[index] for plot in known}) for index in range(len(Plot._fields))]
+    known_names = [KnownNames(sorted({plot[index] for plot in known})) for index in range(len(Plot._fields))]
     seen: dict[tuple[str | None, ...], Plot] = {}
 
     def identify(row: Row) -> Plot:
@@ -95,7 +86,7 @@ def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
             f"{site} {year}".strip(),
             names["location"] or (site if year else ""),
         )
-        plot = Plot(*(_as_known(name, spellings) for name, spellings in zip(plot, known_spellings, strict=True)))
+        plot = Plot(*(on_record.spell(name) for name, on_record in zip(plot, known_names, strict=True)))
         same = matches.get(tuple(plot[index] for index in given), [])
         if len(same) > 1 or not (same or plot.genotype):
             raise row.error(

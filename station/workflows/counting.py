@@ -17,7 +17,16 @@ from station.files.tables.cells import Row
 from station.records.database import Transaction
 from station.records.germination import ReplicateCount, SeedOutcome
 from station.records.lots import Lot
-from station.text import first_few, number_ranges, plural, printable, reason_for, required, spelling_key, tidy
+from station.text import (
+    KnownNames,
+    first_few,
+    number_ranges,
+    plural,
+    printable,
+    reason_for,
+    required,
+    tidy,
+)
 from station.workflows import germination
 from station.workflows.lab import Lab
 from station.workflows.tables import reader_for
@@ -287,13 +296,13 @@ def _in_the_tests_terms(entries: Sequence[CountEntry], sown: Mapping[str, int]) 
 
     They are there already if the replicate's other counts come to all its seeds.
     """
-    names = {spelling_key(name): name for name in sown} | {name: name for name in sown}
+    names = KnownNames(sown)
     counted: Counter[str] = Counter()
     last_day = max((entry.day for entry in entries), default=0)
     for entry in entries:
         counted[entry.replicate] += sum(entry.counts[name] for name in OUTCOMES if is_final(name, entry.day, last_day))
     for entry in entries:
-        replicate = names.get(entry.replicate) or names.get(spelling_key(entry.replicate), entry.replicate)
+        replicate = names.spell(entry.replicate)
         cut_open = sum(entry.counts[name] for name in CUT_TEST)
         are_among_dead = counted[entry.replicate] == sown.get(replicate) and cut_open <= entry.counts["dead"]
         dead = entry.counts["dead"] + (0 if are_among_dead else cut_open)

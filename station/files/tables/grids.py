@@ -83,7 +83,8 @@ def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
 def _with_stray_quotes_as_text(text: str, delimiter: str) -> str:
     """A ditto mark or an unclosed quote would open a quoted cell, and that would swallow the rows after it."""
     edge = re.escape(delimiter) + r"\r\n"
-    opening, plain = re.compile(rf'(?<![^{edge}]) *"'), re.compile(rf"[^{edge}]*")
+    opening = re.compile(rf'(?<![^{edge}]) *"')
+    plain = re.compile(rf"[^{edge}]*")
     quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *(?![^{edge}])')
     counts = [line.count(delimiter) for line in text[:20_000].splitlines() if delimiter in line]
     in_a_row = statistics.mode(counts or [1])
@@ -148,7 +149,8 @@ def _add_merges_and_formulas(grid: Grid, xml: bytes) -> None:
 
     if not re.search(rb"[<:](f|mergeCell)[ >]", xml):
         return
-    width, unfilled = max(map(len, grid.lines), default=0), MAX_CELLS
+    width = max(map(len, grid.lines), default=0)
+    unfilled = MAX_CELLS
     for _, element in ElementTree.iterparse(io.BytesIO(xml)):
         tag = element.tag.rpartition("}")[2]
         if tag == "c" and element.find("{*}f") is not None:
@@ -158,7 +160,8 @@ def _add_merges_and_formulas(grid: Grid, xml: bytes) -> None:
                 _put(grid.lines[row - 1], column - 1, UNSAVED_FORMULA)
         elif tag == "mergeCell":
             left, top, right, bottom = range_boundaries(element.attrib["ref"])
-            lines, columns = range(top - 1, min(bottom, len(grid.lines))), range(left - 1, min(right, width))
+            lines = range(top - 1, min(bottom, len(grid.lines)))
+            columns = range(left - 1, min(right, width))
             unfilled -= len(lines) * len(columns)
             if unfilled < 0:
                 raise ValueError("merged ranges overlap")

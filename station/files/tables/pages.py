@@ -65,7 +65,8 @@ class Sheets:
 
     def _chosen(self) -> list[Page]:
         """A sheet with no header goes on under that of the sheet before it."""
-        pages, above = [], next(iter(self._headed.values()))
+        pages = []
+        above = next(iter(self._headed.values()))
         for grid in self._grids:
             above = self._headed.get(grid.title, above)
             if self._answers[grid.title] == USE:

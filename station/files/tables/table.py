@@ -146,7 +146,8 @@ class Table:
     # Rows
 
     def _rows_of(self, page: Page) -> Iterator[Row]:
-        names, sheet = self._columns_of(page), page.grid.title if len(self._pages) > 1 else ""
+        names = self._columns_of(page)
+        sheet = page.grid.title if len(self._pages) > 1 else ""
         has_dittos = not all(map(_DITTO_MARKS.isdisjoint, page.grid.lines))
         before: dict[str, str] = {}
         for index, line in enumerate(page.grid.lines):
@@ -173,7 +174,9 @@ class Table:
         if not self.rows:
             raise TableError(tr("{path} has no rows under its header.", path=self.path))
         self._spread_merged(rules)
-        sorter, said, kept = Sorter(self.rows, rules), self._reader.said_of(Kind.ROW), []
+        sorter = Sorter(self.rows, rules)
+        said = self._reader.said_of(Kind.ROW)
+        kept = []
         found = list(sorter.findings())
         for row in self._above:
             question = Fate.ASKED, tr("It stands above the header, but looks like the rows under it. Is it data?")
