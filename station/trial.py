@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from languages import tr
-from station.errors import InputError
-from station.text import fold, name_key, required
+from station.core.errors import InputError
+from station.core.text import fold, name_key, required
 
 RATING, BIOMASS, YIELD = "rating", "biomass", "yield"
 MOST_CATEGORIES = 101

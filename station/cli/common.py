@@ -14,10 +14,10 @@ import typer
 
 from languages import tr
 from station.cli.output import warn
-from station.errors import InputError
+from station.core.errors import InputError
 
 if TYPE_CHECKING:
-    from station.workflows.lab import Lab
+    from station.core.lab import Lab
 
 OUTPUT = "output"
 """Marks a parameter as a file that the command writes. Every other path is an input."""
@@ -67,7 +67,7 @@ def _matching(path: Path) -> list[Path]:
 
 
 def _check_output(output: Path, others: list[Path]) -> None:
-    from station.records.outputs import check_apart, check_replaceable
+    from station.core.records.outputs import check_apart, check_replaceable
 
     check_replaceable(output)
     check_apart(output, others)
@@ -110,8 +110,8 @@ def _date(text: str) -> date:
 
 
 def open_lab(operator: str | None = None) -> "closing[Lab]":
-    from station.settings import data_folder
-    from station.workflows.lab import Lab
+    from station.core.lab import Lab
+    from station.core.settings import data_folder
 
     lab = Lab(data_folder(), operator)
     lab.notify = warn
@@ -119,8 +119,8 @@ def open_lab(operator: str | None = None) -> "closing[Lab]":
 
 
 def open_existing_lab() -> "closing[Lab]":
-    from station.settings import data_folder
-    from station.workflows.lab import check_is_lab
+    from station.core.lab import check_is_lab
+    from station.core.settings import data_folder
 
     check_is_lab(data_folder())
     return open_lab()

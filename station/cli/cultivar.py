@@ -12,9 +12,9 @@ from calibration.cultivar.training import Method, Recipe
 from languages import tr
 from station.cli.common import OUTPUT, AsJson, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
-from station.errors import InputError
-from station.reports.model import Cell, Table, percent
-from station.text import plural, printable
+from station.core.errors import InputError
+from station.core.reports.model import Cell, Table, percent
+from station.core.text import plural, printable
 
 if TYPE_CHECKING:
     from calibration.cultivar.card import ModelCard
@@ -165,7 +165,7 @@ def study(
     as_json: AsJson = False,
 ) -> None:
     """Run the paper's analysis: PCA, Kennard-Stone, and PLS-DA and SPA-LDA on each subset of channels."""
-    from station.reports.formats import format_of
+    from station.core.reports.formats import format_of
     from station.workflows.lightbox import studies
 
     if out:

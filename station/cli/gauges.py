@@ -10,7 +10,7 @@ import typer
 from languages import fill_in, tr
 from station.cli.common import By, open_lab
 from station.cli.output import say, warn
-from station.errors import InputError
+from station.core.errors import InputError
 
 if TYPE_CHECKING:
     from station.workflows.line.gauges import Instrument

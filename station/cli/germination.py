@@ -10,8 +10,8 @@ from languages import tr
 from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab
 from station.cli.output import print_blocks, print_json, say
 from station.cli.tables import reads_tables
-from station.files.tables.account import Reader
-from station.text import parse_numbers, plural
+from station.core.tables.account import Reader
+from station.core.text import parse_numbers, plural
 
 app = group("Sow a lot, record its counts and get its verdict.")
 

@@ -9,11 +9,11 @@ from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say
 from station.cli.tables import reads_tables
+from station.core.errors import InputError
+from station.core.reports.model import Block
+from station.core.tables.account import Reader
+from station.core.text import parse_numbers, plural
 from station.engines.mixture import Constraint
-from station.errors import InputError
-from station.files.tables.account import Reader
-from station.reports.model import Block
-from station.text import parse_numbers, plural
 
 app = group("Import evaluators' grades, and close the grading.")
 

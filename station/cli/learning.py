@@ -11,9 +11,9 @@ from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.cli.tables import reads_tables
-from station.errors import InputError
-from station.files.tables.account import Reader
-from station.text import fold, parse_numbers
+from station.core.errors import InputError
+from station.core.tables.account import Reader
+from station.core.text import fold, parse_numbers
 
 
 @reads_tables
@@ -28,8 +28,8 @@ def learn(
     as_json: AsJson = False,
 ) -> None:
     """Learn to suggest grades."""
+    from station.core.records.outputs import check_apart, write_output
     from station.files.points import read_points
-    from station.records.outputs import check_apart, write_output
     from station.reports.learning import grade_model
     from station.workflows import suggesting
 
@@ -72,8 +72,8 @@ def assist(
     by: By = None,
 ) -> None:
     """Grade with suggestions. Keep the picture open, and answer each question. q stops."""
-    from station.records.outputs import write_output
-    from station.settings import spellings
+    from station.core.records.outputs import write_output
+    from station.core.settings import spellings
     from station.workflows.assisting import AssistedSession
 
     if picture.suffix.lower() != ".png":

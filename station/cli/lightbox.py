@@ -11,12 +11,12 @@ import typer
 from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
-from station.errors import InputError, RejectedError
-from station.reports.model import Cell, Table
-from station.text import plural
+from station.core.errors import InputError, RejectedError
+from station.core.reports.model import Cell, Table
+from station.core.text import plural
 
 if TYPE_CHECKING:
-    from station.workflows.lab import Lab
+    from station.core.lab import Lab
     from station.workflows.lightbox.rig import Rig
 
 app = group("Calibrate the lightbox, and capture reference seeds.")

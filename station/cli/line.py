@@ -14,13 +14,13 @@ from station.cli.common import AsJson, By, LotCode, group, open_lab
 from station.cli.output import print_blocks, print_json, say, warn
 from station.cli.tables import reads_tables, warn_of
 from station.cli.yam import Fixed, MeasuredAgain, NeckTarget, Target
-from station.errors import InputError
-from station.files.tables.account import Reader
-from station.text import first_few, plural
+from station.core.errors import InputError
+from station.core.tables.account import Reader
+from station.core.text import first_few, plural
 
 if TYPE_CHECKING:
-    from station.settings import CutterSettings
-    from station.workflows.lab import Lab
+    from station.core.lab import Lab
+    from station.core.settings import CutterSettings
 
 app = group("Commission and run the yam line.")
 

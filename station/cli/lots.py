@@ -9,8 +9,8 @@ import typer
 from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say
-from station.errors import InputError
-from station.reports.model import Cell, Facts, Table
+from station.core.errors import InputError
+from station.core.reports.model import Cell, Facts, Table
 
 app = group("Register lots and look at them.")
 
@@ -33,7 +33,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Register a lot."""
-    from station.records.lots import LotDetails
+    from station.core.records.lots import LotDetails
     from station.workflows import lots
 
     with open_lab(by) as lab:

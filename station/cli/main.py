@@ -30,8 +30,8 @@ from station.cli import (
 )
 from station.cli.common import group, progress_bar
 from station.cli.output import say, warn
-from station.errors import InputError
-from station.workflows.failures import explain
+from station.core.errors import InputError
+from station.core.failures import explain
 
 _DEFECT = 70
 
@@ -72,7 +72,7 @@ def window(
     if version:
         say(SOFTWARE)
         raise typer.Exit
-    from station import settings
+    from station.core import settings
 
     languages.choose(settings.language(settings.data_folder()))
     if context.invoked_subcommand is None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from station.reports.model import Block, Facts, Finding, Paragraph, Table, shown
+from station.core.reports.model import Block, Facts, Finding, Paragraph, Table, shown
 
 
 def say(line: str) -> None:

@@ -7,15 +7,15 @@ import typer
 from languages import tr
 from station.cli.common import AsJson, open_lab
 from station.cli.output import print_json, say
-from station.errors import InputError
-from station.text import parse_numbers
+from station.core.errors import InputError
+from station.core.text import parse_numbers
 
 _Numbers = Annotated[str | None, typer.Option(metavar="1,3-4", help="The offers with these numbers.")]
 
 
 def rules(accept: _Numbers = None, decline: _Numbers = None, as_json: AsJson = False) -> None:
     """List the packaged rules that are new or have changed, and accept or decline them."""
-    from station.workflows import rule_updates
+    from station.core import rule_updates
 
     accepted, declined = parse_numbers(accept, "--accept"), parse_numbers(decline, "--decline")
     with open_lab() as lab:

@@ -8,7 +8,7 @@ import typer
 from languages import tr
 from station.cli.common import AsJson, open_existing_lab, progress_bar
 from station.cli.output import print_json, say, warn
-from station.errors import DamageError, InputError
+from station.core.errors import DamageError, InputError
 
 _DAMAGE_FOUND = 1
 
@@ -48,7 +48,7 @@ def backup(
 
 def restore(file: Path) -> None:
     """Restore a backup, or a copy from the folder backups, into the data folder, which must hold no records."""
-    from station.settings import data_folder
+    from station.core.settings import data_folder
     from station.workflows import restoring
 
     with progress_bar(tr("Restoring")) as progress:

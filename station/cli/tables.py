@@ -10,8 +10,8 @@ import typer
 
 from languages import tr
 from station.cli.output import say, warn
-from station.errors import InputError
-from station.files.tables.account import IGNORE, OTHER_SHEETS, USE, Account, Kind
+from station.core.errors import InputError
+from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Account, Kind
 
 
 def _repeated(flag: str, metavar: str, summary: str) -> Any:
@@ -36,8 +36,8 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def reading(**given: Any) -> None:
-        from station import settings
-        from station.workflows.tables import reader_for
+        from station.core import settings
+        from station.core.reading import reader_for
 
         answers = _answers(**{name: given.pop(name) for name in added})
         accounts: dict[object, Account] = {}

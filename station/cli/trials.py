@@ -13,10 +13,10 @@ from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab, progress_bar
 from station.cli.output import print_blocks, print_json, say, warn
 from station.cli.tables import column_roles, reads_tables
+from station.core.errors import InputError
+from station.core.reports.model import Cell, Section, Table
+from station.core.tables.account import Reader
 from station.engines.vigor.options import Method, Options, Prior
-from station.errors import InputError
-from station.files.tables.account import Reader
-from station.reports.model import Cell, Section, Table
 from station.trial import RATING, Scale, Trial, known_genotypes
 
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ def _trial(
     checks: str | None,
     out: Path | None,
 ) -> Trial:
+    from station.core.reports.formats import check_target
     from station.files.trial_columns import open_sheet
     from station.files.trials import read_trial
-    from station.reports.formats import check_target
 
     if out:
         check_target(out)
@@ -87,7 +87,7 @@ def _deliver(
     trial: Trial, document: dict[str, Any], sections: Callable[[], list[Section]], out: Path | None, as_json: bool
 ) -> None:
     if out:
-        from station import settings
+        from station.core import settings
         from station.workflows.trials import reporting
 
         reporting.save(out, trial, sections(), document, settings.load(settings.data_folder()).lab, datetime.now())

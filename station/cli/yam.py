@@ -11,8 +11,8 @@ from languages import tr
 from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab
 from station.cli.output import print_blocks, print_json, say
 from station.cli.tables import reads_tables
-from station.errors import InputError
-from station.files.tables.account import Reader
+from station.core.errors import InputError
+from station.core.tables.account import Reader
 
 if TYPE_CHECKING:
     pass
@@ -86,7 +86,7 @@ def plan(
     as_json: AsJson = False,
 ) -> None:
     """Plan the cuts for a table of yam, length_mm, d1_mm, d2_mm and weight_g, or for whole profiles."""
-    from station import settings
+    from station.core import settings
     from station.files.yams import read_measured
     from station.workflows.line import planning, shapes
 

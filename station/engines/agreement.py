@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from station.engines.estimate import Estimate, from_draws
+from station.core.statistics.estimate import Estimate, from_draws
 from station.engines.votes import NO_VOTE, SOUND, UNSOUND
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from languages import tr
-from station.errors import InputError, RejectedError
+from station.core.errors import InputError, RejectedError
 
 MOST_PIECES = 200
 

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from scipy.special import expit, softmax
 
-from station.engines.estimate import Estimate
+from station.core.statistics.estimate import Estimate
 
 LEAST_LOTS, TEST_SEEDS = 5, 400
 _DRAWS = 20_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from station.engines.estimate import Estimate, from_share
+from station.core.statistics.estimate import Estimate, from_share
 
 OUTCOMES = ("normal", "abnormal", "hard", "fresh", "dead")
 """In the order in which ties are broken when rounding."""

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from languages import tr
+from station.core.errors import InputError
+from station.core.statistics.chains import Diagnosis, diagnose
 from station.engines import mixture, viability
-from station.engines.chains import Diagnosis, diagnose
 from station.engines.mixture import Constraint
 from station.engines.viability import Viability
 from station.engines.votes import Tally
-from station.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from languages import tr
+from station.core.errors import InputError
+from station.core.statistics.estimate import Estimate
 from station.engines import agreement, viability
-from station.engines.estimate import Estimate
 from station.engines.mixture import Constraint
 from station.engines.viability import Viability
 from station.engines.votes import MAX_EVALUATORS, NO_VOTE, SOUND, UNSOUND, Tally
-from station.errors import InputError
 
 
 @dataclass(frozen=True)

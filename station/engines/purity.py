@@ -9,7 +9,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from station.engines.estimate import Estimate
+from station.core.statistics.estimate import Estimate
 
 MOST_SEEDS = 10_000
 _DRAWS = 4000

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from languages import tr
+from station.core.statistics.estimate import Estimate, from_draws, from_share
 from station.engines import mixture
-from station.engines.estimate import Estimate, from_draws, from_share
 from station.engines.mixture import Constraint, Posterior
 from station.engines.votes import Tally
 

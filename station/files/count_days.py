@@ -3,11 +3,11 @@
 from datetime import date
 
 from languages import tr
-from station.files.tables.account import Fate, Kind, Part, Reader
-from station.files.tables.cells import Row
-from station.files.tables.dates import DAY_FIRST, MONTH_FIRST, read_date
-from station.files.tables.table import Table
-from station.settings import MAX_COUNT_DAY
+from station.core.settings import MAX_COUNT_DAY
+from station.core.tables.account import Fate, Kind, Part, Reader
+from station.core.tables.cells import Row
+from station.core.tables.dates import DAY_FIRST, MONTH_FIRST, read_date
+from station.core.tables.table import Table
 
 _ORDERS = (DAY_FIRST, MONTH_FIRST)
 

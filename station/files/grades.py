@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from languages import tr
-from station.errors import InputError, TableError
-from station.files.panel import find_panel
-from station.files.tables.account import Reader
-from station.files.tables.cells import Row
-from station.files.tables.sorting import RowRules
-from station.files.tables.table import Subject, Table
-from station.text import fold, name_key, required
+from station.core.errors import InputError, TableError
+from station.core.tables.account import Reader
+from station.core.tables.cells import Row
+from station.core.tables.panel import find_panel
+from station.core.tables.sorting import RowRules
+from station.core.tables.table import Subject, Table
+from station.core.text import fold, name_key, required
 
 SEED_HEADINGS = ("seed number", "seed no", "seed id", "seeds", "semente", "nº semente", "número da semente")
 _COLUMNS = {

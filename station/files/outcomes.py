@@ -5,14 +5,14 @@ from datetime import date
 from pathlib import Path
 
 from languages import tr
-from station.errors import TableError
+from station.core.errors import TableError
+from station.core.tables.account import Reader
+from station.core.tables.cells import Row
+from station.core.tables.sorting import RowRules
+from station.core.tables.table import Subject, Table
+from station.core.text import fold
 from station.files.count_days import CountDays
 from station.files.grades import SEED_HEADINGS
-from station.files.tables.account import Reader
-from station.files.tables.cells import Row
-from station.files.tables.sorting import RowRules
-from station.files.tables.table import Subject, Table
-from station.text import fold
 
 _OUTCOMES = {
     "normal": ("normal seedling", "normal seedlings", "normais", "plântula normal", "plântulas normais"),

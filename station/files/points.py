@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from languages import tr
-from station.files.tables.account import Reader
-from station.files.tables.cells import Row, numbers
-from station.files.tables.sorting import RowRules
-from station.files.tables.table import Subject, Table
-from station.text import name_key, printable
+from station.core.tables.account import Reader
+from station.core.tables.cells import Row, numbers
+from station.core.tables.sorting import RowRules
+from station.core.tables.table import Subject, Table
+from station.core.text import name_key, printable
 
 _COLUMNS = {"file": ("image",), "x": (), "y": (), "label": ("grade",)}
 _SUBJECT = Subject("points", _COLUMNS, ["file"])

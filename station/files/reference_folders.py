@@ -5,8 +5,8 @@ from pathlib import Path
 
 from drivers.camera.photos import is_hidden, is_photo
 from languages import tr
-from station.errors import InputError
-from station.text import natural_order, printable, required
+from station.core.errors import InputError
+from station.core.text import natural_order, printable, required
 
 MAX_PHOTOGRAPHS = 20_000
 

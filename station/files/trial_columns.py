@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from languages import tr
-from station.errors import TableError
-from station.files.panel import find_panel
-from station.files.tables.account import USE, Reader
-from station.files.tables.arithmetic import written
-from station.files.tables.sorting import RowRules
-from station.files.tables.table import Subject, Table
-from station.text import first_few, fold
+from station.core.errors import TableError
+from station.core.tables.account import USE, Reader
+from station.core.tables.arithmetic import written
+from station.core.tables.panel import find_panel
+from station.core.tables.sorting import RowRules
+from station.core.tables.table import Subject, Table
+from station.core.text import first_few, fold
 from station.trial import BIOMASS, RATING, YIELD, Scale
 
 ROLES = {

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from languages import tr
-from station.errors import InputError, TableError
-from station.files.tables.cells import Row, numbers
+from station.core.errors import InputError, TableError
+from station.core.tables.cells import Row, numbers
+from station.core.text import KnownNames, first_few, fold, required, spelling_key
 from station.files.trial_columns import PLACES, Sheet, role_of_trait
-from station.text import KnownNames, first_few, fold, required, spelling_key
 from station.trial import BIOMASS, RATING, YIELD, Observation, Plot, Scale, Trial
 
 _NOT_A_CHECK = ("", "0", "00", "no", "n", "false", "f", "nao", "falso", "test", "new", "entry", "line")

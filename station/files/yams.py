@@ -5,12 +5,12 @@ from pathlib import Path
 
 from calibration.yam.geometry import Yam
 from languages import tr
-from station.errors import InputError, TableError
-from station.files.tables.account import Reader
-from station.files.tables.cells import Row
-from station.files.tables.sorting import RowRules
-from station.files.tables.table import Subject, Table
-from station.text import required
+from station.core.errors import InputError, TableError
+from station.core.tables.account import Reader
+from station.core.tables.cells import Row
+from station.core.tables.sorting import RowRules
+from station.core.tables.table import Subject, Table
+from station.core.text import required
 
 _COLUMNS = {
     "yam": ("yam id", "inhame"),

@@ -14,12 +14,12 @@ from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
 from languages import current, tr
-from station.errors import StationError
+from station.core.errors import StationError
+from station.core.lab import Lab
+from station.core.reports.pdf import font_folders
+from station.core.settings import data_folder
 from station.gui.window import MainWindow
-from station.reports.pdf import font_folders
-from station.settings import data_folder
 from station.workflows import demo
-from station.workflows.lab import Lab
 from station.workflows.line.leaving import on_signals
 
 

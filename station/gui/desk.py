@@ -7,10 +7,10 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QWidget
 
-from station.errors import ReasonNeededError
+from station.core.errors import ReasonNeededError
+from station.core.lab import Lab, Progress
 from station.gui.dialogs import ask_reason
 from station.gui.tasks import Done, Tasks
-from station.workflows.lab import Lab, Progress
 from station.workflows.lots import Step
 
 Result = TypeVar("Result")

@@ -9,7 +9,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
 from languages import tr
-from station.errors import StationError
+from station.core.errors import StationError
 from station.gui.tasks import Done, Tasks
 from station.gui.widgets import button, column, label, row
 

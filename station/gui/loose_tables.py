@@ -6,9 +6,12 @@ from pathlib import Path
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from languages import tr
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.reports.model import Block, Paragraph
+from station.core.tables.account import Reader
+from station.core.text import parse_numbers
 from station.engines.mixture import Constraint
-from station.errors import InputError
-from station.files.tables.account import Reader
 from station.files.yams import read_measured
 from station.gui import table_import
 from station.gui.blocks import BlocksView, drawn
@@ -16,10 +19,7 @@ from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form, choose_table
 from station.gui.widgets import DecimalField, button, column, name_box, offer, row
 from station.reports import viability as sound_share
-from station.reports.model import Block, Paragraph
-from station.text import parse_numbers
 from station.workflows import suggesting, viability
-from station.workflows.lab import Lab
 from station.workflows.line import planning, shapes
 
 

@@ -8,12 +8,12 @@ from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from languages import fill_in, tr
+from station.core.records.lots import Lot, LotDetails
+from station.core.reports.model import Cell
 from station.gui import steps
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form
 from station.gui.widgets import DataTable, DateField, button, column, label, row
-from station.records.lots import Lot, LotDetails
-from station.reports.model import Cell
 from station.workflows import lots
 from station.workflows.lots import Status, Step
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PyQt6.QtWidgets import QFrame
 
 from languages import tr
+from station.core import rule_updates
 from station.gui.desk import Desk
 from station.gui.dialogs import Form
 from station.gui.widgets import TickList, button, label, row
-from station.workflows import rule_updates
 
 
 class RuleOffers(QFrame):

@@ -7,13 +7,13 @@ from pathlib import Path
 from PyQt6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from languages import fill_in, tr
-from station import settings
+from station.core import settings
+from station.core.lab import Progress
+from station.core.text import MAX_TEXT, first_few, required
 from station.gui.desk import Desk
 from station.gui.dialogs import Form, choose_target
 from station.gui.widgets import button, row
-from station.text import MAX_TEXT, first_few, required
 from station.workflows import backups, moving, restoring, safekeeping
-from station.workflows.lab import Progress
 from station.workflows.safekeeping import Findings
 
 _URL_FORM = "postgresql://user:password@host/database"

@@ -6,12 +6,12 @@ from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
 from languages import NAMES, tr
-from station.errors import StaleError
+from station.core import configuration
+from station.core.errors import StaleError
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form
 from station.gui.safekeeping import Safekeeping
 from station.gui.widgets import DecimalField, button, column, label, panel, row
-from station.workflows import configuration
 
 
 class SettingsPage(LabPage):

@@ -9,14 +9,14 @@ from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QComboBox
 
 from languages import tr
-from station.errors import StationError
-from station.files.tables.account import IGNORE, USE, Account, Fate, Kind, Part, QuestionError, Reader
+from station.core import configuration
+from station.core.errors import StationError
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.tables.account import IGNORE, USE, Account, Fate, Kind, Part, QuestionError, Reader
 from station.gui.desk import Page
 from station.gui.dialogs import Form
 from station.gui.widgets import DataTable, column, label
-from station.workflows import configuration
-from station.workflows.lab import Lab
-from station.workflows.tables import reader_for
 
 _MOST_PARTS = 300
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
 from languages import tr
-from station.workflows.failures import explain
-from station.workflows.lab import Progress
+from station.core.failures import explain
+from station.core.lab import Progress
 
 Result = TypeVar("Result")
 Done = Callable[[Result], object] | None

@@ -26,7 +26,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from station.reports.model import Cell, shown
+from station.core.reports.model import Cell, shown
 
 Part = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 """None is a spring, and a pair gives the part its stretch."""

@@ -6,7 +6,9 @@ from PyQt6.QtWidgets import QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, Q
 
 from languages import tr, translation_notice
 from station import __version__
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.text import MAX_NAME, required
 from station.gui import steps
 from station.gui.daily_backup import DailyBackup
 from station.gui.desk import Desk
@@ -24,9 +26,7 @@ from station.gui.status_strip import StatusStrip
 from station.gui.trials.page import TrialsPage
 from station.gui.widgets import button, column, label, panel, row
 from station.gui.xray.page import XrayPage
-from station.text import MAX_NAME, required
 from station.workflows import lots
-from station.workflows.lab import Lab
 from station.workflows.lots import Status, Step
 
 

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from languages import tr
-from station.errors import InputError
+from station.core.errors import InputError
 
 
 class Ellipse(NamedTuple):

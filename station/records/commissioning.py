@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from languages import tr
-from station.errors import DamageError
-from station.records.repository import Stamp
-from station.records.store import write_whole
+from station.core.errors import DamageError
+from station.core.records.repository import Stamp
+from station.core.records.store import write_whole
 
 FILE = "commissioning.json"
 

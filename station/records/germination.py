@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import func, select
 
 from languages import phrase, tr
-from station.records import schema
-from station.records.lots import Event
-from station.records.repository import Repository
+from station.core.records import schema
+from station.core.records.lots import Event
+from station.core.records.repository import Repository
 
 
 @dataclass(frozen=True)

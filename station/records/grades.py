@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from station.records import schema
-from station.records.repository import Repository
-from station.text import name_key
+from station.core.records import schema
+from station.core.records.repository import Repository
+from station.core.text import name_key
 
 CONFIRMED, GRADED_BY_HAND = ASSISTED = "/suggestion confirmed", "/graded beside suggestions"
 """The sources of assisted grades. No file's name has a slash."""

@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import func, select
 
-from station.records import schema
-from station.records.repository import Repository
+from station.core.records import schema
+from station.core.records.repository import Repository
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import hashlib
 from typing import Any
 
 from languages import ENGLISH, current, tr
+from station.core.reports.model import Facts, Finding, Paragraph, Report, Table, shown
+from station.core.text import first_few
 from station.reports.lot import HISTORY
-from station.reports.model import Facts, Finding, Paragraph, Report, Table, shown
-from station.text import first_few
 
 _LANGUAGE = "/language"
 Digest = dict[str, Any]

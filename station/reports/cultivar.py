@@ -13,9 +13,7 @@ from calibration.cultivar.chemometrics import Scaling, bin_name
 from calibration.cultivar.study import Study, Trial
 from calibration.cultivar.training import Seeds
 from languages import tr
-from station.engines.estimate import Estimate, from_share
-from station.reports import plots
-from station.reports.model import (
+from station.core.reports.model import (
     SIMULATED,
     Block,
     Cell,
@@ -31,6 +29,8 @@ from station.reports.model import (
     number,
     percent,
 )
+from station.core.statistics.estimate import Estimate, from_share
+from station.reports import plots
 from station.reports.viability import interval
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from calibration.cultivar.card import ModelCard
 from languages import tr
+from station.core.records.lots import Event, Lot
+from station.core.settings import LabIdentity, SpeciesRules
 from station.engines.follow_up import Box, Standing
 from station.engines.grades import GradeAnalysis
 from station.engines.purity import Purity
@@ -15,11 +17,9 @@ from station.records.germination import GerminationTest, SeedOutcome
 from station.records.grades import GivenGrade
 from station.records.learning import StoredForecast
 from station.records.lightbox import StoredCapture, StoredModel
-from station.records.lots import Event, Lot
 from station.records.purity import PurityTest, SeedRead
 from station.records.sheets import Seed, SeedPlace, Sheet
 from station.reports.line_facts import LineFacts
-from station.settings import LabIdentity, SpeciesRules
 
 _LARGE = 1.7
 """Times the sheet's median area."""

@@ -5,15 +5,15 @@ from datetime import timedelta
 from functools import partial
 
 from languages import phrase, tr
+from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Table, number
+from station.core.text import plural
 from station.engines import follow_up
 from station.engines.follow_up import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
 from station.engines.germination import OUTCOMES, Germination
 from station.engines.grades import GradeAnalysis
 from station.reports import plots
 from station.reports.dossier import FollowUp
-from station.reports.model import Block, Cell, Facts, Figure, Finding, Table, number
 from station.reports.viability import interval
-from station.text import plural
 
 _TITLE = phrase("Germination test")
 

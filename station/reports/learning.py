@@ -6,10 +6,10 @@ from functools import partial
 
 from calibration.suggestion import GradeCard
 from languages import tr
+from station.core.reports.drawing import LIMIT, MAIN, drawing
+from station.core.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table
 from station.engines.forecast import LEAST_LOTS
 from station.records.learning import StoredForecast
-from station.reports.drawing import LIMIT, MAIN, drawing
-from station.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table
 
 Record = Sequence[tuple[StoredForecast, int]]
 

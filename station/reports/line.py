@@ -9,11 +9,11 @@ import numpy as np
 
 from calibration.yam.model import Method, ShapeModel
 from languages import figure, fill_in, phrase, tr
+from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Number, Table, number, percent
+from station.core.text import plural
 from station.records.line import Kind
 from station.reports import line_plots
 from station.reports.line_facts import LineFacts
-from station.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Number, Table, number, percent
-from station.text import plural
 
 METHOD = phrase(
     "Yam cutting. A shape model predicted each yam's profile from its length, key diameters and, if it was weighed, "

@@ -7,8 +7,8 @@ import numpy as np
 from calibration.yam.geometry import GRID
 from calibration.yam.model import Method, ShapeModel
 from languages import tr
+from station.core.reports.drawing import LIMIT, MAIN, OTHER, drawing
 from station.engines.drift import Chart
-from station.reports.drawing import LIMIT, MAIN, OTHER, drawing
 
 _ABOVE = {"frameon": False, "fontsize": 8, "ncols": 4, "loc": "lower center", "bbox_to_anchor": (0.5, 1)}
 

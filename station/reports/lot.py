@@ -7,11 +7,8 @@ from typing import Any
 
 from languages import phrase, tr
 from station import SOFTWARE
-from station.records.grades import CONFIRMED, any_assisted
-from station.records.lots import Event
-from station.reports import germination, learning, line, purity, seeds, viability
-from station.reports.dossier import Dossier
-from station.reports.model import (
+from station.core.records.lots import Event
+from station.core.reports.model import (
     SIMULATED,
     Block,
     Cell,
@@ -24,7 +21,10 @@ from station.reports.model import (
     Signatures,
     Table,
 )
-from station.text import first_few, plural
+from station.core.text import first_few, plural
+from station.records.grades import CONFIRMED, any_assisted
+from station.reports import germination, learning, line, purity, seeds, viability
+from station.reports.dossier import Dossier
 
 HISTORY = phrase("Who did what")
 

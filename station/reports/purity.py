@@ -6,12 +6,12 @@ from typing import Any
 
 from calibration.cultivar.card import ModelCard
 from languages import fill_in, phrase, tr
+from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Paragraph, Table, percent
+from station.core.text import plural
 from station.engines.purity import MOST_SEEDS, Purity, PurityVerdict
 from station.reports import cultivar
 from station.reports.dossier import PurityFindings
-from station.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Paragraph, Table, percent
 from station.reports.viability import interval
-from station.text import plural
 
 _TITLE = phrase("Cultivar purity")
 _GALLERY = 36

@@ -7,8 +7,7 @@ from statistics import median
 from typing import Any
 
 from languages import figure, tr
-from station.reports.dossier import Dossier, SheetSeeds
-from station.reports.model import (
+from station.core.reports.model import (
     SIMULATED,
     Block,
     Cell,
@@ -23,7 +22,8 @@ from station.reports.model import (
     number,
     percent,
 )
-from station.text import number_ranges, plural
+from station.core.text import number_ranges, plural
+from station.reports.dossier import Dossier, SheetSeeds
 
 _WIDEST_GRID = 16
 

@@ -8,9 +8,9 @@ from typing import Any
 from calibration.yam.geometry import Yam
 from calibration.yam.screening import Suspect
 from languages import figure, tr
+from station.core.reports.drawing import LIMIT, MAIN, drawing
+from station.core.reports.model import Block, Cell, Figure, Gallery, Table, number
 from station.records.line import TrainingCorrection
-from station.reports.drawing import LIMIT, MAIN, drawing
-from station.reports.model import Block, Cell, Figure, Gallery, Table, number
 
 _MOST_PROFILES = 12
 

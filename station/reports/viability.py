@@ -6,12 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from languages import phrase, tr
-from station.engines.estimate import Estimate
+from station.core.reports import drawing
+from station.core.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table, number, percent
+from station.core.statistics.estimate import Estimate
+from station.core.text import plural
 from station.engines.grades import GradeAnalysis
 from station.engines.viability import Viability
-from station.reports import drawing, plots
-from station.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table, number, percent
-from station.text import plural
+from station.reports import plots
 
 if TYPE_CHECKING:  # The plain command needs neither SciPy nor the database, and starts sooner without.
     from station.engines.gibbs import GibbsRun

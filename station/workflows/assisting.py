@@ -11,15 +11,15 @@ import cv2
 import numpy as np
 
 from languages import phrase, tr
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab, Progress, unwatched
+from station.core.records.store import sha256
+from station.core.settings import spellings
+from station.core.text import fold, plural, reason_for
 from station.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND
 from station.records.sheets import Seed
-from station.records.store import sha256
-from station.settings import spellings
-from station.text import fold, plural, reason_for
 from station.workflows import grading, sheets, suggesting
 from station.workflows.grading import Session
-from station.workflows.lab import Lab, Progress, unwatched
 
 GALLERY_SEEDS, THUMBNAIL_PX = 40, 120
 

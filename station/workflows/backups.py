@@ -11,13 +11,14 @@ from pathlib import Path
 import tomlkit
 
 from languages import tr
-from station import __version__, settings
-from station.errors import DamageError, InputError
-from station.records import whole
-from station.records.database import Database
-from station.records.outputs import BACKUP_INDEX, DATABASE, is_backup
-from station.records.store import replacing
-from station.workflows.lab import STORES, Lab, Progress, part_of, unwatched
+from station import __version__
+from station.core import settings
+from station.core.errors import DamageError, InputError
+from station.core.lab import STORES, Lab, Progress, part_of, unwatched
+from station.core.records import all_tables
+from station.core.records.database import Database
+from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_backup
+from station.core.records.store import replacing
 from station.workflows.safekeeping import Findings, database_damage, scratch_in, sound_files
 
 FORMAT = 1
@@ -62,7 +63,7 @@ def lacking(new: Path, old: Path) -> str | None:
             with closing(Database(their_database)) as earlier, closing(Database(our_database)) as later:
                 is_worse = bool(database_damage(later)) and not database_damage(earlier)
                 with earlier.connected(write=False) as rows, later.connected(write=False) as others:
-                    records = whole.count_lacking(rows, others)
+                    records = all_tables.count_lacking(rows, others)
         except (*UNREADABLE, DamageError):
             return tr("it cannot be read, and so not be compared with the new one")
     if records or files:

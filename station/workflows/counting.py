@@ -8,28 +8,19 @@ from datetime import date
 from pathlib import Path
 
 from languages import phrase, tr
+from station.core.errors import InputError, ReasonNeededError, TableError
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.tables.account import Reader
+from station.core.tables.cells import Row
+from station.core.text import KnownNames, first_few, number_ranges, plural, printable, reason_for, required, tidy
 from station.engines.follow_up import CUT_TEST, STAINS, UNGERMINATED, Box, is_final
 from station.engines.germination import OUTCOMES
-from station.errors import InputError, ReasonNeededError, TableError
 from station.files.outcomes import CountEntry, read_outcomes
-from station.files.tables.account import Reader
-from station.files.tables.cells import Row
-from station.records.database import Transaction
 from station.records.germination import ReplicateCount, SeedOutcome
-from station.records.lots import Lot
-from station.text import (
-    KnownNames,
-    first_few,
-    number_ranges,
-    plural,
-    printable,
-    reason_for,
-    required,
-    tidy,
-)
 from station.workflows import germination
-from station.workflows.lab import Lab
-from station.workflows.tables import reader_for
 
 
 class _Count:

@@ -8,11 +8,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from languages import tr
-from station.errors import DamageError, InputError, StationError
-from station.records.store import write_whole
+from station.core.errors import DamageError, InputError, StationError
+from station.core.failures import explain
+from station.core.lab import Lab, Progress, unwatched
+from station.core.records.store import write_whole
 from station.workflows import backups
-from station.workflows.failures import explain
-from station.workflows.lab import Lab, Progress, unwatched
 
 STATE_FILE = "daily-backup.json"
 _NAME = re.compile(r"seedlab-daily-\d{4}-\d\d-\d\d\.zip")

@@ -16,9 +16,10 @@ import numpy as np
 import languages
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import Interior, draw_sheet, export_dicom
-from station.records.lots import LotDetails
+from station.core import configuration
+from station.core.lab import Lab, Progress, part_of, unwatched
+from station.core.records.lots import LotDetails
 from station.workflows import (
-    configuration,
     counting,
     forecasting,
     germination,
@@ -29,7 +30,6 @@ from station.workflows import (
     sheets,
     suggesting,
 )
-from station.workflows.lab import Lab, Progress, part_of, unwatched
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.line import demo as line
 from station.workflows.trials import demo as trials

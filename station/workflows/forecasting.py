@@ -6,14 +6,14 @@ from dataclasses import asdict
 import numpy as np
 
 from station import SOFTWARE
+from station.core.lab import Lab, find_lot
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
 from station.engines.follow_up import Verdict
 from station.engines.forecast import Outcome, forecast
-from station.records.database import Transaction
 from station.records.learning import StoredForecast
-from station.records.lots import Lot
 from station.reports.dossier import FollowUp
 from station.workflows import germination, grading, kin
-from station.workflows.lab import Lab, find_lot
 
 _MOST_LOTS, _MOST_SHOWN = 40, 50
 

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from languages import phrase, tr
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.settings import MAX_COUNT_DAY
+from station.core.text import number_ranges, plural, reason_for, tidy
 from station.engines import follow_up
 from station.engines.follow_up import STAINS, Box
-from station.errors import InputError
-from station.records.database import Transaction
 from station.records.germination import GerminationTest, SeedOutcome
-from station.records.lots import Lot
 from station.records.sheets import SeedPlace
 from station.reports.dossier import FollowUp
-from station.settings import MAX_COUNT_DAY
-from station.text import number_ranges, plural, reason_for, tidy
 from station.workflows import numbering
-from station.workflows.lab import Lab
 
 MAX_REPLICATES = 64
 MAX_REPLICATE_SEEDS = 10_000

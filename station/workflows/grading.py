@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from languages import phrase, tr
+from station.core.errors import InputError, SettingsError
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.settings import SPECIES_FILE, Scheme, spellings
+from station.core.tables.account import Reader
+from station.core.text import first_few, name_key, number_ranges, plural, printable, reason_for, required, tidy
 from station.engines.votes import MAX_EVALUATORS
-from station.errors import InputError, SettingsError
-from station.files.tables.account import Reader
-from station.records.database import Transaction
 from station.records.grades import ASSISTED, Evaluator, any_assisted
-from station.records.lots import Lot
 from station.records.sheets import Seed, Sheet
-from station.settings import SPECIES_FILE, Scheme, spellings
-from station.text import first_few, name_key, number_ranges, plural, printable, reason_for, required, tidy
 from station.workflows import numbering
-from station.workflows.lab import Lab
-from station.workflows.tables import reader_for
 
 CORRECTED = phrase("Corrected grades")
 """The one kind of event in a lot's history that names grades."""

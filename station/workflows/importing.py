@@ -13,14 +13,14 @@ from drivers.xray.radiograph import Reading
 from drivers.xray.watch import ExportWatcher
 from languages import phrase, tr
 from station import SOFTWARE
-from station.errors import DuplicateError, InputError
+from station.core.errors import DuplicateError, InputError
+from station.core.lab import Lab, Progress, unwatched
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.records.store import sha256
+from station.core.text import plural, printable
 from station.imaging.finder import RECIPE
-from station.records.database import Transaction
-from station.records.lots import Lot
-from station.records.store import sha256
-from station.text import plural, printable
 from station.workflows import germination, sheets
-from station.workflows.lab import Lab, Progress, unwatched
 from station.workflows.numbering import find_sheet
 from station.workflows.radiographs import MAX_SEEDS_PER_SHEET, survey
 

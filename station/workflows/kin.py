@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from station.records.lots import Lot
-from station.workflows.lab import Lab, find_lot
+from station.core.lab import Lab, find_lot
+from station.core.records.lots import Lot
 
 _NEWEST = 80
 

@@ -5,15 +5,16 @@ from datetime import date
 from enum import StrEnum
 
 from languages import fill_in, phrase, tr
+from station.core import rule_updates
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot, LotDetails
+from station.core.text import required, tidy
 from station.engines.follow_up import Verdict
 from station.engines.purity import PurityVerdict
-from station.errors import InputError
-from station.records.database import Transaction
 from station.records.line import Kind
-from station.records.lots import Lot, LotDetails
-from station.text import required, tidy
-from station.workflows import germination, rule_updates
-from station.workflows.lab import Lab
+from station.workflows import germination
 from station.workflows.lightbox import results
 
 PAGE = 50

@@ -4,13 +4,12 @@ from contextlib import closing
 from pathlib import Path
 
 from languages import tr
-from station import settings
-from station.errors import DamageError, InputError, RecordsError
-from station.records import whole
-from station.records.database import Database
-from station.records.store import FileStore, write_whole
-from station.workflows import configuration, unfinished_move
-from station.workflows.lab import STORES, Lab, Progress, part_of, unwatched
+from station.core import configuration, settings, unfinished_move
+from station.core.errors import DamageError, InputError, RecordsError
+from station.core.lab import STORES, Lab, Progress, part_of, unwatched
+from station.core.records import all_tables
+from station.core.records.database import Database
+from station.core.records.store import FileStore, write_whole
 from station.workflows.safekeeping import check_empty, copy_files
 
 
@@ -36,14 +35,14 @@ def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatc
         check_empty(server)
         with lab.database.connected(write=True) as source:
             write_whole(lab.folder / unfinished_move.PENDING, final_settings.encode(), private=True)
-            whole.retire(source)
+            all_tables.retire(source)
         may_have_arrived = False
         try:
             with lab.database.connected(write=True) as source:
                 _copy_files(lab, shared, species, part_of(progress, 0, 0.5))
                 with server.connected(write=True) as target:
                     check_empty(server)
-                    whole.copy_rows(source, target, part_of(progress, 0.5, 1))
+                    all_tables.copy_rows(source, target, part_of(progress, 0.5, 1))
                     may_have_arrived = True
                 unfinished_move.finish(lab.folder)
         except BaseException:
@@ -54,7 +53,7 @@ def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatc
 
 def _copy_files(lab: Lab, shared: Path, species: str, progress: Progress) -> None:
     with lab.database.connected(write=False) as source:
-        if not whole.is_retired(source):
+        if not all_tables.is_retired(source):
             raise RecordsError(tr("Another program opened the lab just then, and nothing was moved. Try again."))
     if damage := copy_files(lab, {name: FileStore(shared / name) for name in STORES}, progress):
         raise DamageError(tr("Nothing was moved. {damage}", damage=damage[0]))

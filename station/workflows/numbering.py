@@ -7,9 +7,9 @@ are fixed before anything can refer to them: a grade, an outcome, a sowing map o
 from collections.abc import Sequence
 
 from languages import tr
-from station.errors import InputError
-from station.records.database import Transaction
-from station.records.lots import Lot
+from station.core.errors import InputError
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
 from station.records.sheets import Sheet
 
 BOX_COLUMNS = 10

@@ -8,10 +8,10 @@ import numpy as np
 
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph
+from station.core.records.outputs import write_output
 from station.imaging import finder, measure, overlay
 from station.imaging.numbering import lay_out
 from station.imaging.outlines import centre_of, sizes_of
-from station.records.outputs import write_output
 
 MAX_SEEDS_PER_SHEET = 2000
 

@@ -5,19 +5,20 @@ from datetime import datetime
 from pathlib import Path
 
 from languages import current, phrase, speaking, tr
+from station.core.errors import InputError, SettingsError
+from station.core.history import daily
+from station.core.lab import Lab, Progress, find_lot, unwatched
+from station.core.records.lots import IssuedReport, Lot
+from station.core.records.outputs import write_output
+from station.core.reports import formats
+from station.core.settings import SPECIES_FILE
+from station.core.text import plural, tidy
 from station.engines.grades import GradeAnalysis
-from station.errors import InputError, SettingsError
 from station.records.grades import ASSISTED, GivenGrade
-from station.records.lots import IssuedReport, Lot
-from station.records.outputs import write_output
-from station.reports import changes, formats, seeds
+from station.reports import changes, seeds
 from station.reports import lot as lot_report
 from station.reports.dossier import Dossier, SheetSeeds
-from station.settings import SPECIES_FILE
-from station.text import plural, tidy
 from station.workflows import forecasting, germination, grading, numbering, viability
-from station.workflows.history import daily
-from station.workflows.lab import Lab, Progress, find_lot, unwatched
 from station.workflows.lightbox import results
 from station.workflows.line import tally
 

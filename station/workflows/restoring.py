@@ -11,15 +11,16 @@ from pathlib import Path
 import tomlkit
 
 from languages import tr
-from station import settings
-from station.errors import InputError
-from station.records import commissioning, whole
-from station.records.database import Database
-from station.records.outputs import BACKUP_INDEX, DATABASE, is_database
-from station.records.store import FileStore, write_whole
-from station.text import first_few
+from station.core import settings
+from station.core.errors import InputError
+from station.core.lab import BACKUPS, STORES, Lab, Progress, part_of, unwatched
+from station.core.records import all_tables
+from station.core.records.database import Database
+from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_database
+from station.core.records.store import FileStore, write_whole
+from station.core.text import first_few
+from station.records import commissioning
 from station.workflows import backups, daily_backup
-from station.workflows.lab import BACKUPS, STORES, Lab, Progress, part_of, unwatched
 from station.workflows.safekeeping import Findings, check_empty, copy_files, database_damage, scratch_in, verify
 
 _OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, commissioning.FILE, daily_backup.STATE_FILE, "window.ini")
@@ -145,7 +146,7 @@ def _copy_lab(source: Lab, bench: str, lab: Lab, progress: Progress) -> None:
     copy_files(source, lab.stores, part_of(progress, 0, 0.5))
     with source.database.connected(write=False) as rows, lab.database.connected(write=True) as target:
         check_empty(lab.database)
-        whole.copy_rows(rows, target, part_of(progress, 0.5, 1))
+        all_tables.copy_rows(rows, target, part_of(progress, 0.5, 1))
 
 
 def _copy_settings(source: Lab, lab: Lab) -> None:

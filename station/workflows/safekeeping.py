@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from languages import tr
-from station.errors import DamageError, InputError
-from station.records import whole
-from station.records.database import Database
-from station.records.store import FileStore
-from station.workflows.lab import Lab, Progress, unwatched
+from station.core.errors import DamageError, InputError
+from station.core.lab import Lab, Progress, unwatched
+from station.core.records import all_tables
+from station.core.records.database import Database
+from station.core.records.store import FileStore
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def sound_files(
     """Each sound file that the records name, with its store and key. The others are told in ``damage``."""
     damage += database_damage(database)
     with database.connected(write=False) as connection:
-        files = whole.named_files(connection)
+        files = all_tables.named_files(connection)
     for done, ((store, key), name) in enumerate(files.items()):
         progress(done / len(files))
         try:
@@ -44,7 +44,9 @@ def sound_files(
 
 def database_damage(database: Database) -> list[str]:
     with database.connected(write=False) as connection:
-        return [tr("The database is damaged: {problem}", problem=problem) for problem in whole.problems(connection)]
+        return [
+            tr("The database is damaged: {problem}", problem=problem) for problem in all_tables.problems(connection)
+        ]
 
 
 def copy_files(source: Lab, stores: dict[str, FileStore], progress: Progress) -> list[str]:
@@ -57,7 +59,7 @@ def copy_files(source: Lab, stores: dict[str, FileStore], progress: Progress) ->
 
 def has_records(database: Database) -> bool:
     with database.connected(write=False) as connection:
-        return not whole.is_empty(connection)
+        return not all_tables.is_empty(connection)
 
 
 def check_empty(database: Database) -> None:

@@ -10,14 +10,14 @@ from contextlib import contextmanager
 import numpy as np
 
 from languages import phrase, tr
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.text import number_ranges, reason_for, tidy
 from station.imaging import outlines
-from station.records.database import Transaction
-from station.records.lots import Lot
 from station.records.sheets import Seed
-from station.text import number_ranges, reason_for, tidy
 from station.workflows import germination, numbering, radiographs, sheets
-from station.workflows.lab import Lab
 from station.workflows.numbering import find_sheet
 
 

@@ -10,16 +10,16 @@ from calibration import scale
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph, Reading
 from languages import figure, phrase, tr
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.records.outputs import write_output
+from station.core.text import plural, reason_for
 from station.imaging import overlay
-from station.records.database import Transaction
-from station.records.lots import Lot
-from station.records.outputs import write_output
 from station.records.sheets import Seed, Sheet
 from station.reports.dossier import SheetSeeds
-from station.text import plural, reason_for
 from station.workflows import germination, numbering
-from station.workflows.lab import Lab
 from station.workflows.numbering import find_sheet
 
 

@@ -14,18 +14,18 @@ from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph
 from languages import tr
 from station import SOFTWARE
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab, Progress, part_of, unwatched
+from station.core.records.lots import Lot
+from station.core.reports.model import Cell, Table, percent
+from station.core.tables.account import Reader
+from station.core.text import first_few, printable
 from station.files.points import Point, read_points
-from station.files.tables.account import Reader
 from station.imaging import rings
 from station.imaging.outlines import extent_of
 from station.records.grades import ASSISTED
-from station.records.lots import Lot
 from station.records.sheets import Seed, Sheet
-from station.reports.model import Cell, Table, percent
-from station.text import first_few, printable
 from station.workflows import grading, kin
-from station.workflows.lab import Lab, Progress, part_of, unwatched
 from station.workflows.sheets import radiograph_of
 
 _SEED_RADIUS_PX, _MOST_LEARNED = 30, 8000

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from languages import tr
+from station.core.errors import InputError
+from station.core.reading import reader_for
+from station.core.records.outputs import write_output
+from station.core.reports import drawing
+from station.core.tables.account import Reader
+from station.core.text import fold
 from station.engines import grades, viability
 from station.engines.grades import GradeAnalysis
 from station.engines.mixture import Constraint
 from station.engines.viability import Viability
 from station.engines.votes import Tally
-from station.errors import InputError
-from station.files.tables.account import Reader
-from station.records.outputs import write_output
-from station.reports import drawing
-from station.text import fold
-from station.workflows.tables import reader_for
 
 if TYPE_CHECKING:
     from station.engines.gibbs import GibbsRun
@@ -43,7 +43,7 @@ def from_table(
     reader: Reader | None = None,
 ) -> GradeAnalysis:
     """By the species' grade scheme, or else by the table's own codes for sound and unsound seeds."""
-    from station import settings
+    from station.core import settings
     from station.files.grades import read_grades
 
     current = settings.load(settings.data_folder())

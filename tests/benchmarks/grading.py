@@ -15,12 +15,12 @@ from PyQt6.QtCore import QEventLoop
 from PyQt6.QtTest import QTest
 
 from drivers.simulators.xray import draw_sheet, export_dicom
+from station.core.lab import Lab
+from station.core.records.lots import LotDetails
 from station.gui.application import start_qt
 from station.gui.desk import Desk
 from station.gui.xray.session import SessionScreen
-from station.records.lots import LotDetails
 from station.workflows import grading, importing, lots, sheets
-from station.workflows.lab import Lab
 
 DETECTOR = (2368, 2340)
 

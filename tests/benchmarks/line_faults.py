@@ -20,9 +20,9 @@ import pytest
 from drivers.cutter.plc import Fault
 from drivers.errors import DriverError
 from drivers.simulators.wire import LoopPort
-from station.errors import NotCommissionedError, UnknownOutcomeError
+from station.core.errors import NotCommissionedError, UnknownOutcomeError
+from station.core.lab import Lab
 from station.records.line import Kind
-from station.workflows.lab import Lab
 from station.workflows.line import demo, journal, tally
 from station.workflows.line.rules import State
 from tests.line_rig import BUILDS, Rig, plan_of, set_later

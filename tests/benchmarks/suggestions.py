@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from station.files.tables.account import Reader
+from station.core.tables.account import Reader
 from station.workflows import suggesting
 from station.workflows.assisting import GALLERY_SEEDS
 from station.workflows.trials.demo import write_rows

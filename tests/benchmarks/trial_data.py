@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from station.files.tables.account import Reader
+from station.core.tables.account import Reader
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
 

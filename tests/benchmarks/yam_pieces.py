@@ -10,8 +10,8 @@ import numpy as np
 from calibration.yam.fitting import Options
 from calibration.yam.geometry import Yam
 from calibration.yam.model import Method
+from station.core.tables.account import Reader
 from station.engines.cut_plan import Order
-from station.files.tables.account import Reader
 from station.files.yams import read_profiles
 from station.workflows.line import planning, shapes
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-from station.records import schema
-from station.records.lots import LotDetails
+from station.core.lab import DATABASE, Lab
+from station.core.records import schema
+from station.core.records.lots import LotDetails
 from station.workflows import counting, demo, germination, grading, importing, lots, reporting, sheets
-from station.workflows.lab import DATABASE, Lab
 
 START = """
 from PyQt6.QtTest import QTest

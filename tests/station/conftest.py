@@ -17,10 +17,10 @@ from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
-from station import settings
-from station.records.lots import LotDetails
-from station.workflows import configuration, demo, importing, lots, sheets, suggesting
-from station.workflows.lab import Lab
+from station.core import configuration, settings
+from station.core.lab import Lab
+from station.core.records.lots import LotDetails
+from station.workflows import demo, importing, lots, sheets, suggesting
 from station.workflows.lightbox.demo import calibrate
 from station.workflows.lightbox.rig import open_camera
 from station.workflows.line import shapes, training

@@ -1,7 +1,7 @@
 import pytest
 
-from station import settings
-from station.errors import SettingsError
+from station.core import settings
+from station.core.errors import SettingsError
 
 
 def test_loading_defaults_creates_nothing(data_folder):

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from station.engines.estimate import Estimate, from_draws
+from station.core.statistics.estimate import Estimate, from_draws
 from station.engines.stability.bayes import Posterior
 from station.engines.stability.yields import Yields
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from languages import tr
+from station.core.errors import InputError
 from station.engines.stability import advice, bayes, classic, prediction
 from station.engines.stability.advice import Advice
 from station.engines.stability.bayes import Posterior
 from station.engines.stability.classic import Ammi, Axes, Source
 from station.engines.stability.prediction import Accuracy
 from station.engines.stability.yields import Yields, gather
-from station.errors import InputError
 from station.trial import Trial
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from station.engines import chains as diagnostics
+from station.core.statistics import chains as diagnostics
 from station.engines.stability import criteria
 from station.engines.stability.classic import Axes, centred
 from station.engines.stability.criteria import Criteria

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from languages import phrase, tr
+from station.core.errors import InputError
 from station.engines.ranks import pearson, spearman
 from station.engines.stability import classic
 from station.engines.stability.bayes import Run
 from station.engines.stability.yields import Yields
-from station.errors import InputError
 
 SHARES, MODELS = (0.1, 0.2), (phrase("Bayesian AMMI"), phrase("EM-AMMI"), phrase("additive"))
 

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from languages import tr
+from station.core.errors import InputError
+from station.core.text import first_few, natural_order
 from station.engines.coding import coded
-from station.errors import InputError
-from station.text import first_few, natural_order
 from station.trial import YIELD, Trial
 
 MOST_GENOTYPES, MOST_ENVIRONMENTS, MOST_CELLS, MOST_BLOCKS = 3000, 300, 100_000, 3000

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from languages import tr
+from station.core.errors import InputError
 from station.engines.vigor import bayes, layout, linear, panel, selection, threshold
 from station.engines.vigor.design import GENOTYPE, GRADER, PLOT, Design
 from station.engines.vigor.equations import Equations
@@ -15,7 +16,6 @@ from station.engines.vigor.options import Method, Options
 from station.engines.vigor.panel import Grader, PanelSize
 from station.engines.vigor.result import Fit
 from station.engines.vigor.selection import Selection
-from station.errors import InputError
 from station.trial import BIOMASS, MOST_CATEGORIES, RATING, YIELD, Trial
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from station.engines import chains
-from station.engines.estimate import from_draws
+from station.core.statistics import chains
+from station.core.statistics.estimate import from_draws
 from station.engines.vigor.design import GENOTYPE, Design
 from station.engines.vigor.equations import Equations
 from station.engines.vigor.options import Prior

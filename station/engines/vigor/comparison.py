@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from languages import tr
+from station.core.errors import InputError
 from station.engines.ranks import spearman
 from station.engines.vigor.analysis import Analysis, analyse
 from station.engines.vigor.options import Method
-from station.errors import InputError
 from station.trial import BIOMASS, RATING
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from languages import tr
-from station.errors import InputError
+from station.core.errors import InputError
 
 PLOT, GENOTYPE, BLOCK, GRADER = TERMS = "plot", "genotype", "block", "grader"
 _MOST_CROSSED, _MOST_PAIRS = 2000, 15_000_000

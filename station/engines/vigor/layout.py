@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from languages import tr
+from station.core.errors import InputError
+from station.core.text import first_few, name_key
 from station.engines.coding import coded
 from station.engines.vigor.design import BLOCK, GENOTYPE, GRADER, PLOT, TERMS
-from station.errors import InputError
-from station.text import first_few, name_key
 from station.trial import RATING, Trial
 
 MOST_OBSERVATIONS = 500_000

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from station.engines.estimate import Z
+from station.core.statistics.estimate import Z
 
 LEAST_SD, _ZERO_SD, _STEP = 1e-6, 2e-3, 1e-3
 

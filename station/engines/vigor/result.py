@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from station.engines.chains import Diagnosis
-from station.engines.estimate import Estimate, Z
+from station.core.statistics.chains import Diagnosis
+from station.core.statistics.estimate import Estimate, Z
 from station.engines.vigor.design import GENOTYPE
 from station.engines.vigor.equations import Equations
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import special
 
 from languages import tr
+from station.core.errors import InputError
 from station.engines.vigor.design import GENOTYPE
 from station.engines.vigor.result import Fit
-from station.errors import InputError
 
 
 @dataclass(frozen=True)

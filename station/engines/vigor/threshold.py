@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from station.engines.estimate import Z
+from station.core.statistics.estimate import Z
 from station.engines.vigor import likelihood
 from station.engines.vigor.design import GENOTYPE, Design
 from station.engines.vigor.equations import Effects, Equations, Variances

@@ -6,11 +6,11 @@ from functools import partial
 from PyQt6.QtWidgets import QLayout, QLineEdit, QRadioButton, QSpinBox, QWidget
 
 from languages import tr
+from station.core.text import parse_numbers
 from station.gui.desk import Desk
 from station.gui.dialogs import Form
 from station.gui.widgets import DateField, column, label, row
 from station.records.germination import GerminationTest
-from station.text import parse_numbers
 from station.workflows import germination
 
 

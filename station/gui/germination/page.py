@@ -6,6 +6,9 @@ from functools import partial
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
 from languages import fill_in, tr
+from station.core.lab import Lab
+from station.core.reports.model import Block, Gallery
+from station.core.settings import MAX_COUNT_DAY
 from station.gui import table_import
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
@@ -16,10 +19,7 @@ from station.gui.germination.replicates import ReplicateCounts
 from station.gui.widgets import button, column, label, panel, row
 from station.reports import germination as blocks
 from station.reports.dossier import FollowUp
-from station.reports.model import Block, Gallery
-from station.settings import MAX_COUNT_DAY
 from station.workflows import counting, germination, reporting
-from station.workflows.lab import Lab
 
 
 class GerminationPage(Page):

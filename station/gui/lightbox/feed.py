@@ -11,12 +11,12 @@ from PyQt6.QtGui import QImage
 
 from drivers.errors import CameraLostError
 from languages import tr
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Progress
 from station.gui.desk import Desk
 from station.gui.image_view import to_image
 from station.gui.tasks import Done, Failed, Tasks
 from station.imaging.histograms import Ellipse
-from station.workflows.lab import Progress
 from station.workflows.lightbox import captures
 from station.workflows.lightbox.rig import Rig
 

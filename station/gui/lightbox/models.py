@@ -9,6 +9,8 @@ from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import Method, Recipe
 from languages import tr
+from station.core.lab import Lab, Progress
+from station.core.reports.model import Block, Paragraph, Report, percent
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import choose_target
@@ -16,8 +18,6 @@ from station.gui.lightbox.feed import Feed
 from station.gui.widgets import DataTable, button, column, label, panel, row
 from station.records.lightbox import StoredModel
 from station.reports import cultivar
-from station.reports.model import Block, Paragraph, Report, percent
-from station.workflows.lab import Lab, Progress
 from station.workflows.lightbox import cultivars, references, studies
 
 

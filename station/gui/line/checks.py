@@ -6,14 +6,14 @@ from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from drivers.simulators.gauges import SimulatedYam
 from languages import tr
+from station.core.lab import Lab
+from station.core.reports.model import Block
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
 from station.gui.line.measuring import Gauges, Reading
 from station.gui.widgets import column, label, panel, row
 from station.reports import line as blocks
 from station.reports.line_facts import Entry, LineFacts
-from station.reports.model import Block
-from station.workflows.lab import Lab
 from station.workflows.line import tally
 
 _RECENT = 30

@@ -12,11 +12,11 @@ from drivers.errors import DriverError
 from drivers.gauges.dialects import DIGIMATIC
 from drivers.gauges.gauge import MODBUS
 from languages import fill_in, tr
-from station.errors import InputError
+from station.core import configuration
+from station.core.errors import InputError
 from station.gui.desk import Desk, LabPage
 from station.gui.line.measuring import Gauges, Reading
 from station.gui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
-from station.workflows import configuration
 from station.workflows.line.gauges import ROLES, Instrument
 from station.workflows.line.ports import SIMULATOR
 

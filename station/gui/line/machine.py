@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import QApplication
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Status
 from drivers.errors import StoppedError
-from station.errors import StationError
+from station.core.errors import StationError
 from station.gui.desk import Desk
 from station.gui.tasks import Done, Failed
 from station.workflows.line import cutters

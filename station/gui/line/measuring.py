@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import QApplication, QLineEdit, QWidget
 from drivers.errors import ReplyError
 from drivers.gauges.gauge import TYPED
 from languages import figure, tr
-from station.errors import InputError
+from station.core.errors import InputError
 from station.gui.desk import Desk
 from station.gui.tasks import Done, Failed, Tasks
 from station.gui.widgets import button, column, label, row

@@ -8,12 +8,12 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout
 from calibration.yam.fitting import Options
 from calibration.yam.model import Method
 from languages import tr
+from station.core.reports.model import Block, Paragraph
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import Form, choose_target
 from station.gui.widgets import DataTable, button, column, panel, row
 from station.reports.line import model_blocks
-from station.reports.model import Block, Paragraph
 from station.workflows.line import shapes, training
 from station.workflows.line.training import TrainingSet
 

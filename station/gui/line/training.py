@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import QStackedWidget
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from languages import tr
+from station.core.reports.model import Cell, number
 from station.gui import table_import
 from station.gui.desk import Desk, LabPage
 from station.gui.dialogs import ask_reason, choose_table
@@ -14,7 +15,6 @@ from station.gui.line.measuring import Gauges, Reading
 from station.gui.line.profile_view import ProfileView
 from station.gui.line.yam_view import YamView
 from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, row
-from station.reports.model import Cell, number
 from station.workflows.line import training
 from station.workflows.line.training import TrainingSet
 

@@ -7,14 +7,14 @@ from typing import Any
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QTabWidget, QWidget
 
 from languages import tr
+from station.core.lab import Progress
+from station.core.reports import formats
+from station.core.reports.model import Paragraph, Section
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk
 from station.gui.dialogs import choose_target
 from station.gui.widgets import button, column, panel, row
-from station.reports import formats
-from station.reports.model import Paragraph, Section
 from station.trial import Trial
-from station.workflows.lab import Progress
 from station.workflows.trials import reporting
 
 

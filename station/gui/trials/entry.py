@@ -7,7 +7,7 @@ from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from languages import figure, fill_in, tr
-from station.errors import InputError
+from station.core.errors import InputError
 from station.gui.desk import Desk
 from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, row
 from station.trial import BIOMASS, RATING, YIELD, Trial

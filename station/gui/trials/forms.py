@@ -6,15 +6,15 @@ from dataclasses import replace
 from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from languages import tr
+from station.core.errors import InputError
+from station.core.tables.account import IGNORE, USE, Kind
+from station.core.text import natural_order
 from station.engines.vigor.layout import checks_of
-from station.errors import InputError
-from station.files.tables.account import IGNORE, USE, Kind
 from station.files.trial_columns import ROLES, Choice, Sheet, role_of_trait
 from station.gui import table_import
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form
 from station.gui.widgets import TickList, label
-from station.text import natural_order
 from station.trial import RATING, Trial
 from station.workflows.trials import keeping
 

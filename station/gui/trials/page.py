@@ -3,6 +3,9 @@
 from PyQt6.QtWidgets import QComboBox, QTabWidget
 
 from languages import tr
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.reports.model import Block, Paragraph
 from station.files.trial_columns import Choice, open_sheet
 from station.gui.blocks import BlocksView
 from station.gui.desk import Desk, LabPage
@@ -13,11 +16,8 @@ from station.gui.trials.stability import StabilityTab
 from station.gui.trials.vigor import VigorTab
 from station.gui.widgets import button, column, label, panel, row
 from station.reports.lot import history
-from station.reports.model import Block, Paragraph
 from station.reports.trials.summary import summary
 from station.trial import YIELD, Trial
-from station.workflows.lab import Lab
-from station.workflows.tables import reader_for
 from station.workflows.trials import keeping
 
 

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
 from languages import tr
+from station.core.lab import Progress
+from station.core.reports.model import Table
 from station.engines.vigor import analysis, comparison
 from station.engines.vigor.options import Method, Options, Prior
 from station.gui.desk import Desk
 from station.gui.trials.analysis import AnalysisTab, Outcome
 from station.gui.trials.forms import TickList
 from station.gui.widgets import DataTable, column, label, panel
-from station.reports.model import Table
 from station.reports.trials import vigor, vigor_json
 from station.trial import BIOMASS, RATING, YIELD, Trial
-from station.workflows.lab import Progress
 
 
 class VigorTab(AnalysisTab):

@@ -8,8 +8,9 @@ from PyQt6.QtWidgets import QStackedWidget
 
 from calibration.suggestion import GradeModel
 from languages import fill_in, tr
+from station.core.lab import Lab, Progress
+from station.core.tables.account import Reader
 from station.files.points import read_points
-from station.files.tables.account import Reader
 from station.gui import table_import
 from station.gui.desk import Desk, Page
 from station.gui.dialogs import Form, choose_table
@@ -18,7 +19,6 @@ from station.gui.xray.assisted import GalleryScreen
 from station.gui.xray.session import SessionScreen
 from station.reports.learning import grade_model
 from station.workflows import assisting, forecasting, grading, suggesting
-from station.workflows.lab import Lab, Progress
 
 _USUAL_PANEL = 3
 

@@ -6,6 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
 from languages import tr
+from station.core.reports.model import Block, Paragraph
 from station.engines.mixture import Constraint
 from station.gui.blocks import BlocksView, drawn
 from station.gui.desk import Desk, Page
@@ -15,7 +16,6 @@ from station.reports import learning
 from station.reports import lot as lot_report
 from station.reports import viability as blocks
 from station.reports.dossier import Dossier
-from station.reports.model import Block, Paragraph
 from station.workflows import forecasting, reporting, viability
 from station.workflows.lots import Step
 

@@ -7,6 +7,9 @@ from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QButtonGroup
 
 from languages import figure, fill_in, tr
+from station.core.lab import Lab
+from station.core.reports.model import Cell, number, percent
+from station.core.text import number_ranges
 from station.gui.desk import Desk, Page
 from station.gui.image_view import to_image
 from station.gui.widgets import DataTable, button, column, label, panel, restyle, row
@@ -15,10 +18,7 @@ from station.gui.xray.scale import ScaleForm
 from station.gui.xray.sheet_view import SheetView, Tool
 from station.records.sheets import Seed
 from station.reports.dossier import SheetSeeds
-from station.reports.model import Cell, number, percent
-from station.text import number_ranges
 from station.workflows import seed_edits, sheets
-from station.workflows.lab import Lab
 from station.workflows.lots import Step
 
 _LEAST_DRAG = 3

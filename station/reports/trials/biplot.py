@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from languages import tr
+from station.core.reports.drawing import LIMIT, MAIN, drawing, users_font
 from station.engines.stability import advice
 from station.engines.stability.advice import Standing
 from station.engines.stability.analysis import Analysis
-from station.reports.drawing import LIMIT, MAIN, drawing, users_font
 
 COLOURS = {Standing.STABLE: MAIN, Standing.SPECIFIC: "#2b5fa8", Standing.UNCERTAIN: "#7b868a", None: "#1c2b2d"}
 _CIRCLE = np.column_stack([np.cos(angles := np.linspace(0, 2 * np.pi, 49)), np.sin(angles)])

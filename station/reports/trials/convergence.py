@@ -1,8 +1,8 @@
 """Whether a sampler's figures can be trusted, in plain words."""
 
 from languages import tr
-from station.engines import chains
-from station.reports.model import Block, Finding, Paragraph
+from station.core.reports.model import Block, Finding, Paragraph
+from station.core.statistics import chains
 
 
 def convergence(max_rhat: float | None, min_ess: float | None) -> Block:

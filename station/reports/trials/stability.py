@@ -6,13 +6,7 @@ from functools import partial
 import numpy as np
 
 from languages import tr
-from station.engines.estimate import Estimate, from_draws
-from station.engines.stability import classic
-from station.engines.stability.advice import Advice, Standing
-from station.engines.stability.analysis import Analysis
-from station.engines.stability.bayes import Posterior
-from station.engines.stability.classic import Source
-from station.reports.model import (
+from station.core.reports.model import (
     Block,
     Cell,
     Facts,
@@ -27,10 +21,16 @@ from station.reports.model import (
     percent,
     significant,
 )
+from station.core.reports.vocabulary import term
+from station.core.statistics.estimate import Estimate, from_draws
+from station.core.text import first_few
+from station.engines.stability import classic
+from station.engines.stability.advice import Advice, Standing
+from station.engines.stability.analysis import Analysis
+from station.engines.stability.bayes import Posterior
+from station.engines.stability.classic import Source
 from station.reports.trials import biplot
 from station.reports.trials.convergence import convergence
-from station.reports.vocabulary import term
-from station.text import first_few
 
 _MOST_CHECKS = 4
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from station.engines.estimate import from_draws
+from station.core.statistics.estimate import from_draws
 from station.engines.stability import classic
 from station.engines.stability.analysis import Analysis
 

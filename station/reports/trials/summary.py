@@ -3,9 +3,9 @@
 from collections import Counter
 
 from languages import tr
+from station.core.reports.model import Block, Cell, Facts, Paragraph, Table
+from station.core.text import first_few
 from station.engines.vigor.layout import checks_of
-from station.reports.model import Block, Cell, Facts, Paragraph, Table
-from station.text import first_few
 from station.trial import Trial
 
 

@@ -6,12 +6,8 @@ from functools import partial
 import numpy as np
 
 from languages import figure, fill_in, tr
-from station.engines.vigor.analysis import Analysis
-from station.engines.vigor.comparison import Comparison, Scenario, agreement
-from station.engines.vigor.design import GENOTYPE, PLOT
-from station.engines.vigor.options import Method
-from station.reports import drawing
-from station.reports.model import (
+from station.core.reports import drawing
+from station.core.reports.model import (
     Block,
     Cell,
     Facts,
@@ -26,11 +22,15 @@ from station.reports.model import (
     percent,
     significant,
 )
+from station.core.reports.vocabulary import term
+from station.core.text import first_few
+from station.engines.vigor.analysis import Analysis
+from station.engines.vigor.comparison import Comparison, Scenario, agreement
+from station.engines.vigor.design import GENOTYPE, PLOT
+from station.engines.vigor.options import Method
 from station.reports.trials import vigor_plots
 from station.reports.trials.convergence import convergence
 from station.reports.trials.vigor_json import category_shares, p_value, shapiro_wilk
-from station.reports.vocabulary import term
-from station.text import first_few
 from station.trial import BIOMASS, RATING
 
 _BEST, _MOST_PRINTED = 15, 500

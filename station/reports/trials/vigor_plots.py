@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 from languages import tr
+from station.core.reports.drawing import MAIN, drawing, users_font
 from station.engines.vigor.analysis import Analysis
 from station.engines.vigor.comparison import Scenario, paired
 from station.engines.vigor.options import Method
-from station.reports.drawing import MAIN, drawing, users_font
 from station.trial import BIOMASS
 
 _ALL = "#8a989c"

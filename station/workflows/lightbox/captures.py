@@ -12,12 +12,12 @@ from drivers.camera import photos
 from drivers.camera.recorded import Album, Video
 from drivers.errors import UnreadableFileError
 from languages import tr
-from station.errors import EndOfRecordingError, RejectedError
+from station.core.errors import EndOfRecordingError, RejectedError
+from station.core.lab import Lab, Progress
+from station.core.records.database import Transaction
+from station.core.records.store import sha256
 from station.imaging.histograms import Ellipse, histograms
-from station.records.database import Transaction
 from station.records.lightbox import StoredCapture
-from station.records.store import sha256
-from station.workflows.lab import Lab, Progress
 from station.workflows.lightbox.rig import Capture, Rig, load_calibration
 from station.workflows.lightbox.scenes import Scene
 

@@ -18,15 +18,15 @@ from drivers.camera import photos
 from drivers.files import read_limited
 from languages import tr
 from station import SOFTWARE
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab, Progress, part_of
+from station.core.records.outputs import write_output
+from station.core.records.store import sha256
+from station.core.text import name_key, printable, required
 from station.imaging import features
 from station.imaging.histograms import Ellipse, histograms
 from station.imaging.outlines import centre_of
 from station.records.lightbox import StoredModel
-from station.records.outputs import write_output
-from station.records.store import sha256
-from station.text import name_key, printable, required
-from station.workflows.lab import Lab, Progress, part_of
 from station.workflows.lightbox import references
 from station.workflows.lightbox.scenes import Scene
 

@@ -7,10 +7,10 @@ import numpy as np
 from calibration.cultivar.training import Recipe
 from calibration.lightbox import GREY
 from drivers.simulators.lightbox import CARD, CULTIVARS, NAME, RULER, STRANGER, TRAY_SEEDS
+from station.core.lab import Lab, Progress, part_of
+from station.core.records.lots import LotDetails
 from station.imaging.histograms import Ellipse
-from station.records.lots import LotDetails
 from station.workflows import lots
-from station.workflows.lab import Lab, Progress, part_of
 from station.workflows.lightbox import cultivars, purity, references
 from station.workflows.lightbox.rig import Rig, open_camera
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from calibration.cultivar.model import Model
 from languages import phrase, tr
-from station.errors import InputError, RejectedError
+from station.core.errors import InputError, RejectedError
+from station.core.lab import Lab, Progress, unwatched
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.text import name_key, plural, reason_for, tidy
 from station.imaging.histograms import Ellipse
-from station.records.database import Transaction
 from station.records.lightbox import StoredModel
-from station.records.lots import Lot
 from station.records.purity import PurityTest, SeedRead
-from station.text import name_key, plural, reason_for, tidy
-from station.workflows.lab import Lab, Progress, unwatched
 from station.workflows.lightbox import captures, cultivars
 from station.workflows.lightbox.cultivars import Identity
 from station.workflows.lightbox.rig import Rig

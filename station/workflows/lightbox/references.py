@@ -14,13 +14,13 @@ from calibration.cultivar.training import Seeds
 from calibration.lightbox import Lightbox
 from drivers.camera import photos
 from languages import tr
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab, Progress
+from station.core.text import name_key, plural, printable, reason_for, required, tidy
 from station.files.reference_folders import list_references
 from station.imaging import repeats
 from station.imaging.histograms import Ellipse, histograms
 from station.records.lightbox import StoredCapture, Withdrawal
-from station.text import name_key, plural, printable, reason_for, required, tidy
-from station.workflows.lab import Lab, Progress
 from station.workflows.lightbox import captures
 from station.workflows.lightbox.rig import Rig, load_calibration
 from station.workflows.lightbox.scenes import Scene

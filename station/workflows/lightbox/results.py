@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from calibration.cultivar.card import ModelCard
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
 from station.engines import purity
 from station.engines.purity import Purity, PurityVerdict
-from station.records.database import Transaction
-from station.records.lots import Lot
 from station.reports.dossier import PurityFindings
-from station.workflows.lab import Lab
 
 
 def _arrays(card: ModelCard, read: Iterable[str | None]) -> tuple[np.ndarray, np.ndarray]:

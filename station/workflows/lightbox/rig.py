@@ -19,14 +19,14 @@ from drivers.camera.webcam import Webcam
 from drivers.errors import CameraLostError
 from drivers.simulators import lightbox as simulator
 from languages import tr
-from station.errors import EndOfRecordingError, InputError, RejectedError
+from station.core.errors import EndOfRecordingError, InputError, RejectedError
+from station.core.lab import Lab
+from station.core.records.outputs import write_output
+from station.core.text import printable, required
 from station.files.reference_folders import photographs_in
 from station.imaging import quality
 from station.imaging.histograms import Ellipse, histograms, mean_histograms
 from station.records.lightbox import StoredCalibration
-from station.records.outputs import write_output
-from station.text import printable, required
-from station.workflows.lab import Lab
 from station.workflows.lightbox.scenes import Scene
 
 FRAMES = 5

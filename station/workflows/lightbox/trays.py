@@ -7,9 +7,9 @@ from typing import Any
 from calibration.cultivar.model import Model
 from drivers.camera import photos
 from languages import tr
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.records.outputs import write_output
 from station.imaging.histograms import Ellipse
-from station.records.outputs import write_output
 from station.workflows.lightbox import cultivars
 from station.workflows.lightbox.rig import Rig
 from station.workflows.lightbox.scenes import Scene

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import ControllerSettings
 from languages import tr
-from station.errors import DamageError, NotCommissionedError
+from station.core.errors import DamageError, NotCommissionedError
+from station.core.lab import Lab
+from station.core.settings import CutterSettings
+from station.core.text import first_few, printable
 from station.records import commissioning as log
 from station.records.commissioning import Commissioning, Layout
-from station.settings import CutterSettings
-from station.text import first_few, printable
-from station.workflows.lab import Lab
 
 _DRY_RUN_REST_SECONDS = 0.6
 

@@ -9,11 +9,11 @@ from drivers.cutter.terms import ControllerSettings, Reach, Remark, Status
 from drivers.errors import GuardOpenError, InterlockError
 from languages import tr
 from station import SOFTWARE
-from station.errors import DamageError, InputError, NotCommissionedError
+from station.core.errors import DamageError, InputError, NotCommissionedError
+from station.core.lab import Lab
+from station.core.settings import CutterSettings
 from station.records import commissioning as log
 from station.records.commissioning import Commissioning, Layout
-from station.settings import CutterSettings
-from station.workflows.lab import Lab
 from station.workflows.line.commissioned import wiring_of
 from station.workflows.line.ports import SIMULATOR
 from station.workflows.line.rules import guard_hindrance

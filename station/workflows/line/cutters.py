@@ -14,7 +14,7 @@ from drivers.simulators.loader import attach_loader
 from drivers.simulators.plc import SimulatedPlc
 from drivers.simulators.wire import LoopPort
 from languages import tr
-from station.settings import CutterSettings
+from station.core.settings import CutterSettings
 from station.workflows.line.leaving import stopped_on_leaving
 from station.workflows.line.ports import SIMULATOR, framing_of, open_link
 

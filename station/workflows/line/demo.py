@@ -13,9 +13,10 @@ from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.loader import attach_loader
 from drivers.simulators.wire import LoopPort, VirtualClock
-from station.records.lots import LotDetails
-from station.workflows import configuration, lots
-from station.workflows.lab import Lab, Progress
+from station.core import configuration
+from station.core.lab import Lab, Progress
+from station.core.records.lots import LotDetails
+from station.workflows import lots
 from station.workflows.line import cutters, planning, shapes, tally, training
 from station.workflows.line.commissioned import CommissionedCutter
 from station.workflows.line.gauges import Instruments

@@ -14,10 +14,10 @@ from drivers.link import Framing, Link
 from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import LoopPort
 from languages import tr
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.settings import GaugeSettings
 from station.records.line import GaugeCheck, at_bench
-from station.settings import GaugeSettings
-from station.workflows.lab import Lab
 from station.workflows.line.ports import SIMULATOR, framing_of, open_link
 
 ROLES = ("length", "diameter", "balance")

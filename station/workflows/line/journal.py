@@ -8,15 +8,15 @@ from typing import Any
 from calibration.yam.model import ShapeModel
 from languages import tr
 from station import SOFTWARE
+from station.core.errors import InputError, StationError, UnknownOutcomeError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot, LotDetails
+from station.core.records.store import sha256
+from station.core.text import printable, required
 from station.engines.cut_plan import Order
-from station.errors import InputError, StationError, UnknownOutcomeError
-from station.records.database import Transaction
 from station.records.line import Kind
-from station.records.lots import Lot, LotDetails
-from station.records.store import sha256
-from station.text import printable, required
 from station.workflows import lots
-from station.workflows.lab import Lab
 from station.workflows.line import shapes, tally
 from station.workflows.line.commissioned import CommissionedCutter
 from station.workflows.line.planning import Planned

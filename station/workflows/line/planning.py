@@ -9,11 +9,11 @@ from calibration.yam.geometry import Yam
 from calibration.yam.model import Shape, ShapeModel, UnfitYamError
 from calibration.yam.slips import Measurement, Slip
 from languages import figure, tr
+from station.core.errors import InputError, RejectedError
+from station.core.reports.model import Table
+from station.core.settings import CutterSettings
 from station.engines import cut_plan
 from station.engines.cut_plan import Order, Plan
-from station.errors import InputError, RejectedError
-from station.reports.model import Table
-from station.settings import CutterSettings
 
 
 @dataclass(frozen=True, eq=False)

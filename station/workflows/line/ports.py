@@ -5,8 +5,8 @@ from dataclasses import replace
 from drivers import link
 from drivers.link import Framing, Link
 from languages import tr
-from station.errors import InputError
-from station.settings import DEVICES_FILE, PortSettings
+from station.core.errors import InputError
+from station.core.settings import DEVICES_FILE, PortSettings
 
 SIMULATOR = "simulator"
 

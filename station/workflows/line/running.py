@@ -8,7 +8,7 @@ from functools import partial
 from drivers.cutter.terms import Status
 from drivers.errors import DriverError, InterlockError, StoppedError
 from languages import tr
-from station.errors import UnknownOutcomeError
+from station.core.errors import UnknownOutcomeError
 from station.workflows.line.commissioned import CommissionedCutter
 from station.workflows.line.journal import Journal
 from station.workflows.line.planning import Planned

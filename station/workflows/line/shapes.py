@@ -14,14 +14,15 @@ from calibration.yam.screening import Suspect
 from drivers.files import read_limited
 from languages import tr
 from station import SOFTWARE
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.outputs import write_output
+from station.core.records.store import sha256
+from station.core.reports import formats
+from station.core.reports.model import SIMULATED, Report, Section
+from station.core.text import printable
 from station.engines import cut_plan
-from station.errors import InputError
-from station.records.outputs import write_output
-from station.records.store import sha256
-from station.reports import formats, line, training_yams
-from station.reports.model import SIMULATED, Report, Section
-from station.text import printable
-from station.workflows.lab import Lab
+from station.reports import line, training_yams
 from station.workflows.line.planning import order_for
 from station.workflows.line.training import TrainingSet
 

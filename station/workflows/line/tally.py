@@ -3,13 +3,13 @@
 from collections import defaultdict
 
 from languages import phrase, tr
-from station.errors import InputError
-from station.records.database import Transaction
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.text import tidy
 from station.records.line import STATES, Kind, YamEvent
-from station.records.lots import Lot
 from station.reports.line_facts import Entry, LineFacts
-from station.text import tidy
-from station.workflows.lab import Lab
 
 
 def of(records: Transaction, lot: Lot) -> LineFacts:

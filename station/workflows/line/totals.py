@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from station.core.lab import Lab
 from station.records.line import STATES, Kind, StoredYam, YamEvent
-from station.workflows.lab import Lab
 from station.workflows.line import tally
 
 _BREAK_SECONDS = 300

@@ -8,14 +8,14 @@ from calibration.yam import fitting, screening
 from calibration.yam.geometry import Yam
 from calibration.yam.screening import Suspect
 from languages import tr
-from station.errors import InputError, ReasonNeededError
-from station.files.tables.account import Reader
+from station.core.errors import InputError, ReasonNeededError
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.records.database import Transaction
+from station.core.tables.account import Reader
+from station.core.text import required, tidy
 from station.files.yams import check_measurements, read_profiles
-from station.records.database import Transaction
 from station.records.line import TrainingCorrection, TrainingYam
-from station.text import required, tidy
-from station.workflows.lab import Lab
-from station.workflows.tables import reader_for
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from station.core.lab import Lab
 from station.engines.stability import analysis as ammi
 from station.engines.vigor import analysis as ranking
 from station.engines.vigor.options import Options
 from station.files.trial_columns import Choice
 from station.reports.trials import stability, stability_json, vigor, vigor_json
-from station.workflows.lab import Lab
 from station.workflows.trials import keeping, reporting
 
 RATINGS, YIELDS = "Demo vigor ratings", "Demo variety trial"

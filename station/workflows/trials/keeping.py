@@ -7,18 +7,18 @@ from datetime import datetime
 from pathlib import Path
 
 from languages import figure, phrase, tr
-from station.errors import InputError
-from station.files.tables.account import USE, Reader
+from station.core.errors import InputError
+from station.core.history import daily
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.records.database import Transaction
+from station.core.records.lots import Event
+from station.core.tables.account import USE, Reader
+from station.core.text import first_few, name_key, plural, printable, reason_for, required
 from station.files.trial_columns import SUBJECT, Choice, open_sheet
 from station.files.trials import read_trial
-from station.records.database import Transaction
-from station.records.lots import Event
 from station.records.trials import StoredTrial
-from station.text import first_few, name_key, plural, printable, reason_for, required
 from station.trial import RATING, Observation, Plot, Scale, Trial, known_genotypes, measurement
-from station.workflows.history import daily
-from station.workflows.lab import Lab
-from station.workflows.tables import reader_for
 
 _IMPORTED = phrase("Imported a table")
 

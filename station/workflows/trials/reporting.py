@@ -6,11 +6,11 @@ from typing import Any
 
 from languages import tr
 from station import SOFTWARE
-from station.records.outputs import write_output
-from station.reports import formats
-from station.reports.model import SIMULATED, Facts, Report, Section, Signatures
-from station.settings import LabIdentity
-from station.text import first_few
+from station.core.records.outputs import write_output
+from station.core.reports import formats
+from station.core.reports.model import SIMULATED, Facts, Report, Section, Signatures
+from station.core.settings import LabIdentity
+from station.core.text import first_few
 from station.trial import Trial
 
 

@@ -15,11 +15,12 @@ import pytest
 
 from station.cli.common import outputs_of
 from station.cli.main import app
-from station.errors import DamageError, InputError, RecordsError
-from station.records import whole
-from station.records.lots import LotDetails
-from station.workflows import backups, configuration, daily_backup, lots, moving, unfinished_move
-from station.workflows.lab import Lab
+from station.core import configuration, unfinished_move
+from station.core.errors import DamageError, InputError, RecordsError
+from station.core.lab import Lab
+from station.core.records import all_tables
+from station.core.records.lots import LotDetails
+from station.workflows import backups, daily_backup, lots, moving
 from station.workflows.line.gauges import Instruments
 
 
@@ -207,7 +208,7 @@ def test_a_move_leaves_another_labs_species_alone(seedlab, lab, server_url, tmp_
 
 
 def move_until(folder, url, shared, module, step):
-    setattr({"whole": whole, "unfinished_move": unfinished_move}[module], step, lambda *_: os._exit(9))
+    setattr({"whole": all_tables, "unfinished_move": unfinished_move}[module], step, lambda *_: os._exit(9))
     moving.move_to_server(Lab(folder), url, shared)
 
 

@@ -10,10 +10,10 @@ from contextlib import closing
 
 import pytest
 
-from station.errors import RecordsError
-from station.records.lots import LotDetails
+from station.core.errors import RecordsError
+from station.core.lab import Lab
+from station.core.records.lots import LotDetails
 from station.workflows import grading, lots, reporting, safekeeping
-from station.workflows.lab import Lab
 
 
 @pytest.fixture

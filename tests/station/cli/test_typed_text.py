@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from station import settings
 from station.cli import common
-from station.errors import SettingsError
+from station.core import settings
+from station.core.errors import SettingsError
 from station.workflows import lots, reporting
 from tests.station.workflows.test_rules_in_force import with_minimum
 

@@ -6,7 +6,7 @@ from pypdf import PdfReader
 
 from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import on_pty
-from station.workflows import configuration
+from station.core import configuration
 from station.workflows.line import training
 from station.workflows.line.gauges import Instruments
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from station.engines import chains
+from station.core.statistics import chains
 
 
 def reference(shared, name):

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from station.core.errors import InputError
 from station.engines.stability import bayes, prediction, sampler
 from station.engines.stability.advice import Standing
 from station.engines.stability.analysis import Options, analyse
 from station.engines.stability.yields import gather
-from station.errors import InputError
 from station.reports.trials import biplot
 from station.trial import Observation, Plot, Trial
 from tests.benchmarks.trial_data import DATA, load

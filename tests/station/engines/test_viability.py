@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
+from station.core.errors import InputError
 from station.engines import mixture, viability
 from station.engines.mixture import Constraint
 from station.engines.votes import NO_VOTE, Tally
-from station.errors import InputError
 
 PAPER = Tally.from_counts([303, 30, 13, 54])
 

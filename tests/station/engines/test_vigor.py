@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from station.core.errors import InputError
 from station.engines.vigor import bayes, comparison, layout
 from station.engines.vigor.analysis import analyse
 from station.engines.vigor.design import Design
 from station.engines.vigor.equations import Equations
 from station.engines.vigor.options import Method, Options, Prior
 from station.engines.vigor.threshold import Laplace
-from station.errors import InputError
 from station.trial import Observation, Plot, Trial
 from station.workflows.trials import demo
 from tests.benchmarks.trial_data import DATA, load, read

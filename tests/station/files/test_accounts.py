@@ -9,11 +9,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from station import settings
-from station.errors import TableError
+from station.core import settings
+from station.core.errors import TableError
+from station.core.tables.account import IGNORE, USE, Fate, Kind, QuestionError, Reader
 from station.files.grades import read_grades
 from station.files.outcomes import read_outcomes
-from station.files.tables.account import IGNORE, USE, Fate, Kind, QuestionError, Reader
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
 from station.files.yams import read_measured

@@ -1,11 +1,11 @@
 import openpyxl
 import pytest
 
-from station import settings
-from station.errors import TableError
+from station.core import settings
+from station.core.errors import TableError
+from station.core.tables import grids
+from station.core.tables.account import Reader
 from station.files.grades import read_grades
-from station.files.tables import grids
-from station.files.tables.account import Reader
 
 EXPECTED = {("1", "João"): "full", ("1", "Conceição"): "partially full", ("2", "João"): "empty"}
 

@@ -1,7 +1,7 @@
 import pytest
 
-from station.errors import TableError
-from station.files.tables.account import Reader
+from station.core.errors import TableError
+from station.core.tables.account import Reader
 from station.files.trial_columns import Choice, open_sheet
 from station.files.trials import read_trial
 from station.trial import Plot, Scale

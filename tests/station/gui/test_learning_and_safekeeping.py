@@ -3,9 +3,9 @@ from contextlib import closing
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLineEdit
 
+from station.core.lab import Lab
 from station.gui.xray.session import SessionScreen
 from station.workflows import grading, lots
-from station.workflows.lab import Lab
 
 
 def test_galleries_come_before_the_doubtful_seeds(demo_folder, operator, window, lab):

@@ -3,7 +3,7 @@ from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtWidgets import QLineEdit
 
 from drivers.simulators.lightbox import CULTIVARS
-from station.workflows import configuration
+from station.core import configuration
 from station.workflows.lightbox import references, results
 
 

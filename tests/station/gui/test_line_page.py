@@ -10,8 +10,9 @@ from PyQt6.QtWidgets import QApplication
 
 from drivers.simulators.gauges import SimulatedGauge, SimulatedYam
 from drivers.simulators.wire import on_pty
+from station.core import configuration
 from station.records.line import Kind
-from station.workflows import configuration, lots
+from station.workflows import lots
 from station.workflows.line import shapes, tally, training
 from station.workflows.line.rules import State
 from tests.line_rig import Rig, work_inputs

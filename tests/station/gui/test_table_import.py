@@ -1,6 +1,6 @@
 from PyQt6.QtWidgets import QLineEdit
 
-from station.files.tables.account import IGNORE, Kind
+from station.core.tables.account import IGNORE, Kind
 from station.workflows import reporting, sheets
 from station.workflows.line import shapes
 

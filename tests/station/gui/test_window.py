@@ -13,9 +13,9 @@ from PyQt6.QtWidgets import QAbstractButton, QLabel, QStackedLayout
 
 import station.gui
 from languages import speaking
+from station.core.records.lots import LotDetails
 from station.gui.widgets import DecimalField
 from station.gui.window import MainWindow
-from station.records.lots import LotDetails
 from station.workflows import lots
 
 

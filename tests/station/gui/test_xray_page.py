@@ -5,8 +5,9 @@ from PyQt6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QApplication
 
+from station.core import configuration
 from station.gui.xray.sheet_view import Tool
-from station.workflows import configuration, grading, reporting, sheets
+from station.workflows import grading, reporting, sheets
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

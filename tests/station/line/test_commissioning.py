@@ -7,7 +7,7 @@ from drivers.simulators.carriage import Carriage
 from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.grbl.firmware import STOCK_SETTINGS
 from drivers.simulators.plc import SimulatedPlc
-from station.errors import InputError, NotCommissionedError
+from station.core.errors import InputError, NotCommissionedError
 from station.records import commissioning as log
 from station.workflows.line import commissioning
 from station.workflows.line.commissioned import CommissionedCutter

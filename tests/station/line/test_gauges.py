@@ -5,8 +5,8 @@ import pytest
 
 from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import SharedWire, on_pty
-from station.errors import InputError
-from station.workflows import configuration
+from station.core import configuration
+from station.core.errors import InputError
 from station.workflows.line.gauges import Instruments
 
 

@@ -17,7 +17,7 @@ from station.workflows.line import cutters, leaving
 
 HOLD_THE_CUTTER = """
 import pathlib, sys, threading
-from station import settings
+from station.core import settings
 from station.workflows.line import cutters
 
 def hold():

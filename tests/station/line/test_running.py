@@ -8,8 +8,8 @@ import pytest
 
 from drivers.errors import GuardOpenError, InterlockError, StoppedError
 from drivers.simulators.plc import SimulatedPlc
+from station.core.errors import InputError, NotCommissionedError, RecordsError, UnknownOutcomeError
 from station.engines.cut_plan import Order
-from station.errors import InputError, NotCommissionedError, RecordsError, UnknownOutcomeError
 from station.records.line import Kind
 from station.workflows import lots
 from station.workflows.line import journal, tally

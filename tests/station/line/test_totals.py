@@ -5,8 +5,8 @@ from functools import reduce
 
 import pytest
 
+from station.core.errors import UnknownOutcomeError
 from station.engines.cut_plan import Order
-from station.errors import UnknownOutcomeError
 from station.workflows.line import planning, tally
 from station.workflows.line.totals import Pace, Totals, brought_up_to_date
 from tests.line_rig import Rig

@@ -6,11 +6,11 @@ from alembic import op
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from station.errors import RecordsError
-from station.records import schema
-from station.records.database import Database
-from station.records.repository import Stamp
-from station.records.store import FileStore
+from station.core.errors import RecordsError
+from station.core.records import schema
+from station.core.records.database import Database
+from station.core.records.repository import Stamp
+from station.core.records.store import FileStore
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

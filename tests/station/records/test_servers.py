@@ -9,12 +9,12 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from station.errors import RecordsError
-from station.records import backends
-from station.records.database import Database
-from station.records.lots import LotDetails
+from station.core.errors import RecordsError
+from station.core.lab import Lab
+from station.core.records import backends
+from station.core.records.database import Database
+from station.core.records.lots import LotDetails
 from station.workflows import importing, lots
-from station.workflows.lab import Lab
 from station.workflows.lightbox import rig
 from tests.station.conftest import running_postgres
 

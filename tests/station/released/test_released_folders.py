@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from drivers.simulators.lightbox import CULTIVARS, NAME
+from station.core.lab import Lab
 from station.workflows import forecasting, lots, reporting, safekeeping, sheets, suggesting
-from station.workflows.lab import Lab
 from station.workflows.lightbox import purity
 from station.workflows.lightbox.rig import open_camera
 from station.workflows.line import demo, shapes, tally

@@ -18,11 +18,12 @@ from calibration.cultivar.training import Recipe
 from drivers.simulators.lightbox import CULTIVARS, NAME
 from drivers.simulators.xray import draw_sheet
 from station import __version__
+from station.core import configuration
+from station.core.lab import Lab
+from station.core.records.lots import LotDetails
 from station.files.trial_columns import Choice
 from station.imaging.histograms import Ellipse
-from station.records.lots import LotDetails
 from station.workflows import (
-    configuration,
     counting,
     forecasting,
     germination,
@@ -33,7 +34,6 @@ from station.workflows import (
     sheets,
     suggesting,
 )
-from station.workflows.lab import Lab
 from station.workflows.lightbox import cultivars, purity, references
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.lightbox.rig import open_camera

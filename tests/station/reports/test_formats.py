@@ -6,8 +6,10 @@ import openpyxl
 import pypdf
 import pytest
 
-from station.reports import formats, lot, seeds
-from station.workflows import configuration, counting, germination, grading, lots, reporting
+from station.core import configuration
+from station.core.reports import formats
+from station.reports import lot, seeds
+from station.workflows import counting, germination, grading, lots, reporting
 
 TRICKY = '=HYPERLINK("x") #panic() *a* $b$ <i>'
 

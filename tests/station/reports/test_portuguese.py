@@ -7,8 +7,8 @@ from contextlib import closing
 import pypdf
 
 from languages import speaking
+from station.core.lab import Lab
 from station.workflows import demo, lots, reporting
-from station.workflows.lab import Lab
 
 
 def test_a_report_in_portuguese_has_the_same_figures(demo_folder):

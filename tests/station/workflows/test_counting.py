@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
+from station.core.errors import InputError, ReasonNeededError, TableError
 from station.engines.follow_up import Verdict
-from station.errors import InputError, ReasonNeededError, TableError
 from station.workflows import counting, germination, importing, lots, reporting, seed_edits
 from station.workflows.counting import ImportOptions
 

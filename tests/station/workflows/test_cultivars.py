@@ -10,7 +10,7 @@ from calibration.cultivar.training import Recipe
 from calibration.errors import CalibrationError
 from drivers.camera import photos
 from drivers.errors import UnreadableFileError
-from station.errors import InputError
+from station.core.errors import InputError
 from station.imaging.histograms import Ellipse
 from station.workflows.lightbox import cultivars, references
 from station.workflows.lightbox.references import Origin

@@ -1,7 +1,8 @@
 import pytest
 
-from station.errors import InputError, ReasonNeededError, SettingsError, TableError
-from station.workflows import configuration, grading, reporting, sheets
+from station.core import configuration
+from station.core.errors import InputError, ReasonNeededError, SettingsError, TableError
+from station.workflows import grading, reporting, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

@@ -9,8 +9,8 @@ import tifffile
 from drivers.errors import UnreadableExportError
 from drivers.xray.exports import read
 from drivers.xray.watch import ExportWatcher
-from station.errors import DuplicateError, InputError
-from station.records.lots import LotDetails
+from station.core.errors import DuplicateError, InputError
+from station.core.records.lots import LotDetails
 from station.workflows import importing, lots, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")

@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from station.records.lots import LotDetails
+from station.core.records.lots import LotDetails
 from station.workflows import grading, importing, lots, safekeeping, sheets
 from station.workflows.line import shapes
 from tests.station.workflows import busy
@@ -17,8 +17,8 @@ from tests.station.workflows import busy
 OPENING = """
 import os, sys
 from pathlib import Path
-from station.settings import data_folder
-from station.workflows.lab import Lab
+from station.core.settings import data_folder
+from station.core.lab import Lab
 lab = Lab(data_folder())
 """
 

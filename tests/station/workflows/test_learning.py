@@ -3,11 +3,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from station.errors import InputError
+from station.core.errors import InputError
+from station.core.lab import Lab
 from station.reports import lot as lot_report
 from station.workflows import assisting, demo, forecasting, grading, reporting, suggesting
 from station.workflows.assisting import AssistedSession
-from station.workflows.lab import Lab
 from tests.benchmarks import forecasts, suggestions
 
 

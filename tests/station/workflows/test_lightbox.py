@@ -9,7 +9,7 @@ from calibration.lightbox import GREY
 from drivers.camera import backends
 from drivers.camera.webcam import Webcam
 from drivers.simulators.lightbox import CULTIVARS, NAME, STRANGER
-from station.errors import InputError, ReasonNeededError, RejectedError
+from station.core.errors import InputError, ReasonNeededError, RejectedError
 from station.imaging.histograms import Ellipse
 from station.reports import lot as lot_report
 from station.workflows import lots, reporting

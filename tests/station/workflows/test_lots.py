@@ -2,9 +2,10 @@ from datetime import date
 
 import pytest
 
-from station.errors import InputError, SettingsError
-from station.records.lots import LotDetails
-from station.workflows import configuration, counting, germination, grading, importing, lots, reporting, sheets
+from station.core import configuration
+from station.core.errors import InputError, SettingsError
+from station.core.records.lots import LotDetails
+from station.workflows import counting, germination, grading, importing, lots, reporting, sheets
 from station.workflows.lots import Step
 
 pytestmark = pytest.mark.usefixtures("either_database")

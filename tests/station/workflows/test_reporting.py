@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from station.errors import InputError
-from station.workflows import configuration, grading, lots, reporting, sheets
+from station.core import configuration
+from station.core.errors import InputError
+from station.workflows import grading, lots, reporting, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

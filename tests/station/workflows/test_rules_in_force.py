@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from station import settings
-from station.errors import InputError, RecordsError, StaleError
-from station.records.lots import LotDetails
-from station.workflows import backups, configuration, counting, importing, lots, reporting, rule_updates
-from station.workflows.lab import Lab
+from station.core import configuration, rule_updates, settings
+from station.core.errors import InputError, RecordsError, StaleError
+from station.core.lab import Lab
+from station.core.records.lots import LotDetails
+from station.workflows import backups, counting, importing, lots, reporting
 
 PACKAGED = settings.default_text("species.toml")
 MAIZE = '\n[species."Zea mays"]\nminimum_germination = 85\n'

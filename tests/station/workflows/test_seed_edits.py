@@ -3,7 +3,7 @@ import contextlib
 import numpy as np
 import pytest
 
-from station.errors import InputError, ReasonNeededError
+from station.core.errors import InputError, ReasonNeededError
 from station.workflows import grading, reporting, seed_edits, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")

@@ -12,11 +12,11 @@ import pytest
 from sqlalchemy import func
 from sqlalchemy import select as query
 
-from station.errors import RecordsError
-from station.records import backends, schema
-from station.records.lots import LotDetails
+from station.core.errors import RecordsError
+from station.core.lab import Lab
+from station.core.records import backends, schema
+from station.core.records.lots import LotDetails
 from station.workflows import grading, importing, lots, reporting, sheets
-from station.workflows.lab import Lab
 
 
 def grade_all(lab, name):

@@ -6,7 +6,7 @@ import pytest
 from drivers.xray import exports as reading
 from drivers.xray.radiograph import Reading
 from drivers.xray.watch import ExportWatcher
-from station.errors import DuplicateError
+from station.core.errors import DuplicateError
 from station.workflows import importing, sheets
 from station.workflows.lightbox import trays
 

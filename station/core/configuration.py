@@ -1,0 +1,67 @@
+"""Changing the lab's settings from the window."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import tomlkit
+
+from languages import tr
+from station.core import settings
+from station.core.errors import StaleError
+from station.core.lab import Lab
+from station.core.records.store import write_whole
+from station.core.text import name_key, printable
+
+
+def save(
+    lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None = None, species_before: str | None = None
+) -> None:
+    """``station`` holds values by section, with "" for the top, where None removes one.
+
+    Comments stay, and a bad value changes nothing. ``species_before`` is the text that ``species`` was edited from.
+    """
+    texts = {settings.STATION_FILE: edited(lab, settings.STATION_FILE, station)}
+    if species is None:
+        _write(lab, texts)
+        return
+    with lab.database.writing(lab.stamp()):  # So that no other PC saves the file meanwhile.
+        present = lab.species_text()
+        if species_before is not None and present not in (species_before, species):
+            raise StaleError(tr("The species were changed elsewhere while you edited them, so nothing was saved."))
+        _write(lab, texts | {settings.SPECIES_FILE: species})
+
+
+def remember_headings(lab: Lab, subject: str, answers: Mapping[str, str]) -> None:
+    """What the lab has said of columns, for its later tables of that subject."""
+    if answers:
+        save(lab, {f"tables.headings.{subject}": {name_key(printable(name)): said for name, said in answers.items()}})
+
+
+def save_devices(lab: Lab, devices: Mapping[str, Mapping[str, Any]]) -> None:
+    """By section, such as ``gauges.length``."""
+    _write(lab, {settings.DEVICES_FILE: edited(lab, settings.DEVICES_FILE, devices)})
+
+
+def edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> str:
+    settings.load(lab.folder)
+    document = tomlkit.parse(settings.read_text(lab.settings_path(file)))
+    for path, values in sections.items():
+        section: Any = document
+        for part in filter(None, path.split(".")):
+            section = section.setdefault(part, tomlkit.table())
+        for name, value in values.items():
+            if value is None:
+                section.pop(name, None)
+            else:
+                section[name] = value
+    return tomlkit.dumps(document)
+
+
+def _write(lab: Lab, texts: Mapping[str, str]) -> None:
+    values = {name: settings.check(lab.settings_path(name), text) for name, text in texts.items()}
+    for name, text in texts.items():
+        holds_address = name == settings.STATION_FILE and bool(values[name]["records"]["url"])
+        write_whole(lab.settings_path(name), text.encode(), private=holds_address)
+    lab.settings = settings.load(lab.folder)
+    if lab.settings.records.url:
+        lab.settings_path(settings.STATION_FILE).chmod(0o600)

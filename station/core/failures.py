@@ -1,0 +1,39 @@
+"""What the commands and the window tell the operator when a job fails."""
+
+import errno
+from dataclasses import dataclass
+
+from calibration.errors import CalibrationError
+from drivers.errors import DriverError, UnreadableFileError
+from languages import tr
+from station.core.errors import NotCommissionedError, StationError, UnknownOutcomeError
+
+BAD_INPUT, DEVICE_FAULT = 2, 3
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    exit_status: int
+
+
+def explain(error: BaseException) -> Failure | None:
+    """None for an error that nobody foresaw, which is a defect."""
+    if isinstance(error, UnknownOutcomeError | NotCommissionedError):
+        return Failure(str(error), DEVICE_FAULT)
+    if isinstance(error, StationError | CalibrationError | UnreadableFileError):
+        return Failure(str(error), BAD_INPUT)
+    if isinstance(error, DriverError):
+        return Failure(str(error), DEVICE_FAULT)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return Failure(tr("The disk is full. Make room on it, and try again."), BAD_INPUT)
+    if isinstance(error, OSError) and error.filename:
+        return Failure(
+            tr(
+                "{filename} cannot be used: {strerror}. Check the path.",
+                filename=error.filename,
+                strerror=error.strerror,
+            ),
+            BAD_INPUT,
+        )
+    return None

@@ -1,0 +1,149 @@
+"""A lab's data folder, open for work."""
+
+import getpass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from languages import phrase, tr
+from station.core import settings, unfinished_move
+from station.core.errors import DamageError, InputError, RecordsError
+from station.core.records.database import Database, Transaction
+from station.core.records.lots import Lot
+from station.core.records.outputs import DATABASE
+from station.core.records.repository import Stamp
+from station.core.records.store import FileStore, write_whole
+from station.core.text import required
+
+BACKUPS, STORES = "backups", ("images", "models", "reports")
+_CLOCKS_MAY_DIFFER = timedelta(minutes=5)
+
+Progress = Callable[[float], None]
+"""Told the share of a job that is done. It may raise to cancel the job, which then changes nothing."""
+
+
+def unwatched(_share: float) -> None:
+    """The progress of a job that nobody watches."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For a step that takes the whole job from the share ``start`` to ``end``."""
+    return lambda share: progress(start + share * (end - start))
+
+
+class Lab:
+    def __init__(self, folder: Path, operator: str | None = None, clock: Callable[[], datetime] = datetime.now) -> None:
+        self.folder = folder
+        self.operator = required(operator or _login_name(), tr("operator's name"))
+        self.clock = clock
+        self.notify: Callable[[str], object] = lambda _notice: None
+        """Tells the operator of something that stops no work."""
+        unfinished_move.settle(folder)
+        self.settings = settings.load(folder)
+        server = self.settings.records
+        self.shared = Path(server.shared_folder or folder)
+        self.bench = server.bench_name
+        if server.url and not self.shared.is_dir():
+            raise RecordsError(
+                tr("The shared folder {shared} cannot be reached. Check the network.", shared=self.shared)
+            )
+        if not server.url and not _has_content(folder / DATABASE) and any((folder / name).is_dir() for name in STORES):
+            raise DamageError(
+                tr(
+                    "{folder} is missing or empty, though its images are there. Restore a backup.",
+                    folder=folder / DATABASE,
+                )
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        self.stores = {name: FileStore(self.shared / name, self.species_text) for name in STORES}
+        self.images, self.models, self.reports = self.stores.values()
+        self.database = Database(server.url or folder / DATABASE, folder / BACKUPS, when_new=self._write_species)
+        try:
+            if not server.url:
+                self._write_species()
+            for name in (settings.STATION_FILE, settings.DEVICES_FILE):
+                self._write_if_missing(name)
+            self.rules_last_seen = self.rules
+            """For hints on the screen. Whatever decides or is saved asks for ``rules``."""
+        except BaseException:
+            self.close()
+            raise
+
+    def _write_species(self) -> None:
+        self._write_if_missing(settings.SPECIES_FILE)
+
+    def _write_if_missing(self, name: str) -> None:
+        if not self.settings_path(name).exists():
+            write_whole(self.settings_path(name), settings.default_text(name).encode())
+
+    def species_text(self) -> str:
+        """Raises where the share is missing."""
+        return settings.species_text(self.folder, self.settings.records)
+
+    @property
+    def rules(self) -> settings.SpeciesSettings:
+        """As the file has them now, since another PC or an editor may have changed it."""
+        self.rules_last_seen = settings.parse_rules(self.settings_path(settings.SPECIES_FILE), self.species_text())
+        return self.rules_last_seen
+
+    def settings_path(self, name: str) -> Path:
+        return (self.shared if name == settings.SPECIES_FILE else self.folder) / name
+
+    def close(self) -> None:
+        self.database.close()
+
+    def today(self) -> date:
+        return self.clock().date()
+
+    def stamp(self, by: str | None = None) -> Stamp:
+        return Stamp(self.clock().astimezone().isoformat(timespec="milliseconds"), by or self.operator)
+
+    @contextmanager
+    def viewing(self, code: str) -> Iterator[tuple[Transaction, Lot]]:
+        with self.database.reading() as records:
+            yield records, find_lot(records, code)
+
+    @contextmanager
+    def changing(self, code: str, by: str | None = None) -> Iterator[tuple[Transaction, Lot]]:
+        """One change to a lot. It is on disk when the block ends, and undone if the block raises."""
+        with self.database.writing(self.stamp(by)) as records:
+            lot = find_lot(records, code)
+            last_entry = records.lots.last_entry_at(lot)
+            yield records, lot
+            if records.has_added:
+                self._note_clock(records, lot, last_entry)
+                records.lots.change(lot, revision=lot.revision + 1)
+
+    def _note_clock(self, records: Transaction, lot: Lot, last_entry: datetime | None) -> None:
+        """A history is in the order of its times, which a clock that was set back would upset."""
+        if last_entry and last_entry - self.clock().astimezone() > _CLOCKS_MAY_DIFFER:
+            detail = tr("the entry before this one is dated {time}", time=f"{last_entry.astimezone():%Y-%m-%d %H:%M}")
+            records.lots.log(lot.id, phrase("The clock was behind"), detail)
+            self.notify(tr("This PC's clock is behind the lot's history: {detail}. Check the clock.", detail=detail))
+
+
+def check_is_lab(folder: Path) -> None:
+    """For work that must not begin by making a new, empty lab in a mistyped folder."""
+    if not settings.load(folder).records.url and not any((folder / name).exists() for name in (DATABASE, *STORES)):
+        raise InputError(
+            tr("There is no lab in {folder}. Check SEEDLAB_DATA, and that its disk is connected.", folder=folder)
+        )
+
+
+def find_lot(records: Transaction, code: str) -> Lot:
+    lot = records.lots.find(required(code, tr("lot code")))
+    if lot is None:
+        raise InputError(tr("There is no lot {code!r}. Check its code, or register it first.", code=code))
+    return lot
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # An account with no name, as in a container.
+        return "operator"

@@ -1,0 +1,160 @@
+"""The database: opened, brought up to date, and used one transaction at a time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+from sqlalchemy.exc import DBAPIError
+
+from languages import tr
+from station.core.errors import DamageError, RecordsError
+from station.core.records.all_tables import copy_rows
+from station.core.records.backends import Postgres, Sqlite
+from station.core.records.lots import LotRecords
+from station.core.records.repository import Stamp
+from station.core.records.store import replacing
+from station.records.germination import GerminationRecords
+from station.records.grades import GradeRecords
+from station.records.learning import LearningRecords
+from station.records.lightbox import LightboxRecords
+from station.records.line import LineRecords
+from station.records.purity import PurityRecords
+from station.records.sheets import SheetRecords
+from station.records.trials import TrialRecords
+
+_MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+class Transaction:
+    def __init__(self, connection: Connection, stamp: Stamp | None) -> None:
+        self.lots = LotRecords(connection, stamp)
+        self.sheets = SheetRecords(connection, stamp)
+        self.grades = GradeRecords(connection, stamp)
+        self.germination = GerminationRecords(connection, stamp)
+        self.lightbox = LightboxRecords(connection, stamp)
+        self.line = LineRecords(connection, stamp)
+        self.trials = TrialRecords(connection, stamp)
+        self.learning = LearningRecords(connection, stamp)
+        self.purity = PurityRecords(connection, stamp)
+
+    @property
+    def has_added(self) -> bool:
+        """Every real change adds a row, if only to the lot's history."""
+        return any(repository.has_added for repository in vars(self).values())
+
+
+class Database:
+    def __init__(
+        self,
+        place: Path | str,
+        backups: Path | None = None,
+        *,
+        revision: str | None = None,
+        when_new: Callable[[], object] = lambda: None,
+    ) -> None:
+        """A file, or a PostgreSQL URL. Before it is migrated, a copy goes into ``backups``.
+
+        ``when_new`` is called before an empty database gets its tables.
+        """
+        self.backend = Sqlite(place) if isinstance(place, Path) else Postgres(place)
+        try:
+            self._migrate(revision, backups, when_new)
+        except BaseException:
+            self.close()
+            raise
+
+    @staticmethod
+    def holds_a_lab(path: Path) -> bool:
+        """Of a SQLite file, which opening would otherwise make into an empty lab."""
+        backend = Sqlite(path)
+        try:
+            with backend.engine.connect() as connection:
+                return _revision(connection) is not None and inspect(connection).has_table("lots")
+        except DBAPIError:
+            return False
+        finally:
+            backend.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        """One consistent view, whatever is written meanwhile."""
+        with self.connected(write=False) as connection:
+            yield Transaction(connection, None)
+
+    @contextmanager
+    def writing(self, stamp: Stamp) -> Iterator[Transaction]:
+        """All of it is on disk when the block ends, or none of it."""
+        with self.connected(write=True) as connection:
+            yield Transaction(connection, stamp)
+
+    def close(self) -> None:
+        self.backend.engine.dispose()
+
+    @contextmanager
+    def connected(self, *, write: bool) -> Iterator[Connection]:
+        with self._explained(), self.backend.engine.connect() as connection:
+            ticket = self.backend.begin(connection, write=write)
+            yield connection
+            self.backend.commit(connection, ticket)
+
+    def snapshot(self, path: Path) -> None:
+        """The records at one moment, as a SQLite file. Others may go on working meanwhile."""
+        if isinstance(self.backend, Sqlite):
+            with self._explained(), self.backend.engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+            return
+        with (
+            self.connected(write=False) as source,
+            closing(Database(path, revision=_revision(source))) as copy,
+            copy.connected(write=True) as target,
+        ):
+            copy_rows(source, target)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0].rstrip(".")
+            text = tr(
+                "The records in {name} cannot be used: {cause}. Nothing was changed.",
+                name=self.backend.name,
+                cause=cause,
+            )
+            if getattr(error.orig, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise DamageError(tr("{text} Restore them from a backup.", text=text)) from error
+            raise RecordsError(f"{text} {tr(self.backend.advice)}") from error
+
+    def _migrate(self, revision: str | None, backups: Path | None, when_new: Callable[[], object]) -> None:
+        """Migrations are named ``v<revision>_<subject>.py``, so that most starts need not load Alembic."""
+        known = sorted(path.name[1:].partition("_")[0] for path in (_MIGRATIONS / "versions").glob("v*.py"))
+        with self.connected(write=False) as connection:
+            current = _revision(connection)
+        if current == known[-1]:
+            return
+        if current is not None and current not in known:
+            raise RecordsError(
+                tr("{name} was written by a newer Seedlab. Install that release to open it.", name=self.backend.name)
+            )
+        if current is None:
+            with self._explained():
+                self.backend.prepare()
+            when_new()
+        elif backups:
+            with replacing(backups / f"seedlab-{current}-{datetime.now():%Y%m%d-%H%M%S}.sqlite") as path:
+                self.snapshot(path)
+
+        from alembic import command
+        from alembic.config import Config
+
+        with self.connected(write=True) as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, revision or "head")
+
+
+def _revision(connection: Connection) -> str | None:
+    versioned = inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None

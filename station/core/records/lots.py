@@ -1,0 +1,129 @@
+"""Lots, their history and their issued reports."""
+
+from dataclasses import asdict, dataclass, fields
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Select, exists, func, or_, select
+
+from station.core.records import schema
+from station.core.records.repository import Repository
+from station.core.text import fold, name_key
+
+
+@dataclass(frozen=True)
+class LotDetails:
+    """What the analyst registers, and may correct later."""
+
+    species: str
+    cultivar: str = ""
+    customer: str = ""
+    sample: str = ""
+    """How the sample was taken, and its condition on arrival."""
+    sampled_on: date | None = None
+    received_on: date | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lot(LotDetails):
+    id: int
+    code: str
+    simulated: bool
+    scheme: str | None
+    """The grade scheme, which the first grade fixes."""
+    grading_closed: bool
+    revision: int
+    """Goes up with every change to anything in the lot."""
+    reported_revision: int | None
+
+    @property
+    def details(self) -> LotDetails:
+        return LotDetails(**{field.name: getattr(self, field.name) for field in fields(LotDetails)})
+
+
+@dataclass(frozen=True)
+class Event:
+    recorded_at: str
+    recorded_by: str
+    action: str
+    detail: str
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class IssuedReport:
+    number: int
+    identifier: str
+    reason: str
+    digest: dict[str, Any]
+    """What the report said, to compare the next issue with."""
+    files: dict[str, str]
+    """The SHA-256 of each format."""
+    recorded_at: str
+    recorded_by: str
+
+
+def _lots() -> Select[Any]:
+    lots, sheets = schema.lots, schema.sheets
+    drawn = exists().where(sheets.c.lot_id == lots.c.id, sheets.c.simulated, ~sheets.c.withdrawn)
+    captures, tests = schema.captures, schema.purity_tests
+    staged = exists().where(captures.c.lot_id == lots.c.id, captures.c.simulated, ~captures.c.withdrawn)
+    misread = select(tests.c.simulated).where(tests.c.lot_id == lots.c.id).order_by(tests.c.id.desc()).limit(1)
+    dry = exists().where(schema.yams.c.lot_id == lots.c.id, schema.yams.c.simulated)
+    others = [column for column in lots.c if column is not lots.c.simulated]
+    return select(
+        *others,
+        or_(lots.c.simulated, drawn, staged, dry, func.coalesce(misread.scalar_subquery(), False)).label("simulated"),
+    )
+
+
+def _search_text(code: str, details: LotDetails) -> str:
+    return " ".join(fold(part) for part in (code, details.species, details.cultivar, details.customer))
+
+
+class LotRecords(Repository):
+    def add(self, code: str, details: LotDetails, *, simulated: bool) -> int:
+        keys = {"code_key": name_key(code), "search_text": _search_text(code, details)}
+        return self._add(schema.lots, code=code, simulated=simulated, **keys, **asdict(details))
+
+    def find(self, code: str) -> Lot | None:
+        return next(iter(self._load(Lot, _lots().where(schema.lots.c.code_key == name_key(code)))), None)
+
+    def search(self, words: str, limit: int | None, *, due_by: date | None = None) -> list[Lot]:
+        """The newest lots that hold all the words; with ``due_by``, only those with a count due by then."""
+        lots, tests = schema.lots, schema.germination_tests
+        query = _lots().where(*(lots.c.search_text.contains(fold(word)) for word in words.split()))
+        if due_by:
+            query = query.where(lots.c.id.in_(select(tests.c.lot_id).where(tests.c.next_count_on <= due_by)))
+        return self._load(Lot, query.order_by(lots.c.id.desc()).limit(limit))
+
+    def set_details(self, lot: Lot, details: LotDetails) -> None:
+        self._change(schema.lots, lot.id, search_text=_search_text(lot.code, details), **asdict(details))
+
+    def change(self, lot: Lot, **values: Any) -> None:
+        self._change(schema.lots, lot.id, **values)
+
+    def log(self, lot_id: int, action: str, detail: str = "", reason: str = "") -> None:
+        self._add(schema.events, lot_id=lot_id, action=action, detail=detail, reason=reason)
+
+    def last_entry_at(self, lot: Lot) -> datetime | None:
+        """The time on the entry that was made last."""
+        table = schema.events
+        query = select(table.c.recorded_at).where(table.c.lot_id == lot.id).order_by(table.c.id.desc()).limit(1)
+        recorded_at = self._connection.scalar(query)
+        return datetime.fromisoformat(recorded_at) if recorded_at else None
+
+    def species(self) -> list[str]:
+        return list(self._connection.scalars(select(schema.lots.c.species).distinct()))
+
+    def events(self, lot: Lot) -> list[Event]:
+        events = schema.events
+        return self._load(Event, select(events).where(events.c.lot_id == lot.id).order_by(events.c.id))
+
+    def add_report(self, lot: Lot, report: IssuedReport) -> None:
+        values = {name: value for name, value in asdict(report).items() if not name.startswith("recorded_")}
+        self._add(schema.reports, lot_id=lot.id, **values)
+
+    def reports(self, lot: Lot) -> list[IssuedReport]:
+        reports = schema.reports
+        return self._load(IssuedReport, select(reports).where(reports.c.lot_id == lot.id).order_by(reports.c.number))

@@ -1,0 +1,104 @@
+"""Files kept byte for byte under their SHA-256: original images, models and issued reports."""
+
+import hashlib
+import os
+import stat
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from languages import tr
+from station.core.errors import DamageError, RecordsError
+
+_OWNER_ONLY = 0o600
+
+
+def sha256(data: bytes | memoryview) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
+    with replacing(path, private=private) as temporary:
+        temporary.write_bytes(data)
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Gives a path to write. The file is whole and on disk when the block ends, and after a failure as it was.
+
+    It keeps the permissions of the file that it replaces. A ``private`` one is for its owner alone.
+    """
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        mode = _OWNER_ONLY if private else stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
+        try:
+            if mode is not None:
+                temporary.touch(_OWNER_ONLY)
+            yield temporary
+            with temporary.open("r+b") as file:
+                os.fsync(file.fileno())
+            if mode is not None:
+                with suppress(OSError):  # Some shares and memory sticks have no permissions.
+                    temporary.chmod(mode)
+            temporary.replace(path)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+        if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+    except OSError as error:
+        raise RecordsError(
+            tr(
+                "{path} cannot be written: {strerror}. Check that the disk has room, that the folder may be written "
+                "and that no other program has the file open.",
+                path=path,
+                strerror=error.strerror,
+            )
+        ) from None
+
+
+class FileStore:
+    def __init__(self, folder: Path, check_reachable: Callable[[], object] = lambda: None) -> None:
+        """``check_reachable`` raises for a share that is missing, where no file must be written or called lost."""
+        self._folder, self._check_reachable = folder, check_reachable
+
+    def put(self, data: bytes) -> str:
+        key = sha256(data)
+        with suppress(DamageError):  # Windows cannot replace a file that another bench is reading.
+            self.get(key, "")
+            return key
+        write_whole(self._path(key), data)
+        return key
+
+    def get(self, key: str, name: str) -> bytes:
+        path = self._path(key)
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            self._check_reachable()
+            raise DamageError(
+                tr(
+                    "The stored copy of {name}, {path}, cannot be read: {strerror}. Restore it from a backup.",
+                    name=name,
+                    path=path,
+                    strerror=error.strerror,
+                )
+            ) from None
+        if sha256(data) != key:
+            raise DamageError(
+                tr(
+                    "The stored copy of {name}, {path}, has been altered. Restore it from a backup.",
+                    name=name,
+                    path=path,
+                )
+            )
+        return data
+
+    def _path(self, key: str) -> Path:
+        return self._folder / key[:2] / key

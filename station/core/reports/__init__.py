@@ -1,0 +1,1 @@
+"""One report model, rendered to PDF, XLSX, CSV and JSON."""

@@ -1,0 +1,150 @@
+"""A report as XLSX or CSV. Text stays text: nothing in either can run as a formula."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from languages import ENGLISH, speaking, tr, translation_notice, uses_decimal_comma
+from station.core.reports.model import (
+    Cell,
+    Facts,
+    Finding,
+    Gallery,
+    Number,
+    Paragraph,
+    Report,
+    Section,
+    Signatures,
+    Table,
+)
+
+_Line = tuple[Literal["title", "header", "text", "data"], Sequence[Cell]]
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+_BLANK: _Line = ("data", [])
+
+
+def as_csv(report: Report) -> bytes:
+    """All sections, one under the other. The byte-order mark makes Excel read it as UTF-8."""
+    lines = [*_heading(report), *(line for section in report.sections for line in _lines(section))]
+    lines.append(("text", [tr("End of {identifier}", identifier=report.identifier)]))
+    width = max(len(cells) for _, cells in lines)
+    output = io.StringIO()
+    writer = csv.writer(output, delimiter=";" if uses_decimal_comma() else ",")
+    writer.writerows([*map(_csv_text, cells), *[""] * (width - len(cells))] for _, cells in lines)
+    return output.getvalue().encode("utf-8-sig")
+
+
+def _csv_text(cell: Cell) -> str:
+    if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS):
+        return f"'{cell}"
+    return "" if cell is None else str(cell)
+
+
+def as_xlsx(report: Report) -> bytes:
+    """The first worksheet has the result. Each section with tables of its own follows on another."""
+    import openpyxl
+
+    pages = {tr("Report"): list(_heading(report))}
+    for section in report.sections:
+        tabular = any(isinstance(block, Table) and len(block.columns) > 1 for block in section.blocks)
+        marks: list[_Line] = [("title", [mark]) for mark in report.marks]
+        pages.setdefault(section.title if tabular else tr("Report"), marks).extend(_lines(section))
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, lines in pages.items():
+        _fill(book.create_sheet(title), lines)
+    book.save(output := io.BytesIO())
+    return output.getvalue()
+
+
+def _fill(sheet: Any, lines: list[_Line]) -> None:
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.utils import get_column_letter
+
+    widths: dict[int, int] = {}
+    for kind, cells in lines:
+        for column, value in enumerate(cells if kind in ("header", "data") else (), start=1):
+            widths[column] = min(max(widths.get(column, 0), len(_csv_text(value)) + 3), 70)
+    for column, width in widths.items():
+        sheet.column_dimensions[get_column_letter(column)].width = width
+    bold, shade = Font(bold=True), PatternFill("solid", fgColor="E8EEEC")
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    for row, (kind, cells) in enumerate(lines, start=1):
+        for column, value in enumerate(cells, start=1):
+            cell = sheet.cell(row, column, value.value if isinstance(value, Number) else value)
+            if isinstance(value, Number):
+                cell.number_format = f"{0:.{value.digits}f}"
+            elif isinstance(value, str):
+                cell.data_type, cell.alignment = "s", wrapped
+            if kind in ("title", "header"):
+                cell.font = bold
+            if kind == "header":
+                cell.fill = shade
+        if kind in ("title", "text") and len(widths) > 1:
+            # A merged cell does not grow with its text.
+            sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=len(widths))
+            sheet.row_dimensions[row].height = 15 * (1 + len(str(cells[0])) // sum(widths.values()))
+
+
+def _heading(report: Report) -> Iterator[_Line]:
+    yield "title", [f"{report.title} {report.identifier}"]
+    for mark in filter(None, [*report.marks, translation_notice()]):
+        yield "title", [mark]
+    for label, value in ((tr("Laboratory"), report.lab_name), (tr("Address"), report.lab_address)):
+        if value:
+            yield "data", [label, " ".join(value.split())]
+    yield _BLANK
+
+
+def _lines(section: Section) -> Iterator[_Line]:
+    for index, block in enumerate(section.blocks):
+        if index == 0 and not isinstance(block, Table | Gallery):
+            yield "title", [section.title]
+        match block:
+            case Finding():
+                yield "header", [block.title, block.headline]
+                yield "text", [block.text]
+            case Paragraph():
+                yield "text", [block.text]
+            case Facts():
+                yield from (("data", row) for row in block.rows)
+            case Table():
+                yield "title", [block.title]
+                yield "header", block.columns
+                yield from (("data", row) for row in block.rows)
+                if block.note:
+                    yield "text", [block.note]
+            case Signatures():
+                yield from (("data", [role, tr("Name, date and signature:")]) for role in block.roles)
+            case _:
+                continue
+        yield _BLANK
+
+
+def table_as_csv(table: Table) -> bytes:
+    """One table alone, for other programs to read."""
+    output = io.StringIO()
+    with speaking(ENGLISH):
+        csv.writer(output).writerows(map(_csv_text, cells) for cells in (table.columns, *table.rows))
+    return output.getvalue().encode("utf-8-sig")
+
+
+def table_as_xlsx(table: Table) -> bytes:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet(table.title)
+
+    def cell(value: Cell) -> Any:
+        if not isinstance(value, str):
+            return value.value if isinstance(value, Number) else value
+        text = WriteOnlyCell(sheet, value)
+        text.data_type = "s"
+        return text
+
+    for cells in (table.columns, *table.rows):
+        sheet.append(list(map(cell, cells)))
+    book.save(output := io.BytesIO())
+    return output.getvalue()

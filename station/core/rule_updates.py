@@ -1,0 +1,108 @@
+"""Packaged rules that are new or have changed. They are offered, and never slipped under a lab's lots."""
+
+import json
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import tomlkit
+
+from languages import tr
+from station.core import settings
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.store import write_whole
+from station.core.text import name_key
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One value of a species or of the default, or a whole grade scheme."""
+
+    path: tuple[str, ...]
+    in_force: Any
+    packaged: Any
+    is_own: bool
+    """Whether the value in force is the lab's choice, and not just the one that it was given."""
+
+    @property
+    def key(self) -> str:
+        """Under which it is declined. A later value is offered again."""
+        return f"{'.'.join(self.path)} = {_written(self.packaged)}"
+
+    def describe(self) -> str:
+        now = tr("not set") if self.in_force is None else _written(self.in_force)
+        name = ", ".join(self.path[self.path[0] == "species" :])
+        return f"{name}: {now} → {_written(self.packaged)}"
+
+
+def _written(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _values(rules: dict[str, Any]) -> dict[tuple[str, ...], Any]:
+    values: dict[tuple[str, ...], Any] = {("schemes", name): scheme for name, scheme in rules["schemes"].items()}
+    values |= {("default", key): value for key, value in rules["default"].items()}
+    for name, entry in rules["species"].items():
+        values |= {("species", name, key): value for key, value in entry.items()}
+    return values
+
+
+def offers(lab: Lab) -> list[Offer]:
+    first = _values(tomllib.loads(settings.default_text(settings.FIRST_SPECIES_FILE)))
+    packaged = _values(tomllib.loads(settings.default_text(settings.SPECIES_FILE)))
+    own = settings.check(lab.settings_path(settings.SPECIES_FILE), lab.species_text())
+    in_force = _values(own)
+    found = [
+        Offer(path, in_force.get(path), value, is_own=in_force.get(path) != first.get(path))
+        for path, value in packaged.items()
+        if value not in (first.get(path), in_force.get(path))
+    ]
+    return [offer for offer in found if offer.key not in own.get("declined", ())]
+
+
+def take_harmless(lab: Lab) -> None:
+    """Those that change nothing for any lot, and take the place of no choice of the lab's."""
+    if not (open_offers := [offer for offer in offers(lab) if not offer.is_own]):
+        return
+    with lab.database.reading() as records:
+        species = records.lots.species()
+    harmless = list(_harmless(open_offers, species, lab.rules))
+    if harmless:
+        answer(lab, accepted=harmless)
+
+
+def _harmless(untouched: Sequence[Offer], species: Sequence[str], rules: settings.SpeciesSettings) -> Iterator[Offer]:
+    packaged = tomllib.loads(settings.default_text(settings.SPECIES_FILE))["species"]
+    for offer in untouched:
+        if offer.path[0] == "species":
+            entry = offer.path[1]
+            synonyms = rules.species[entry].synonyms if entry in rules.species else []
+            names = tuple(name_key(name) + " " for name in (entry, *synonyms, *packaged[entry].get("synonyms", ())))
+            has_lots = any((name_key(each) + " ").startswith(names) for each in species)
+            has_own_entry = any(name != entry and name_key(name) + " " in names for name in rules.species)
+            if not has_lots and not has_own_entry:
+                yield offer
+        elif not species or (offer.path[0] == "schemes" and offer.in_force is None):
+            yield offer
+
+
+def answer(lab: Lab, accepted: Sequence[Offer] = (), declined: Sequence[Offer] = ()) -> None:
+    """Writes the answers into the lab's own file."""
+    path = lab.settings_path(settings.SPECIES_FILE)
+    with lab.database.writing(lab.stamp()):  # So that no other PC saves the file meanwhile.
+        standing = offers(lab)
+        if any(offer not in standing for offer in (*accepted, *declined)):
+            raise InputError(tr("The rules have been changed meanwhile. Look at them again."))
+        document = tomlkit.parse(lab.species_text())
+        for offer in accepted:
+            section: Any = document
+            for part in offer.path[:-1]:
+                section = section.setdefault(part, tomlkit.table())
+            section[offer.path[-1]] = offer.packaged
+        if declined:
+            document["declined"] = [*document.get("declined", ()), *(offer.key for offer in declined)]
+        text = tomlkit.dumps(document)
+        settings.check(path, text)
+        write_whole(path, text.encode())

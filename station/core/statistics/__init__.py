@@ -1,0 +1,1 @@
+"""Intervals and chain diagnostics, which several benches report."""

@@ -1,0 +1,75 @@
+"""Whether a cell is the sum or the mean of others, as far as its digits show."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from station.core.tables.cells import Row, is_number
+
+
+class Written(NamedTuple):
+    """A number with the decimals to which it was rounded."""
+
+    value: float
+    decimals: int
+
+    def may_be(self, exact: float) -> bool:
+        return bool(abs(self.value - exact) <= 0.5 * 10**-self.decimals + 1e-9 * abs(exact))
+
+
+@lru_cache(4096)
+def written(cell: str) -> Written | None:
+    """The last point or comma is taken as the decimal one."""
+    if not is_number(cell):
+        return None
+    whole, mark, decimals = cell.replace(" ", "").replace(",", ".").replace("−", "-").rstrip("%").rpartition(".")
+    try:
+        return Written(float(whole.replace(".", "") + mark + decimals), len(decimals) if mark else 0)
+    except ValueError:
+        return None
+
+
+@dataclass
+class _Sum:
+    total: float = 0
+    count: int = 0
+    decimals: int = 0
+
+
+class Tally:
+    """The sums of some rows' columns."""
+
+    def __init__(self, rows: Iterable[Row], columns: Sequence[str]) -> None:
+        self.rows, self._sums = 0, {column: _Sum() for column in columns}
+        for row in rows:
+            self.rows += 1
+            for column, own in self._sums.items():
+                if number := written(row.cells.get(column, "")):
+                    own.total += number.value
+                    own.count += 1
+                    own.decimals = max(own.decimals, number.decimals)
+
+    def _beside(self, row: Row) -> list[tuple[Written, _Sum]]:
+        """The row's numbers other than zero, each with its column's sum."""
+        pairs = [(written(row.cells.get(column, "")), own) for column, own in self._sums.items()]
+        return [(number, own) for number, own in pairs if number and (number.value or own.total)]
+
+    def summed_in(self, row: Row) -> list[float]:
+        """The row's numbers, if each is its column's sum."""
+        pairs = self._beside(row)
+        is_sum = self.rows > 1 and all(number.may_be(own.total) for number, own in pairs)
+        return [number.value for number, _ in pairs] if is_sum else []
+
+    def averaged_in(self, row: Row) -> list[float]:
+        """The row's numbers, if each is its column's mean. A blank cell may have counted as zero."""
+        pairs = self._beside(row)
+        is_mean = self.rows > 1 and all(
+            number.may_be(own.total / max(own.count, 1)) or number.may_be(own.total / self.rows)
+            for number, own in pairs
+        )
+        return [number.value for number, _ in pairs] if is_mean else []
+
+    def is_finer(self, row: Row) -> bool:
+        """Whether the row has more decimals than any that was summed, as a mean has."""
+        return any(number.decimals > own.decimals for number, own in self._beside(row))

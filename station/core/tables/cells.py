@@ -1,0 +1,171 @@
+"""A table's rows, and what their cells hold: names, numbers and measures. Every cell starts as text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from languages import tr
+from station.core.errors import TableError
+
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—")
+# Not "1.000", which may be one or a thousand.
+_NUMBER = re.compile(r"\+?\d{1,9}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+0?\d")
+_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
+_OTHER = {".": ",", ",": "."}
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    number: int
+    """As a spreadsheet numbers it."""
+    cells: dict[str, str]
+    sheet: str = ""
+    """Empty unless several sheets are read."""
+    units: Mapping[str, float] = field(default_factory=dict)
+    """For a column whose heading names another unit, what one of that is in millimetres or grams."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.sheet}!{self.number}" if self.sheet else str(self.number)
+
+    def error(self, problem: str) -> TableError:
+        return TableError(
+            tr(
+                "{path}, row {number}: {problem} Nothing was imported.",
+                path=self.path,
+                number=self.place,
+                problem=problem,
+            )
+        )
+
+    def text(self, column: str) -> str:
+        """Empty where the cell is blank or marked as missing, or the table has no such column."""
+        cell = self.cells.get(column, "")
+        return "" if cell.casefold() in _MISSING else cell
+
+    def label(self, column: str) -> str:
+        """A cell that names something. ``7``, ``07`` and ``7.0`` name the same thing."""
+        cell = self.text(column)
+        if not cell or _SPREADSHEET_ERROR.fullmatch(cell):
+            raise self._blank(column)
+        number = _whole_number(cell)
+        return cell if number is None else str(number)
+
+    def optional_number(self, column: str) -> int | None:
+        cell = self.text(column)
+        if not cell:
+            return None
+        number = _whole_number(cell)
+        if number is None:
+            raise self.error(
+                tr(
+                    "{column} is {cell!r}. Write a whole number, 0 or more, with no separators.",
+                    column=column,
+                    cell=cell,
+                )
+            )
+        return number
+
+    def whole_number(self, column: str) -> int:
+        number = self.optional_number(column)
+        if number is None:
+            raise self._blank(column)
+        return number
+
+    def optional_measure(self, column: str, *, least: float, most: float, thousands: bool = False) -> float | None:
+        """With a decimal point or comma. ``thousands`` says that the value may well be one of those."""
+        cell = self.text(column).replace(" ", "")
+        if not cell:
+            return None
+        unit = self.units.get(column, 1)
+        least, most = least / unit, most / unit
+        if thousands and unit == 1 and re.fullmatch(r"[1-9],\d{3}|[1-9]\.\d{3}", cell):
+            raise self.error(
+                tr(
+                    "{column} is {cell!r}, which may be thousands or a decimal. Write it with no separator.",
+                    column=column,
+                    cell=cell,
+                )
+            )
+        plain = re.sub(r"(?<=\d)(,(?=\d{3}\.\d)|\.(?=\d{3},\d))", "", cell).replace(",", ".")
+        if not (re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", plain) and least <= float(plain) <= most):
+            raise self.error(
+                tr(
+                    "{column} is {cell!r}. Write a number from {least:g} to {most:g}, with no unit.",
+                    column=column,
+                    cell=cell,
+                    least=least,
+                    most=most,
+                )
+            )
+        return float(plain) if unit == 1 else round(float(plain) * unit, 6)
+
+    def measure(self, column: str, *, least: float, most: float) -> float:
+        value = self.optional_measure(column, least=least, most=most)
+        if value is None:
+            raise self._blank(column)
+        return value
+
+    def _blank(self, column: str) -> TableError:
+        cell = self.cells.get(column)
+        return self.error(
+            tr("{column} is {cell}. Fill it in.", column=column, cell=repr(cell) if cell else tr("blank"))
+        )
+
+
+def is_number(cell: str) -> bool:
+    """In any spelling, and whether or not it is one that its column allows."""
+    return bool(re.fullmatch(r"[-+−]?[.,]?\d[\d., ]*([eE][-+]?\d+)? ?%?", cell))
+
+
+def _whole_number(cell: str) -> int | None:
+    value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    return int(value) if value is not None and value.is_integer() else None
+
+
+def numbers(cells: Sequence[tuple[Row, str]], advice: str = "") -> list[float]:
+    """Of one quantity, so that together they show which mark is the decimal one."""
+    first = {row.cells[column]: (row, column) for row, column in reversed(cells)}
+    bare = {text: text.replace(" ", "").replace("−", "-") for text in first}
+    marked = {mark: [text for text in bare.values() if mark in text] for mark in ".,"}
+    decimal = {
+        m
+        for m, own in marked.items()
+        if any(t.rfind(m) > t.rfind(_OTHER[m]) and not _GROUPED[m].fullmatch(t) for t in own)
+    }
+    if not decimal and any(marked.values()):
+        mark = "," if marked[","] else "."
+        if mark == "," or any(re.fullmatch(r"\d{2,}", text) for text in bare.values()):
+            row, column = next(first[text] for text in first if mark in text)
+            raise row.error(
+                tr(
+                    "{column} is {cells!r}, which may be thousands or a decimal. Write the column with no thousands "
+                    "separator.",
+                    column=column,
+                    cells=row.cells[column],
+                )
+            )
+        decimal = {"."}
+    values = {}
+    for text, plain in bare.items():
+        for mark in {".", ","} - decimal:
+            plain = (
+                plain.replace(mark, "")
+                if _GROUPED[mark].fullmatch(plain.partition(_OTHER[mark])[0])
+                else plain.replace(mark, "?")
+            )
+        if not re.fullmatch(r"[+-]?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?[01]?\d)?", plain):
+            row, column = first[text]
+            raise row.error(
+                tr(
+                    "{column} is {text!r}. Write a number with no unit, or leave it blank.{advice}",
+                    column=column,
+                    text=text,
+                    advice=advice,
+                )
+            )
+        values[text] = float(plain.replace(",", "."))
+    return [values[row.cells[column]] for row, column in cells]
