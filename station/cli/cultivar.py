@@ -10,11 +10,11 @@ import typer
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import Method, Recipe
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, group, open_lab, progress_bar
-from station.cli.output import print_blocks, print_json, say, warn
 from station.core.errors import InputError
 from station.core.reports.model import Cell, Table, percent
 from station.core.text import plural, printable
+from station.ui.commands.common import OUTPUT, AsJson, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
     from calibration.cultivar.card import ModelCard

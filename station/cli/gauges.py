@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from languages import fill_in, tr
-from station.cli.common import By, open_lab
-from station.cli.output import say, warn
 from station.core.errors import InputError
+from station.ui.commands.common import By, open_lab
+from station.ui.commands.output import say, warn
 
 if TYPE_CHECKING:
     from station.workflows.line.gauges import Instrument

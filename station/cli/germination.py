@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, Reason, date_option, group, open_lab
-from station.cli.output import print_blocks, print_json, say
-from station.cli.tables import reads_tables
 from station.core.tables.account import Reader
 from station.core.text import parse_numbers, plural
+from station.ui.commands.common import AsJson, By, LotCode, Reason, date_option, group, open_lab
+from station.ui.commands.output import print_blocks, print_json, say
+from station.ui.commands.tables import reads_tables
 
 app = group("Sow a lot, record its counts and get its verdict.")
 

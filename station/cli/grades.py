@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
-from station.cli.output import print_blocks, print_json, say
-from station.cli.tables import reads_tables
 from station.core.errors import InputError
 from station.core.reports.model import Block
 from station.core.tables.account import Reader
 from station.core.text import parse_numbers, plural
 from station.engines.mixture import Constraint
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say
+from station.ui.commands.tables import reads_tables
 
 app = group("Import evaluators' grades, and close the grading.")
 

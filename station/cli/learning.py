@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, open_lab, progress_bar
-from station.cli.output import print_blocks, print_json, say, warn
-from station.cli.tables import reads_tables
 from station.core.errors import InputError
 from station.core.tables.account import Reader
 from station.core.text import fold, parse_numbers
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say, warn
+from station.ui.commands.tables import reads_tables
 
 
 @reads_tables

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
-from station.cli.output import print_blocks, print_json, say, warn
 from station.core.errors import InputError, RejectedError
 from station.core.reports.model import Cell, Table
 from station.core.text import plural
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
     from station.core.lab import Lab

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, By, LotCode, group, open_lab
-from station.cli.output import print_blocks, print_json, say, warn
-from station.cli.tables import reads_tables, warn_of
 from station.cli.yam import Fixed, MeasuredAgain, NeckTarget, Target
 from station.core.errors import InputError
 from station.core.tables.account import Reader
 from station.core.text import first_few, plural
+from station.ui.commands.common import AsJson, By, LotCode, group, open_lab
+from station.ui.commands.output import print_blocks, print_json, say, warn
+from station.ui.commands.tables import reads_tables, warn_of
 
 if TYPE_CHECKING:
     from station.core.lab import Lab

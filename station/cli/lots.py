@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
-from station.cli.output import print_blocks, print_json, say
 from station.core.errors import InputError
 from station.core.reports.model import Cell, Facts, Table
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say
 
 app = group("Register lots and look at them.")
 

@@ -28,10 +28,10 @@ from station.cli import (
     xray,
     yam,
 )
-from station.cli.common import group, progress_bar
-from station.cli.output import say, warn
 from station.core.errors import InputError
 from station.core.failures import explain
+from station.ui.commands.common import group, progress_bar
+from station.ui.commands.output import say, warn
 
 _DEFECT = 70
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, open_lab
-from station.cli.output import print_json, say
 from station.core.errors import InputError
 from station.core.text import parse_numbers
+from station.ui.commands.common import AsJson, open_lab
+from station.ui.commands.output import print_json, say
 
 _Numbers = Annotated[str | None, typer.Option(metavar="1,3-4", help="The offers with these numbers.")]
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from languages import tr
-from station.cli.common import AsJson, open_existing_lab, progress_bar
-from station.cli.output import print_json, say, warn
 from station.core.errors import DamageError, InputError
+from station.ui.commands.common import AsJson, open_existing_lab, progress_bar
+from station.ui.commands.output import print_json, say, warn
 
 _DAMAGE_FOUND = 1
 

@@ -7,9 +7,9 @@ from drivers.cutter.terms import Remark
 from drivers.errors import StoppedError
 from languages import tr
 from station.cli.keyboard import Keyboard
-from station.cli.output import warn
 from station.core.errors import InputError
 from station.core.text import plural
+from station.ui.commands.output import warn
 from station.workflows.line.commissioning import Stage
 from station.workflows.line.planning import Planned, describe
 from station.workflows.line.rules import State, View

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab, progress_bar
-from station.cli.output import print_blocks, print_json, say, warn
-from station.cli.tables import column_roles, reads_tables
 from station.core.errors import InputError
 from station.core.reports.model import Cell, Section, Table
 from station.core.tables.account import Reader
 from station.engines.vigor.options import Method, Options, Prior
 from station.trial import RATING, Scale, Trial, known_genotypes
+from station.ui.commands.common import OUTPUT, AsJson, By, Reason, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say, warn
+from station.ui.commands.tables import column_roles, reads_tables
 
 if TYPE_CHECKING:
     from station.files.trial_columns import Choice

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
-from station.cli.output import print_blocks, print_json, say, warn
 from station.core.errors import InputError
 from station.core.reports.model import Cell, Facts, Table, number
 from station.core.text import number_ranges, parse_numbers, plural
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
     from station.workflows.importing import Imported

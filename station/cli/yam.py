@@ -8,11 +8,11 @@ import typer
 
 from calibration.yam.model import Method
 from languages import tr
-from station.cli.common import OUTPUT, AsJson, By, Reason, group, open_lab
-from station.cli.output import print_blocks, print_json, say
-from station.cli.tables import reads_tables
 from station.core.errors import InputError
 from station.core.tables.account import Reader
+from station.ui.commands.common import OUTPUT, AsJson, By, Reason, group, open_lab
+from station.ui.commands.output import print_blocks, print_json, say
+from station.ui.commands.tables import reads_tables
 
 if TYPE_CHECKING:
     pass

@@ -13,12 +13,12 @@ from station.core.tables.account import Reader
 from station.core.text import parse_numbers
 from station.engines.mixture import Constraint
 from station.files.yams import read_measured
-from station.gui import table_import
-from station.gui.blocks import BlocksView, drawn
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import Form, choose_table
-from station.gui.widgets import DecimalField, button, column, name_box, offer, row
 from station.reports import viability as sound_share
+from station.ui import table_import
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import Form, choose_table
+from station.ui.widgets import DecimalField, button, column, name_box, offer, row
 from station.workflows import suggesting, viability
 from station.workflows.line import planning, shapes
 

@@ -11,9 +11,9 @@ from languages import fill_in, tr
 from station.core.records.lots import Lot, LotDetails
 from station.core.reports.model import Cell
 from station.gui import steps
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import Form
-from station.gui.widgets import DataTable, DateField, button, column, label, row
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import Form
+from station.ui.widgets import DataTable, DateField, button, column, label, row
 from station.workflows import lots
 from station.workflows.lots import Status, Step
 

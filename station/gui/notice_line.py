@@ -3,8 +3,8 @@
 from PyQt6.QtWidgets import QFrame
 
 from languages import tr
-from station.gui.desk import Desk
-from station.gui.widgets import button, label, row
+from station.ui.desk import Desk
+from station.ui.widgets import button, label, row
 
 
 class NoticeLine(QFrame):

@@ -9,11 +9,11 @@ from languages import tr
 from station.core.records.lots import IssuedReport
 from station.core.reports import formats
 from station.core.reports.model import Block, Finding, Paragraph
-from station.gui.blocks import BlocksView
-from station.gui.desk import Desk, Page
-from station.gui.dialogs import choose_target
-from station.gui.widgets import DataTable, button, column, label, panel, row
 from station.reports import lot as lot_report
+from station.ui.blocks import BlocksView
+from station.ui.desk import Desk, Page
+from station.ui.dialogs import choose_target
+from station.ui.widgets import DataTable, button, column, label, panel, row
 from station.workflows import grading, reporting
 from station.workflows.lots import Step
 

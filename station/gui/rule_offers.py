@@ -6,9 +6,9 @@ from PyQt6.QtWidgets import QFrame
 
 from languages import tr
 from station.core import rule_updates
-from station.gui.desk import Desk
-from station.gui.dialogs import Form
-from station.gui.widgets import TickList, button, label, row
+from station.ui.desk import Desk
+from station.ui.dialogs import Form
+from station.ui.widgets import TickList, button, label, row
 
 
 class RuleOffers(QFrame):

@@ -10,9 +10,9 @@ from languages import fill_in, tr
 from station.core import settings
 from station.core.lab import Progress
 from station.core.text import MAX_TEXT, first_few, required
-from station.gui.desk import Desk
-from station.gui.dialogs import Form, choose_target
-from station.gui.widgets import button, row
+from station.ui.desk import Desk
+from station.ui.dialogs import Form, choose_target
+from station.ui.widgets import button, row
 from station.workflows import backups, moving, restoring, safekeeping
 from station.workflows.safekeeping import Findings
 

@@ -8,10 +8,10 @@ from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPla
 from languages import NAMES, tr
 from station.core import configuration
 from station.core.errors import StaleError
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import Form
 from station.gui.safekeeping import Safekeeping
-from station.gui.widgets import DecimalField, button, column, label, panel, row
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import Form
+from station.ui.widgets import DecimalField, button, column, label, panel, row
 
 
 class SettingsPage(LabPage):

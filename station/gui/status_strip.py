@@ -4,8 +4,8 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QFrame, QProgressBar
 
 from languages import tr
-from station.gui.tasks import Tasks
-from station.gui.widgets import button, label, panel, restyle, row
+from station.ui.tasks import Tasks
+from station.ui.widgets import button, label, panel, restyle, row
 
 _GOOD_NEWS_MS = 8000
 

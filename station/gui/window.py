@@ -11,7 +11,6 @@ from station.core.lab import Lab
 from station.core.text import MAX_NAME, required
 from station.gui import steps
 from station.gui.daily_backup import DailyBackup
-from station.gui.desk import Desk
 from station.gui.germination.page import GerminationPage
 from station.gui.lightbox.page import LightboxPage
 from station.gui.line.machine import Machine
@@ -24,8 +23,9 @@ from station.gui.rule_offers import RuleOffers
 from station.gui.settings import SettingsPage
 from station.gui.status_strip import StatusStrip
 from station.gui.trials.page import TrialsPage
-from station.gui.widgets import button, column, label, panel, row
 from station.gui.xray.page import XrayPage
+from station.ui.desk import Desk
+from station.ui.widgets import button, column, label, panel, row
 from station.workflows import lots
 from station.workflows.lots import Status, Step
 

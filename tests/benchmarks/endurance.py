@@ -16,8 +16,8 @@ from PyQt6.QtTest import QTest
 from drivers.simulators.lightbox import NAME
 from station.core import configuration
 from station.gui.application import start_qt
-from station.gui.dialogs import Form
 from station.gui.window import MainWindow
+from station.ui.dialogs import Form
 from station.workflows import demo
 from station.workflows.lightbox.rig import open_camera
 from station.workflows.line import demo as line

@@ -7,10 +7,10 @@ from PyQt6.QtWidgets import QLayout, QLineEdit, QRadioButton, QSpinBox, QWidget
 
 from languages import tr
 from station.core.text import parse_numbers
-from station.gui.desk import Desk
-from station.gui.dialogs import Form
-from station.gui.widgets import DateField, column, label, row
 from station.records.germination import GerminationTest
+from station.ui.desk import Desk
+from station.ui.dialogs import Form
+from station.ui.widgets import DateField, column, label, row
 from station.workflows import germination
 
 

@@ -9,16 +9,16 @@ from languages import fill_in, tr
 from station.core.lab import Lab
 from station.core.reports.model import Block, Gallery
 from station.core.settings import MAX_COUNT_DAY
-from station.gui import table_import
-from station.gui.blocks import BlocksView, drawn
-from station.gui.desk import Desk, Page
-from station.gui.dialogs import choose_table, choose_target
 from station.gui.germination.box_grid import BoxGrid
 from station.gui.germination.forms import DatesForm, SowingForm
 from station.gui.germination.replicates import ReplicateCounts
-from station.gui.widgets import button, column, label, panel, row
 from station.reports import germination as blocks
 from station.reports.dossier import FollowUp
+from station.ui import table_import
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, Page
+from station.ui.dialogs import choose_table, choose_target
+from station.ui.widgets import button, column, label, panel, row
 from station.workflows import counting, germination, reporting
 
 

@@ -7,8 +7,8 @@ from languages import tr
 from station.engines.follow_up import STAINS, Box
 from station.engines.germination import OUTCOMES
 from station.gui.germination.box_grid import OutcomeWords
-from station.gui.widgets import button, column, label, panel, row
 from station.reports.dossier import FollowUp
+from station.ui.widgets import button, column, label, panel, row
 
 
 class ReplicateCounts(QWidget):

@@ -9,11 +9,11 @@ from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 from calibration.lightbox import COLOUR, GREY
 from drivers.camera.webcam import Lock, Webcam
 from languages import fill_in, tr
-from station.gui.desk import Desk, LabPage
 from station.gui.lightbox.feed import Feed
 from station.gui.lightbox.live import LivePanel
 from station.gui.lightbox.preview import Marking
-from station.gui.widgets import DecimalField, button, column, label, panel, restyle, row
+from station.ui.desk import Desk, LabPage
+from station.ui.widgets import DecimalField, button, column, label, panel, restyle, row
 from station.workflows.lightbox import rig
 from station.workflows.lightbox.rig import Rig
 

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QWidget
 
 from languages import tr
 from station.gui.lightbox.feed import Feed
-from station.gui.widgets import button, row
+from station.ui.widgets import button, row
 
 
 class CaptureBar(QWidget):

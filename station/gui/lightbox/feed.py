@@ -13,10 +13,10 @@ from drivers.errors import CameraLostError
 from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Progress
-from station.gui.desk import Desk
-from station.gui.image_view import to_image
-from station.gui.tasks import Done, Failed, Tasks
 from station.imaging.histograms import Ellipse
+from station.ui.desk import Desk
+from station.ui.image_view import to_image
+from station.ui.tasks import Done, Failed, Tasks
 from station.workflows.lightbox import captures
 from station.workflows.lightbox.rig import Rig
 

@@ -11,13 +11,13 @@ from calibration.cultivar.training import Method, Recipe
 from languages import tr
 from station.core.lab import Lab, Progress
 from station.core.reports.model import Block, Paragraph, Report, percent
-from station.gui.blocks import BlocksView, drawn
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import choose_target
 from station.gui.lightbox.feed import Feed
-from station.gui.widgets import DataTable, button, column, label, panel, row
 from station.records.lightbox import StoredModel
 from station.reports import cultivar
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import choose_target
+from station.ui.widgets import DataTable, button, column, label, panel, row
 from station.workflows.lightbox import cultivars, references, studies
 
 

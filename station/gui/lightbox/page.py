@@ -3,7 +3,6 @@
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from languages import tr
-from station.gui.desk import Desk
 from station.gui.lightbox.camera import CameraTab
 from station.gui.lightbox.feed import Feed
 from station.gui.lightbox.live import LivePanel
@@ -11,7 +10,8 @@ from station.gui.lightbox.models import ModelsTab
 from station.gui.lightbox.purity import PurityTab
 from station.gui.lightbox.references import ReferencesTab
 from station.gui.lightbox.tray import TrayTab
-from station.gui.widgets import column, row
+from station.ui.desk import Desk
+from station.ui.widgets import column, row
 
 
 class LightboxPage(QWidget):

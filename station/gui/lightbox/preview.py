@@ -8,8 +8,8 @@ from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPol
 from PyQt6.QtWidgets import QWidget
 
 from languages import tr
-from station.gui.image_view import ImageView, thin_pen
 from station.imaging.histograms import Ellipse
+from station.ui.image_view import ImageView, thin_pen
 
 _MARK = QColor("#ff2fd0")
 

@@ -7,15 +7,15 @@ from PyQt6.QtGui import QHideEvent, QImage
 from PyQt6.QtWidgets import QComboBox
 
 from languages import tr
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import choose_target
 from station.gui.lightbox.capture_bar import CaptureBar
 from station.gui.lightbox.feed import Feed
 from station.gui.lightbox.live import LivePanel
 from station.gui.lightbox.preview import Marking
-from station.gui.widgets import DataTable, button, column, label, row
 from station.records.lightbox import StoredModel
 from station.reports.cultivar import tray_table
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import choose_target
+from station.ui.widgets import DataTable, button, column, label, row
 from station.workflows.lightbox import cultivars, studies, trays
 from station.workflows.lightbox.trays import Tray
 

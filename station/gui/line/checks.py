@@ -8,12 +8,12 @@ from drivers.simulators.gauges import SimulatedYam
 from languages import tr
 from station.core.lab import Lab
 from station.core.reports.model import Block
-from station.gui.blocks import BlocksView, drawn
-from station.gui.desk import Desk, Page
 from station.gui.line.measuring import Gauges, Reading
-from station.gui.widgets import column, label, panel, row
 from station.reports import line as blocks
 from station.reports.line_facts import Entry, LineFacts
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, Page
+from station.ui.widgets import column, label, panel, row
 from station.workflows.line import tally
 
 _RECENT = 30

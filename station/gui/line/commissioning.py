@@ -8,11 +8,11 @@ from PyQt6.QtWidgets import QComboBox
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Remark
 from languages import tr
-from station.gui.desk import Desk, LabPage
 from station.gui.line.jog_pad import JogPad, describe, may_move
 from station.gui.line.machine import Machine
-from station.gui.widgets import button, column, label, panel, restyle, row
 from station.records.commissioning import Commissioning
+from station.ui.desk import Desk, LabPage
+from station.ui.widgets import button, column, label, panel, restyle, row
 from station.workflows.line import commissioning
 from station.workflows.line.commissioning import Stage
 

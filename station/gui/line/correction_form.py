@@ -9,11 +9,11 @@ from PyQt6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
 from calibration.yam.geometry import Yam
 from languages import tr
 from station.core.text import MAX_TEXT
-from station.gui.desk import Page
-from station.gui.dialogs import Form
 from station.gui.line.profile_view import ProfileView
-from station.gui.widgets import DecimalField, row
 from station.reports.training_yams import describe, doubted_positions
+from station.ui.desk import Page
+from station.ui.dialogs import Form
+from station.ui.widgets import DecimalField, row
 from station.workflows.line import training
 from station.workflows.line.training import TrainingSet
 

@@ -14,9 +14,9 @@ from drivers.gauges.gauge import MODBUS
 from languages import fill_in, tr
 from station.core import configuration
 from station.core.errors import InputError
-from station.gui.desk import Desk, LabPage
 from station.gui.line.measuring import Gauges, Reading
-from station.gui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
+from station.ui.desk import Desk, LabPage
+from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.workflows.line.gauges import ROLES, Instrument
 from station.workflows.line.ports import SIMULATOR
 

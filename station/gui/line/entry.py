@@ -11,7 +11,7 @@ from calibration.yam.slips import Measurement
 from drivers.simulators.gauges import SimulatedYam
 from languages import tr
 from station.gui.line.measuring import Gauges, Reading
-from station.gui.widgets import row
+from station.ui.widgets import row
 
 
 class YamEntry(QFrame):

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QWidget
 from drivers.cutter.terms import Status
 from languages import figure, tr
 from station.gui.line.machine import Machine
-from station.gui.widgets import button, label, row
+from station.ui.widgets import button, label, row
 from station.workflows.line.rules import guard_hindrance
 
 _STEPS_MM = (-100, -10, -1, -0.1, 0.1, 1, 10, 100)

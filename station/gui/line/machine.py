@@ -13,8 +13,8 @@ from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Status
 from drivers.errors import StoppedError
 from station.core.errors import StationError
-from station.gui.desk import Desk
-from station.gui.tasks import Done, Failed
+from station.ui.desk import Desk
+from station.ui.tasks import Done, Failed
 from station.workflows.line import cutters
 from station.workflows.line.rules import View
 from station.workflows.line.running import Line

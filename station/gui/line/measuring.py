@@ -14,9 +14,9 @@ from drivers.errors import ReplyError
 from drivers.gauges.gauge import TYPED
 from languages import figure, tr
 from station.core.errors import InputError
-from station.gui.desk import Desk
-from station.gui.tasks import Done, Failed, Tasks
-from station.gui.widgets import button, column, label, row
+from station.ui.desk import Desk
+from station.ui.tasks import Done, Failed, Tasks
+from station.ui.widgets import button, column, label, row
 from station.workflows.line.gauges import ROLES, Instrument, Instruments
 from station.workflows.line.ports import SIMULATOR
 

@@ -9,11 +9,11 @@ from calibration.yam.fitting import Options
 from calibration.yam.model import Method
 from languages import tr
 from station.core.reports.model import Block, Paragraph
-from station.gui.blocks import BlocksView, drawn
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import Form, choose_target
-from station.gui.widgets import DataTable, button, column, panel, row
 from station.reports.line import model_blocks
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import Form, choose_target
+from station.ui.widgets import DataTable, button, column, panel, row
 from station.workflows.line import shapes, training
 from station.workflows.line.training import TrainingSet
 

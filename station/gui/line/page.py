@@ -3,7 +3,6 @@
 from PyQt6.QtWidgets import QTabWidget
 
 from languages import tr
-from station.gui.desk import Desk
 from station.gui.line.checks import ChecksTab
 from station.gui.line.commissioning import CommissioningTab
 from station.gui.line.devices import DevicesTab
@@ -13,6 +12,7 @@ from station.gui.line.models import ModelTab
 from station.gui.line.run import RunTab
 from station.gui.line.setup import SetupTab
 from station.gui.line.training import TrainingTab
+from station.ui.desk import Desk
 
 
 class LinePage(QTabWidget):

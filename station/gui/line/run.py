@@ -11,15 +11,15 @@ from PyQt6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 
 from calibration.yam.geometry import Yam
 from languages import tr
-from station.gui.desk import Desk, Page
-from station.gui.dialogs import Form
 from station.gui.line import run_words
 from station.gui.line.entry import YamEntry
 from station.gui.line.machine import Machine
 from station.gui.line.measuring import Gauges
 from station.gui.line.start_form import StartForm
 from station.gui.line.yam_view import YamView
-from station.gui.widgets import button, column, label, panel, restyle, row
+from station.ui.desk import Desk, Page
+from station.ui.dialogs import Form
+from station.ui.widgets import button, column, label, panel, restyle, row
 from station.workflows.line import shapes, tally
 from station.workflows.line.planning import Planned, Planner
 from station.workflows.line.rules import State, View

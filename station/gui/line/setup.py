@@ -9,10 +9,10 @@ from drivers import link
 from drivers.cutter.base import Cutter
 from languages import tr
 from station.core import configuration
-from station.gui.desk import Desk, LabPage
 from station.gui.line.jog_pad import JogPad, describe, may_move
 from station.gui.line.machine import Machine
-from station.gui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
+from station.ui.desk import Desk, LabPage
+from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.workflows.line import commissioning, shapes
 from station.workflows.line.commissioned import CommissionedCutter
 from station.workflows.line.cutters import KINDS

@@ -6,11 +6,11 @@ from PyQt6.QtWidgets import QComboBox
 
 from drivers.cutter.base import Cutter
 from languages import tr
-from station.gui.desk import Page
-from station.gui.dialogs import Form
 from station.gui.line.machine import Machine
 from station.gui.line.measuring import Gauges
-from station.gui.widgets import DecimalField
+from station.ui.desk import Page
+from station.ui.dialogs import Form
+from station.ui.widgets import DecimalField
 from station.workflows.line import planning, shapes
 from station.workflows.line.commissioned import CommissionedCutter
 from station.workflows.line.gauges import Instruments

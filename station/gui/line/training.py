@@ -7,14 +7,14 @@ from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from languages import tr
 from station.core.reports.model import Cell, number
-from station.gui import table_import
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import ask_reason, choose_table
 from station.gui.line.correction_form import CorrectionForm
 from station.gui.line.measuring import Gauges, Reading
 from station.gui.line.profile_view import ProfileView
 from station.gui.line.yam_view import YamView
-from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, row
+from station.ui import table_import
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import ask_reason, choose_table
+from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, row
 from station.workflows.line import training
 from station.workflows.line.training import TrainingSet
 

@@ -10,11 +10,11 @@ from languages import tr
 from station.core.lab import Progress
 from station.core.reports import formats
 from station.core.reports.model import Paragraph, Section
-from station.gui.blocks import BlocksView, drawn
-from station.gui.desk import Desk
-from station.gui.dialogs import choose_target
-from station.gui.widgets import button, column, panel, row
 from station.trial import Trial
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk
+from station.ui.dialogs import choose_target
+from station.ui.widgets import button, column, panel, row
 from station.workflows.trials import reporting
 
 

@@ -8,9 +8,9 @@ from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from languages import figure, fill_in, tr
 from station.core.errors import InputError
-from station.gui.desk import Desk
-from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, row
 from station.trial import BIOMASS, RATING, YIELD, Trial
+from station.ui.desk import Desk
+from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, row
 from station.workflows.trials import keeping
 from station.workflows.trials.keeping import Walk
 

@@ -11,11 +11,11 @@ from station.core.tables.account import IGNORE, USE, Kind
 from station.core.text import natural_order
 from station.engines.vigor.layout import checks_of
 from station.files.trial_columns import ROLES, Choice, Sheet, role_of_trait
-from station.gui import table_import
-from station.gui.desk import Desk, Page
-from station.gui.dialogs import Form
-from station.gui.widgets import TickList, label
 from station.trial import RATING, Trial
+from station.ui import table_import
+from station.ui.desk import Desk, Page
+from station.ui.dialogs import Form
+from station.ui.widgets import TickList, label
 from station.workflows.trials import keeping
 
 

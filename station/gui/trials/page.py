@@ -7,17 +7,17 @@ from station.core.lab import Lab
 from station.core.reading import reader_for
 from station.core.reports.model import Block, Paragraph
 from station.files.trial_columns import Choice, open_sheet
-from station.gui.blocks import BlocksView
-from station.gui.desk import Desk, LabPage
-from station.gui.dialogs import choose_table
 from station.gui.trials.entry import EntryTab
 from station.gui.trials.forms import DetailsForm, ImportForm
 from station.gui.trials.stability import StabilityTab
 from station.gui.trials.vigor import VigorTab
-from station.gui.widgets import button, column, label, panel, row
 from station.reports.lot import history
 from station.reports.trials.summary import summary
 from station.trial import YIELD, Trial
+from station.ui.blocks import BlocksView
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import choose_table
+from station.ui.widgets import button, column, label, panel, row
 from station.workflows.trials import keeping
 
 

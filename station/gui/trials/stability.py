@@ -7,13 +7,13 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 from languages import tr
 from station.core.lab import Progress
 from station.engines.stability.analysis import Options, analyse
-from station.gui.desk import Desk
 from station.gui.trials.analysis import AnalysisTab, Outcome
 from station.gui.trials.biplot_view import BiplotView
-from station.gui.widgets import button, column, label, panel, row
 from station.reports.trials import biplot, stability, stability_json
 from station.reports.trials.biplot import Biplot
 from station.trial import Trial
+from station.ui.desk import Desk
+from station.ui.widgets import button, column, label, panel, row
 
 
 class StabilityTab(AnalysisTab):

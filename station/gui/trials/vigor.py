@@ -9,12 +9,12 @@ from station.core.lab import Progress
 from station.core.reports.model import Table
 from station.engines.vigor import analysis, comparison
 from station.engines.vigor.options import Method, Options, Prior
-from station.gui.desk import Desk
 from station.gui.trials.analysis import AnalysisTab, Outcome
 from station.gui.trials.forms import TickList
-from station.gui.widgets import DataTable, column, label, panel
 from station.reports.trials import vigor, vigor_json
 from station.trial import BIOMASS, RATING, YIELD, Trial
+from station.ui.desk import Desk
+from station.ui.widgets import DataTable, column, label, panel
 
 
 class VigorTab(AnalysisTab):

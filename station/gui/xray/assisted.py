@@ -7,8 +7,8 @@ from PyQt6.QtGui import QIcon, QImage, QKeySequence, QPixmap, QShortcut
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from languages import fill_in, tr
-from station.gui.desk import Desk
-from station.gui.widgets import button, column, label, row
+from station.ui.desk import Desk
+from station.ui.widgets import button, column, label, row
 from station.workflows.assisting import THUMBNAIL_PX, AssistedSession
 
 

@@ -11,13 +11,13 @@ from languages import fill_in, tr
 from station.core.lab import Lab, Progress
 from station.core.tables.account import Reader
 from station.files.points import read_points
-from station.gui import table_import
-from station.gui.desk import Desk, Page
-from station.gui.dialogs import Form, choose_table
-from station.gui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
 from station.gui.xray.assisted import GalleryScreen
 from station.gui.xray.session import SessionScreen
 from station.reports.learning import grade_model
+from station.ui import table_import
+from station.ui.desk import Desk, Page
+from station.ui.dialogs import Form, choose_table
+from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
 from station.workflows import assisting, forecasting, grading, suggesting
 
 _USUAL_PANEL = 3

@@ -8,8 +8,8 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 from drivers.xray.watch import ExportWatcher
 from languages import fill_in, tr
 from station.core.text import natural_order
-from station.gui.desk import Desk
-from station.gui.widgets import button, column, label
+from station.ui.desk import Desk
+from station.ui.widgets import button, column, label
 from station.workflows import importing
 
 

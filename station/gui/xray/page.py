@@ -7,11 +7,11 @@ from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QTabWidget, QWidget
 
 from languages import tr
-from station.gui.desk import Desk
-from station.gui.widgets import column
 from station.gui.xray.grading import GradingTab
 from station.gui.xray.result import ResultTab
 from station.gui.xray.sheets import SheetsTab
+from station.ui.desk import Desk
+from station.ui.widgets import column
 
 
 class XrayPage(QWidget):

@@ -8,14 +8,14 @@ from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 from languages import tr
 from station.core.reports.model import Block, Paragraph
 from station.engines.mixture import Constraint
-from station.gui.blocks import BlocksView, drawn
-from station.gui.desk import Desk, Page
-from station.gui.widgets import DataTable, button, column, label, panel, row
 from station.gui.xray.seed_view import LoadedSheet, SeedViewer
 from station.reports import learning
 from station.reports import lot as lot_report
 from station.reports import viability as blocks
 from station.reports.dossier import Dossier
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, Page
+from station.ui.widgets import DataTable, button, column, label, panel, row
 from station.workflows import forecasting, reporting, viability
 from station.workflows.lots import Step
 

@@ -7,10 +7,10 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from calibration.scale import SHELF_MAGNIFICATIONS
 from languages import fill_in, tr
-from station.gui.desk import Desk
-from station.gui.dialogs import Form
-from station.gui.widgets import DecimalField
 from station.records.sheets import Sheet
+from station.ui.desk import Desk
+from station.ui.dialogs import Form
+from station.ui.widgets import DecimalField
 from station.workflows import sheets
 
 

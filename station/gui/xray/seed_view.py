@@ -9,10 +9,10 @@ from PyQt6.QtWidgets import QFormLayout, QSlider, QWidget
 
 from languages import fill_in, tr
 from station.core.lab import Lab
-from station.gui.image_view import ImageView, thin_pen, to_image
-from station.gui.widgets import button, label, row
 from station.gui.xray.sheet_view import polygon_of
 from station.records.sheets import Seed, Sheet
+from station.ui.image_view import ImageView, thin_pen, to_image
+from station.ui.widgets import button, label, row
 from station.workflows import sheets
 
 _MARK = QColor("#ffd23c")

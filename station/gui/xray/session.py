@@ -8,10 +8,10 @@ from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from languages import tr
-from station.gui.desk import Desk
-from station.gui.widgets import button, column, label, panel, restyle, row
 from station.gui.xray.seed_view import LoadedSheet, SeedViewer
 from station.records.sheets import Seed, Sheet
+from station.ui.desk import Desk
+from station.ui.widgets import button, column, label, panel, restyle, row
 from station.workflows.grading import Session
 
 

@@ -5,8 +5,8 @@ from enum import Enum, auto
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPolygonF
 
-from station.gui.image_view import ImageView, thin_pen
 from station.records.sheets import Seed
+from station.ui.image_view import ImageView, thin_pen
 
 _FOUND, _FLAGGED, _REMOVED, _SELECTED = map(QColor, ("#3cdc96", "#ffa028", "#c0c8c8", "#58b6ff"))
 

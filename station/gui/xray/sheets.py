@@ -10,14 +10,14 @@ from languages import figure, fill_in, tr
 from station.core.lab import Lab
 from station.core.reports.model import Cell, number, percent
 from station.core.text import number_ranges
-from station.gui.desk import Desk, Page
-from station.gui.image_view import to_image
-from station.gui.widgets import DataTable, button, column, label, panel, restyle, row
 from station.gui.xray.intake import Intake
 from station.gui.xray.scale import ScaleForm
 from station.gui.xray.sheet_view import SheetView, Tool
 from station.records.sheets import Seed
 from station.reports.dossier import SheetSeeds
+from station.ui.desk import Desk, Page
+from station.ui.image_view import to_image
+from station.ui.widgets import DataTable, button, column, label, panel, restyle, row
 from station.workflows import seed_edits, sheets
 from station.workflows.lots import Step
 

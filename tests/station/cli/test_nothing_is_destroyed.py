@@ -13,13 +13,13 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from station.cli.common import outputs_of
 from station.cli.main import app
 from station.core import configuration, unfinished_move
 from station.core.errors import DamageError, InputError, RecordsError
 from station.core.lab import Lab
 from station.core.records import all_tables
 from station.core.records.lots import LotDetails
+from station.ui.commands.common import outputs_of
 from station.workflows import backups, daily_backup, lots, moving
 from station.workflows.line.gauges import Instruments
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from station.cli import common
 from station.core import settings
 from station.core.errors import SettingsError
+from station.ui.commands import common
 from station.workflows import lots, reporting
 from tests.station.workflows.test_rules_in_force import with_minimum
 

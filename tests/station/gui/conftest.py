@@ -2,8 +2,8 @@ import pytest
 from PyQt6.QtWidgets import QApplication, QFileDialog
 
 from station.gui.application import dress
-from station.gui.dialogs import Form
 from station.gui.window import MainWindow
+from station.ui.dialogs import Form
 
 
 class Operator:

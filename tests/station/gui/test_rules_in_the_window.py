@@ -1,6 +1,6 @@
 from PyQt6.QtCore import Qt
 
-from station.gui.widgets import TickList
+from station.ui.widgets import TickList
 from tests.station.workflows.test_rules_in_force import MAIZE, edit, minimum, with_minimum
 
 

@@ -14,8 +14,8 @@ from PyQt6.QtWidgets import QAbstractButton, QLabel, QStackedLayout
 import station.gui
 from languages import speaking
 from station.core.records.lots import LotDetails
-from station.gui.widgets import DecimalField
 from station.gui.window import MainWindow
+from station.ui.widgets import DecimalField
 from station.workflows import lots
 
 

@@ -8,7 +8,7 @@ from PyQt6.QtGui import QPixmap
 from PyQt6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
 from station.core.reports.model import Block, Facts, Figure, Finding, Gallery, Paragraph, Table
-from station.gui.widgets import DataTable, column, label, panel, row
+from station.ui.widgets import DataTable, column, label, panel, row
 
 _PIXELS_PER_MM = 4.4
 

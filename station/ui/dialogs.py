@@ -10,8 +10,8 @@ from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdi
 
 from languages import tr
 from station.core.errors import StationError
-from station.gui.tasks import Done, Tasks
-from station.gui.widgets import button, column, label, row
+from station.ui.tasks import Done, Tasks
+from station.ui.widgets import button, column, label, row
 
 
 class Form(QDialog):

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from languages import tr
-from station.cli.output import say, warn
 from station.core.errors import InputError
 from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Account, Kind
+from station.ui.commands.output import say, warn
 
 
 def _repeated(flag: str, metavar: str, summary: str) -> Any:

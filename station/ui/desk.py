@@ -9,8 +9,8 @@ from PyQt6.QtWidgets import QWidget
 
 from station.core.errors import ReasonNeededError
 from station.core.lab import Lab, Progress
-from station.gui.dialogs import ask_reason
-from station.gui.tasks import Done, Tasks
+from station.ui.dialogs import ask_reason
+from station.ui.tasks import Done, Tasks
 from station.workflows.lots import Step
 
 Result = TypeVar("Result")

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from languages import tr
-from station.cli.output import warn
 from station.core.errors import InputError
+from station.ui.commands.output import warn
 
 if TYPE_CHECKING:
     from station.core.lab import Lab

@@ -14,9 +14,9 @@ from station.core.errors import StationError
 from station.core.lab import Lab
 from station.core.reading import reader_for
 from station.core.tables.account import IGNORE, USE, Account, Fate, Kind, Part, QuestionError, Reader
-from station.gui.desk import Page
-from station.gui.dialogs import Form
-from station.gui.widgets import DataTable, column, label
+from station.ui.desk import Page
+from station.ui.dialogs import Form
+from station.ui.widgets import DataTable, column, label
 
 _MOST_PARTS = 300
 

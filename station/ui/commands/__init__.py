@@ -1,0 +1,1 @@
+"""What the commands of all benches share. It imports no Qt."""
