@@ -24,12 +24,12 @@ from station.cli import (
     lots,
     rules,
     safekeeping,
-    trials,
     xray,
     yam,
 )
 from station.core.errors import InputError
 from station.core.failures import explain
+from station.trials import commands as trials
 from station.ui.commands.common import group, progress_bar
 from station.ui.commands.output import say, warn
 

@@ -22,8 +22,8 @@ from station.gui.report import ReportPage
 from station.gui.rule_offers import RuleOffers
 from station.gui.settings import SettingsPage
 from station.gui.status_strip import StatusStrip
-from station.gui.trials.page import TrialsPage
 from station.gui.xray.page import XrayPage
+from station.trials.gui.page import TrialsPage
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row
 from station.workflows import lots

@@ -19,6 +19,7 @@ from drivers.simulators.xray import Interior, draw_sheet, export_dicom
 from station.core import configuration
 from station.core.lab import Lab, Progress, part_of, unwatched
 from station.core.records.lots import LotDetails
+from station.trials import demo as trials
 from station.workflows import (
     counting,
     forecasting,
@@ -32,7 +33,6 @@ from station.workflows import (
 )
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.line import demo as line
-from station.workflows.trials import demo as trials
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")

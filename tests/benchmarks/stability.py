@@ -10,9 +10,9 @@ from pathlib import Path
 from tests.benchmarks.vigor_speed import seedlab  # isort: skip
 import numpy as np
 
-from station.engines.stability import criteria, prediction
-from station.engines.stability.yields import gather
-from station.workflows.trials import demo
+from station.trials import demo
+from station.trials.analysis.stability import criteria, prediction
+from station.trials.analysis.stability.yields import gather
 from tests.benchmarks.trial_data import DATA, load
 
 BASELINES = {"met_sorghum": 4.5, "met_maize": 1.4}

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from station.core.tables.account import Reader
+from station.trials.demo import write_rows
 from station.workflows import suggesting
 from station.workflows.assisting import GALLERY_SEEDS
-from station.workflows.trials.demo import write_rows
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data/xray/radiographs"
 

@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from station.core.tables.account import Reader
-from station.files.trial_columns import Choice, open_sheet
-from station.files.trials import read_trial
+from station.trials.files.columns import Choice, open_sheet
+from station.trials.files.observations import read_trial
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data/trials"
 

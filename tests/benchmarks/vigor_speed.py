@@ -15,9 +15,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 
-from station.engines.vigor import layout, linear, threshold
-from station.engines.vigor.design import Design
-from station.workflows.trials import demo
+from station.trials import demo
+from station.trials.analysis.vigor import layout, linear, threshold
+from station.trials.analysis.vigor.design import Design
 from tests.benchmarks.trial_data import DATA, load
 
 TABLE, TERMS = DATA / "vigor_simulated/data.csv", "block,genotype,grader"

@@ -22,7 +22,7 @@ from station.records.lightbox import LightboxRecords
 from station.records.line import LineRecords
 from station.records.purity import PurityRecords
 from station.records.sheets import SheetRecords
-from station.records.trials import TrialRecords
+from station.trials.records import TrialRecords
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 from pypdf import PdfReader
 
-from station.workflows.trials import demo, keeping
+from station.trials import demo
+from station.trials.workflow import recording
 
 
 def test_vigor_gives_the_interface_and_leaves_the_data_folder_alone(seedlab, shared, data_folder, tmp_path):
@@ -42,10 +43,10 @@ def test_a_stored_trial_is_keyed_in_corrected_and_reported(seedlab, lab, table, 
     seedlab("trial", "import", "T", table("plot,block,genotype", *(f"{n},{n // 3},G{n % 3}" for n in range(6))))
     monkeypatch.setattr("sys.stdin", io.StringIO("high\nundo\nlow\nmid\nhigh\n1\n\nmid\n"))
     assert "G0" not in seedlab("trial", "enter", "T", "--grader", "Ana").err
-    assert [each.value for each in keeping.load(lab, "T").observations] == [1, 2, 3, 1, 2]
+    assert [each.value for each in recording.load(lab, "T").observations] == [1, 2, 3, 1, 2]
     later = table("plot,ANA", "4,low", "5,high")
     assert "2 → 3" in seedlab("trial", "import", "T", later, status=2).err
-    assert len(keeping.load(lab, "T").observations) == 5
+    assert len(recording.load(lab, "T").observations) == 5
     seedlab("trial", "import", "T", later, "--reason", "misread")
     assert "lacks or moves" in seedlab("trial", "edit", "T", "--scale", "high,mid,low", status=2).err
     seedlab("vigor", "--trial", "t", "--method", "lmm", "--out", tmp_path / "r.json")

@@ -7,12 +7,12 @@ import pytest
 from scipy import stats
 
 from station.core.errors import InputError
-from station.engines.stability import bayes, prediction, sampler
-from station.engines.stability.advice import Standing
-from station.engines.stability.analysis import Options, analyse
-from station.engines.stability.yields import gather
-from station.reports.trials import biplot
-from station.trial import Observation, Plot, Trial
+from station.trials.analysis.stability import bayes, prediction, sampler
+from station.trials.analysis.stability.advice import Standing
+from station.trials.analysis.stability.analysis import Options, analyse
+from station.trials.analysis.stability.yields import gather
+from station.trials.report import biplot
+from station.trials.trial import Observation, Plot, Trial
 from tests.benchmarks.trial_data import DATA, load
 
 CLASSIC = Options(bayesian=False)

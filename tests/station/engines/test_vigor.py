@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from station.core.errors import InputError
-from station.engines.vigor import bayes, comparison, layout
-from station.engines.vigor.analysis import analyse
-from station.engines.vigor.design import Design
-from station.engines.vigor.equations import Equations
-from station.engines.vigor.options import Method, Options, Prior
-from station.engines.vigor.threshold import Laplace
-from station.trial import Observation, Plot, Trial
-from station.workflows.trials import demo
+from station.trials import demo
+from station.trials.analysis.vigor import bayes, comparison, layout
+from station.trials.analysis.vigor.analysis import analyse
+from station.trials.analysis.vigor.design import Design
+from station.trials.analysis.vigor.equations import Equations
+from station.trials.analysis.vigor.options import Method, Options, Prior
+from station.trials.analysis.vigor.threshold import Laplace
+from station.trials.trial import Observation, Plot, Trial
 from tests.benchmarks.trial_data import DATA, load, read
 
 PAPER, ALL = "block,genotype", "block,genotype,grader,plot"

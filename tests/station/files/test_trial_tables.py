@@ -2,9 +2,9 @@ import pytest
 
 from station.core.errors import TableError
 from station.core.tables.account import Reader
-from station.files.trial_columns import Choice, open_sheet
-from station.files.trials import read_trial
-from station.trial import Plot, Scale
+from station.trials.files.columns import Choice, open_sheet
+from station.trials.files.observations import read_trial
+from station.trials.trial import Plot, Scale
 
 RATINGS = {("NA", "Ana"): 2, ("NA", "Bo"): 3, ("007", "Ana"): 5, ("3003.10", "Bo"): 1}
 

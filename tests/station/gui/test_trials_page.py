@@ -3,7 +3,8 @@ import pytest
 from pypdf import PdfReader
 from PyQt6.QtCore import QPointF, Qt
 
-from station.workflows.trials import demo, keeping
+from station.trials import demo
+from station.trials.workflow import recording
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def test_from_a_layout_to_blind_ratings_to_a_report(operator, page, lab, table, 
     qtbot.keyClicks(entry.field, "1395")
     qtbot.keyClick(entry.field, "z", Qt.KeyboardModifier.ControlModifier)
     operator.type(["4", Qt.Key.Key_Down, "2", "5"])
-    rated = {each.plot.label: each.value for each in keeping.load(lab, "Rust").observations if each.grader == "Ana"}
+    rated = {each.plot.label: each.value for each in recording.load(lab, "Rust").observations if each.grader == "Ana"}
     assert rated == {"0": 1, "1": 3, "2": 4, "4": 2, "5": 5}
     vigor = show(operator, page, page.vigor)
     operator.click(vigor.analyse)

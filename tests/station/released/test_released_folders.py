@@ -7,11 +7,11 @@ import pytest
 
 from drivers.simulators.lightbox import CULTIVARS, NAME
 from station.core.lab import Lab
+from station.trials.workflow import recording
 from station.workflows import forecasting, lots, reporting, safekeeping, sheets, suggesting
 from station.workflows.lightbox import purity
 from station.workflows.lightbox.rig import open_camera
 from station.workflows.line import demo, shapes, tally
-from station.workflows.trials import keeping
 
 
 @pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
@@ -34,4 +34,4 @@ def test_a_released_data_folder_opens_whole_and_its_models_work(archive, data_fo
 
         assert len(tally.current(lab, demo.LOT).cut) == 11
         assert len(shapes.load(lab, shapes.kept(lab)[0]).card.key_positions_mm) == 2
-        assert len(keeping.load(lab, "T1").observations) == 56
+        assert len(recording.load(lab, "T1").observations) == 56

@@ -21,8 +21,10 @@ from station import __version__
 from station.core import configuration
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
-from station.files.trial_columns import Choice
 from station.imaging.histograms import Ellipse
+from station.trials import demo as trials
+from station.trials.files.columns import Choice
+from station.trials.workflow import recording
 from station.workflows import (
     counting,
     forecasting,
@@ -38,8 +40,6 @@ from station.workflows.lightbox import cultivars, purity, references
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.lightbox.rig import open_camera
 from station.workflows.line import demo as line
-from station.workflows.trials import demo as trials
-from station.workflows.trials import keeping
 
 
 def xray_bench(lab, scratch, rng):
@@ -82,8 +82,8 @@ def main():
             lightbox_bench(lab, rng)
             line.set_up(lab)
             line.populate(lab, lambda _: None)
-            keeping.register(lab, "T1", "1-5", simulated=True)
-            keeping.import_table(
+            recording.register(lab, "T1", "1-5", simulated=True)
+            recording.import_table(
                 lab, "T1", trials.write_rows(Path(name) / "t.csv", trials.rating_rows(rng, 2, 5)), Choice()
             )
             reporting.issue(lab, "L1")

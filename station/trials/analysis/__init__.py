@@ -1,0 +1,1 @@
+"""The statistics of trials: arrays in, frozen results out."""

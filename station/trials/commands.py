@@ -1,0 +1,268 @@
+"""``seedlab vigor``, ``seedlab stability`` and ``seedlab trial``."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from languages import tr
+from station.core.errors import InputError
+from station.core.reports.model import Cell, Section, Table
+from station.core.tables.account import Reader
+from station.trials.analysis.vigor.options import Method, Options, Prior
+from station.trials.trial import RATING, Scale, Trial, known_genotypes
+from station.ui.commands.common import OUTPUT, AsJson, By, Reason, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say, warn
+from station.ui.commands.tables import column_roles, reads_tables
+
+if TYPE_CHECKING:
+    from station.trials.files.columns import Choice
+
+app = group("Keep field trials in the lab's records.")
+
+_Table = Annotated[Path | None, typer.Argument(help="Or give --trial.", show_default=False)]
+_Stored = Annotated[
+    str | None, typer.Option("--trial", metavar="NAME", help="A trial of the lab's, in place of a table.")
+]
+_Name = Annotated[str, typer.Argument(metavar="TRIAL")]
+_Columns = Annotated[
+    list[str] | None, typer.Option("--column", metavar="ROLE=HEADING", help="Such as genotype=Entry. Give it for each.")
+]
+_Graders = Annotated[str | None, typer.Option(metavar="A,B", help="Only these graders, or these graders' columns.")]
+_Trait = Annotated[str, typer.Option(help="biomass, yield, or the ratings' column or Field Book trait.")]
+_Checks = Annotated[str | None, typer.Option(metavar="A,B", help="The check cultivars.")]
+_Scale = Annotated[str | None, typer.Option(help="In rising order, such as 1-9 or poor,fair,good.")]
+_Better = Annotated[Literal["higher", "lower"] | None, typer.Option(help="Which ratings are better. [default: higher]")]
+_Out = Annotated[
+    Path | None,
+    typer.Option("--out", "--report", help="Write the trial report: .pdf, .xlsx, .csv or .json."),
+    OUTPUT,
+]
+_Seed = Annotated[int, typer.Option(min=0, help="Of the random numbers.")]
+
+
+def _listed(text: str | None) -> list[str] | None:
+    return None if text is None else [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _choice(columns: list[str] | None, graders: list[str] | None, trait: str) -> "Choice":
+    from station.trials.files.columns import Choice
+
+    return Choice(dict(column_roles(columns)), graders, trait)
+
+
+def _trial(
+    reader: Reader,
+    table: Path | None,
+    name: str | None,
+    choice: "Choice",
+    scale: str | None,
+    checks: str | None,
+    out: Path | None,
+) -> Trial:
+    from station.core.reports.formats import check_target
+    from station.trials.files.columns import open_sheet
+    from station.trials.files.observations import read_trial
+
+    if out:
+        check_target(out)
+    if table and not name:
+        steps = Scale.parse(scale) if scale else None
+        trial = read_trial(open_sheet(table, reader, choice, steps), steps, choice.trait)
+    elif name and not table:
+        from station.trials.workflow import recording
+
+        with open_lab() as lab:
+            trial = recording.load(lab, name)
+    else:
+        raise InputError(tr("Give either a table or --trial NAME."))
+    return trial if checks is None else replace(trial, checks=known_genotypes(_listed(checks) or [], trial.plots))
+
+
+def _deliver(
+    trial: Trial, document: dict[str, Any], sections: Callable[[], list[Section]], out: Path | None, as_json: bool
+) -> None:
+    if out:
+        from station.core import settings
+        from station.trials.workflow import reporting
+
+        reporting.save(out, trial, sections(), document, settings.load(settings.data_folder()).lab, datetime.now())
+    if not as_json:
+        print_blocks(block for section in sections() if section.on_paper for block in section.blocks)
+        return
+    print_json(document)
+    for note in document.get("notes", []) + [tr("The fit did not converge.")] * (document.get("converged") is False):
+        warn(note)
+
+
+@reads_tables
+def vigor(
+    reader: Reader,
+    table: _Table = None,
+    method: Annotated[Method | None, typer.Option(help="[default: glmm for ratings, else lmm]")] = None,
+    trait: _Trait = "",
+    graders: _Graders = None,
+    random: Annotated[
+        str | None,
+        typer.Option(metavar="TERMS", help="Of block, genotype, grader and plot. [default: all that the data allow]"),
+    ] = None,
+    prior: Prior = Prior.HALF_NORMAL,
+    better: _Better = None,
+    scale: _Scale = None,
+    checks: _Checks = None,
+    top: Annotated[float, typer.Option(metavar="PERCENT", help="The share to select.")] = 5,
+    compare: Annotated[bool, typer.Option("--compare", help="Compare all methods, with 1, 3 and all graders.")] = False,
+    column: _Columns = None,
+    stored: _Stored = None,
+    out: _Out = None,
+    seed: _Seed = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Rank the genotypes of a table of genotype and rating, with block, plot, grader and biomass if it has them."""
+    from station.trials.analysis.vigor import analysis, comparison
+    from station.trials.report.vigor_json import document
+    from station.trials.trial import BIOMASS, YIELD
+
+    if not 0 < top < 100:
+        raise InputError(tr("--top is {top:g}. Give a percentage between 0 and 100.", top=top))
+    trait = trait.lower() if trait.lower() in (RATING, BIOMASS, YIELD) else trait
+    trial = _trial(reader, table, stored, _choice(column, _listed(graders), trait), scale, checks, out)
+    role = trait if trait in (BIOMASS, YIELD) else RATING if trait else None
+    terms = _listed(random and random.lower())
+    options = Options(
+        method, role, _listed(graders), terms, prior, None if better is None else better == "higher", top / 100, seed
+    )
+    with progress_bar(tr("Fitting")) as progress:
+        result = analysis.analyse(trial, options, progress)
+        compared = comparison.compare(result, progress) if compare else None
+
+    def sections() -> list[Section]:
+        from station.trials.report import vigor as blocks
+
+        return blocks.sections(result, compared)
+
+    _deliver(trial, document(result, compared), sections, out, as_json)
+
+
+@reads_tables
+def stability(
+    reader: Reader,
+    table: _Table = None,
+    method: Literal["ammi", "bayes"] = "bayes",
+    axes: Annotated[int | None, typer.Option(min=0, metavar="K", help="[default: chosen from the data]")] = None,
+    separate_errors: Annotated[
+        bool, typer.Option("--separate-errors", help="An error variance for each environment.")
+    ] = False,
+    remainder: Annotated[
+        bool, typer.Option(help="Without it, interaction beyond the axes counts as error, as in the paper.")
+    ] = True,
+    cross_validate: Annotated[bool, typer.Option("--cross-validate", help="Add the prediction check.")] = False,
+    checks: _Checks = None,
+    column: _Columns = None,
+    stored: _Stored = None,
+    out: _Out = None,
+    seed: _Seed = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Analyse a table of genotype, environment (or location and year), block and yield."""
+    from station.trials.analysis.stability import analysis
+    from station.trials.report import stability as blocks
+    from station.trials.report.stability_json import document
+    from station.trials.trial import YIELD
+
+    trial = _trial(reader, table, stored, _choice(column, [], YIELD), None, checks, out)
+    options = analysis.Options(method == "bayes", axes, separate_errors, remainder, cross_validate, seed)
+    with progress_bar(tr("Fitting")) as progress:
+        result = analysis.analyse(trial, options, progress)
+    _deliver(trial, document(result), lambda: blocks.sections(result, biplots=out is not None), out, as_json)
+
+
+@app.command()
+def add(name: _Name, scale: _Scale = None, better: _Better = None, by: By = None) -> None:
+    """Register a trial."""
+    from station.trials.workflow import recording
+
+    with open_lab(by) as lab:
+        say(
+            tr(
+                "Registered the trial {name}.",
+                name=recording.register(lab, name, scale or "", higher_is_better=better != "lower"),
+            )
+        )
+
+
+@app.command()
+def edit(name: _Name, scale: _Scale = None, better: _Better = None, checks: _Checks = None, by: By = None) -> None:
+    """Set a trial's scale, its direction or its checks."""
+    from station.trials.workflow import recording
+
+    with open_lab(by) as lab:
+        recording.correct(lab, name, scale, None if better is None else better == "higher", _listed(checks))
+
+
+@app.command("import")
+@reads_tables
+def import_table(
+    reader: Reader,
+    name: _Name,
+    table: Path,
+    column: _Columns = None,
+    graders: _Graders = None,
+    trait: _Trait = "",
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Import a field layout, ratings, biomass or yields. All rows or none."""
+    from station.trials.workflow import recording
+
+    with open_lab(by) as lab:
+        say(recording.import_table(lab, name, table, _choice(column, _listed(graders), trait), reason, reader))
+
+
+@app.command()
+def enter(
+    name: _Name, grader: str = "", trait: Literal["rating", "biomass", "yield"] = "rating", by: By = None
+) -> None:
+    """Key in the plots that are still open, a line for each. An empty line skips one, and "undo" takes one back."""
+    from station.trials.workflow import recording
+
+    with open_lab(by) as lab:
+        way = recording.walk(lab, name, trait, grader)
+        waiting, done = [plot for plot in way.plots if plot not in way.values][::-1], list[int]()
+        while waiting:
+            warn(f"{way.plots[waiting[-1]].blind}:")
+            if not (line := sys.stdin.readline()):
+                break
+            if (text := line.strip()) == "undo" and done:
+                recording.enter(lab, way, done[-1], None)
+                waiting.append(done.pop())
+            elif not text:
+                waiting.pop()
+            else:
+                recording.enter(lab, way, waiting[-1], way.read(text))
+                done.append(waiting.pop())
+    say(tr("Values recorded: {count}.", count=len(done)))
+
+
+@app.command("list")
+def listing() -> None:
+    """List the lab's trials."""
+    from station.trials.workflow import recording
+
+    with open_lab() as lab:
+        rows: list[list[Cell]] = [[each.name, each.scale, ", ".join(each.checks)] for each in recording.listing(lab)]
+    print_blocks([Table(tr("Trials"), [tr("Trial"), tr("Scale"), tr("Checks")], rows)])
+
+
+@app.command()
+def history(name: _Name) -> None:
+    """Show who did what to a trial."""
+    from station.reports.lot import history as table
+    from station.trials.workflow import recording
+
+    with open_lab() as lab:
+        print_blocks([table(recording.history(lab, name))])

@@ -1,0 +1,108 @@
+"""What the two analyses' tabs share: options at the left, the result at the right, and its report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PyQt6.QtWidgets import QComboBox, QFormLayout, QTabWidget, QWidget
+
+from languages import tr
+from station.core.lab import Progress
+from station.core.reports import formats
+from station.core.reports.model import Paragraph, Section
+from station.trials.trial import Trial
+from station.trials.workflow import reporting
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk
+from station.ui.dialogs import choose_target
+from station.ui.widgets import button, column, panel, row
+
+
+@dataclass(frozen=True)
+class Outcome:
+    on_screen: list[Section]
+    in_report: list[Section]
+    document: dict[str, Any]
+    extra: Any
+
+
+class AnalysisTab(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.trial: Trial | None = None
+        self.outcome: Outcome | None = None
+        self.form, self.views, self.result, self.details = QFormLayout(), QTabWidget(), BlocksView(), BlocksView()
+        self.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self.analyse, self.save = (
+            button(tr("Analyse"), self._analyse, "primary"),
+            button(tr("Save the report…"), self._save),
+        )
+        self.format = QComboBox()
+        self.format.addItems([kind.upper() for kind in formats.RENDERERS])
+        for view, title in ((self.result, tr("Result")), (self.details, tr("Model"))):
+            self.views.addTab(panel(column(view, margin=8)), title)
+        left = column(self.form, self.analyse, None, row(self.format, (self.save, 1)), margin=12, spacing=10)
+        self.setLayout(row(panel(left, width=330), (self.views, 1), spacing=4))
+
+    def job(self, trial: Trial) -> Callable[[Progress], Outcome]:
+        """Reads the options."""
+        raise NotImplementedError
+
+    def show_extra(self, extra: Any) -> None:
+        raise NotImplementedError
+
+    def offer_options(self, trial: Trial) -> None:
+        """For a trial that is new or has changed."""
+
+    def show_trial(self, trial: Trial) -> None:
+        if trial != self.trial:
+            self.trial = trial
+            self.offer_options(trial)
+            self._show(None)
+
+    def _analyse(self) -> None:
+        trial = self.trial
+        assert trial is not None
+        job = self.job(trial)
+
+        def work(progress: Progress) -> Outcome:
+            outcome = job(progress)
+            return replace(
+                outcome,
+                on_screen=[replace(each, blocks=drawn(each.blocks)) for each in outcome.on_screen if each.on_paper],
+            )
+
+        def ended(outcome: Outcome | None) -> None:
+            self.analyse.setEnabled(True)
+            if trial is self.trial:
+                self._show(outcome)
+
+        def failed(error: Exception) -> None:
+            self._desk.tasks.show_error(error)
+            ended(None)
+
+        self.analyse.setEnabled(False)
+        self._desk.notice.emit("", "")
+        self._desk.tasks.run_slow(tr("Analysing"), work, ended, failed)
+
+    def _show(self, outcome: Outcome | None) -> None:
+        self.outcome, waiting = outcome, [Paragraph(tr("Press Analyse."))]
+        self.save.setEnabled(outcome is not None)
+        self.result.show_blocks(
+            [block for each in outcome.on_screen[:-1] for block in each.blocks] if outcome else waiting
+        )
+        self.details.show_blocks(outcome.on_screen[-1].blocks if outcome else waiting)
+        self.show_extra(outcome.extra if outcome else None)
+
+    def _save(self) -> None:
+        trial, outcome, lab = self.trial, self.outcome, self._desk.lab
+        assert trial is not None and outcome is not None
+        if path := choose_target(self, tr("Save the report"), trial.name, self.format.currentText().lower()):
+            self._desk.tasks.run_slow(
+                tr("Making the report"),
+                lambda _: reporting.save(
+                    path, trial, outcome.in_report, outcome.document, lab.settings.lab, lab.clock()
+                ),
+                lambda _: self._desk.notice.emit(tr("Saved {path}", path=path), "good"),
+            )

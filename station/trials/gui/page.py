@@ -1,0 +1,87 @@
+"""Field trials: which one is open, its data, the keying in of ratings, and its analysis."""
+
+from PyQt6.QtWidgets import QComboBox, QTabWidget
+
+from languages import tr
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.reports.model import Block, Paragraph
+from station.reports.lot import history
+from station.trials.files.columns import Choice, open_sheet
+from station.trials.gui.entry import EntryTab
+from station.trials.gui.forms import DetailsForm, ImportForm
+from station.trials.gui.stability import StabilityTab
+from station.trials.gui.vigor import VigorTab
+from station.trials.report.summary import summary
+from station.trials.trial import YIELD, Trial
+from station.trials.workflow import recording
+from station.ui.blocks import BlocksView
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import choose_table
+from station.ui.widgets import button, column, label, panel, row
+
+
+class TrialsPage(LabPage):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.trial: Trial | None = None
+        self._wanted = ""
+        self.names, self.data, self.tabs = QComboBox(), BlocksView(), QTabWidget()
+        self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.names.textActivated.connect(self.open)
+        self.register = button(tr("Register a trial…"), lambda: DetailsForm(self, desk, None, self.open))
+        self.edit = button(tr("Scale and checks…"), lambda: DetailsForm(self, desk, self.trial, self.open))
+        self.import_table = button(tr("Import a table…"), self._import, "primary")
+        self._simulated = label(tr("SIMULATED DATA"), "badge")
+        self.entry, self.vigor, self.stability = EntryTab(desk), VigorTab(desk), StabilityTab(desk)
+        self.tabs.addTab(panel(column(self.data, margin=12)), tr("Data"))
+        self.tabs.addTab(self.entry, tr("Key in"))
+        self.tabs.addTab(self.vigor, tr("Selection"))
+        self.tabs.addTab(self.stability, tr("Stability"))
+        self.tabs.currentChanged.connect(self.refresh)
+        tools = row(label(tr("Trial")), (self.names, 1), self._simulated, self.register, self.edit, self.import_table)
+        tools.setContentsMargins(12, 10, 12, 0)
+        self.setLayout(column(tools, (self.tabs, 1), spacing=0))
+
+    def open(self, name: str) -> None:
+        self._wanted = name
+        self.tabs.setEnabled(False)
+        self.refresh()
+
+    def refresh(self) -> None:
+        wanted = self._wanted
+
+        def read(lab: Lab, _code: str) -> tuple[list[str], Trial | None, list[Block]]:
+            if not (names := [each.name for each in recording.listing(lab)]):
+                return names, None, []
+            trial = recording.load(lab, wanted or names[0])
+            return names, trial, [*summary(trial), history(recording.history(lab, trial.name))]
+
+        self.load(read, lambda found: self._show(*found))
+
+    def _show(self, names: list[str], trial: Trial | None, blocks: list[Block]) -> None:
+        self.trial, self._wanted = trial, trial.name if trial else ""
+        self._simulated.setVisible(bool(trial and trial.simulated))
+        self.names.clear()
+        self.names.addItems(names)
+        self.names.setCurrentText(self._wanted)
+        self.data.show_blocks(
+            blocks or [Paragraph(tr("Register a trial, then import its field layout or its results."))]
+        )
+        for each in (self.edit, self.import_table):
+            each.setEnabled(trial is not None)
+        self.tabs.setEnabled(True)
+        for index, usable in enumerate(
+            (trial and trial.plots, trial and trial.observations, trial and trial.of(YIELD)), start=1
+        ):
+            self.tabs.setTabEnabled(index, bool(usable))
+        if trial:
+            for tab in (self.entry, self.vigor, self.stability):
+                tab.show_trial(trial)
+
+    def _import(self) -> None:
+        if path := choose_table(self, tr("Import a field layout or results")):
+            name, reader, scale = self._wanted, reader_for(self.lab.settings), self.trial.scale
+            self.tasks.run(
+                lambda: open_sheet(path, reader, Choice(), scale), lambda sheet: ImportForm(self, name, sheet)
+            )

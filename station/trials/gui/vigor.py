@@ -1,0 +1,103 @@
+"""Ranking the genotypes of a single trial."""
+
+from collections.abc import Callable
+
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
+
+from languages import tr
+from station.core.lab import Progress
+from station.core.reports.model import Table
+from station.trials.analysis.vigor import analysis, comparison
+from station.trials.analysis.vigor.options import Method, Options, Prior
+from station.trials.gui.analysis import AnalysisTab, Outcome
+from station.trials.gui.forms import TickList
+from station.trials.report import vigor, vigor_json
+from station.trials.trial import BIOMASS, RATING, YIELD, Trial
+from station.ui.desk import Desk
+from station.ui.widgets import DataTable, column, label, panel
+
+
+class VigorTab(AnalysisTab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.trait, self.method, self.prior, self.top, self.graders = (
+            QComboBox(),
+            QComboBox(),
+            QComboBox(),
+            QSpinBox(),
+            TickList(),
+        )
+        self.prior.addItems([tr("Half-normal"), tr("Inverse-gamma, the paper's")])
+        self.top.setRange(1, 90)
+        self.top.setValue(5)
+        self.top.setSuffix("%")
+        self.graders.setMaximumHeight(120)
+        self.papers, self.compare = (
+            QCheckBox(tr("No plot term, as in the paper")),
+            QCheckBox(tr("Compare methods and graders")),
+        )
+        for title, field in (
+            (tr("Trait"), self.trait),
+            (tr("Method"), self.method),
+            (tr("Prior"), self.prior),
+            (tr("Select"), self.top),
+            (tr("Graders"), self.graders),
+        ):
+            self.form.addRow(title, field)
+        for box in (self.papers, self.compare):
+            self.form.addRow(box)
+        self.trait.currentIndexChanged.connect(self._offer_methods)
+        self.method.currentIndexChanged.connect(
+            lambda: self.form.setRowVisible(self.prior, self.method.currentData() == Method.BAYES)
+        )
+        self.ranking, self._direction = DataTable(), label(role="quiet")
+        self.views.insertTab(1, panel(column(self._direction, self.ranking, margin=8)), tr("All genotypes"))
+
+    def offer_options(self, trial: Trial) -> None:
+        graders = list(dict.fromkeys(each.grader for each in trial.of(RATING)))
+        self.graders.fill(graders, graders)
+        self.trait.clear()
+        for title, trait in ((tr("Ratings"), RATING), (tr("Biomass"), BIOMASS), (tr("Yield"), YIELD)):
+            if trial.of(trait):
+                self.trait.addItem(title, trait)
+
+    def _offer_methods(self) -> None:
+        rated = self.trait.currentData() == RATING
+        titles = {
+            Method.GLMM: tr("Threshold model"),
+            Method.BAYES: tr("Bayesian threshold model"),
+            Method.LMM: tr("Linear mixed model"),
+            Method.BOXCOX: tr("Linear, after Box-Cox"),
+        }
+        self.method.clear()
+        for method, title in titles.items():
+            if rated or method.is_linear:
+                self.method.addItem(title, method)
+        self.form.setRowVisible(self.graders, rated and self.graders.count() > 1)
+        for box in (self.papers, self.compare):
+            self.form.setRowVisible(box, rated)
+
+    def job(self, trial: Trial) -> Callable[[Progress], Outcome]:
+        trait, graders = self.trait.currentData(), self.graders.ticked()
+        options = Options(
+            Method(self.method.currentData()),
+            trait,
+            graders,
+            None,
+            list(Prior)[self.prior.currentIndex()],
+            top_share=self.top.value() / 100,
+        )
+        papers, compare = (box.isChecked() and trait == RATING for box in (self.papers, self.compare))
+
+        def work(progress: Progress) -> Outcome:
+            result = analysis.analyse(trial, analysis.as_in_paper(trial, options) if papers else options, progress)
+            compared = comparison.compare(result, progress) if compare else None
+            sections = vigor.sections(result, compared)
+            return Outcome(sections, sections, vigor_json.document(result, compared), sections[-1].blocks[0])
+
+        return work
+
+    def show_extra(self, extra: Table | None) -> None:
+        self.ranking.set_columns(extra.columns if extra else [])
+        self.ranking.fill(extra.rows if extra else [])
+        self._direction.setText(extra.note if extra else "")

@@ -1,0 +1,1 @@
+"""Recording trials, and writing their reports."""
