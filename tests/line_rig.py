@@ -10,14 +10,14 @@ from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.grbl.firmware import CUTTER_SETTINGS, Firmware
 from drivers.simulators.plc import Program, SimulatedPlc
 from drivers.simulators.wire import LoopPort, VirtualClock
-from station.engines.cut_plan import Plan
-from station.workflows.line import commissioning, cutters
-from station.workflows.line.commissioned import CommissionedCutter
-from station.workflows.line.commissioning import Stage
-from station.workflows.line.journal import Journal
-from station.workflows.line.planning import Planned, order_for
-from station.workflows.line.rules import StartBy, State
-from station.workflows.line.running import Line
+from station.yam.analysis.cut_plan import Plan
+from station.yam.workflow import commissioning, cutters
+from station.yam.workflow.commissioned import CommissionedCutter
+from station.yam.workflow.commissioning import Stage
+from station.yam.workflow.journal import Journal
+from station.yam.workflow.planning import Planned, order_for
+from station.yam.workflow.rules import StartBy, State
+from station.yam.workflow.running import Line
 
 ZERO_MM = 20
 """How far from the home switch the blade is over the thin end."""

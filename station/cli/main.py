@@ -13,25 +13,13 @@ import typer
 import languages
 from languages import tr
 from station import SOFTWARE
-from station.cli import (
-    cultivar,
-    gauges,
-    germination,
-    grades,
-    learning,
-    lightbox,
-    line,
-    lots,
-    rules,
-    safekeeping,
-    xray,
-    yam,
-)
+from station.cli import cultivar, germination, grades, learning, lightbox, lots, rules, safekeeping, xray
 from station.core.errors import InputError
 from station.core.failures import explain
 from station.trials import commands as trials
 from station.ui.commands.common import group, progress_bar
 from station.ui.commands.output import say, warn
+from station.yam.commands import gauges, line, shapes
 
 _DEFECT = 70
 
@@ -43,7 +31,7 @@ app.add_typer(germination.app, name="germination")
 app.add_typer(lightbox.app, name="lightbox")
 app.add_typer(cultivar.app, name="cultivar")
 app.add_typer(lightbox.purity_app, name="purity")
-app.add_typer(yam.app, name="yam")
+app.add_typer(shapes.app, name="yam")
 app.add_typer(line.app, name="line")
 app.add_typer(trials.app, name="trial")
 app.command()(trials.vigor)
@@ -55,8 +43,8 @@ app.command()(rules.rules)
 for command in (safekeeping.backup, safekeeping.restore, safekeeping.verify, safekeeping.move):
     app.command()(command)
 line.app.command()(gauges.gauge)
-line.app.command()(yam.training)
-line.app.command()(yam.correct)
+line.app.command()(shapes.training)
+line.app.command()(shapes.correct)
 xray.app.command()(learning.learn)
 xray.app.command()(learning.suggest)
 grades.app.command()(learning.assist)

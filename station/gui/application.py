@@ -20,7 +20,7 @@ from station.core.reports.pdf import font_folders
 from station.core.settings import data_folder
 from station.gui.window import MainWindow
 from station.workflows import demo
-from station.workflows.line.leaving import on_signals
+from station.yam.workflow.leaving import on_signals
 
 
 def start_qt() -> QApplication:

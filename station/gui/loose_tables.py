@@ -12,7 +12,6 @@ from station.core.reports.model import Block, Paragraph
 from station.core.tables.account import Reader
 from station.core.text import parse_numbers
 from station.engines.mixture import Constraint
-from station.files.yams import read_measured
 from station.reports import viability as sound_share
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
@@ -20,7 +19,8 @@ from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form, choose_table
 from station.ui.widgets import DecimalField, button, column, name_box, offer, row
 from station.workflows import suggesting, viability
-from station.workflows.line import planning, shapes
+from station.yam.files import read_measured
+from station.yam.workflow import planning, shapes
 
 
 class LooseTablesPage(LabPage):

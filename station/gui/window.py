@@ -13,8 +13,6 @@ from station.gui import steps
 from station.gui.daily_backup import DailyBackup
 from station.gui.germination.page import GerminationPage
 from station.gui.lightbox.page import LightboxPage
-from station.gui.line.machine import Machine
-from station.gui.line.page import LinePage
 from station.gui.loose_tables import LooseTablesPage
 from station.gui.lots import LotsPage
 from station.gui.notice_line import NoticeLine
@@ -28,6 +26,8 @@ from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row
 from station.workflows import lots
 from station.workflows.lots import Status, Step
+from station.yam.gui.machine import Machine
+from station.yam.gui.page import LinePage
 
 
 class MainWindow(QMainWindow):

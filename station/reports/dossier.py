@@ -19,7 +19,7 @@ from station.records.learning import StoredForecast
 from station.records.lightbox import StoredCapture, StoredModel
 from station.records.purity import PurityTest, SeedRead
 from station.records.sheets import Seed, SeedPlace, Sheet
-from station.reports.line_facts import LineFacts
+from station.yam.results import LineFacts
 
 _LARGE = 1.7
 """Times the sheet's median area."""

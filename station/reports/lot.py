@@ -23,8 +23,9 @@ from station.core.reports.model import (
 )
 from station.core.text import first_few, plural
 from station.records.grades import CONFIRMED, any_assisted
-from station.reports import germination, learning, line, purity, seeds, viability
+from station.reports import germination, learning, purity, seeds, viability
 from station.reports.dossier import Dossier
+from station.yam.report import line
 
 HISTORY = phrase("Who did what")
 

@@ -32,7 +32,7 @@ from station.workflows import (
     suggesting,
 )
 from station.workflows.lightbox import demo as lightbox
-from station.workflows.line import demo as line
+from station.yam import demo as line
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")

@@ -20,7 +20,7 @@ from station.reports import lot as lot_report
 from station.reports.dossier import Dossier, SheetSeeds
 from station.workflows import forecasting, germination, grading, numbering, viability
 from station.workflows.lightbox import results
-from station.workflows.line import tally
+from station.yam.workflow import tally
 
 
 def dossier(lab: Lab, code: str) -> Dossier:

@@ -19,9 +19,9 @@ from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_database
 from station.core.records.store import FileStore, write_whole
 from station.core.text import first_few
-from station.records import commissioning
 from station.workflows import backups, daily_backup
 from station.workflows.safekeeping import Findings, check_empty, copy_files, database_damage, scratch_in, verify
+from station.yam.records import commissioning
 
 _OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, commissioning.FILE, daily_backup.STATE_FILE, "window.ini")
 _SYSTEMS_ENTRIES = (".", "desktop.ini", "thumbs.db", "$recycle.bin", "system volume information", "lost+found")

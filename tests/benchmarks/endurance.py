@@ -20,8 +20,8 @@ from station.gui.window import MainWindow
 from station.ui.dialogs import Form
 from station.workflows import demo
 from station.workflows.lightbox.rig import open_camera
-from station.workflows.line import demo as line
-from station.workflows.line.rules import State
+from station.yam import demo as line
+from station.yam.workflow.rules import State
 
 FRAMES, YAMS = 30 * 3600, 360
 

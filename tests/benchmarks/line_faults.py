@@ -22,9 +22,10 @@ from drivers.errors import DriverError
 from drivers.simulators.wire import LoopPort
 from station.core.errors import NotCommissionedError, UnknownOutcomeError
 from station.core.lab import Lab
-from station.records.line import Kind
-from station.workflows.line import demo, journal, tally
-from station.workflows.line.rules import State
+from station.yam import demo
+from station.yam.records.line import Kind
+from station.yam.workflow import journal, tally
+from station.yam.workflow.rules import State
 from tests.line_rig import BUILDS, Rig, plan_of, set_later
 
 ON_THE_WIRE = (

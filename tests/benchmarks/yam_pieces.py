@@ -11,9 +11,9 @@ from calibration.yam.fitting import Options
 from calibration.yam.geometry import Yam
 from calibration.yam.model import Method
 from station.core.tables.account import Reader
-from station.engines.cut_plan import Order
-from station.files.yams import read_profiles
-from station.workflows.line import planning, shapes
+from station.yam.analysis.cut_plan import Order
+from station.yam.files import read_profiles
+from station.yam.workflow import planning, shapes
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data/yam"
 TARGETS = {"sim_club": 100, "carrot": 10, "cucumber": 20}

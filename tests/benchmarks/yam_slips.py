@@ -12,8 +12,8 @@ from calibration.yam import screening
 from calibration.yam.fitting import Options
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
-from station.engines.cut_plan import Order
-from station.workflows.line import planning, shapes, training
+from station.yam.analysis.cut_plan import Order
+from station.yam.workflow import planning, shapes, training
 from tests.benchmarks.yam_pieces import load, trial
 
 CALIPER_SD_MM = 0.7

@@ -16,8 +16,8 @@ from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
 from calibration.yam.fitting import Options
 from calibration.yam.model import Method
 from calibration.yam.smoothing import on_nodes
-from station.engines.cut_plan import Order
-from station.workflows.line import planning, shapes
+from station.yam.analysis.cut_plan import Order
+from station.yam.workflow import planning, shapes
 from tests.benchmarks.yam_pieces import load
 
 

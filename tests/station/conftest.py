@@ -23,7 +23,7 @@ from station.core.records.lots import LotDetails
 from station.workflows import demo, importing, lots, sheets, suggesting
 from station.workflows.lightbox.demo import calibrate
 from station.workflows.lightbox.rig import open_camera
-from station.workflows.line import shapes, training
+from station.yam.workflow import shapes, training
 
 
 class Clock:

@@ -19,10 +19,10 @@ from station.records.germination import GerminationRecords
 from station.records.grades import GradeRecords
 from station.records.learning import LearningRecords
 from station.records.lightbox import LightboxRecords
-from station.records.line import LineRecords
 from station.records.purity import PurityRecords
 from station.records.sheets import SheetRecords
 from station.trials.records import TrialRecords
+from station.yam.records.line import LineRecords
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 

@@ -9,7 +9,7 @@ from languages import tr
 from station.core import settings
 from station.core.errors import InputError
 from station.core.records.store import write_whole
-from station.records import commissioning
+from station.yam.records import commissioning
 
 DATABASE, BACKUP_INDEX = "seedlab.sqlite", "seedlab-backup.json"
 _LAB_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *settings.FILES, commissioning.FILE)

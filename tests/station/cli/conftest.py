@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from station.cli.main import main
-from station.workflows.line import shapes
+from station.yam.workflow import shapes
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ import pytest
 from pypdf import PdfReader
 
 from drivers.simulators.wire import on_pty
-from station.cli import terminal
 from station.core import configuration
+from station.yam.commands import terminal
 from tests.line_rig import Rig, set_later, work_inputs
 
 QUICK = {"feed_mm_min": 60_000, "stroke_seconds": 0.1, "return_seconds": 0.1, "travel_mm": 500}

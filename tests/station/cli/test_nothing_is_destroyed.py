@@ -21,7 +21,7 @@ from station.core.records import all_tables
 from station.core.records.lots import LotDetails
 from station.ui.commands.common import outputs_of
 from station.workflows import backups, daily_backup, lots, moving
-from station.workflows.line.gauges import Instruments
+from station.yam.workflow.gauges import Instruments
 
 
 def test_every_path_of_every_command_is_known_as_an_input_or_an_output():

@@ -7,8 +7,8 @@ from pypdf import PdfReader
 from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import on_pty
 from station.core import configuration
-from station.workflows.line import training
-from station.workflows.line.gauges import Instruments
+from station.yam.workflow import training
+from station.yam.workflow.gauges import Instruments
 
 
 def test_fit_and_plan_leave_the_data_folder_alone(seedlab, shared, tmp_path, yam_files, data_folder):
@@ -76,7 +76,9 @@ def test_a_pin_check_is_stored_and_applied(seedlab, lab, monkeypatch):
 def test_a_balances_print_button_is_waited_for(seedlab, lab, monkeypatch):
     assert "no button" in seedlab("line", "gauge", "balance", "--button", status=2).err
     balance = SimulatedGauge("sartorius-sbi", 781.5)
-    monkeypatch.setattr("station.cli.gauges.warn", lambda _: threading.Timer(0.1, balance.press_button).start())
+    monkeypatch.setattr(
+        "station.yam.commands.gauges.warn", lambda _: threading.Timer(0.1, balance.press_button).start()
+    )
     with on_pty(balance) as port:
         configuration.save_devices(lab, {"gauges.balance": {"protocol": "sartorius-sbi", "port": port}})
         assert seedlab("line", "gauge", "balance", "--button").out == "781.5 g\n"

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from station.core.errors import RejectedError
-from station.engines import drift
-from station.engines.cut_plan import Order, plan
+from station.yam.analysis import drift
+from station.yam.analysis.cut_plan import Order, plan
 
 ROD = np.linspace(0, 430, 101)
 """430 mm of it weigh 430 g."""

@@ -14,9 +14,9 @@ from station.core.errors import TableError
 from station.core.tables.account import IGNORE, USE, Fate, Kind, QuestionError, Reader
 from station.files.grades import read_grades
 from station.files.outcomes import read_outcomes
-from station.files.yams import read_measured
 from station.trials.files.columns import Choice, open_sheet
 from station.trials.files.observations import read_trial
+from station.yam.files import read_measured
 
 PLAIN = Reader("cp1252")
 SOWN = date(2026, 3, 2)

@@ -11,10 +11,10 @@ from PyQt6.QtWidgets import QApplication
 from drivers.simulators.gauges import SimulatedGauge, SimulatedYam
 from drivers.simulators.wire import on_pty
 from station.core import configuration
-from station.records.line import Kind
 from station.workflows import lots
-from station.workflows.line import shapes, tally, training
-from station.workflows.line.rules import State
+from station.yam.records.line import Kind
+from station.yam.workflow import shapes, tally, training
+from station.yam.workflow.rules import State
 from tests.line_rig import Rig, work_inputs
 
 QUICK = {"feed_mm_min": 60_000, "stroke_seconds": 0.1, "return_seconds": 0.1, "travel_mm": 500}

@@ -2,7 +2,7 @@ from PyQt6.QtWidgets import QLineEdit
 
 from station.core.tables.account import IGNORE, Kind
 from station.workflows import reporting, sheets
-from station.workflows.line import shapes
+from station.yam.workflow import shapes
 
 
 def answer(operator, kind, name, said):

@@ -8,10 +8,10 @@ from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.grbl.firmware import STOCK_SETTINGS
 from drivers.simulators.plc import SimulatedPlc
 from station.core.errors import InputError, NotCommissionedError
-from station.records import commissioning as log
-from station.workflows.line import commissioning
-from station.workflows.line.commissioned import CommissionedCutter
-from station.workflows.line.commissioning import Stage
+from station.yam.records import commissioning as log
+from station.yam.workflow import commissioning
+from station.yam.workflow.commissioned import CommissionedCutter
+from station.yam.workflow.commissioning import Stage
 from tests.line_rig import BUILDS, Build, Rig, set_later
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from station.records.line import Kind
+from station.yam.records.line import Kind
 from tests.benchmarks import line_faults
 
 FAULTS = 1000

@@ -7,7 +7,7 @@ from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import SharedWire, on_pty
 from station.core import configuration
 from station.core.errors import InputError
-from station.workflows.line.gauges import Instruments
+from station.yam.workflow.gauges import Instruments
 
 
 @pytest.mark.parametrize("echoes", [False, True])

@@ -13,12 +13,12 @@ import pytest
 
 from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.wire import on_pty
-from station.workflows.line import cutters, leaving
+from station.yam.workflow import cutters, leaving
 
 HOLD_THE_CUTTER = """
 import pathlib, sys, threading
 from station.core import settings
-from station.workflows.line import cutters
+from station.yam.workflow import cutters
 
 def hold():
     chosen = settings.load(pathlib.Path(sys.argv[2])).cutter.model_copy(update={"port": sys.argv[1]})

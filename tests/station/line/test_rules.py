@@ -6,8 +6,8 @@ import pytest
 
 from drivers.cutter.terms import Status
 from drivers.simulators.wire import VirtualClock
-from station.workflows.line.planning import Planned
-from station.workflows.line.rules import Hindrance, Rules, StartBy, State
+from station.yam.workflow.planning import Planned
+from station.yam.workflow.rules import Hindrance, Rules, StartBy, State
 from tests.line_rig import plan_of
 
 YAM = plan_of(100)

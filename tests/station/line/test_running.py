@@ -9,13 +9,13 @@ import pytest
 from drivers.errors import GuardOpenError, InterlockError, StoppedError
 from drivers.simulators.plc import SimulatedPlc
 from station.core.errors import InputError, NotCommissionedError, RecordsError, UnknownOutcomeError
-from station.engines.cut_plan import Order
-from station.records.line import Kind
 from station.workflows import lots
-from station.workflows.line import journal, tally
-from station.workflows.line.commissioned import CommissionedCutter
-from station.workflows.line.planning import Planned
-from station.workflows.line.rules import Hindrance, State
+from station.yam.analysis.cut_plan import Order
+from station.yam.records.line import Kind
+from station.yam.workflow import journal, tally
+from station.yam.workflow.commissioned import CommissionedCutter
+from station.yam.workflow.planning import Planned
+from station.yam.workflow.rules import Hindrance, State
 from tests.line_rig import BUILDS, Rig, plan_of, set_later
 
 

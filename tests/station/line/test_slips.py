@@ -7,8 +7,8 @@ from calibration.yam.fitting import Options
 from calibration.yam.geometry import Yam
 from calibration.yam.slips import Measurement
 from station.core.errors import InputError, ReasonNeededError
-from station.engines.cut_plan import Order
-from station.workflows.line import planning, shapes, training
+from station.yam.analysis.cut_plan import Order
+from station.yam.workflow import planning, shapes, training
 from tests.benchmarks.yam_pieces import load, trial
 from tests.benchmarks.yam_slips import IN_TRAINING, ON_THE_LINE, refused, with_slip
 

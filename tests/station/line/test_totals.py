@@ -6,9 +6,9 @@ from functools import reduce
 import pytest
 
 from station.core.errors import UnknownOutcomeError
-from station.engines.cut_plan import Order
-from station.workflows.line import planning, tally
-from station.workflows.line.totals import Pace, Totals, brought_up_to_date
+from station.yam.analysis.cut_plan import Order
+from station.yam.workflow import planning, tally
+from station.yam.workflow.totals import Pace, Totals, brought_up_to_date
 from tests.line_rig import Rig
 
 

@@ -11,7 +11,8 @@ from station.trials.workflow import recording
 from station.workflows import forecasting, lots, reporting, safekeeping, sheets, suggesting
 from station.workflows.lightbox import purity
 from station.workflows.lightbox.rig import open_camera
-from station.workflows.line import demo, shapes, tally
+from station.yam import demo
+from station.yam.workflow import shapes, tally
 
 
 @pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)

@@ -39,7 +39,7 @@ from station.workflows import (
 from station.workflows.lightbox import cultivars, purity, references
 from station.workflows.lightbox import demo as lightbox
 from station.workflows.lightbox.rig import open_camera
-from station.workflows.line import demo as line
+from station.yam import demo as line
 
 
 def xray_bench(lab, scratch, rng):

@@ -12,12 +12,12 @@ from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.lightbox import CULTIVARS, NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.core.lab import Lab
-from station.engines.cut_plan import Order
 from station.imaging.histograms import Ellipse
 from station.workflows import grading, importing, lots, reporting, sheets
 from station.workflows.lightbox import references
 from station.workflows.lightbox.rig import open_camera
-from station.workflows.line import planning, shapes, tally
+from station.yam.analysis.cut_plan import Order
+from station.yam.workflow import planning, shapes, tally
 from tests.line_rig import Rig
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from station.core.records.lots import LotDetails
 from station.workflows import grading, importing, lots, safekeeping, sheets
-from station.workflows.line import shapes
+from station.yam.workflow import shapes
 from tests.station.workflows import busy
 
 OPENING = """

@@ -1,0 +1,1 @@
+"""Cut plans and the drift chart: arrays in, frozen results out."""

@@ -1,0 +1,1 @@
+"""``seedlab yam`` and ``seedlab line``."""

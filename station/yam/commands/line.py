@@ -1,0 +1,181 @@
+"""``seedlab line``: running the yam line, and what became of its yams."""
+
+import sys
+import threading
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from languages import tr
+from station.core.errors import InputError
+from station.core.tables.account import Reader
+from station.core.text import first_few, plural
+from station.ui.commands.common import AsJson, By, LotCode, group, open_lab
+from station.ui.commands.output import print_blocks, print_json, say, warn
+from station.ui.commands.tables import reads_tables, warn_of
+from station.yam.commands.shapes import Fixed, MeasuredAgain, NeckTarget, Target
+
+if TYPE_CHECKING:
+    from station.core.lab import Lab
+    from station.core.settings import CutterSettings
+
+app = group("Commission and run the yam line.")
+
+_Protocol = Literal["grbl", "modbus"]
+_Cutter = Annotated[_Protocol | None, typer.Option(help="[default: from the settings]")]
+_Port = Annotated[str | None, typer.Option(help="[default: from the settings]")]
+
+
+def _cutter_settings(lab: "Lab", protocol: str | None, port: str | None) -> "CutterSettings":
+    given = {"protocol": protocol, "port": port}
+    return lab.settings.cutter.model_copy(update={name: value for name, value in given.items() if value})
+
+
+@app.command()
+def commission(
+    zero: Annotated[
+        float, typer.Option(metavar="MM", help="The machine coordinate at which the blade is over the yam's thin end.")
+    ],
+    is_reversed: Annotated[bool, typer.Option("--reversed", help="The yam lies toward lower coordinates.")] = False,
+    cutter: _Cutter = None,
+    port: _Port = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Answer yes to the typed questions.")] = False,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check the controller, home, run the travel with no stroke, and see the guard and the start input worked."""
+    from station.yam.commands.terminal import TerminalTechnician
+    from station.yam.workflow import commissioning, cutters
+    from station.yam.workflow.leaving import on_signals
+
+    stop = threading.Event()
+    with open_lab(by) as lab, on_signals(lambda _: stop.set()):
+        settings = _cutter_settings(lab, cutter, port)
+        with cutters.connected(settings, stop) as connected:
+            technician = TerminalTechnician(connected, zero, is_reversed=is_reversed, always_yes=yes)
+            record = commissioning.commission(lab, connected, settings, technician)
+    if as_json:
+        print_json(record.model_dump() | {"advice": technician.advice})
+    else:
+        say(commissioning.describe(record))
+
+
+@app.command()
+@reads_tables
+def run(
+    reader: Reader,
+    model: Path,
+    table: Path,
+    target: Target,
+    lot: Annotated[str, typer.Option(help="The lot's code. A new one is registered.")],
+    cutter: _Cutter = None,
+    port: _Port = None,
+    auto_feed: Annotated[
+        bool, typer.Option("--auto-feed", help="The machine loads itself, and gives the start input for each yam.")
+    ] = False,
+    neck_target: NeckTarget = None,
+    fixed: Fixed = False,
+    measured_again: MeasuredAgain = None,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Home the cutter, then plan and cut a table's yams. Ctrl+C is Stop. A rerun skips the yams that are done."""
+    from station.yam.commands.terminal import TerminalOperator
+    from station.yam.files import read_measured
+    from station.yam.report import line as blocks
+    from station.yam.workflow import cutters, journal, planning, shapes, tally
+    from station.yam.workflow.commissioned import CommissionedCutter
+    from station.yam.workflow.leaving import on_signals
+    from station.yam.workflow.rules import StartBy
+    from station.yam.workflow.running import Line
+
+    loaded = shapes.read_model(model)
+    stop = threading.Event()
+    with open_lab(by) as lab:
+        settings = _cutter_settings(lab, cutter, port)
+        order = planning.order_for(settings, target, neck_target, fixed=fixed)
+        yams = read_measured(table, replace(reader, tell=warn_of), loaded.card.key_positions_mm)
+        plans = planning.plan_table(loaded, yams, order, measured_again or ())
+        journal.register_if_new(lab, lot)
+        to_do = journal.still_to_do(lab, lot, plans, measured_again or ())
+        warn(tr("To do: {yams}. Done before: {count}.", yams=plural(len(to_do), "yam"), count=len(yams) - len(to_do)))
+        refused = [planned.yam.name for planned in to_do if planned.plan is None]
+        if auto_feed and refused:
+            warn(tr("These are refused, and must be kept out of the feed: {names}.", names=first_few(refused, 1000)))
+        if to_do:
+            with on_signals(lambda _: stop.set()), cutters.connected(settings, stop, auto_feed=auto_feed) as connected:
+                machine = CommissionedCutter(lab, connected, settings)
+                records = journal.Journal(lab, lot, loaded, order, machine)
+                line = Line(machine, records, StartBy.INPUT if auto_feed else StartBy.KEY)
+                TerminalOperator(line, auto_feed=auto_feed).work_through(to_do)
+        facts = tally.current(lab, lot)
+    print_json(blocks.document(facts)) if as_json else print_blocks([blocks.finding(facts)])
+
+
+@app.command()
+def resolve(
+    lot: LotCode,
+    outcome: Annotated[Literal["set-aside", "cut"], typer.Argument(help="cut: you found every planned cut made.")],
+    note: str = "",
+    by: By = None,
+) -> None:
+    """Say what became of the yam whose outcome is unknown."""
+    from station.yam.workflow import tally
+
+    with open_lab(by) as lab:
+        say(tr("Settled the yam {name}.", name=tally.resolve(lab, lot, cut=outcome == "cut", note=note)))
+
+
+@app.command()
+def weigh(
+    lot: LotCode,
+    yam: str,
+    piece: int,
+    grams: Annotated[float | None, typer.Argument(help="[default: from the balance]")] = None,
+    by: By = None,
+) -> None:
+    """Record a spot-weighed piece, numbered from the thin end."""
+    from station.yam.report.line import finding
+    from station.yam.workflow import tally
+    from station.yam.workflow.gauges import Instruments
+
+    with open_lab(by) as lab, closing(Instruments(lab)) as instruments:
+        tally.weigh(lab, lot, yam, piece, instruments["balance"].measure() if grams is None else grams)
+        print_blocks([finding(tally.current(lab, lot))])
+
+
+@app.command()
+def show(lot: LotCode, as_json: AsJson = False) -> None:
+    """Show what became of a lot's yams."""
+    from station.yam.report import line as blocks
+    from station.yam.workflow import tally
+
+    with open_lab() as lab:
+        facts = tally.current(lab, lot)
+    print_json(blocks.document(facts)) if as_json else print_blocks([blocks.finding(facts), *blocks.blocks(facts)])
+
+
+@app.command()
+def simulate(
+    cutter: _Protocol,
+    loader: Annotated[bool, typer.Option(help="Pulse the start input once a second, for --auto-feed.")] = True,
+) -> None:
+    """Serve a simulated cutter on a pseudo-terminal until Ctrl+C, and print its port."""
+    from drivers.simulators.loader import attach_loader
+    from drivers.simulators.wire import on_pty
+    from station.yam.workflow.cutters import KINDS
+    from station.yam.workflow.leaving import on_signals
+
+    if sys.platform == "win32":
+        raise InputError(tr('Windows has no pseudo-terminals. Use the port "simulator".'))
+    simulator = KINDS[cutter].simulator()
+    if loader:
+        attach_loader(simulator.carriage)
+    stop = threading.Event()
+    with on_signals(lambda _: stop.set()), on_pty(simulator) as port:
+        say(port)
+        while not stop.wait(0.2):
+            pass

@@ -1,0 +1,73 @@
+"""Spot-weighing pieces, and the lot's figures so far."""
+
+from collections.abc import Callable
+
+from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
+
+from drivers.simulators.gauges import SimulatedYam
+from languages import tr
+from station.core.lab import Lab
+from station.core.reports.model import Block
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, Page
+from station.ui.widgets import column, label, panel, row
+from station.yam.gui.measuring import Gauges, Reading
+from station.yam.report import line as blocks
+from station.yam.results import Entry, LineFacts
+from station.yam.workflow import tally
+
+_RECENT = 30
+
+
+class ChecksTab(Page):
+    def __init__(self, desk: Desk, gauges: Gauges, last_sample: Callable[[], SimulatedYam]) -> None:
+        super().__init__(desk)
+        self._last_sample = last_sample
+        self._recent: list[Entry] = []
+        self.yam, self.piece, self.weight, self.view = QComboBox(), QSpinBox(), Reading(gauges, "balance"), BlocksView()
+        self.yam.currentIndexChanged.connect(
+            lambda index: self.piece.setRange(1, len(self._recent[index].pieces_g) if index >= 0 else 1)
+        )
+        self.weight.title.setText(tr("Weight of the piece, g"))
+        self.weight.staged = self._staged
+        self.weight.taken.connect(self._weigh)
+        form = QFormLayout()
+        form.addRow(tr("Yam"), self.yam)
+        form.addRow(tr("Piece, from the thin end"), self.piece)
+        hint = label(tr("Weigh a piece of every tenth yam or so, each time from another place."), "quiet", wrap=True)
+        self._entry = panel(column(form, self.weight, hint, None, spacing=12), width=300)
+        self.setLayout(row(self._entry, (self.view, 1), margin=12, spacing=16))
+        self.forget()
+
+    def refresh(self) -> None:
+        if self.desk.code:
+            self.load(_read, lambda found: self._show(*found), slow=True)
+
+    def forget(self) -> None:
+        self._show(LineFacts([], []), [])
+
+    def _show(self, facts: LineFacts, parts: list[Block]) -> None:
+        recent = facts.cut[::-1][:_RECENT]
+        if [entry.yam.id for entry in recent] != [entry.yam.id for entry in self._recent]:
+            self.yam.clear()
+            self._recent = recent
+            self.yam.addItems([entry.yam.name for entry in recent])
+        self._entry.setEnabled(bool(recent))
+        self.view.show_blocks(parts)
+
+    def _staged(self) -> float:
+        entry, piece, sample = self._recent[self.yam.currentIndex()], self.piece.value(), self._last_sample()
+        if sample.length_mm != entry.yam.measured["length_mm"]:
+            return entry.pieces_g[piece - 1]
+        return sample.weight_between(*[0, *entry.yam.plan["cuts_mm"], sample.length_mm][piece - 1 : piece + 1])
+
+    def _weigh(self, grams: float) -> None:
+        name, piece = self.yam.currentText(), self.piece.value()
+        text = tr("Piece {piece} of yam {name} weighs {grams:g} g.", piece=piece, name=name, grams=grams)
+        self.weight.clear()
+        self.change(lambda lab, code, _: tally.weigh(lab, code, name, piece, grams), lambda _: self.tell(text))
+
+
+def _read(lab: Lab, code: str) -> tuple[LineFacts, list[Block]]:
+    facts = tally.current(lab, code)
+    return facts, drawn([blocks.finding(facts), *blocks.blocks(facts)])

@@ -1,0 +1,167 @@
+"""Connecting the gauges, watching what they send, and checking them against pins."""
+
+from functools import partial
+from typing import get_args
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QFontDatabase
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPlainTextEdit, QSpinBox
+
+from drivers import link
+from drivers.errors import DriverError
+from drivers.gauges.dialects import DIGIMATIC
+from drivers.gauges.gauge import MODBUS
+from languages import fill_in, tr
+from station.core import configuration
+from station.core.errors import InputError
+from station.ui.desk import Desk, LabPage
+from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
+from station.yam.gui.measuring import Gauges, Reading
+from station.yam.workflow.gauges import ROLES, Instrument
+from station.yam.workflow.ports import SIMULATOR
+
+_LIVE_MS = 400
+
+
+class DevicesTab(LabPage):
+    def __init__(self, desk: Desk, gauges: Gauges) -> None:
+        super().__init__(desk)
+        self._gauges = gauges
+        self._pins: list[list[float]] = []
+        self.role, self.protocol, self.port = QComboBox(), QComboBox(), name_box(tr("such as COM3"))
+        for name, role in zip((tr("Length"), tr("Diameter"), tr("Balance")), ROLES, strict=True):
+            self.role.addItem(name, role)
+        self.role.setCurrentIndex(1)
+        self.role.currentIndexChanged.connect(self._show_settings)
+        self.address = QSpinBox()
+        self._address_title = label()
+        self.protocol.currentTextChanged.connect(self._show_address)
+        self.least, self.most, self.pin = DecimalField(), DecimalField(), DecimalField()
+        for box in (self.least, self.most, self.pin):
+            box.setRange(0.01, 100_000)
+        self.pin.setDecimals(3)
+        self.pin.setValue(25)
+        self.test, self.live = (
+            button(tr("Save and test"), self._save, "primary"),
+            QCheckBox(tr("Keep reading")),
+        )
+        self.live.toggled.connect(self._read)
+        self.value, self.traffic = label(role="figure", wrap=True), QPlainTextEdit()
+        self.traffic.setReadOnly(True)
+        self.traffic.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.pin_reading, self.checked = Reading(gauges, "diameter", corrected=False), label(wrap=True)
+        self.pin_reading.title.setText(tr("Its reading"))
+        self.pin_reading.staged = self.pin.value
+        self.pin_reading.taken.connect(self._add_pin)
+        self.store = button(tr("Store the correction"), self._store)
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._read)
+
+        form = QFormLayout()
+        form.addRow(tr("Gauge"), self.role)
+        form.addRow(tr("Protocol"), self.protocol)
+        form.addRow(tr("Port"), self.port)
+        form.addRow(self._address_title, self.address)
+        form.addRow(tr("Range"), row((self.least, 1), label(tr("to")), (self.most, 1)))
+        more = label(tr("Line speed, opposed heads and register maps are in devices.toml."), "quiet", wrap=True)
+        pins = column(
+            label(tr("Check against pins"), "heading"),
+            row(label(tr("Pin, mm")), (self.pin, 1)),
+            self.pin_reading,
+            self.checked,
+            self.store,
+        )
+        self._pin_panel = panel(pins)
+        left = column(form, row(self.test, self.live, None), more, self._pin_panel, None, spacing=10)
+        right = column(self.value, label(tr("Raw traffic"), "heading"), (self.traffic, 1))
+        self.setLayout(row(panel(left, width=390), (right, 1), margin=12, spacing=16))
+
+    def refresh(self) -> None:
+        self.load(lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.desk.simulators))
+        self._show_settings()
+
+    def _show_settings(self) -> None:
+        role = self.pin_reading.role = self.role.currentData()
+        settings, self._pins = getattr(self.lab.settings.gauges, role), []
+        self.protocol.clear()
+        self.protocol.addItems(get_args(type(settings).model_fields["protocol"].annotation))
+        self.protocol.setCurrentText(settings.protocol)
+        self.port.setEditText(settings.port)
+        self.least.setValue(settings.least)
+        self.most.setValue(settings.most)
+        self._pin_panel.setVisible(role != "balance")
+        self.store.setEnabled(False)
+        self._gauges.use(role, lambda instrument: instrument, self._show_check)
+
+    def _show_address(self, protocol: str) -> None:
+        """What tells the gauges on one port apart."""
+        settings = getattr(self.lab.settings.gauges, self.role.currentData())
+        is_modbus = protocol == MODBUS
+        self._address_title.setText(tr("Modbus unit") if is_modbus else tr("Channel"))
+        self.address.setRange(1, 247 if is_modbus else 9)
+        self.address.setValue(settings.registers.unit if is_modbus else settings.channel)
+        for each in (self._address_title, self.address):
+            each.setVisible(is_modbus or protocol == DIGIMATIC)
+
+    def _show_check(self, instrument: Instrument) -> None:
+        text = (
+            tr("Checked on {date}: × {slope:.4f} {offset_mm:+.3f} mm.")
+            if instrument.check
+            else tr("Never checked. Read a thin pin and a thick one.")
+        )
+        self.checked.setText(
+            fill_in(text, date=instrument.check and instrument.check.recorded_at[:10], **vars(instrument.correction))
+        )
+
+    def _save(self) -> None:
+        values = {
+            "protocol": self.protocol.currentText(),
+            "port": self.port.currentText().strip(),
+            "least": self.least.value(),
+            "most": self.most.value(),
+        }
+        section = f"gauges.{self.role.currentData()}"
+        sections = {section: values}
+        if values["protocol"] == MODBUS:
+            sections[f"{section}.registers"] = {"unit": self.address.value()}
+        elif values["protocol"] == DIGIMATIC:
+            values["channel"] = self.address.value()
+        self.change(lambda lab, *_: configuration.save_devices(lab, sections), lambda _: self._read(once=True))
+
+    def _read(self, *_: object, once: bool = False) -> None:
+        """A lost connection is made again at the next reading."""
+
+        def read(instrument: Instrument) -> tuple[str, str]:
+            if instrument.simulator:
+                instrument.simulator.value = 50
+            try:
+                text = fill_in("{value:g} {unit}", value=instrument.measure(), unit=instrument.setup.unit)
+            except (DriverError, InputError) as error:
+                text = str(error)
+            wire = instrument.gauge.bus.link
+            return text, "\n".join(
+                f"{way} {data.hex(' ') if instrument.setup.protocol == MODBUS else repr(data)[1:]}"
+                for way, data in (wire.traffic if wire else ())
+            )
+
+        def show(text: str, traffic: str) -> None:
+            self.value.setText(text)
+            self.traffic.setPlainText(traffic)
+            self.traffic.verticalScrollBar().setValue(self.traffic.verticalScrollBar().maximum())
+            self._timer.start(_LIVE_MS)
+
+        if once or (self.live.isChecked() and self.isVisible()):
+            self._gauges.use(self.role.currentData(), read, lambda result: show(*result))
+
+    def _add_pin(self, reading: float) -> None:
+        self._pins.append([self.pin.value(), reading])
+        self.pin_reading.clear()
+        self.checked.setText(
+            "; ".join(tr("{pin:g} reads {reading:g}", pin=pin, reading=read) for pin, read in self._pins)
+        )
+        self.store.setEnabled(True)
+
+    def _store(self) -> None:
+        self._gauges.use(self.role.currentData(), partial(Instrument.store_pins, pins=self._pins))
+        self._show_settings()

@@ -1,0 +1,120 @@
+"""Fitting shape models, and looking at them."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout
+
+from calibration.yam.fitting import Options
+from calibration.yam.model import Method
+from languages import tr
+from station.core.reports.model import Block, Paragraph
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, LabPage
+from station.ui.dialogs import Form, choose_target
+from station.ui.widgets import DataTable, button, column, panel, row
+from station.yam.report.line import model_blocks
+from station.yam.workflow import shapes, training
+from station.yam.workflow.training import TrainingSet
+
+_SLIPS_NAMED = 8
+
+
+class ModelTab(LabPage):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._names: list[str] | None = None
+        self.collection, self.method, self.weighed = (
+            QComboBox(),
+            QComboBox(),
+            QCheckBox(tr("The line has a balance")),
+        )
+        self.collection.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        for name, method in zip(
+            (
+                tr("Gaussian process"),
+                tr("WA, the paper's"),
+                tr("S-RM, the paper's"),
+                tr("M-RM, the paper's"),
+            ),
+            Method,
+            strict=True,
+        ):
+            self.method.addItem(name, method)
+        self.method.currentIndexChanged.connect(lambda index: self.weighed.setEnabled(index == 0))
+        self.weighed.setChecked(True)
+        self.fit, self.list, self.view = (
+            button(tr("Fit a model"), self._fit, "primary"),
+            DataTable([tr("The lab's models")], stretch=0),
+            BlocksView(),
+        )
+        self.list.itemSelectionChanged.connect(self._show_model)
+        self.add, self.save = button(tr("Add a file…"), self._add), button(tr("Save as a file…"), self._save)
+        form = QFormLayout()
+        form.addRow(tr("Training set"), self.collection)
+        form.addRow(tr("Method"), self.method)
+        left = column(form, self.weighed, self.fit, (self.list, 1), row(self.add, self.save))
+        self.setLayout(row(panel(left, width=300), (self.view, 1), margin=12, spacing=16))
+
+    def refresh(self) -> None:
+        self.load(lambda lab, _: (training.collections(lab), shapes.kept(lab)), lambda found: self._show(*found))
+
+    def _show(self, collections: list[str], names: list[str]) -> None:
+        chosen = self.collection.currentText()
+        self.collection.clear()
+        self.collection.addItems(collections)
+        self.collection.setCurrentText(chosen)
+        self.fit.setEnabled(bool(collections))
+        self.save.setEnabled(bool(names))
+        if names != self._names:
+            self._names = names
+            self.list.fill([[name] for name in names], 0 if names else None)
+            self._show_model()
+
+    def _selected(self) -> str | None:
+        return self._names[self.list.currentRow()] if self._names else None
+
+    def _show_model(self) -> None:
+        def show(parts: list[Block]) -> None:
+            if name == self._selected():
+                self.view.show_blocks(parts)
+
+        if name := self._selected():
+            self.tasks.run_behind(lambda: drawn(model_blocks(shapes.load(self.lab, name))), show)
+        else:
+            show([Paragraph(tr("Record or import about a hundred training yams, then fit a model to them."))])
+
+    def _fit(self) -> None:
+        name = self.collection.currentText()
+        options = Options(Method(self.method.currentData()), self.weighed.isChecked())
+        self.tasks.run_behind(lambda: training.load(self.lab, name), partial(self._name_slips, options))
+
+    def _name_slips(self, options: Options, chosen: TrainingSet) -> None:
+        """Before the fit, so that they can be corrected first."""
+        if not chosen.suspects:
+            self._fit_set(options, chosen, keep_suspects=False)
+            return
+        slips = [tr("Yam {name}: {reason}", name=each.yam, reason=each.reason) for each in chosen.suspects]
+        if len(slips) > _SLIPS_NAMED:
+            slips[_SLIPS_NAMED:] = [tr("… and {count:,} more.", count=len(slips) - _SLIPS_NAMED)]
+        advice = tr("These look like slips. Correct them under Training yams, or fit without them.")
+        keep = QCheckBox(tr("They are right: keep them"))
+        form = Form(self).lay_out(tr("Likely slips"), "\n\n".join([advice, *slips]), [("", keep)], tr("Fit a model"))
+        form.then(lambda: self._fit_set(options, chosen, keep_suspects=keep.isChecked()))
+
+    def _fit_set(self, options: Options, chosen: TrainingSet, *, keep_suspects: bool) -> None:
+        self.change_slowly(
+            tr("Fitting"),
+            lambda lab, *_: shapes.keep(lab, shapes.fit_set(chosen, options, keep_suspects=keep_suspects)),
+        )
+
+    def _add(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, tr("A model file"))[0]:
+            self.change(lambda lab, *_: shapes.keep(lab, shapes.read_model(Path(path))))
+
+    def _save(self) -> None:
+        if (name := self._selected()) and (path := choose_target(self, tr("Save the model"), name, "model")):
+            self.tasks.run(
+                lambda: shapes.write_model(shapes.load(self.lab, name), path),
+                lambda _: self.tell(tr("Saved {path}", path=path)),
+            )

@@ -1,0 +1,268 @@
+"""The operator's screen: measure a yam, see its plan, and give the one signal that cuts it.
+
+It offers yams to the line's rules, passes presses on, and shows the rules' view. It decides nothing about the blade.
+"""
+
+from functools import partial
+
+import numpy as np
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+
+from calibration.yam.geometry import Yam
+from languages import tr
+from station.ui.desk import Desk, Page
+from station.ui.dialogs import Form
+from station.ui.widgets import button, column, label, panel, restyle, row
+from station.yam.gui import run_words
+from station.yam.gui.entry import YamEntry
+from station.yam.gui.machine import Machine
+from station.yam.gui.measuring import Gauges
+from station.yam.gui.start_form import StartForm
+from station.yam.gui.yam_view import YamView
+from station.yam.workflow import shapes, tally
+from station.yam.workflow.planning import Planned, Planner
+from station.yam.workflow.rules import State, View
+from station.yam.workflow.running import Line
+from station.yam.workflow.totals import Totals, brought_up_to_date
+
+_AT_WORK = (State.CUTTING, State.PAUSED)
+
+
+class RunTab(Page):
+    """The Cut tab. While a yam is cut, its picture stays, and the fields are the next yam's."""
+
+    def __init__(self, desk: Desk, machine: Machine, gauges: Gauges) -> None:
+        super().__init__(desk)
+        self._machine = machine
+        self._gauges = gauges
+        self._totals: Totals | None = None
+        self._models: list[str] = []
+        self._line: Line | None = None
+        self._planner: Planner | None = None
+        self._shown: View | None = None
+        self._planned: Planned | None = None
+        """Of the yam in the fields."""
+        self._offered: Planned | None = None
+        """The last that the rules were given."""
+        self._doubt = ""
+
+        self.state = label(role="figure", wrap=True)
+        self.next_yam = label(role="headline", wrap=True)
+        self.counts = label(role="headline", wrap=True)
+        self.view = YamView()
+        self.entry = YamEntry(gauges)
+        self.entry.measured.connect(self._measured)
+        self.entry.edited.connect(self._edited)
+        self.start = button(tr("Start the line…"), self._start, "primary")
+        self.set_aside = button(tr("It is set aside"), partial(self._resolve, cut=False), "primary")
+        self.found_cut = button(tr("Every cut was made"), partial(self._resolve, cut=True))
+        self.again = button(tr("Measure again"), self._measure_again)
+        self.cut = button("", self._act, "big")
+        # Two buttons, far apart, so that a double click on Pause cannot resume.
+        self.pause = button(tr("Pause"), self._pause)
+        self.pause.pressed.connect(self._pause)
+        self.resume = button(tr("Resume"), self._resume, "primary")
+        for each in (self.cut, self.pause, self.resume, self.again):  # So that neither Enter nor Space reaches them.
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        key = QShortcut(QKeySequence(Qt.Key.Key_F9), self)
+        key.setAutoRepeat(False)
+        key.activated.connect(self._act)
+
+        words = column(self.state, self.next_yam, spacing=2)
+        self._card = panel(
+            row((words, 1), self.resume, self.found_cut, self.set_aside, self.start, margin=12), "finding"
+        )
+        actions = row((self.counts, 1), self.again, self.pause, self.cut, spacing=10)
+        self.setLayout(column(self._card, self.entry, (self.view, 1), actions, margin=12, spacing=10))
+        machine.changed.connect(self._follow_line)
+        self._follow_line()
+
+    def refresh(self) -> None:
+        if self.desk.code:
+            before = self._totals or Totals()
+            self.load(
+                lambda lab, code: (brought_up_to_date(lab, code, before), shapes.kept(lab)),
+                lambda found: self._show_totals(*found),
+            )
+
+    def forget(self) -> None:
+        """A yam must not be cut into a lot that is no longer on screen."""
+        self._totals = None
+        if self._machine.user is self:
+            self._machine.stop()
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        """A plan that is out of sight is not started."""
+        if self._line:
+            self._line.rules.offer(None)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        super().showEvent(event)
+        self._follow_line()
+
+    # Following the line
+
+    def _follow_line(self) -> None:
+        line = self._machine.line
+        if line is not self._line:
+            self._line = line
+            self._planner = Planner(line.journal.model, line.journal.order) if line else None
+            self._shown = None
+            self._doubt = ""
+            self.entry.set_model(line.journal.model if line else None)
+        before = self._shown
+        view = self._shown = line.rules.view if line else None
+        if before and view and view.yams_started != before.yams_started and self._offered:
+            self._move_on(self._offered.yam)
+        if before and view and _yams_finished(view) != _yams_finished(before):
+            self.desk.changed.emit()
+        self._offer()
+        self._show_state()
+
+    def _offer(self) -> None:
+        if self._line is None or self._shown is None or self._shown.state in _AT_WORK:
+            return
+        is_in_sight = self.isVisible() and not self.window().isMinimized()
+        planned = self._planned if is_in_sight else None
+        self._offered = planned or self._offered
+        self._line.rules.offer(planned)
+
+    def _move_on(self, done: Yam) -> None:
+        """What is typed from now on is the next yam's."""
+        self._planner.move_on(done)
+        self._doubt = ""
+        self.tell("", "")
+        self.entry.next_yam()
+
+    # What the operator does
+
+    def _start(self) -> None:
+        StartForm(self, self._machine, self._gauges, self._models, self._totals.run or None)
+
+    def _measured(self, yam: Yam) -> None:
+        planned = self._planner.plan(yam)
+        self._doubt = planned.slip.text if planned.slip else ""
+        if planned.slip:
+            self.entry.clear(planned.slip.doubted)
+        else:
+            self._planned = planned
+            self.setFocus()  # A stray reading from a caliper must not alter the plan on screen.
+        self._follow_line()
+
+    def _edited(self) -> None:
+        if self._planned is not None:
+            self._planned = None
+            self._follow_line()
+
+    def _measure_again(self) -> None:
+        self._doubt = ""
+        self.entry.clear()
+        self._follow_line()
+
+    def _act(self) -> None:
+        if self._line is None or self._shown is None:
+            return
+        if self._planned and self._planned.refused and self._shown.state not in _AT_WORK:
+            self._refuse(self._line, self._planned)
+        else:
+            self._line.rules.press_start(self._shown.question)
+
+    def _refuse(self, line: Line, planned: Planned) -> None:
+        self._move_on(planned.yam)
+        self.change(lambda *_: line.journal.refuse(planned))
+
+    def _pause(self) -> None:
+        if self._line:
+            self._line.rules.pause()
+            self._follow_line()
+
+    def _resume(self) -> None:
+        if self._line:
+            self._line.rules.resume()
+            self._follow_line()
+
+    def _resolve(self, *, cut: bool) -> None:
+        text = (
+            tr("Its pieces will count as made.")
+            if cut
+            else tr("Its pieces will not be counted, and it is not cut again.")
+        )
+        form = Form(self).lay_out(tr("Settle the yam"), text, [], tr("Record"))
+        form.then(
+            lambda: self.change(lambda lab, code, _: tally.resolve(lab, code, cut=cut), lambda _: self.tell("", ""))
+        )
+
+    # Showing
+
+    def _show_totals(self, totals: Totals, models: list[str]) -> None:
+        self._totals = totals
+        self._models = models
+        self.counts.setText(
+            tr(
+                "Yams {yams}  ·  pieces {pieces}  ·  not cut {others}  ·  {rate:.0f} an hour",
+                yams=totals.cut,
+                pieces=totals.pieces,
+                others=len(totals.not_cut),
+                rate=totals.pace.per_hour,
+            )
+        )
+        self._show_state()
+
+    def _show_state(self) -> None:
+        view = self._shown
+        planned = self._planned
+        is_on = self._machine.is_on
+        is_at_work = view is not None and view.state in _AT_WORK
+        unknown = self._totals.unknown if self._totals and not is_on else None
+        if view:
+            text, tone = run_words.of_line(
+                view, planned, self._doubt, drifted=bool(self._totals and self._totals.drifted)
+            )
+        else:
+            text, tone = self._stopped_words(unknown)
+        self.state.setText(text)
+        self.next_yam.setText(run_words.of_next_yam(planned, self._doubt))
+        self.next_yam.setVisible(is_at_work)
+        if self._card.property("tone") != tone:
+            restyle(self._card, "tone", tone)
+        for each in (self.set_aside, self.found_cut):
+            each.setVisible(unknown is not None)
+        self.start.setVisible(bool(self._totals and self._models and not is_on and not unknown))
+        self.again.setEnabled(view is not None)
+        self.pause.setEnabled(view is not None and not view.pause_wanted)
+        self.resume.setVisible(view is not None and view.pause_wanted)
+        is_refused = bool(planned and planned.refused) and not is_at_work
+        self.cut.setText(tr("Set aside (F9)") if is_refused else tr("Cut (F9)"))
+        self.cut.setEnabled(is_refused or (view is not None and view.state is State.WAITING and not view.hindrance))
+        self._draw(view.planned if view and is_at_work else planned, view.cuts_done if view and is_at_work else 0)
+
+    def _draw(self, planned: Planned | None, cuts_done: int) -> None:
+        if planned:
+            self.view.show_plan(planned)
+            self.view.show_progress(cuts_done)
+        elif self._planner:
+            card = self._planner.model.card
+            self.view.show_guide(card.key_positions_mm, float(np.exp(card.log_length[0])), card.neck_mm)
+        else:
+            self.view.show_guide([], 400, 25)
+
+    def _stopped_words(self, unknown: str | None) -> tuple[str, str]:
+        if unknown:
+            text = tr(
+                "The outcome of yam {name} is unknown. Make sure that the blade is off, and take it out.", name=unknown
+            )
+            return text, "bad"
+        if self._machine.user is self:
+            return tr("Connecting…"), "caution"
+        if self._machine.is_on:
+            return tr("The cutter is in use on another tab."), "caution"
+        if not self.desk.code:
+            return tr("Choose or register a lot under Lots."), ""
+        if not self._models:
+            return tr("Set the gauges up, commission the cutter, record training yams, and fit a model first."), ""
+        return tr("The line is stopped."), ""
+
+
+def _yams_finished(view: View) -> int:
+    return view.yams_started - (view.state in _AT_WORK)

@@ -1,0 +1,1 @@
+"""The yam line's records."""

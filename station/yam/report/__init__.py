@@ -1,0 +1,1 @@
+"""The yam line as report blocks and as JSON."""

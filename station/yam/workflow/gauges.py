@@ -1,0 +1,157 @@
+"""The line's gauges, as the settings describe them."""
+
+from dataclasses import replace
+from functools import partial
+
+from calibration.gauge import Correction, fit_pins
+from calibration.yam.model import ShapeCard
+from drivers.errors import ReplyError
+from drivers.gauges import frames
+from drivers.gauges.bus import Bus
+from drivers.gauges.dialects import DIALECTS
+from drivers.gauges.gauge import MODBUS, MODBUS_FRAMING, TYPED, Gauge, RegisterMap, Setup
+from drivers.link import Framing, Link
+from drivers.simulators.gauges import SimulatedGauge
+from drivers.simulators.wire import LoopPort
+from languages import tr
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.settings import GaugeSettings
+from station.yam.records.line import GaugeCheck, at_bench
+from station.yam.workflow.ports import SIMULATOR, framing_of, open_link
+
+ROLES = ("length", "diameter", "balance")
+
+
+class Instruments:
+    """The line's gauges by their role. Those on one port share its connection. For one thread."""
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._settings = lab.settings.gauges
+        self._instruments: dict[str, Instrument] = {}
+        self._buses: dict[str, Bus] = {}
+
+    def __getitem__(self, role: str) -> "Instrument":
+        if self._settings != self._lab.settings.gauges:
+            self.close()
+            self._settings = self._lab.settings.gauges
+        if role not in self._instruments:
+            self._instruments[role] = self._make(role)
+        return self._instruments[role]
+
+    def known(self, role: str) -> "Instrument | None":
+        """Without reading the records, and so for any thread."""
+        return self._instruments.get(role) if self._settings == self._lab.settings.gauges else None
+
+    def close(self) -> None:
+        for bus in self._buses.values():
+            bus.close()
+        self._instruments.clear()
+        self._buses.clear()
+
+    def _make(self, role: str) -> "Instrument":
+        settings: GaugeSettings = getattr(self._settings, role)
+        if settings.port == SIMULATOR and settings.protocol != TYPED:
+            address = settings.registers.unit if settings.protocol == MODBUS else settings.channel
+            simulator = SimulatedGauge(settings.protocol, address=address)
+            return Instrument(self._lab, role, Bus(lambda: Link(LoopPort(simulator), SIMULATOR)), simulator)
+        bus = Bus(partial(self._connect, role))
+        if settings.port and settings.protocol != TYPED:
+            bus = self._buses.setdefault(settings.port.casefold(), bus)
+        return Instrument(self._lab, role, bus)
+
+    def _connect(self, role: str) -> Link:
+        settings: GaugeSettings = getattr(self._settings, role)
+        port = settings.port
+        if port and port.casefold() == self._lab.settings.cutter.port.casefold():
+            raise InputError(
+                tr("{port} is the cutter's port, which it must have to itself. Choose another.", port=port)
+            )
+        for other_role in ROLES:
+            other: GaugeSettings = getattr(self._settings, other_role)
+            shares_port = port and other.protocol != TYPED and other.port.casefold() == port.casefold()
+            if shares_port and _framing(other) != _framing(settings):
+                raise InputError(
+                    tr(
+                        "The {role} and the {other} share {port}, but not their line settings. Give both the same baud "
+                        "and format, or ports of their own.",
+                        role=tr(role),
+                        other=tr(other_role),
+                        port=port,
+                    )
+                )
+        return open_link(port, _framing(settings), tr("{role} gauge", role=tr(role)))
+
+
+def _framing(settings: GaugeSettings) -> Framing:
+    usual = MODBUS_FRAMING if settings.protocol == MODBUS else DIALECTS[settings.protocol].framing
+    return framing_of(settings, usual)
+
+
+class Instrument:
+    """One of the line's gauges, with its correction."""
+
+    def __init__(self, lab: Lab, role: str, bus: Bus, simulator: SimulatedGauge | None = None) -> None:
+        settings: GaugeSettings = getattr(lab.settings.gauges, role)
+        self._lab = lab
+        self.role = role
+        self.is_typed = settings.protocol == TYPED
+        self.simulator = simulator
+        own = settings.model_dump(
+            include={"protocol", "least", "most", "heads", "head_sign", "offset", "pause_seconds", "channel"}
+        )
+        self.setup = Setup(
+            **own, unit="g" if role == "balance" else "mm", registers=RegisterMap(**settings.registers.model_dump())
+        )
+        self.gauge = Gauge(self.setup, bus)
+        self._key = f"{role} {settings.protocol} {'' if self.is_typed else settings.port} {settings.offset:g}"
+        if settings.channel != 1:
+            self._key += f" channel {settings.channel}"
+        self._key = at_bench(self._key, lab.bench)
+        self._load_check()
+
+    def measure(self, *, corrected: bool = True) -> float:
+        if self.is_typed:
+            raise InputError(tr("The {role} is typed, and has no gauge to read. Type it.", role=tr(self.role)))
+        return (self.correction if corrected else Correction()).apply(self.gauge.measure())
+
+    def pressed(self, *, corrected: bool = True) -> float | None:
+        """What the gauge's own DATA or PRINT button has just sent, if anything."""
+        value = self.gauge.pressed() if self.gauge.has_button else None
+        return self.correction.apply(value) if corrected and value is not None else value
+
+    def typed(self, text: str, *, corrected: bool = True) -> float:
+        """Held to the same range. The pin correction is for the gauge, and so applies only if that types."""
+        try:
+            value = replace(self.setup, protocol=TYPED, heads=1, head_sign=1, offset=0).accept(frames.typed(text))
+        except ReplyError as error:
+            raise InputError(str(error)) from None
+        return self.correction.apply(value) if corrected and self.is_typed else value
+
+    def store_pins(self, pins: list[list[float]]) -> None:
+        """Each is a pin's true size and its uncorrected reading."""
+        fit_pins(pins)
+        with self._lab.database.writing(self._lab.stamp()) as records:
+            records.line.add_check(self._key, pins)
+        self._load_check()
+
+    def check_range(self, card: ShapeCard) -> None:
+        for position, (thinnest, thickest) in zip(card.key_positions_mm, card.key_ranges_mm, strict=True):
+            if thinnest < self.setup.least or thickest > self.setup.most:
+                raise InputError(
+                    tr(
+                        "At {position:g} mm the model's yams are {thinnest:.0f} to {thickest:.0f} mm thick, and the "
+                        "gauge measures {least:g} to {most:g}. Use a wider gauge, or two opposed heads.",
+                        position=position,
+                        thinnest=thinnest,
+                        thickest=thickest,
+                        least=self.setup.least,
+                        most=self.setup.most,
+                    )
+                )
+
+    def _load_check(self) -> None:
+        with self._lab.database.reading() as records:
+            self.check: GaugeCheck | None = records.line.last_check(self._key)
+        self.correction = fit_pins(self.check.pins) if self.check else Correction()

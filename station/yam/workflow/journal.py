@@ -1,0 +1,156 @@
+"""Writing down what the line does to a lot's yams, before every step that cannot be taken back."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from calibration.yam.model import ShapeModel
+from languages import tr
+from station import SOFTWARE
+from station.core.errors import InputError, StationError, UnknownOutcomeError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot, LotDetails
+from station.core.records.store import sha256
+from station.core.text import printable, required
+from station.workflows import lots
+from station.yam.analysis.cut_plan import Order
+from station.yam.records.line import Kind
+from station.yam.workflow import shapes, tally
+from station.yam.workflow.commissioned import CommissionedCutter
+from station.yam.workflow.planning import Planned
+
+
+def register_if_new(lab: Lab, code: str) -> None:
+    with lab.database.reading() as records:
+        is_new = records.lots.find(required(code, tr("lot code"))) is None
+    if is_new:
+        lots.register(lab, code, LotDetails("Yam"))
+
+
+def still_to_do(lab: Lab, code: str, plans: Sequence[Planned], measured_again: Collection[str] = ()) -> list[Planned]:
+    """Those that the lot has not had. A refused yam that was measured anew gets another chance."""
+    with lab.viewing(code) as (records, lot):
+        _check_none_unknown(records, lot)
+        earlier = {entry.yam.name: entry for entry in tally.of(records, lot).entries}
+    to_do = []
+    for planned in plans:
+        entry = earlier.get(planned.yam.name)
+        if entry is None:
+            to_do.append(planned)
+        elif entry.state is Kind.REFUSED:
+            if entry.yam.measured != vars(planned.yam) or planned.yam.name in measured_again:
+                to_do.append(planned)
+        elif entry.yam.measured["length_mm"] != planned.yam.length_mm:
+            raise InputError(
+                tr(
+                    "The lot {code!r} has had another yam named {name!r}. Give the new yams new names.",
+                    code=code,
+                    name=planned.yam.name,
+                )
+            )
+    return to_do
+
+
+class Journal:
+    """The record of one run: a lot, a model and an order, on one cutter."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        code: str,
+        model: ShapeModel,
+        order: Order,
+        machine: CommissionedCutter,
+        gauges_are_simulated: Callable[[], bool] = lambda: False,
+    ) -> None:
+        with lab.viewing(code) as (records, lot):
+            _check_none_unknown(records, lot)
+        self._lab = lab
+        self._code = code
+        self.model = model
+        self.order = order
+        self._is_simulated = machine.cutter.simulated or model.card.simulated
+        self._gauges_are_simulated = gauges_are_simulated
+        self._open_id: int | None = None
+        self.open_name: str | None = None
+        """Of the yam that has begun and is not finished. Its outcome stands in the records as unknown."""
+        self._run = {
+            "model": shapes.keep(lab, model),
+            "model_sha256": sha256(model.to_bytes()),
+            "piece_error": model.card.piece_error_cv,
+            "order": asdict(order),
+            "cutter": machine.settings.model_dump(),
+            "commissioning": _summary(machine),
+            "software": SOFTWARE,
+        }
+
+    def refuse(self, planned: Planned) -> None:
+        self._enter(planned, Kind.REFUSED)
+
+    def begin(self, planned: Planned) -> None:
+        self._open_id, self.open_name = self._enter(planned, Kind.UNKNOWN)
+
+    def note_intent(self, number: int, cut_mm: float) -> None:
+        self._add(Kind.INTENT, number, cut_mm)
+
+    def note_stroke(self, number: int, cut_mm: float) -> None:
+        self._add(Kind.STROKE, number, cut_mm)
+
+    def finish(self) -> None:
+        self._add(Kind.CUT)
+        self._open_id = self.open_name = None
+
+    def note_fault(self, error: BaseException) -> None:
+        with suppress(StationError):  # The records may be what failed. An open yam is unknown in them already.
+            self._add(Kind.FAULT, detail=printable(str(error) or type(error).__name__))
+
+    def _enter(self, planned: Planned, state: Kind) -> tuple[int, str]:
+        """A yam with no name gets the lot's next free number."""
+        with self._lab.changing(self._code) as (records, lot):
+            _check_none_unknown(records, lot)
+            name = planned.yam.name or _next_number(records, lot)
+            if any(earlier.plan for earlier in records.line.yams(lot.id, name=name)):
+                raise InputError(tr("The lot {code!r} has had the yam {name!r} already.", code=lot.code, name=name))
+            yam_id = records.line.add_yam(
+                lot.id,
+                name=name,
+                measured=vars(planned.yam) | {"name": name},
+                plan=vars(planned.plan) if planned.plan else {},
+                run=self._run,
+                simulated=self._is_simulated or self._gauges_are_simulated(),
+            )
+            records.line.add_event(lot.id, yam_id, state, detail=planned.refused or "")
+        return yam_id, name
+
+    def _add(self, kind: Kind, number: int | None = None, value: float | None = None, detail: str = "") -> None:
+        with self._lab.changing(self._code) as (records, lot):
+            records.line.add_event(lot.id, self._open_id, kind, number, value, detail)
+
+
+def _summary(machine: CommissionedCutter) -> dict[str, Any] | None:
+    """Of the commissioning, for each yam's record."""
+    if machine.commissioning is None:
+        return None
+    stamp = machine.commissioning.model_dump(include={"recorded_at", "recorded_by"})
+    return stamp | machine.layout.model_dump(include={"zero_mm", "reversed"})
+
+
+def _next_number(records: Transaction, lot: Lot) -> str:
+    number = records.line.count_yams(lot.id) + 1
+    while records.line.yams(lot.id, name=str(number)):
+        number += 1
+    return str(number)
+
+
+def _check_none_unknown(records: Transaction, lot: Lot) -> None:
+    last = records.line.last_state(lot.id)
+    if last and last.kind == Kind.UNKNOWN:
+        raise UnknownOutcomeError(
+            tr(
+                "The outcome of the yam {name!r} is unknown, and it will not be cut again. Take it out of the "
+                "machine, and say what became of it: in the window, or with seedlab line resolve.",
+                name=records.line.yams(lot.id, id=last.yam_id)[0].name,
+            )
+        )

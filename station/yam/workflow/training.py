@@ -1,0 +1,112 @@
+"""Sets of training yams: recording, screening and correcting them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibration.yam import fitting, screening
+from calibration.yam.geometry import Yam
+from calibration.yam.screening import Suspect
+from languages import tr
+from station.core.errors import InputError, ReasonNeededError
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.records.database import Transaction
+from station.core.tables.account import Reader
+from station.core.text import required, tidy
+from station.yam.files import check_measurements, read_profiles
+from station.yam.records.line import TrainingCorrection, TrainingYam
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """A set as it stands after its corrections."""
+
+    name: str
+    stored: list[TrainingYam]
+    suspects: list[Suspect]
+    corrections: list[TrainingCorrection]
+
+    @property
+    def yams(self) -> list[Yam]:
+        return [Yam(**each.yam) for each in self.stored]
+
+    def find(self, name: str) -> TrainingYam:
+        named = [each for each in self.stored if each.yam["name"] == name]
+        if len(named) != 1:
+            raise InputError(
+                tr(
+                    "The set {collection!r} has {count} yams named {name!r}. Check the name, or pick it in the window.",
+                    collection=self.name,
+                    count=len(named),
+                    name=name,
+                )
+            )
+        return named[0]
+
+
+def positions(length_mm: float, spacing_mm: int) -> list[float]:
+    """Where to measure: evenly from the thin end, and the last just short of the tip."""
+    last = length_mm - 5
+    return [*map(float, range(0, int(last - spacing_mm / 3), spacing_mm)), last]
+
+
+def collections(lab: Lab) -> list[str]:
+    with lab.database.reading() as records:
+        return records.line.collections()
+
+
+def load(lab: Lab, collection: str) -> TrainingSet:
+    collection = " ".join(collection.split())
+    with lab.database.reading() as records:
+        stored = records.line.training(collection)
+        corrections = records.line.training_corrections(collection)
+    return TrainingSet(collection, stored, screening.screen([Yam(**each.yam) for each in stored]), corrections)
+
+
+def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = False) -> int:
+    """All or none."""
+    collection = required(collection, tr("name of the training set"))
+    too_long = {suspect.index for suspect in screening.screen(yams) if suspect.part is screening.Part.LENGTH}
+    with lab.database.writing(lab.stamp()) as records:
+        known = [each.yam for each in records.line.training(collection)]
+        known += [each.before for each in records.line.training_corrections(collection) if each.after]
+        for index, yam in enumerate(yams):
+            if index not in too_long:  # That one is let in to be corrected.
+                fitting.check_yam(yam)
+            if vars(yam) in known:
+                raise InputError(
+                    tr(
+                        "The set {collection!r} has the yam {name!r} already. Nothing was added.",
+                        collection=collection,
+                        name=yam.name,
+                    )
+                )
+        records.line.add_training(collection, list(map(vars, yams)), simulated=simulated)
+    return len(yams)
+
+
+def import_table(lab: Lab, collection: str, path: Path, reader: Reader | None = None) -> int:
+    return add(lab, collection, read_profiles(path, reader or reader_for(lab.settings)))
+
+
+def correct(lab: Lab, collection: str, stored: TrainingYam, corrected: Yam | None, reason: str) -> None:
+    """Put other measurements in the place of a yam's, or with None withdraw it. The first ones stay on record."""
+    if corrected is not None:
+        check_measurements(corrected)
+        fitting.check_yam(corrected)
+        if vars(corrected) == stored.yam:
+            raise InputError(tr("That is what the yam {name!r} has already. Nothing has changed.", name=corrected.name))
+    if not reason.strip():
+        raise ReasonNeededError(tr("A training yam's measurements are to change. Give a reason."))
+    with lab.database.writing(lab.stamp()) as records:
+        _check_still_stands(records, collection, stored)
+        after = None if corrected is None else vars(corrected)
+        records.line.correct_training(stored, after, tidy(reason, tr("reason")))
+
+
+def _check_still_stands(records: Transaction, collection: str, stored: TrainingYam) -> None:
+    if stored not in records.line.training(collection):
+        raise InputError(
+            tr("Someone has changed the yam {name!r} meanwhile. Look at it again.", name=stored.yam["name"])
+        )
