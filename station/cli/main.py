@@ -13,9 +13,10 @@ import typer
 import languages
 from languages import tr
 from station import SOFTWARE
-from station.cli import cultivar, germination, grades, learning, lightbox, lots, rules, safekeeping, xray
+from station.cli import germination, grades, learning, lots, rules, safekeeping, xray
 from station.core.errors import InputError
 from station.core.failures import explain
+from station.lightbox.commands import camera, cultivar
 from station.trials import commands as trials
 from station.ui.commands.common import group, progress_bar
 from station.ui.commands.output import say, warn
@@ -28,9 +29,9 @@ app.add_typer(lots.app, name="lot")
 app.add_typer(xray.app, name="xray")
 app.add_typer(grades.app, name="grades")
 app.add_typer(germination.app, name="germination")
-app.add_typer(lightbox.app, name="lightbox")
+app.add_typer(camera.app, name="lightbox")
 app.add_typer(cultivar.app, name="cultivar")
-app.add_typer(lightbox.purity_app, name="purity")
+app.add_typer(camera.purity_app, name="purity")
 app.add_typer(shapes.app, name="yam")
 app.add_typer(line.app, name="line")
 app.add_typer(trials.app, name="trial")

@@ -2,7 +2,7 @@
 
 from languages import fill_in, tr
 from station.engines.follow_up import Verdict
-from station.engines.purity import PurityVerdict
+from station.lightbox.analysis import PurityVerdict
 from station.workflows.lots import Status, Step
 
 

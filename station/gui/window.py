@@ -12,7 +12,6 @@ from station.core.text import MAX_NAME, required
 from station.gui import steps
 from station.gui.daily_backup import DailyBackup
 from station.gui.germination.page import GerminationPage
-from station.gui.lightbox.page import LightboxPage
 from station.gui.loose_tables import LooseTablesPage
 from station.gui.lots import LotsPage
 from station.gui.notice_line import NoticeLine
@@ -21,6 +20,7 @@ from station.gui.rule_offers import RuleOffers
 from station.gui.settings import SettingsPage
 from station.gui.status_strip import StatusStrip
 from station.gui.xray.page import XrayPage
+from station.lightbox.gui.page import LightboxPage
 from station.trials.gui.page import TrialsPage
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row

@@ -12,12 +12,12 @@ from station.core.records.lots import Event, Lot
 from station.core.settings import LabIdentity, SpeciesRules
 from station.engines.follow_up import Box, Standing
 from station.engines.grades import GradeAnalysis
-from station.engines.purity import Purity
+from station.lightbox.analysis import Purity
+from station.lightbox.records.captures import StoredCapture, StoredModel
+from station.lightbox.records.purity import PurityTest, SeedRead
 from station.records.germination import GerminationTest, SeedOutcome
 from station.records.grades import GivenGrade
 from station.records.learning import StoredForecast
-from station.records.lightbox import StoredCapture, StoredModel
-from station.records.purity import PurityTest, SeedRead
 from station.records.sheets import Seed, SeedPlace, Sheet
 from station.yam.results import LineFacts
 

@@ -22,8 +22,9 @@ from station.core.reports.model import (
     Table,
 )
 from station.core.text import first_few, plural
+from station.lightbox.report import purity
 from station.records.grades import CONFIRMED, any_assisted
-from station.reports import germination, learning, purity, seeds, viability
+from station.reports import germination, learning, seeds, viability
 from station.reports.dossier import Dossier
 from station.yam.report import line
 

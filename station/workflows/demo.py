@@ -19,6 +19,7 @@ from drivers.simulators.xray import Interior, draw_sheet, export_dicom
 from station.core import configuration
 from station.core.lab import Lab, Progress, part_of, unwatched
 from station.core.records.lots import LotDetails
+from station.lightbox import demo as lightbox
 from station.trials import demo as trials
 from station.workflows import (
     counting,
@@ -31,7 +32,6 @@ from station.workflows import (
     sheets,
     suggesting,
 )
-from station.workflows.lightbox import demo as lightbox
 from station.yam import demo as line
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"

@@ -12,9 +12,9 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot, LotDetails
 from station.core.text import required, tidy
 from station.engines.follow_up import Verdict
-from station.engines.purity import PurityVerdict
+from station.lightbox.analysis import PurityVerdict
+from station.lightbox.workflow import results
 from station.workflows import germination
-from station.workflows.lightbox import results
 from station.yam.records.line import Kind
 
 PAGE = 50

@@ -14,12 +14,12 @@ from station.core.reports import formats
 from station.core.settings import SPECIES_FILE
 from station.core.text import plural, tidy
 from station.engines.grades import GradeAnalysis
+from station.lightbox.workflow import results
 from station.records.grades import ASSISTED, GivenGrade
 from station.reports import changes, seeds
 from station.reports import lot as lot_report
 from station.reports.dossier import Dossier, SheetSeeds
 from station.workflows import forecasting, germination, grading, numbering, viability
-from station.workflows.lightbox import results
 from station.yam.workflow import tally
 
 

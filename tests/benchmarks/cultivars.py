@@ -13,8 +13,8 @@ from calibration.cultivar import training
 from calibration.cultivar.training import Method, Recipe
 from drivers.camera import photos
 from station.imaging.histograms import Ellipse, histograms
-from station.workflows.lightbox import references
-from station.workflows.lightbox.scenes import Scene
+from station.lightbox.workflow import references
+from station.lightbox.workflow.scenes import Scene
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared/data/photos"
 LAMPS = ((0.9, 0.9, 0.9), (1.1, 1.1, 1.1), (1.03, 1, 0.97), (0.97, 1, 1.03))

@@ -17,9 +17,9 @@ from drivers.simulators.lightbox import NAME
 from station.core import configuration
 from station.gui.application import start_qt
 from station.gui.window import MainWindow
+from station.lightbox.workflow.rig import open_camera
 from station.ui.dialogs import Form
 from station.workflows import demo
-from station.workflows.lightbox.rig import open_camera
 from station.yam import demo as line
 from station.yam.workflow.rules import State
 

@@ -19,7 +19,7 @@ from station.core.lab import Lab
 from station.gui.application import start_qt
 from station.gui.window import MainWindow
 from station.imaging.histograms import Ellipse, mean_histograms, region
-from station.workflows.lightbox import demo
+from station.lightbox import demo
 
 
 def plain_histograms(frames, ellipse):

@@ -5,7 +5,7 @@ python -m tests.benchmarks.purity
 
 import numpy as np
 
-from station.engines.purity import purity_of
+from station.lightbox.analysis import purity_of
 
 LOTS, CULTIVARS, TURNED_AWAY = 1000, 4, 0.025
 PURITIES = (1, 0.99, 0.97, 0.95, 0.8, 0.5)

@@ -20,9 +20,9 @@ from drivers.simulators.xray import draw_sheet, export_dicom
 from station.core import configuration, settings
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
+from station.lightbox.demo import calibrate
+from station.lightbox.workflow.rig import open_camera
 from station.workflows import demo, importing, lots, sheets, suggesting
-from station.workflows.lightbox.demo import calibrate
-from station.workflows.lightbox.rig import open_camera
 from station.yam.workflow import shapes, training
 
 

@@ -4,7 +4,7 @@ from PyQt6.QtWidgets import QLineEdit
 
 from drivers.simulators.lightbox import CULTIVARS
 from station.core import configuration
-from station.workflows.lightbox import references, results
+from station.lightbox.workflow import references, results
 
 
 @pytest.fixture

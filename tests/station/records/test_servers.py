@@ -14,8 +14,8 @@ from station.core.lab import Lab
 from station.core.records import backends
 from station.core.records.database import Database
 from station.core.records.lots import LotDetails
+from station.lightbox.workflow import rig
 from station.workflows import importing, lots
-from station.workflows.lightbox import rig
 from tests.station.conftest import running_postgres
 
 

@@ -22,6 +22,9 @@ from station.core import configuration
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
 from station.imaging.histograms import Ellipse
+from station.lightbox import demo as lightbox
+from station.lightbox.workflow import cultivars, purity, references
+from station.lightbox.workflow.rig import open_camera
 from station.trials import demo as trials
 from station.trials.files.columns import Choice
 from station.trials.workflow import recording
@@ -36,9 +39,6 @@ from station.workflows import (
     sheets,
     suggesting,
 )
-from station.workflows.lightbox import cultivars, purity, references
-from station.workflows.lightbox import demo as lightbox
-from station.workflows.lightbox.rig import open_camera
 from station.yam import demo as line
 
 

@@ -13,9 +13,9 @@ from drivers.simulators.lightbox import CULTIVARS, NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.core.lab import Lab
 from station.imaging.histograms import Ellipse
+from station.lightbox.workflow import references
+from station.lightbox.workflow.rig import open_camera
 from station.workflows import grading, importing, lots, reporting, sheets
-from station.workflows.lightbox import references
-from station.workflows.lightbox.rig import open_camera
 from station.yam.analysis.cut_plan import Order
 from station.yam.workflow import planning, shapes, tally
 from tests.line_rig import Rig

@@ -12,8 +12,8 @@ from drivers.camera import photos
 from drivers.errors import UnreadableFileError
 from station.core.errors import InputError
 from station.imaging.histograms import Ellipse
-from station.workflows.lightbox import cultivars, references
-from station.workflows.lightbox.references import Origin
+from station.lightbox.workflow import cultivars, references
+from station.lightbox.workflow.references import Origin
 from tests.drivers.test_photos import display_p3_profile
 
 

@@ -11,10 +11,11 @@ from drivers.camera.webcam import Webcam
 from drivers.simulators.lightbox import CULTIVARS, NAME, STRANGER
 from station.core.errors import InputError, ReasonNeededError, RejectedError
 from station.imaging.histograms import Ellipse
+from station.lightbox import demo
+from station.lightbox.workflow import captures, cultivars, purity, references, results
+from station.lightbox.workflow.rig import Rig, open_recording
 from station.reports import lot as lot_report
 from station.workflows import lots, reporting
-from station.workflows.lightbox import captures, cultivars, demo, purity, references, results
-from station.workflows.lightbox.rig import Rig, open_recording
 from station.workflows.lots import Step
 
 ELLIPSE = Ellipse(0.5, 0.5, 0.05, 0.09)

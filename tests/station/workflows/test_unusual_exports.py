@@ -7,8 +7,8 @@ from drivers.xray import exports as reading
 from drivers.xray.radiograph import Reading
 from drivers.xray.watch import ExportWatcher
 from station.core.errors import DuplicateError
+from station.lightbox.workflow import trays
 from station.workflows import importing, sheets
-from station.workflows.lightbox import trays
 
 MM_PER_PIXEL = {
     "source_distances.dcm": 0.025,

@@ -3,13 +3,13 @@
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from languages import tr
-from station.gui.lightbox.camera import CameraTab
-from station.gui.lightbox.feed import Feed
-from station.gui.lightbox.live import LivePanel
-from station.gui.lightbox.models import ModelsTab
-from station.gui.lightbox.purity import PurityTab
-from station.gui.lightbox.references import ReferencesTab
-from station.gui.lightbox.tray import TrayTab
+from station.lightbox.gui.camera import CameraTab
+from station.lightbox.gui.feed import Feed
+from station.lightbox.gui.live import LivePanel
+from station.lightbox.gui.models import ModelsTab
+from station.lightbox.gui.purity import PurityTab
+from station.lightbox.gui.references import ReferencesTab
+from station.lightbox.gui.tray import TrayTab
 from station.ui.desk import Desk
 from station.ui.widgets import column, row
 

@@ -9,13 +9,13 @@ from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 from calibration.lightbox import COLOUR, GREY
 from drivers.camera.webcam import Lock, Webcam
 from languages import fill_in, tr
-from station.gui.lightbox.feed import Feed
-from station.gui.lightbox.live import LivePanel
-from station.gui.lightbox.preview import Marking
+from station.lightbox.gui.feed import Feed
+from station.lightbox.gui.live import LivePanel
+from station.lightbox.gui.preview import Marking
+from station.lightbox.workflow import rig
+from station.lightbox.workflow.rig import Rig
 from station.ui.desk import Desk, LabPage
 from station.ui.widgets import DecimalField, button, column, label, panel, restyle, row
-from station.workflows.lightbox import rig
-from station.workflows.lightbox.rig import Rig
 
 _SHEET, _SCENE, _CARD, _SCALE = range(4)
 _MARKINGS = {None: Marking.ELLIPSE, _CARD: Marking.BOX, _SCALE: Marking.LINE}

@@ -10,18 +10,18 @@ from station.core.lab import Lab
 from station.core.records.lots import Lot
 from station.core.reports.model import Block
 from station.core.text import name_key
-from station.gui.lightbox.capture_bar import CaptureBar
-from station.gui.lightbox.feed import Feed
-from station.records.lightbox import StoredModel
-from station.reports import purity as blocks
+from station.lightbox.gui.capture_bar import CaptureBar
+from station.lightbox.gui.feed import Feed
+from station.lightbox.records.captures import StoredModel
+from station.lightbox.report import purity as blocks
+from station.lightbox.workflow import cultivars, purity, results
+from station.lightbox.workflow.cultivars import Identity
 from station.reports.dossier import PurityFindings
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, button, column, label, restyle, row
 from station.workflows import lots
-from station.workflows.lightbox import cultivars, purity, results
-from station.workflows.lightbox.cultivars import Identity
 
 _Loaded = tuple[Lot, list[StoredModel], PurityFindings | None, list[Block]]
 

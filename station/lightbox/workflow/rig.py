@@ -23,11 +23,11 @@ from station.core.errors import EndOfRecordingError, InputError, RejectedError
 from station.core.lab import Lab
 from station.core.records.outputs import write_output
 from station.core.text import printable, required
-from station.files.reference_folders import photographs_in
 from station.imaging import quality
 from station.imaging.histograms import Ellipse, histograms, mean_histograms
-from station.records.lightbox import StoredCalibration
-from station.workflows.lightbox.scenes import Scene
+from station.lightbox.files import photographs_in
+from station.lightbox.records.captures import StoredCalibration
+from station.lightbox.workflow.scenes import Scene
 
 FRAMES = 5
 _PREVIEW_WIDTH = 1280

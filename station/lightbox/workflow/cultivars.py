@@ -26,9 +26,9 @@ from station.core.text import name_key, printable, required
 from station.imaging import features
 from station.imaging.histograms import Ellipse, histograms
 from station.imaging.outlines import centre_of
-from station.records.lightbox import StoredModel
-from station.workflows.lightbox import references
-from station.workflows.lightbox.scenes import Scene
+from station.lightbox.records.captures import StoredModel
+from station.lightbox.workflow import references
+from station.lightbox.workflow.scenes import Scene
 
 
 def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Model:

@@ -7,7 +7,7 @@ from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QWidget
 
 from languages import tr
-from station.gui.lightbox.feed import Feed
+from station.lightbox.gui.feed import Feed
 from station.ui.widgets import button, row
 
 

@@ -14,11 +14,11 @@ from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Progress
 from station.imaging.histograms import Ellipse
+from station.lightbox.workflow import captures
+from station.lightbox.workflow.rig import Rig
 from station.ui.desk import Desk
 from station.ui.image_view import to_image
 from station.ui.tasks import Done, Failed, Tasks
-from station.workflows.lightbox import captures
-from station.workflows.lightbox.rig import Rig
 
 Result = TypeVar("Result")
 _RETRY_MS = 1000

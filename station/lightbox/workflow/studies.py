@@ -12,8 +12,8 @@ from station.core.lab import Progress, part_of
 from station.core.records.outputs import write_output
 from station.core.reports import formats, spreadsheets
 from station.core.reports.model import Cell, Number, Report, Table
-from station.reports import cultivar
-from station.workflows.lightbox import references
+from station.lightbox.report import cultivar
+from station.lightbox.workflow import references
 
 
 def paper_study(origin: references.Origin, scaling: Scaling, progress: Progress) -> Report:

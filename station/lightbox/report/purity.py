@@ -8,8 +8,8 @@ from calibration.cultivar.card import ModelCard
 from languages import fill_in, phrase, tr
 from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Paragraph, Table, percent
 from station.core.text import plural
-from station.engines.purity import MOST_SEEDS, Purity, PurityVerdict
-from station.reports import cultivar
+from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
+from station.lightbox.report import cultivar
 from station.reports.dossier import PurityFindings
 from station.reports.viability import interval
 

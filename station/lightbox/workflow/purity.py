@@ -10,12 +10,12 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import name_key, plural, reason_for, tidy
 from station.imaging.histograms import Ellipse
-from station.records.lightbox import StoredModel
-from station.records.purity import PurityTest, SeedRead
-from station.workflows.lightbox import captures, cultivars
-from station.workflows.lightbox.cultivars import Identity
-from station.workflows.lightbox.rig import Rig
-from station.workflows.lightbox.scenes import Scene
+from station.lightbox.records.captures import StoredModel
+from station.lightbox.records.purity import PurityTest, SeedRead
+from station.lightbox.workflow import captures, cultivars
+from station.lightbox.workflow.cultivars import Identity
+from station.lightbox.workflow.rig import Rig
+from station.lightbox.workflow.scenes import Scene
 
 
 def start(

@@ -17,7 +17,7 @@ from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
     from station.core.lab import Lab
-    from station.workflows.lightbox.rig import Rig
+    from station.lightbox.workflow.rig import Rig
 
 app = group("Calibrate the lightbox, and capture reference seeds.")
 purity_app = group("Test whether a lot is the cultivar on its label.")
@@ -28,7 +28,7 @@ _Control = Annotated[float | None, typer.Option(help="In the camera's own units.
 
 
 def _open(lab: "Lab", camera: str, source: Path | None) -> "closing[Rig]":
-    from station.workflows.lightbox import rig
+    from station.lightbox.workflow import rig
 
     if source is None:
         return closing(rig.open_camera(lab, camera))
@@ -50,7 +50,7 @@ def _ask(instruction: str) -> bool:
 
 def _capture(rig: "Rig", take: Callable[[], str]) -> None:
     from drivers.errors import CameraLostError
-    from station.workflows.lightbox import captures
+    from station.lightbox.workflow import captures
 
     if rig.source.is_live:
         rig.check()
@@ -78,7 +78,7 @@ def _capture(rig: "Rig", take: Callable[[], str]) -> None:
 @app.command()
 def cameras(as_json: AsJson = False) -> None:
     """List the cameras that are connected."""
-    from station.workflows.lightbox import rig
+    from station.lightbox.workflow import rig
 
     names = rig.cameras()
     print_json({"cameras": names}) if as_json else say("\n".join(names) or tr("No camera is connected."))
@@ -115,7 +115,7 @@ def calibrate(
     by: By = None,
 ) -> None:
     """Calibrate the flat field, colour and scale."""
-    from station.workflows.lightbox import rig as rigs
+    from station.lightbox.workflow import rig as rigs
 
     given = {"exposure": exposure, "white_balance": white_balance, "focus": focus}
     with open_lab(by) as lab:
@@ -158,7 +158,7 @@ def capture(
 ) -> None:
     """Capture reference seeds of one cultivar."""
     from station.imaging.histograms import Ellipse
-    from station.workflows.lightbox import references
+    from station.lightbox.workflow import references
 
     with open_lab(by) as lab, _open(lab, camera, source) as rig:
         ellipse = Ellipse(*lab.settings.camera.ellipse).checked()
@@ -179,7 +179,7 @@ def references(
     by: By = None,
 ) -> None:
     """List the sets of references, or the captures of one."""
-    from station.workflows.lightbox import references as workflow
+    from station.lightbox.workflow import references as workflow
 
     with open_lab(by) as lab:
         if withdraw is not None:
@@ -218,7 +218,7 @@ def start(
     by: By = None,
 ) -> None:
     """Start a purity test, or change its model, label or limit."""
-    from station.workflows.lightbox import cultivars, purity
+    from station.lightbox.workflow import cultivars, purity
 
     with open_lab(by) as lab, progress_bar(tr("Reading the seeds anew")) as progress:
         purity.start(lab, lot, cultivars.find(lab, model), label, limit, reason, progress)
@@ -228,7 +228,7 @@ def start(
 @purity_app.command("capture")
 def capture_lot(lot: LotCode, camera: _Camera = "", source: _Source = None, by: By = None) -> None:
     """Capture and identify the lot's seeds, singly or on trays."""
-    from station.workflows.lightbox import purity
+    from station.lightbox.workflow import purity
 
     with open_lab(by) as lab:
         run = purity.Run(lab, lot)
@@ -244,7 +244,7 @@ def capture_lot(lot: LotCode, camera: _Camera = "", source: _Source = None, by: 
 @purity_app.command("withdraw")
 def withdraw_capture(lot: LotCode, capture: int, reason: Reason = "", by: By = None) -> None:
     """Take a capture out of the lot's purity."""
-    from station.workflows.lightbox import purity
+    from station.lightbox.workflow import purity
 
     with open_lab(by) as lab:
         purity.withdraw(lab, lot, capture, reason)
@@ -254,8 +254,8 @@ def withdraw_capture(lot: LotCode, capture: int, reason: Reason = "", by: By = N
 @purity_app.command()
 def show(lot: LotCode, as_json: AsJson = False) -> None:
     """Show the lot's cultivar shares and its verdict."""
-    from station.reports import purity
-    from station.workflows.lightbox import results
+    from station.lightbox.report import purity
+    from station.lightbox.workflow import results
 
     with open_lab() as lab:
         found = results.current(lab, lot)

@@ -17,13 +17,13 @@ from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Lab, Progress
 from station.core.text import name_key, plural, printable, reason_for, required, tidy
-from station.files.reference_folders import list_references
 from station.imaging import repeats
 from station.imaging.histograms import Ellipse, histograms
-from station.records.lightbox import StoredCapture, Withdrawal
-from station.workflows.lightbox import captures
-from station.workflows.lightbox.rig import Rig, load_calibration
-from station.workflows.lightbox.scenes import Scene
+from station.lightbox.files import list_references
+from station.lightbox.records.captures import StoredCapture, Withdrawal
+from station.lightbox.workflow import captures
+from station.lightbox.workflow.rig import Rig, load_calibration
+from station.lightbox.workflow.scenes import Scene
 
 LEAST_SEEDS, MOST_SEEDS, MOST_OF_ONE, MOST_CULTIVARS = 5, 10_000, 3000, 100
 

@@ -10,9 +10,9 @@ from drivers.simulators.lightbox import CARD, CULTIVARS, NAME, RULER, STRANGER, 
 from station.core.lab import Lab, Progress, part_of
 from station.core.records.lots import LotDetails
 from station.imaging.histograms import Ellipse
+from station.lightbox.workflow import cultivars, purity, references
+from station.lightbox.workflow.rig import Rig, open_camera
 from station.workflows import lots
-from station.workflows.lightbox import cultivars, purity, references
-from station.workflows.lightbox.rig import Rig, open_camera
 
 LOT, COLLECTION = "DEMO-4", "Simulated castor"
 _REFERENCES, _TRAYS = 30, 10

@@ -10,13 +10,14 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 from drivers.simulators import lightbox as simulator
 from languages import tr
 from station.core import configuration
-from station.gui.lightbox.feed import Feed
-from station.gui.lightbox.preview import HistogramView, Marking, Preview
 from station.imaging.histograms import Ellipse
+from station.lightbox import demo
+from station.lightbox.gui.feed import Feed
+from station.lightbox.gui.preview import HistogramView, Marking, Preview
+from station.lightbox.workflow import rig
 from station.ui.desk import Desk
 from station.ui.image_view import to_image
 from station.ui.widgets import button, column, label, row
-from station.workflows.lightbox import demo, rig
 
 
 class LivePanel(QWidget):

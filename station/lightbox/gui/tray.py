@@ -7,17 +7,17 @@ from PyQt6.QtGui import QHideEvent, QImage
 from PyQt6.QtWidgets import QComboBox
 
 from languages import tr
-from station.gui.lightbox.capture_bar import CaptureBar
-from station.gui.lightbox.feed import Feed
-from station.gui.lightbox.live import LivePanel
-from station.gui.lightbox.preview import Marking
-from station.records.lightbox import StoredModel
-from station.reports.cultivar import tray_table
+from station.lightbox.gui.capture_bar import CaptureBar
+from station.lightbox.gui.feed import Feed
+from station.lightbox.gui.live import LivePanel
+from station.lightbox.gui.preview import Marking
+from station.lightbox.records.captures import StoredModel
+from station.lightbox.report.cultivar import tray_table
+from station.lightbox.workflow import cultivars, studies, trays
+from station.lightbox.workflow.trays import Tray
 from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, row
-from station.workflows.lightbox import cultivars, studies, trays
-from station.workflows.lightbox.trays import Tray
 
 
 class TrayTab(LabPage):

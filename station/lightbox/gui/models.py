@@ -11,14 +11,14 @@ from calibration.cultivar.training import Method, Recipe
 from languages import tr
 from station.core.lab import Lab, Progress
 from station.core.reports.model import Block, Paragraph, Report, percent
-from station.gui.lightbox.feed import Feed
-from station.records.lightbox import StoredModel
-from station.reports import cultivar
+from station.lightbox.gui.feed import Feed
+from station.lightbox.records.captures import StoredModel
+from station.lightbox.report import cultivar
+from station.lightbox.workflow import cultivars, references, studies
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, panel, row
-from station.workflows.lightbox import cultivars, references, studies
 
 
 class ModelsTab(LabPage):

@@ -18,7 +18,7 @@ from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
     from calibration.cultivar.card import ModelCard
-    from station.workflows.lightbox.references import Origin
+    from station.lightbox.workflow.references import Origin
 
 app = group("Train cultivar models, and identify seeds in photographs.")
 
@@ -39,7 +39,7 @@ def _origin(
     folder: Path | None, collection: str | None, ellipse: tuple[float, float, float, float]
 ) -> Iterator["Origin"]:
     from station.imaging.histograms import Ellipse
-    from station.workflows.lightbox import references
+    from station.lightbox.workflow import references
 
     if folder is not None and collection is None:
         yield references.in_folder(folder, Ellipse(*ellipse))
@@ -51,7 +51,7 @@ def _origin(
 
 
 def _print_card(card: "ModelCard", as_json: bool) -> None:
-    from station.reports import cultivar
+    from station.lightbox.report import cultivar
 
     if as_json:
         print_json(cultivar.model_document(card))
@@ -78,7 +78,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model, and cross-validate it."""
-    from station.workflows.lightbox import cultivars
+    from station.lightbox.workflow import cultivars
 
     if (out is None and collection is None) or (out and out.is_dir()):
         raise InputError(tr("Give the model's file with --out."))
@@ -95,7 +95,7 @@ def train(
 @app.command()
 def identify(model: Path, images: list[Path], as_json: AsJson = False) -> None:
     """Identify the seeds in photographs of single seeds or of trays."""
-    from station.workflows.lightbox import cultivars
+    from station.lightbox.workflow import cultivars
 
     loaded = cultivars.read_model(model)
     with progress_bar(tr("Identifying")) as progress:
@@ -131,7 +131,7 @@ def identify(model: Path, images: list[Path], as_json: AsJson = False) -> None:
 @app.command()
 def show(model: Path, as_json: AsJson = False) -> None:
     """Show what a model file knows, and how good it is."""
-    from station.workflows.lightbox import cultivars
+    from station.lightbox.workflow import cultivars
 
     _print_card(cultivars.read_model(model).card, as_json)
 
@@ -140,8 +140,8 @@ def show(model: Path, as_json: AsJson = False) -> None:
 def list_models(as_json: AsJson = False) -> None:
     """List the lab's models."""
     from calibration.cultivar.card import ModelCard
-    from station.reports.cultivar import model_document
-    from station.workflows.lightbox import cultivars
+    from station.lightbox.report.cultivar import model_document
+    from station.lightbox.workflow import cultivars
 
     with open_lab() as lab:
         cards = {stored.name: ModelCard.of(stored.card) for stored in cultivars.kept(lab)}
@@ -166,7 +166,7 @@ def study(
 ) -> None:
     """Run the paper's analysis: PCA, Kennard-Stone, and PLS-DA and SPA-LDA on each subset of channels."""
     from station.core.reports.formats import format_of
-    from station.workflows.lightbox import studies
+    from station.lightbox.workflow import studies
 
     if out:
         format_of(out)
@@ -185,7 +185,7 @@ def histograms(
     collection: _Set = None,
 ) -> None:
     """Export each reference picture's 7 × 256 histogram counts."""
-    from station.workflows.lightbox import studies
+    from station.lightbox.workflow import studies
 
     with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Reading")) as progress:
         rows = studies.save_histograms(origin, out, progress)
@@ -200,8 +200,8 @@ def tray(
     as_json: AsJson = False,
 ) -> None:
     """Count and measure the seeds in one photograph."""
-    from station.reports.cultivar import tray_table
-    from station.workflows.lightbox import studies, trays
+    from station.lightbox.report.cultivar import tray_table
+    from station.lightbox.workflow import studies, trays
 
     found = trays.of_file(image, overlay, mm_per_pixel)
     if out:

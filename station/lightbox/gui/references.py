@@ -6,14 +6,14 @@ from collections.abc import Callable
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from languages import fill_in, tr
-from station.gui.lightbox.capture_bar import CaptureBar
-from station.gui.lightbox.feed import Feed
-from station.records.lightbox import StoredCapture
+from station.lightbox.gui.capture_bar import CaptureBar
+from station.lightbox.gui.feed import Feed
+from station.lightbox.records.captures import StoredCapture
+from station.lightbox.workflow import references
+from station.lightbox.workflow.rig import Rig
 from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import ask_reason
 from station.ui.widgets import DataTable, button, column, label, name_box, offer
-from station.workflows.lightbox import references
-from station.workflows.lightbox.rig import Rig
 
 
 class ReferencesTab(LabPage):

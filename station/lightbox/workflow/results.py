@@ -9,8 +9,8 @@ from calibration.cultivar.card import ModelCard
 from station.core.lab import Lab
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.engines import purity
-from station.engines.purity import Purity, PurityVerdict
+from station.lightbox import analysis as purity
+from station.lightbox.analysis import Purity, PurityVerdict
 from station.reports.dossier import PurityFindings
 
 

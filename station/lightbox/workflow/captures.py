@@ -17,9 +17,9 @@ from station.core.lab import Lab, Progress
 from station.core.records.database import Transaction
 from station.core.records.store import sha256
 from station.imaging.histograms import Ellipse, histograms
-from station.records.lightbox import StoredCapture
-from station.workflows.lightbox.rig import Capture, Rig, load_calibration
-from station.workflows.lightbox.scenes import Scene
+from station.lightbox.records.captures import StoredCapture
+from station.lightbox.workflow.rig import Capture, Rig, load_calibration
+from station.lightbox.workflow.scenes import Scene
 
 
 def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", origin: str = "", **owner: Any) -> int:

@@ -10,9 +10,9 @@ from languages import tr
 from station.core.errors import InputError
 from station.core.records.outputs import write_output
 from station.imaging.histograms import Ellipse
-from station.workflows.lightbox import cultivars
-from station.workflows.lightbox.rig import Rig
-from station.workflows.lightbox.scenes import Scene
+from station.lightbox.workflow import cultivars
+from station.lightbox.workflow.rig import Rig
+from station.lightbox.workflow.scenes import Scene
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The lightbox: it photographs seeds, and learns their cultivar."""

@@ -1,0 +1,1 @@
+"""``seedlab lightbox``, ``cultivar``, ``purity`` and ``tray``."""

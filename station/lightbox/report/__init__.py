@@ -1,0 +1,1 @@
+"""Cultivar models and purity as report blocks and as JSON."""
