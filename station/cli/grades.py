@@ -48,7 +48,7 @@ def import_table(
 @app.command()
 def close(lot: LotCode, by: By = None) -> None:
     """End the blind grading. No grade can change until it is reopened."""
-    from station.workflows import forecasting
+    from station.germination.workflow import forecasting
 
     with open_lab(by) as lab:
         forecasting.close_grading(lab, lot)

@@ -126,8 +126,8 @@ def forecast(
     as_json: AsJson = False,
 ) -> None:
     """Show the lot's germination forecast, and how the species' earlier forecasts turned out."""
+    from station.germination.workflow import forecasting
     from station.reports import learning
-    from station.workflows import forecasting
 
     with open_lab(by) as lab:
         if renew or forecasting.of_lot(lab, lot) is None:

@@ -13,9 +13,10 @@ import typer
 import languages
 from languages import tr
 from station import SOFTWARE
-from station.cli import germination, grades, learning, lots, rules, safekeeping, xray
+from station.cli import grades, learning, lots, rules, safekeeping, xray
 from station.core.errors import InputError
 from station.core.failures import explain
+from station.germination import commands as germination
 from station.lightbox.commands import camera, cultivar
 from station.trials import commands as trials
 from station.ui.commands.common import group, progress_bar

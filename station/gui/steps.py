@@ -1,7 +1,7 @@
 """The words for where a lot stands."""
 
 from languages import fill_in, tr
-from station.engines.follow_up import Verdict
+from station.germination.analysis.progress import Verdict
 from station.lightbox.analysis import PurityVerdict
 from station.workflows.lots import Status, Step
 

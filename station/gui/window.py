@@ -9,9 +9,9 @@ from station import __version__
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.text import MAX_NAME, required
+from station.germination.gui.page import GerminationPage
 from station.gui import steps
 from station.gui.daily_backup import DailyBackup
-from station.gui.germination.page import GerminationPage
 from station.gui.loose_tables import LooseTablesPage
 from station.gui.lots import LotsPage
 from station.gui.notice_line import NoticeLine

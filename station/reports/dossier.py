@@ -10,12 +10,12 @@ from calibration.cultivar.card import ModelCard
 from languages import tr
 from station.core.records.lots import Event, Lot
 from station.core.settings import LabIdentity, SpeciesRules
-from station.engines.follow_up import Box, Standing
 from station.engines.grades import GradeAnalysis
+from station.germination.analysis.progress import Box, Standing
+from station.germination.records.counts import GerminationTest, SeedOutcome
 from station.lightbox.analysis import Purity
 from station.lightbox.records.captures import StoredCapture, StoredModel
 from station.lightbox.records.purity import PurityTest, SeedRead
-from station.records.germination import GerminationTest, SeedOutcome
 from station.records.grades import GivenGrade
 from station.records.learning import StoredForecast
 from station.records.sheets import Seed, SeedPlace, Sheet

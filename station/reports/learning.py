@@ -8,7 +8,7 @@ from calibration.suggestion import GradeCard
 from languages import tr
 from station.core.reports.drawing import LIMIT, MAIN, drawing
 from station.core.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table
-from station.engines.forecast import LEAST_LOTS
+from station.germination.analysis.forecast import LEAST_LOTS
 from station.records.learning import StoredForecast
 
 Record = Sequence[tuple[StoredForecast, int]]

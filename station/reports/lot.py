@@ -22,9 +22,10 @@ from station.core.reports.model import (
     Table,
 )
 from station.core.text import first_few, plural
+from station.germination.report import counts
 from station.lightbox.report import purity
 from station.records.grades import CONFIRMED, any_assisted
-from station.reports import germination, learning, seeds, viability
+from station.reports import learning, seeds, viability
 from station.reports.dossier import Dossier
 from station.yam.report import line
 
@@ -71,7 +72,7 @@ def findings(dossier: Dossier) -> list[Finding]:
     results = [purity.lot_finding(dossier.purity)] if dossier.purity else []
     results += [line.finding(dossier.line)] if dossier.line else []
     if current or dossier.sheets or not results:
-        results.append(germination.finding(current, dossier.rules.specification))
+        results.append(counts.finding(current, dossier.rules.specification))
     if analysis := dossier.analysis:
         remarks = []
         if dossier.forecast and dossier.forecast.forecast and not (current and current.standing.result):
@@ -101,13 +102,13 @@ def build(dossier: Dossier, issue: Issue | None = None) -> Report:
     sections = [Section(tr("Result"), findings(dossier)), Section(tr("Lot"), [Facts(_identity(dossier))])]
     if issue:
         sections.append(Section(tr("This report"), _issue_blocks(issue)))
-    figures = [germination.figure(tests[-1].standing)] if tests and tests[-1].has_counts else []
+    figures = [counts.figure(tests[-1].standing)] if tests and tests[-1].has_counts else []
     figures += [viability.figure(analysis.viability)] if analysis else []
     if figures:
         sections.append(Section(tr("At a glance"), [Gallery(figures, 2, 54)]))
     if tests:
-        earlier = [germination.all_tests(tests)] if len(tests) > 1 else []
-        sections.append(Section(tr("Germination"), [*germination.blocks(tests[-1], analysis), *earlier]))
+        earlier = [counts.all_tests(tests)] if len(tests) > 1 else []
+        sections.append(Section(tr("Germination"), [*counts.blocks(tests[-1], analysis), *earlier]))
     if analysis:
         sections.append(Section(tr("X-ray grading"), viability.tables(analysis)))
     if dossier.purity:
@@ -155,7 +156,7 @@ def document(dossier: Dossier) -> dict[str, Any]:
             "next_count_on": entry.test.next_count_on,
         }
         | entry.standing.document()
-        | {"votes_against_outcomes": [asdict(row) for row in germination.against_votes(entry, analysis)]}
+        | {"votes_against_outcomes": [asdict(row) for row in counts.against_votes(entry, analysis)]}
         for entry in dossier.tests
     ]
     sheets = [

@@ -9,8 +9,8 @@ import numpy as np
 from calibration.cultivar.chemometrics import BINS, CHANNELS
 from languages import tr
 from station.core.reports.drawing import LIMIT, MAIN, OTHER, drawing, users_font
-from station.engines.follow_up import Standing
 from station.engines.viability import Viability
+from station.germination.analysis.progress import Standing
 
 
 def votes(viability: Viability) -> bytes:

@@ -19,19 +19,10 @@ from drivers.simulators.xray import Interior, draw_sheet, export_dicom
 from station.core import configuration
 from station.core.lab import Lab, Progress, part_of, unwatched
 from station.core.records.lots import LotDetails
+from station.germination.workflow import counting, forecasting, sowing
 from station.lightbox import demo as lightbox
 from station.trials import demo as trials
-from station.workflows import (
-    counting,
-    forecasting,
-    germination,
-    grading,
-    importing,
-    lots,
-    reporting,
-    sheets,
-    suggesting,
-)
+from station.workflows import grading, importing, lots, reporting, sheets, suggesting
 from station.yam import demo as line
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
@@ -88,13 +79,13 @@ def populate_xray(lab: Lab, progress: Progress) -> None:
         with _earlier(lab, 21) as then:
             _radiograph(then, FINISHED, seeds, Path(scratch), rng, part_of(progress, 0.4, 0.9))
             _grade(then, FINISHED, seeds, Path(scratch) / "simulated-grades.csv")
-            germination.sow(then, FINISHED)
+            sowing.sow(then, FINISHED)
         for day in (7, 14, 21):
             with _earlier(lab, 21 - day) as then:
                 _count(then, FINISHED, seeds, day)
         with _earlier(lab, 7) as then:
             _register(then, COUNT_DUE)
-            germination.sow(then, COUNT_DUE, replicates=[100] * 4)
+            sowing.sow(then, COUNT_DUE, replicates=[100] * 4)
         _radiograph(lab, TO_GRADE, _seeds(rng)[:_SHEET_SEEDS], Path(scratch), rng, unwatched)
 
 
@@ -104,7 +95,7 @@ def _earlier_lot(lab: Lab, number: int, folder: Path, rng: np.random.Generator) 
     with _earlier(lab, days_ago) as then:
         _radiograph(then, code, seeds, folder, rng, unwatched)
         _grade(then, code, seeds, folder / "simulated-grades.csv")
-        germination.sow(then, code)
+        sowing.sow(then, code)
     with _earlier(lab, days_ago - 21) as then:
         for day in (7, 14, 21):
             _count(then, code, seeds, day)

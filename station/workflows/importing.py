@@ -19,8 +19,9 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.records.store import sha256
 from station.core.text import plural, printable
+from station.germination.workflow import sowing
 from station.imaging.finder import RECIPE
-from station.workflows import germination, sheets
+from station.workflows import sheets
 from station.workflows.numbering import find_sheet
 from station.workflows.radiographs import MAX_SEEDS_PER_SHEET, survey
 
@@ -80,7 +81,7 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
             )
     with lab.changing(code) as (records, lot):
         imported = _add(records, lot, frames)
-        germination.take_in(lab, records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices)
+        sowing.take_in(lab, records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices)
     return imported
 
 

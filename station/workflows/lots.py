@@ -11,10 +11,10 @@ from station.core.lab import Lab
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot, LotDetails
 from station.core.text import required, tidy
-from station.engines.follow_up import Verdict
+from station.germination.analysis.progress import Verdict
+from station.germination.workflow import sowing
 from station.lightbox.analysis import PurityVerdict
 from station.lightbox.workflow import results
-from station.workflows import germination
 from station.yam.records.line import Kind
 
 PAGE = 50
@@ -95,7 +95,7 @@ def listing(lab: Lab, words: str = "", newest: int = PAGE) -> list[Status]:
 
 def _status(lab: Lab, records: Transaction, lot: Lot) -> Status:
     sheets, tests = records.sheets.of_lot(lot.id), records.germination.tests(lot.id)
-    standing = germination.findings(lab, records, lot, tests[-1]).standing if tests else None
+    standing = sowing.findings(lab, records, lot, tests[-1]).standing if tests else None
     due_on = tests[-1].next_count_on if tests else None
     reported, purity = lot.reported_revision == lot.revision, results.verdict(records, lot)
     last_yam = records.line.last_state(lot.id)

@@ -14,12 +14,13 @@ from station.core.reports import formats
 from station.core.settings import SPECIES_FILE
 from station.core.text import plural, tidy
 from station.engines.grades import GradeAnalysis
+from station.germination.workflow import forecasting, sowing
 from station.lightbox.workflow import results
 from station.records.grades import ASSISTED, GivenGrade
 from station.reports import changes, seeds
 from station.reports import lot as lot_report
 from station.reports.dossier import Dossier, SheetSeeds
-from station.workflows import forecasting, germination, grading, numbering, viability
+from station.workflows import grading, numbering, viability
 from station.yam.workflow import tally
 
 
@@ -27,7 +28,7 @@ def dossier(lab: Lab, code: str) -> Dossier:
     with lab.viewing(code) as (records, lot):
         sheets = [SheetSeeds(sheet, records.sheets.seeds(sheet)) for sheet in records.sheets.of_lot(lot.id)]
         grades, tests = records.grades.in_force(lot.id), records.germination.tests(lot.id)
-        follow_ups = [germination.findings(lab, records, lot, test) for test in tests]
+        follow_ups = [sowing.findings(lab, records, lot, test) for test in tests]
         purity = results.findings(lab, records, lot)
         line = tally.of(records, lot)
         history = records.lots.events(lot)

@@ -15,9 +15,10 @@ from station.core.lab import Lab
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import number_ranges, reason_for, tidy
+from station.germination.workflow import sowing
 from station.imaging import outlines
 from station.records.sheets import Seed
-from station.workflows import germination, numbering, radiographs, sheets
+from station.workflows import numbering, radiographs, sheets
 from station.workflows.numbering import find_sheet
 
 
@@ -198,6 +199,6 @@ def _editing(lab: Lab, code: str, number: int, action: str, reason: str) -> Iter
                 reason,
             )
         edit.number()
-        germination.update_due(lab, records, lot)
+        sowing.update_due(lab, records, lot)
         edit.detail = tr("sheet {number}, {detail}", number=number, detail=edit.detail)
         records.lots.log(lot.id, action, edit.detail, tidy(reason, tr("reason")))

@@ -16,10 +16,11 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.records.outputs import write_output
 from station.core.text import plural, reason_for
+from station.germination.workflow import sowing
 from station.imaging import overlay
 from station.records.sheets import Seed, Sheet
 from station.reports.dossier import SheetSeeds
-from station.workflows import germination, numbering
+from station.workflows import numbering
 from station.workflows.numbering import find_sheet
 
 
@@ -102,7 +103,7 @@ def withdraw(lab: Lab, code: str, number: int, reason: str) -> None:
         records.sheets.remove_seeds(sheet, [seed.id for seed in records.sheets.seeds(sheet)])
         records.sheets.change(sheet, withdrawn=True)
         numbering.renumber(records, lot)
-        germination.update_due(lab, records, lot)
+        sowing.update_due(lab, records, lot)
         records.lots.log(
             lot.id,
             phrase("Withdrew a sheet"),

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from station.engines.forecast import Outcome, forecast
+from station.germination.analysis.forecast import Outcome, forecast
 
 
 def lot(rng, between, same_seeds, as_assumed):

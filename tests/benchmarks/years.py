@@ -18,7 +18,8 @@ import numpy as np
 from station.core.lab import DATABASE, Lab
 from station.core.records import schema
 from station.core.records.lots import LotDetails
-from station.workflows import counting, demo, germination, grading, importing, lots, reporting, sheets
+from station.germination.workflow import counting, sowing
+from station.workflows import demo, grading, importing, lots, reporting, sheets
 
 START = """
 from PyQt6.QtTest import QTest
@@ -37,7 +38,7 @@ def build(folder, count):
     with closing(Lab(folder)) as lab:
         demo._radiograph(lab, "L", seeds := demo._seeds(rng), folder, rng, lambda _: None)
         demo._grade(lab, "L", seeds, folder / "grades.csv")
-        germination.sow(lab, "L", sown_on=lab.today() - timedelta(7))
+        sowing.sow(lab, "L", sown_on=lab.today() - timedelta(7))
         counting.record_outcome(lab, "L", range(1, 401), 7, "normal")
         counting.finish(lab, "L", 7)
     with closing(sqlite3.connect(folder / DATABASE)) as database, database:

@@ -15,9 +15,9 @@ from station.core.records.backends import Postgres, Sqlite
 from station.core.records.lots import LotRecords
 from station.core.records.repository import Stamp
 from station.core.records.store import replacing
+from station.germination.records.counts import GerminationRecords
 from station.lightbox.records.captures import LightboxRecords
 from station.lightbox.records.purity import PurityRecords
-from station.records.germination import GerminationRecords
 from station.records.grades import GradeRecords
 from station.records.learning import LearningRecords
 from station.records.sheets import SheetRecords

@@ -11,6 +11,7 @@ from languages import fill_in, tr
 from station.core.lab import Lab, Progress
 from station.core.tables.account import Reader
 from station.files.points import read_points
+from station.germination.workflow import forecasting
 from station.gui.xray.assisted import GalleryScreen
 from station.gui.xray.session import SessionScreen
 from station.reports.learning import grade_model
@@ -18,7 +19,7 @@ from station.ui import table_import
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form, choose_table
 from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
-from station.workflows import assisting, forecasting, grading, suggesting
+from station.workflows import assisting, grading, suggesting
 
 _USUAL_PANEL = 3
 

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 from languages import tr
 from station.core.reports.model import Block, Paragraph
 from station.engines.mixture import Constraint
+from station.germination.workflow import forecasting
 from station.gui.xray.seed_view import LoadedSheet, SeedViewer
 from station.reports import learning
 from station.reports import lot as lot_report
@@ -16,7 +17,7 @@ from station.reports.dossier import Dossier
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.widgets import DataTable, button, column, label, panel, row
-from station.workflows import forecasting, reporting, viability
+from station.workflows import reporting, viability
 from station.workflows.lots import Step
 
 

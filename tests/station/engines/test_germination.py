@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from station.engines import germination
+from station.germination.analysis import percentages
 
 
 @pytest.mark.parametrize(
@@ -15,12 +15,12 @@ from station.engines import germination
     ],
 )
 def test_rounding(counts, expected):
-    assert germination.percentages(counts) == expected
+    assert percentages.percentages(counts) == expected
 
 
 @given(st.lists(st.integers(0, 400), min_size=5, max_size=5).filter(sum))
 def test_percentages_total_100_and_stay_within_one(counts):
-    rounded = germination.percentages(counts)
+    rounded = percentages.percentages(counts)
     assert sum(rounded) == 100
     assert all(abs(percent - 100 * count / sum(counts)) < 1 for percent, count in zip(rounded, counts, strict=True))
 
@@ -28,12 +28,12 @@ def test_percentages_total_100_and_stay_within_one(counts):
 def test_tolerances_match_the_printed_table():
     """7 CFR 201.55."""
     means = [99, 97, 95, 93, 90, 87, 85, 80, 75, 71]
-    assert [germination.tolerated_range(p, 4, 100) for p in means] == [5, 7, 9, 10, 12, 13, 14, 16, 17, 18]
-    assert [germination.tolerated_range(p, 2, 100) for p in means[1:]] == [6, 7, 8, 9, 11, 11, 13, 14, 14]
+    assert [percentages.tolerated_range(p, 4, 100) for p in means] == [5, 7, 9, 10, 12, 13, 14, 16, 17, 18]
+    assert [percentages.tolerated_range(p, 2, 100) for p in means[1:]] == [6, 7, 8, 9, 11, 11, 13, 14, 14]
     assert all(
-        germination.tolerated_range(p, 4, 100) == germination.tolerated_range(101 - p, 4, 100) for p in range(1, 101)
+        percentages.tolerated_range(p, 4, 100) == percentages.tolerated_range(101 - p, 4, 100) for p in range(1, 101)
     )
-    assert germination.tolerated_range(60, 8, 100) > germination.tolerated_range(60, 4, 100) == 19
+    assert percentages.tolerated_range(60, 8, 100) > percentages.tolerated_range(60, 4, 100) == 19
 
 
 @pytest.mark.parametrize(
@@ -48,21 +48,21 @@ def test_tolerances_match_the_printed_table():
     ],
 )
 def test_small_boxes_are_pooled_into_hundreds(sizes, pools):
-    assert germination.pool(sizes) == pools
+    assert percentages.pool(sizes) == pools
 
 
 @pytest.mark.parametrize(("normal", "within"), [([70, 51, 60, 59], True), ([70, 50, 60, 60], False)])
 def test_the_edge_of_tolerance(normal, within):
     boxes = np.array([[count, 0, 0, 0, 100 - count] for count in normal])
-    assert germination.summarise(boxes).tolerance.within is within
+    assert percentages.summarise(boxes).tolerance.within is within
 
 
 def test_speed_matches_germinationmetrics():
-    speed = germination.speed(range(1, 15), [0, 0, 0, 0, 4, 17, 10, 7, 1, 0, 1, 0, 0, 0], 50)
+    speed = percentages.speed(range(1, 15), [0, 0, 0, 0, 4, 17, 10, 7, 1, 0, 1, 0, 0, 0], 50)
     figures = (speed.gsi, speed.mgt_days, speed.t50_days, speed.t50_coolbear_days)
     assert figures == pytest.approx((6.138925, 6.7, 5.941176, 5.970588))
 
 
 def test_undefined_speeds_are_none():
-    assert germination.speed([7, 14], [30, 10], 50).t50_days is None
-    assert germination.speed([7, 14], [0, 0], 50) == germination.Speed(0, 0, None, None, None)
+    assert percentages.speed([7, 14], [30, 10], 50).t50_days is None
+    assert percentages.speed([7, 14], [0, 0], 50) == percentages.Speed(0, 0, None, None, None)

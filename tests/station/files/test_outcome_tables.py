@@ -2,7 +2,7 @@ import pytest
 
 from station.core.errors import TableError
 from station.core.tables.account import Reader
-from station.files.outcomes import read_outcomes
+from station.germination.files.outcomes import read_outcomes
 
 
 def test_a_seed_listed_at_every_count_dates_from_the_one_that_settled_it(table):

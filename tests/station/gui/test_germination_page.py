@@ -2,7 +2,8 @@ from datetime import date
 
 from PyQt6.QtCore import Qt
 
-from station.workflows import germination, sheets
+from station.germination.workflow import sowing
+from station.workflows import sheets
 
 
 def test_replicates_out_of_tolerance_lead_to_a_retest(operator, window, lab, clock):
@@ -28,12 +29,12 @@ def test_replicates_out_of_tolerance_lead_to_a_retest(operator, window, lab, clo
     operator.click(page.retest)
     operator.form.reason.setText("out of tolerance")
     operator.submit()
-    assert germination.bench(lab, "L1").current.standing.waiting == 400
+    assert sowing.bench(lab, "L1").current.standing.waiting == 400
 
 
 def test_the_grid_mirrors_the_sheet_and_keeps_up_with_fast_keys(operator, window, xrayed, qtbot):
     sheets.confirm(xrayed, "L1")
-    germination.sow(xrayed, "L1", date(2026, 2, 1), count_days=[21])
+    sowing.sow(xrayed, "L1", date(2026, 2, 1), count_days=[21])
     operator.open()
     box = window.germination.box
     assert (box.grid.rowCount(), box.grid.columnCount(), box.grid.item(1, 0).text()) == (2, 5, "6")
@@ -42,6 +43,6 @@ def test_the_grid_mirrors_the_sheet_and_keeps_up_with_fast_keys(operator, window
     operator.type("dx")
     box.grid.setCurrentCell(0, 0)
     operator.type([Qt.Key.Key_Delete])
-    outcomes = germination.bench(xrayed, "L1").current.by_number()
+    outcomes = sowing.bench(xrayed, "L1").current.by_number()
     assert [outcomes[n].outcome for n in range(1, 7)] == [None, "normal", "dead", "abnormal", "hard", "dead"]
     assert (outcomes[3].viable, box.grid.item(0, 1).text()) == (False, "2\nNormal\nday 21")

@@ -7,10 +7,11 @@ import pytest
 
 from drivers.simulators.lightbox import CULTIVARS, NAME
 from station.core.lab import Lab
+from station.germination.workflow import forecasting
 from station.lightbox.workflow import purity
 from station.lightbox.workflow.rig import open_camera
 from station.trials.workflow import recording
-from station.workflows import forecasting, lots, reporting, safekeeping, sheets, suggesting
+from station.workflows import lots, reporting, safekeeping, sheets, suggesting
 from station.yam import demo
 from station.yam.workflow import shapes, tally
 

@@ -21,6 +21,7 @@ from station import __version__
 from station.core import configuration
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
+from station.germination.workflow import counting, forecasting, sowing
 from station.imaging.histograms import Ellipse
 from station.lightbox import demo as lightbox
 from station.lightbox.workflow import cultivars, purity, references
@@ -28,17 +29,7 @@ from station.lightbox.workflow.rig import open_camera
 from station.trials import demo as trials
 from station.trials.files.columns import Choice
 from station.trials.workflow import recording
-from station.workflows import (
-    counting,
-    forecasting,
-    germination,
-    grading,
-    importing,
-    lots,
-    reporting,
-    sheets,
-    suggesting,
-)
+from station.workflows import grading, importing, lots, reporting, sheets, suggesting
 from station.yam import demo as line
 
 
@@ -54,7 +45,7 @@ def xray_bench(lab, scratch, rng):
     grading.import_table(lab, "L1", trials.write_rows(scratch / "grades.csv", [["seed", *"ABC"], *rows]))
     forecasting.close_grading(lab, "L1")
     suggesting.keep(lab, "Brachiaria brizantha", suggesting.learn_from_lots(lab, "Brachiaria brizantha"))
-    germination.sow(lab, "L1", datetime(2026, 2, 1).date())
+    sowing.sow(lab, "L1", datetime(2026, 2, 1).date())
     for number, grade in enumerate(interiors * 2, 1):
         counting.record_outcome(lab, "L1", [number], 21, "normal" if grade == "full" else "dead")
     counting.finish(lab, "L1", 21)

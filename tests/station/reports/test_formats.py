@@ -8,8 +8,9 @@ import pytest
 
 from station.core import configuration
 from station.core.reports import formats
+from station.germination.workflow import counting, sowing
 from station.reports import lot, seeds
-from station.workflows import counting, germination, grading, lots, reporting
+from station.workflows import grading, lots, reporting
 
 TRICKY = '=HYPERLINK("x") #panic() *a* $b$ <i>'
 
@@ -67,7 +68,7 @@ def test_spreadsheets_hold_text_as_text_and_numbers_as_numbers(graded):
 
 
 def test_replicates_out_of_tolerance_withhold_the_verdict(graded, clock):
-    germination.sow(graded, "L1")
+    sowing.sow(graded, "L1")
     clock.skip(21)
     counting.record_outcome(graded, "L1", [*range(1, 11), 11, 12, 13], 21, "normal")
     counting.record_outcome(graded, "L1", range(14, 21), 21, "dead")

@@ -3,15 +3,16 @@ from datetime import date
 import pytest
 
 from station.core.errors import InputError, ReasonNeededError, TableError
-from station.engines.follow_up import Verdict
-from station.workflows import counting, germination, importing, lots, reporting, seed_edits
-from station.workflows.counting import ImportOptions
+from station.germination.analysis.progress import Verdict
+from station.germination.workflow import counting, sowing
+from station.germination.workflow.counting import ImportOptions
+from station.workflows import importing, lots, reporting, seed_edits
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
 
 def current(lab):
-    return germination.bench(lab, "L1").current
+    return sowing.bench(lab, "L1").current
 
 
 def final_counts(lab, normal):
@@ -29,18 +30,18 @@ def final_counts(lab, normal):
     ],
 )
 def test_the_verdict_needs_the_minimum_and_the_tolerance(lab, clock, normal, verdict):
-    germination.sow(lab, "L1", replicates=[100] * 4)
+    sowing.sow(lab, "L1", replicates=[100] * 4)
     clock.skip(21)
     final_counts(lab, normal)
     assert lots.status(lab, "L1").verdict is verdict
 
 
 def test_a_retest_needs_a_reason_and_takes_over(lab, clock):
-    germination.sow(lab, "L1", replicates=[100] * 4)
+    sowing.sow(lab, "L1", replicates=[100] * 4)
     with pytest.raises(ReasonNeededError):
-        germination.sow(lab, "L1", replicates=[100] * 2)
+        sowing.sow(lab, "L1", replicates=[100] * 2)
     clock.skip(8)
-    germination.sow(lab, "L1", replicates=[100] * 2, reason="the chamber failed")
+    sowing.sow(lab, "L1", replicates=[100] * 2, reason="the chamber failed")
     assert lots.listing(lab, newest=0) == []
     clock.skip(21)
     final_counts(lab, [70, 72])
@@ -48,7 +49,7 @@ def test_a_retest_needs_a_reason_and_takes_over(lab, clock):
 
 
 def test_counts_fall_due_one_after_another(xrayed, clock):
-    assert germination.sow(xrayed, "L1").next_count_on == date(2026, 3, 9)
+    assert sowing.sow(xrayed, "L1").next_count_on == date(2026, 3, 9)
     with pytest.raises(InputError, match="still to come"):
         counting.record_outcome(xrayed, "L1", [1], 7, "normal")
     clock.skip(21)
@@ -67,7 +68,7 @@ def test_counts_fall_due_one_after_another(xrayed, clock):
 
 
 def test_a_finished_count_changes_only_with_a_reason(xrayed):
-    germination.sow(xrayed, "L1", date(2026, 2, 1))
+    sowing.sow(xrayed, "L1", date(2026, 2, 1))
     counting.record_outcome(xrayed, "L1", [1], 7, "normal")
     counting.record_outcome(xrayed, "L1", [1], 7, "dead")
     counting.record_tetrazolium(xrayed, "L1", [1], False)
@@ -83,13 +84,13 @@ def test_a_finished_count_changes_only_with_a_reason(xrayed):
 
 
 def test_only_the_seeds_that_were_sown_are_in_the_test(xrayed, clock, exports):
-    germination.sow(xrayed, "L1")
+    sowing.sow(xrayed, "L1")
     clock.skip(7)
     assert "not in its germination test" in importing.import_files(xrayed, "L1", exports[2:]).notices[0]
     counting.record_outcome(xrayed, "L1", range(1, 20), 7, "normal")
     seed_edits.remove(xrayed, "L1", *seed_edits.locate(xrayed, "L1", 20), "it was a husk")
     assert (current(xrayed).standing.sown, current(xrayed).test.next_count_on) == (19, None)
-    assert germination.sow(xrayed, "L1", reason="second sample").sheets == [3]
+    assert sowing.sow(xrayed, "L1", reason="second sample").sheets == [3]
 
 
 def test_an_import_starts_the_test_and_is_all_or_none(xrayed, table):
@@ -117,10 +118,10 @@ def test_replicate_tables_never_guess_the_seeds_sown_or_accept_running_totals(la
 
 
 def test_a_shorter_schedule_makes_hard_seeds_final(lab):
-    germination.sow(lab, "L1", date(2026, 2, 1), [50, 50])
+    sowing.sow(lab, "L1", date(2026, 2, 1), [50, 50])
     counting.record_counts(lab, "L1", 10, {name: {"normal": 45, "hard": 5} for name in "12"})
     assert current(lab).standing.waiting == 10
     with pytest.raises(ReasonNeededError):
-        germination.reschedule(lab, "L1", None, [10])
-    germination.reschedule(lab, "L1", None, [10], "this species is counted on day 10")
+        sowing.reschedule(lab, "L1", None, [10])
+    sowing.reschedule(lab, "L1", None, [10], "this species is counted on day 10")
     assert current(lab).standing.result.percentages["hard"] == 10

@@ -5,8 +5,9 @@ import pytest
 
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.germination.workflow import forecasting
 from station.reports import lot as lot_report
-from station.workflows import assisting, demo, forecasting, grading, reporting, suggesting
+from station.workflows import assisting, demo, grading, reporting, suggesting
 from station.workflows.assisting import AssistedSession
 from tests.benchmarks import forecasts, suggestions
 

@@ -5,7 +5,8 @@ import pytest
 from station.core import configuration
 from station.core.errors import InputError, SettingsError
 from station.core.records.lots import LotDetails
-from station.workflows import counting, germination, grading, importing, lots, reporting, sheets
+from station.germination.workflow import counting, sowing
+from station.workflows import grading, importing, lots, reporting, sheets
 from station.workflows.lots import Step
 
 pytestmark = pytest.mark.usefixtures("either_database")
@@ -23,7 +24,7 @@ def test_the_next_step_follows_the_job(lab, clock, exports, three_evaluators):
     assert step() is Step.GRADE
     grading.close(lab, "L1")
     assert step() is Step.SOW
-    germination.sow(lab, "L1")
+    sowing.sow(lab, "L1")
     assert step() is Step.WAIT
     clock.skip(7)
     assert step() is Step.COUNT
@@ -37,7 +38,7 @@ def test_the_next_step_follows_the_job(lab, clock, exports, three_evaluators):
 
 
 def test_a_due_count_heads_the_list_however_old_its_lot(lab, clock):
-    germination.sow(lab, "L1", replicates=[100] * 4)
+    sowing.sow(lab, "L1", replicates=[100] * 4)
     for number in range(2, 6):
         lots.register(lab, f"L{number}", LotDetails("Zea mays", customer="Sementes São João" * (number == 3)))
     clock.skip(6)

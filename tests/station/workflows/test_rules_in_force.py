@@ -9,7 +9,8 @@ from station.core import configuration, rule_updates, settings
 from station.core.errors import InputError, RecordsError, StaleError
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
-from station.workflows import backups, counting, importing, lots, reporting
+from station.germination.workflow import counting
+from station.workflows import backups, importing, lots, reporting
 
 PACKAGED = settings.default_text("species.toml")
 MAIZE = '\n[species."Zea mays"]\nminimum_germination = 85\n'

@@ -12,9 +12,9 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import MAX_COUNT_DAY
 from station.core.text import number_ranges, plural, reason_for, tidy
-from station.engines import follow_up
-from station.engines.follow_up import STAINS, Box
-from station.records.germination import GerminationTest, SeedOutcome
+from station.germination.analysis import progress
+from station.germination.analysis.progress import STAINS, Box
+from station.germination.records.counts import GerminationTest, SeedOutcome
 from station.records.sheets import SeedPlace
 from station.reports.dossier import FollowUp
 from station.workflows import numbering
@@ -155,7 +155,7 @@ def findings(lab: Lab, records: Transaction, lot: Lot, test: GerminationTest) ->
             for name, sown in test.replicates.items()
         ]
     minimum = lab.rules.rules_for(lot.species).minimum_germination
-    standing = follow_up.standing(boxes, finished, test.count_days[-1], minimum)
+    standing = progress.standing(boxes, finished, test.count_days[-1], minimum)
     return FollowUp(test, places, outcomes, boxes, finished, standing)
 
 

@@ -7,11 +7,11 @@ from PyQt6.QtWidgets import QLayout, QLineEdit, QRadioButton, QSpinBox, QWidget
 
 from languages import tr
 from station.core.text import parse_numbers
-from station.records.germination import GerminationTest
+from station.germination.records.counts import GerminationTest
+from station.germination.workflow import sowing
 from station.ui.desk import Desk
 from station.ui.dialogs import Form
 from station.ui.widgets import DateField, column, label, row
-from station.workflows import germination
 
 
 def _days_field(days: Sequence[int]) -> QLineEdit:
@@ -31,8 +31,8 @@ class SowingForm(Form):
         self.plain = QRadioButton(tr("Plain replicates:"))
         self.replicates, self.seeds = QSpinBox(), QSpinBox()
         for box, most, usual in (
-            (self.replicates, germination.MAX_REPLICATES, 4),
-            (self.seeds, germination.MAX_REPLICATE_SEEDS, 100),
+            (self.replicates, sowing.MAX_REPLICATES, 4),
+            (self.seeds, sowing.MAX_REPLICATE_SEEDS, 100),
         ):
             box.setRange(1, most)
             box.setValue(usual)
@@ -65,9 +65,7 @@ class SowingForm(Form):
     def _read(self) -> Callable[[], object]:
         sizes = [self.seeds.value()] * self.replicates.value() if self.plain.isChecked() else []
         days = parse_numbers(self.days.text(), tr("The list of count days"))
-        return partial(
-            germination.sow, self._desk.lab, self._desk.code, self.sown.value(), sizes, days, self.reason.text()
-        )
+        return partial(sowing.sow, self._desk.lab, self._desk.code, self.sown.value(), sizes, days, self.reason.text())
 
 
 class DatesForm(Form):
@@ -82,6 +80,4 @@ class DatesForm(Form):
 
     def _read(self) -> Callable[[], object]:
         days = parse_numbers(self.days.text(), tr("The list of count days"))
-        return partial(
-            germination.reschedule, self._desk.lab, self._desk.code, self.sown.value(), days, self.reason.text()
-        )
+        return partial(sowing.reschedule, self._desk.lab, self._desk.code, self.sown.value(), days, self.reason.text())

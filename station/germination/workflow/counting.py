@@ -16,11 +16,11 @@ from station.core.records.lots import Lot
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row
 from station.core.text import KnownNames, first_few, number_ranges, plural, printable, reason_for, required, tidy
-from station.engines.follow_up import CUT_TEST, STAINS, UNGERMINATED, Box, is_final
-from station.engines.germination import OUTCOMES
-from station.files.outcomes import CountEntry, read_outcomes
-from station.records.germination import ReplicateCount, SeedOutcome
-from station.workflows import germination
+from station.germination.analysis.percentages import OUTCOMES
+from station.germination.analysis.progress import CUT_TEST, STAINS, UNGERMINATED, Box, is_final
+from station.germination.files.outcomes import CountEntry, read_outcomes
+from station.germination.records.counts import ReplicateCount, SeedOutcome
+from station.germination.workflow import sowing
 
 
 class _Count:
@@ -28,7 +28,7 @@ class _Count:
 
     def __init__(self, lab: Lab, records: Transaction, lot: Lot, reason: str) -> None:
         self._lab, self._records, self._lot, self._reason = lab, records, lot, reason
-        self.before = germination.findings(lab, records, lot, germination.in_force(records, lot))
+        self.before = sowing.findings(lab, records, lot, sowing.in_force(records, lot))
         self._test, self._final_day = self.before.test, self.before.test.count_days[-1]
         self._ids = {place.number: place.id for place in self.before.places}
         self._days = {box.name: dict(box.days) for box in self.before.boxes}
@@ -63,7 +63,7 @@ class _Count:
                     outcomes=", ".join(OUTCOMES),
                 )
             )
-        germination.check_day(self._lab, self._test.sown_on, day)
+        sowing.check_day(self._lab, self._test.sown_on, day)
         old = self.of_seed(number)
         settled = is_final(old.outcome, old.day, self._final_day)
         if old.outcome == outcome and (outcome is None or old.day == day or (settled and day > (old.day or 0))):
@@ -112,7 +112,7 @@ class _Count:
             )
         if min(counts.values(), default=0) < 0:
             raise InputError(tr("Replicate {replicate} has a count below zero. Correct it.", replicate=replicate))
-        germination.check_day(self._lab, self._test.sown_on, day)
+        sowing.check_day(self._lab, self._test.sown_on, day)
         new, old = (
             {name: counts.get(name, 0) for name in (*OUTCOMES, *STAINS)},
             self._days[replicate].get(day),
@@ -152,7 +152,7 @@ class _Count:
             records.germination.finish_count(self._test, day)
         if self._corrections:
             records.lots.log(self._lot.id, phrase("Corrected a count"), first_few(self._corrections), reason)
-        germination.update_due(self._lab, records, self._lot)
+        sowing.update_due(self._lab, records, self._lot)
 
     def _correct(self, change: str) -> None:
         reason_for(tr("This changes a finished count ({change}).", change=change), self._reason)
@@ -216,7 +216,7 @@ def finish(lab: Lab, code: str, day: int) -> None:
     with lab.changing(code) as (records, lot):
         count = _Count(lab, records, lot, "")
         test, waiting = count.before.test, count.before.standing.waiting
-        germination.check_day(lab, test.sown_on, day)
+        sowing.check_day(lab, test.sown_on, day)
         if day >= test.count_days[-1] and waiting:
             raise InputError(
                 tr(
@@ -245,7 +245,7 @@ def import_table(lab: Lab, code: str, path: Path, options: ImportOptions, reader
         sown_on = tests[-1].sown_on if tests else options.sown_on
         table = read_outcomes(path, reader or reader_for(lab.settings), lot.code, options.day, sown_on)
         if not tests:
-            germination.start(lab, records, lot, options.sown_on, _sizes(table.counts, options.replicate_seeds))
+            sowing.start(lab, records, lot, options.sown_on, _sizes(table.counts, options.replicate_seeds))
         elif options.sown_on not in (None, tests[-1].sown_on):
             raise InputError(
                 tr("The lot {code!r} has a test already. Change its sowing date apart from the import.", code=lot.code)

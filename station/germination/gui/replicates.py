@@ -4,9 +4,9 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QGridLayout, QScrollArea, QSpinBox, QWidget
 
 from languages import tr
-from station.engines.follow_up import STAINS, Box
-from station.engines.germination import OUTCOMES
-from station.gui.germination.box_grid import OutcomeWords
+from station.germination.analysis.percentages import OUTCOMES
+from station.germination.analysis.progress import STAINS, Box
+from station.germination.gui.box_grid import OutcomeWords
 from station.reports.dossier import FollowUp
 from station.ui.widgets import button, column, label, panel, row
 

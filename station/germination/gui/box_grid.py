@@ -19,7 +19,7 @@ from PyQt6.QtWidgets import (
 )
 
 from languages import tr
-from station.engines.follow_up import UNGERMINATED, is_final
+from station.germination.analysis.progress import UNGERMINATED, is_final
 from station.records.sheets import SeedPlace
 from station.reports.dossier import FollowUp
 from station.ui.widgets import DataTable, button, column, label, panel, row

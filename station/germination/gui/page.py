@@ -9,23 +9,24 @@ from languages import fill_in, tr
 from station.core.lab import Lab
 from station.core.reports.model import Block, Gallery
 from station.core.settings import MAX_COUNT_DAY
-from station.gui.germination.box_grid import BoxGrid
-from station.gui.germination.forms import DatesForm, SowingForm
-from station.gui.germination.replicates import ReplicateCounts
-from station.reports import germination as blocks
+from station.germination.gui.box_grid import BoxGrid
+from station.germination.gui.forms import DatesForm, SowingForm
+from station.germination.gui.replicates import ReplicateCounts
+from station.germination.report import counts as blocks
+from station.germination.workflow import counting, sowing
 from station.reports.dossier import FollowUp
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import choose_table, choose_target
 from station.ui.widgets import button, column, label, panel, row
-from station.workflows import counting, germination, reporting
+from station.workflows import reporting
 
 
 class GerminationPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._bench: germination.Bench | None = None
+        self._bench: sowing.Bench | None = None
         self._due: tuple[int, tuple[int, ...], date | None, int | None] | None = None
         self.start = button(tr("Start the germination test…"), self._sow, "primary")
         self.maps = [button(tr("Sowing map…"), self._save_map) for _ in range(2)]
@@ -67,9 +68,9 @@ class GerminationPage(Page):
         self.setLayout(column(self._stack))
 
     def refresh(self) -> None:
-        self.load(germination.bench, self._show)
+        self.load(sowing.bench, self._show)
 
-    def _show(self, bench: germination.Bench) -> None:
+    def _show(self, bench: sowing.Bench) -> None:
         self._bench, current = bench, bench.current
         self._stack.setCurrentIndex(current is not None)
         for each in self.maps:

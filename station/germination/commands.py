@@ -33,10 +33,10 @@ def sow(
     by: By = None,
 ) -> None:
     """Start a germination test, or a retest."""
-    from station.workflows import germination
+    from station.germination.workflow import sowing
 
     with open_lab(by) as lab:
-        test = germination.sow(
+        test = sowing.sow(
             lab,
             lot,
             sown,
@@ -62,10 +62,10 @@ def reschedule(
     by: By = None,
 ) -> None:
     """Correct the sowing date or the count days."""
-    from station.workflows import germination
+    from station.germination.workflow import sowing
 
     with open_lab(by) as lab:
-        germination.reschedule(lab, lot, sown, parse_numbers(days, "--days"), reason)
+        sowing.reschedule(lab, lot, sown, parse_numbers(days, "--days"), reason)
     say(tr("Changed the dates of {lot}.", lot=lot))
 
 
@@ -81,7 +81,7 @@ def record(
     by: By = None,
 ) -> None:
     """Record the outcome of some seeds. "none" takes it back."""
-    from station.workflows import counting
+    from station.germination.workflow import counting
 
     chosen = parse_numbers(seeds, tr("The list of seeds"))
     with open_lab(by) as lab:
@@ -98,7 +98,7 @@ def tetrazolium(
     by: By = None,
 ) -> None:
     """Record the tetrazolium result of some ungerminated seeds."""
-    from station.workflows import counting
+    from station.germination.workflow import counting
 
     chosen = parse_numbers(seeds, tr("The list of seeds"))
     with open_lab(by) as lab:
@@ -122,7 +122,7 @@ def count(
     by: By = None,
 ) -> None:
     """Record one replicate's count."""
-    from station.workflows import counting
+    from station.germination.workflow import counting
 
     counts = {"normal": normal, "abnormal": abnormal, "hard": hard, "fresh": fresh, "dead": dead}
     counts |= {"tetrazolium_viable": viable, "tetrazolium_not_viable": not_viable}
@@ -134,7 +134,7 @@ def count(
 @app.command()
 def finish(lot: LotCode, day: _Day, by: By = None) -> None:
     """Mark a count as done, so that it is no longer due."""
-    from station.workflows import counting
+    from station.germination.workflow import counting
 
     with open_lab(by) as lab:
         counting.finish(lab, lot, day)
@@ -158,7 +158,7 @@ def import_table(
     The columns are seed, day, outcome and optionally tetrazolium; or replicate, day, seeds, normal,
     abnormal, hard, fresh and dead.
     """
-    from station.workflows import counting
+    from station.germination.workflow import counting
 
     with open_lab(by) as lab:
         changes = counting.import_table(lab, lot, table, counting.ImportOptions(day, sown, seeds, reason), reader)
@@ -168,7 +168,7 @@ def import_table(
 @app.command()
 def show(lot: LotCode, as_json: AsJson = False) -> None:
     """Show the counts so far, and the verdict once they are complete."""
-    from station.reports import germination as blocks
+    from station.germination.report import counts as blocks
     from station.reports.lot import document
     from station.workflows import reporting
 

@@ -7,10 +7,10 @@ from functools import partial
 from languages import phrase, tr
 from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Table, number
 from station.core.text import plural
-from station.engines import follow_up
-from station.engines.follow_up import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
-from station.engines.germination import OUTCOMES, Germination
 from station.engines.grades import GradeAnalysis
+from station.germination.analysis import progress
+from station.germination.analysis.percentages import OUTCOMES, Germination
+from station.germination.analysis.progress import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
 from station.reports import plots
 from station.reports.dossier import FollowUp
 from station.reports.viability import interval
@@ -117,7 +117,7 @@ def against_votes(current: FollowUp, analysis: GradeAnalysis | None) -> list[Vot
     if not (analysis and outcomes):
         return []
     votes = {place.number: analysis.votes[place.number] for place in current.places if place.number in analysis.votes}
-    return follow_up.votes_against_outcomes(votes, outcomes)
+    return progress.votes_against_outcomes(votes, outcomes)
 
 
 def figure(standing: Standing) -> Figure:

@@ -9,11 +9,12 @@ from station import SOFTWARE
 from station.core.lab import Lab, find_lot
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.engines.follow_up import Verdict
-from station.engines.forecast import Outcome, forecast
+from station.germination.analysis.forecast import Outcome, forecast
+from station.germination.analysis.progress import Verdict
+from station.germination.workflow import sowing
 from station.records.learning import StoredForecast
 from station.reports.dossier import FollowUp
-from station.workflows import germination, grading, kin
+from station.workflows import grading, kin
 
 _MOST_LOTS, _MOST_SHOWN = 40, 50
 
@@ -29,7 +30,7 @@ def _looks(lab: Lab, records: Transaction, lot: Lot) -> dict[int, int]:
 
 def _finished(lab: Lab, records: Transaction, lot: Lot) -> FollowUp | None:
     tests = records.germination.tests(lot.id)
-    found = germination.findings(lab, records, lot, tests[-1]) if tests else None
+    found = sowing.findings(lab, records, lot, tests[-1]) if tests else None
     return found if found and found.standing.verdict not in (Verdict.IN_PROGRESS, Verdict.RETEST) else None
 
 

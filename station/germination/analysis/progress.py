@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from station.engines import germination
-from station.engines.germination import OUTCOMES, Germination, Speed
+from station.germination.analysis import percentages
+from station.germination.analysis.percentages import OUTCOMES, Germination, Speed
 
 UNGERMINATED = ("hard", "fresh", "dead")
 """The outcomes that a tetrazolium test may follow."""
@@ -85,14 +85,14 @@ def standing(
     if waiting or not sown:
         return Standing(sown, waiting, by_day, so_far, None, None, minimum_percent, Verdict.IN_PROGRESS)
 
-    result = germination.summarise(final)
+    result = percentages.summarise(final)
     if result.tolerance and not result.tolerance.within:
         verdict = Verdict.RETEST
     elif minimum_percent is None:
         verdict = Verdict.NO_MINIMUM
     else:
         verdict = Verdict.PASS if result.percentages["normal"] >= minimum_percent else Verdict.FAIL
-    speed = germination.speed(list(by_day), [counts["normal"] for counts in by_day.values()], sown)
+    speed = percentages.speed(list(by_day), [counts["normal"] for counts in by_day.values()], sown)
     return Standing(sown, 0, by_day, so_far, result, speed, minimum_percent, verdict)
 
 

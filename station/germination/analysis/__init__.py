@@ -1,0 +1,1 @@
+"""The statistics of germination: arrays in, frozen results out."""

@@ -1,0 +1,1 @@
+"""The germination bench's records."""

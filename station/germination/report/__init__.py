@@ -1,0 +1,1 @@
+"""Germination as report blocks and as JSON."""

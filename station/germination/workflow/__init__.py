@@ -1,0 +1,1 @@
+"""Sowing, counting and forecasting."""
