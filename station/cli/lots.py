@@ -130,8 +130,8 @@ def list_lots(
 def show(lot: LotCode, as_json: AsJson = False) -> None:
     """Show a lot's results so far."""
     from station.reports import lot as lot_report
-    from station.reports import viability
     from station.workflows import lots, reporting
+    from station.xray.report import viability
 
     with open_lab() as lab:
         dossier, step = reporting.dossier(lab, lot), lots.status(lab, lot).step

@@ -13,7 +13,7 @@ import typer
 import languages
 from languages import tr
 from station import SOFTWARE
-from station.cli import grades, learning, lots, rules, safekeeping, xray
+from station.cli import lots, rules, safekeeping
 from station.core.errors import InputError
 from station.core.failures import explain
 from station.germination import commands as germination
@@ -21,13 +21,14 @@ from station.lightbox.commands import camera, cultivar
 from station.trials import commands as trials
 from station.ui.commands.common import group, progress_bar
 from station.ui.commands.output import say, warn
+from station.xray.commands import grades, sheets, suggestions
 from station.yam.commands import gauges, line, shapes
 
 _DEFECT = 70
 
 app = group("Seedlab, an inspection station for seed laboratories. With no command it opens the window.")
 app.add_typer(lots.app, name="lot")
-app.add_typer(xray.app, name="xray")
+app.add_typer(sheets.app, name="xray")
 app.add_typer(grades.app, name="grades")
 app.add_typer(germination.app, name="germination")
 app.add_typer(camera.app, name="lightbox")
@@ -47,11 +48,11 @@ for command in (safekeeping.backup, safekeeping.restore, safekeeping.verify, saf
 line.app.command()(gauges.gauge)
 line.app.command()(shapes.training)
 line.app.command()(shapes.correct)
-xray.app.command()(learning.learn)
-xray.app.command()(learning.suggest)
-grades.app.command()(learning.assist)
-grades.app.command()(learning.withdraw_assisted)
-germination.app.command()(learning.forecast)
+sheets.app.command()(suggestions.learn)
+sheets.app.command()(suggestions.suggest)
+grades.app.command()(suggestions.assist)
+grades.app.command()(suggestions.withdraw_assisted)
+germination.app.command()(suggestions.forecast)
 
 
 @app.callback(invoke_without_command=True, no_args_is_help=False)

@@ -11,14 +11,14 @@ from station.core.lab import Lab
 from station.core.reports.model import Block, Paragraph
 from station.core.tables.account import Reader
 from station.core.text import parse_numbers
-from station.engines.mixture import Constraint
-from station.reports import viability as sound_share
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form, choose_table
 from station.ui.widgets import DecimalField, button, column, name_box, offer, row
-from station.workflows import suggesting, viability
+from station.xray.analysis.mixture import Constraint
+from station.xray.report import viability as sound_share
+from station.xray.workflow import suggesting, viability
 from station.yam.files import read_measured
 from station.yam.workflow import planning, shapes
 

@@ -14,8 +14,9 @@ from station.ui.blocks import BlocksView
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, panel, row
-from station.workflows import grading, reporting
+from station.workflows import reporting
 from station.workflows.lots import Step
+from station.xray.workflow import grading
 
 
 class ReportPage(Page):

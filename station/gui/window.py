@@ -19,13 +19,13 @@ from station.gui.report import ReportPage
 from station.gui.rule_offers import RuleOffers
 from station.gui.settings import SettingsPage
 from station.gui.status_strip import StatusStrip
-from station.gui.xray.page import XrayPage
 from station.lightbox.gui.page import LightboxPage
 from station.trials.gui.page import TrialsPage
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row
 from station.workflows import lots
 from station.workflows.lots import Status, Step
+from station.xray.gui.page import XrayPage
 from station.yam.gui.machine import Machine
 from station.yam.gui.page import LinePage
 

@@ -10,15 +10,15 @@ from calibration.cultivar.card import ModelCard
 from languages import tr
 from station.core.records.lots import Event, Lot
 from station.core.settings import LabIdentity, SpeciesRules
-from station.engines.grades import GradeAnalysis
 from station.germination.analysis.progress import Box, Standing
 from station.germination.records.counts import GerminationTest, SeedOutcome
 from station.lightbox.analysis import Purity
 from station.lightbox.records.captures import StoredCapture, StoredModel
 from station.lightbox.records.purity import PurityTest, SeedRead
-from station.records.grades import GivenGrade
-from station.records.learning import StoredForecast
-from station.records.sheets import Seed, SeedPlace, Sheet
+from station.xray.analysis.grades import GradeAnalysis
+from station.xray.records.grades import GivenGrade
+from station.xray.records.learning import StoredForecast
+from station.xray.records.sheets import Seed, SeedPlace, Sheet
 from station.yam.results import LineFacts
 
 _LARGE = 1.7

@@ -24,9 +24,9 @@ from station.core.reports.model import (
 from station.core.text import first_few, plural
 from station.germination.report import counts
 from station.lightbox.report import purity
-from station.records.grades import CONFIRMED, any_assisted
-from station.reports import learning, seeds, viability
 from station.reports.dossier import Dossier
+from station.xray.records.grades import CONFIRMED, any_assisted
+from station.xray.report import learning, seeds, viability
 from station.yam.report import line
 
 HISTORY = phrase("Who did what")

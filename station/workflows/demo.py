@@ -22,7 +22,8 @@ from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, forecasting, sowing
 from station.lightbox import demo as lightbox
 from station.trials import demo as trials
-from station.workflows import grading, importing, lots, reporting, sheets, suggesting
+from station.workflows import lots, reporting
+from station.xray.workflow import grading, importing, sheets, suggesting
 from station.yam import demo as line
 
 FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"

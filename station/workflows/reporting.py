@@ -13,14 +13,15 @@ from station.core.records.outputs import write_output
 from station.core.reports import formats
 from station.core.settings import SPECIES_FILE
 from station.core.text import plural, tidy
-from station.engines.grades import GradeAnalysis
 from station.germination.workflow import forecasting, sowing
 from station.lightbox.workflow import results
-from station.records.grades import ASSISTED, GivenGrade
-from station.reports import changes, seeds
+from station.reports import changes
 from station.reports import lot as lot_report
 from station.reports.dossier import Dossier, SheetSeeds
-from station.workflows import grading, numbering, viability
+from station.xray.analysis.grades import GradeAnalysis
+from station.xray.records.grades import ASSISTED, GivenGrade
+from station.xray.report import seeds
+from station.xray.workflow import grading, numbering, viability
 from station.yam.workflow import tally
 
 
@@ -45,7 +46,7 @@ def dossier(lab: Lab, code: str) -> Dossier:
     history.sort(key=lambda event: datetime.fromisoformat(event.recorded_at))
 
     def numbered_picture(content: SheetSeeds) -> bytes:
-        from station.workflows.sheets import numbered_picture
+        from station.xray.workflow.sheets import numbered_picture
 
         return numbered_picture(lab, content)
 

@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from drivers.xray import exports
-from station.workflows.radiographs import survey
+from station.xray.workflow.radiographs import survey
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared/data/xray/radiographs"
 

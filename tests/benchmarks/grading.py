@@ -18,9 +18,10 @@ from drivers.simulators.xray import draw_sheet, export_dicom
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
 from station.gui.application import start_qt
-from station.gui.xray.session import SessionScreen
 from station.ui.desk import Desk
-from station.workflows import grading, importing, lots, sheets
+from station.workflows import lots
+from station.xray.gui.session import SessionScreen
+from station.xray.workflow import grading, importing, sheets
 
 DETECTOR = (2368, 2340)
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from station.core.tables.account import Reader
 from station.trials.demo import write_rows
-from station.workflows import suggesting
-from station.workflows.assisting import GALLERY_SEEDS
+from station.xray.workflow import suggesting
+from station.xray.workflow.assisting import GALLERY_SEEDS
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data/xray/radiographs"
 

@@ -8,9 +8,9 @@ import time
 import numpy as np
 from scipy.stats import binom
 
-from station.engines import mixture, viability
-from station.engines.mixture import Constraint
-from station.engines.votes import Tally
+from station.xray.analysis import mixture, viability
+from station.xray.analysis.mixture import Constraint
+from station.xray.analysis.votes import Tally
 
 LOTS, SEEDS = 500, 400
 SHARES = (0.01, 0.05, 0.3, 0.6, 0.83, 0.95, 0.99)

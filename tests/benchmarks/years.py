@@ -19,7 +19,8 @@ from station.core.lab import DATABASE, Lab
 from station.core.records import schema
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, sowing
-from station.workflows import demo, grading, importing, lots, reporting, sheets
+from station.workflows import demo, lots, reporting
+from station.xray.workflow import grading, importing, sheets
 
 START = """
 from PyQt6.QtTest import QTest

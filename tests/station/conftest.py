@@ -22,7 +22,8 @@ from station.core.lab import Lab
 from station.core.records.lots import LotDetails
 from station.lightbox.demo import calibrate
 from station.lightbox.workflow.rig import open_camera
-from station.workflows import demo, importing, lots, sheets, suggesting
+from station.workflows import demo, lots
+from station.xray.workflow import importing, sheets, suggesting
 from station.yam.workflow import shapes, training
 
 

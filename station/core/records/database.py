@@ -18,10 +18,10 @@ from station.core.records.store import replacing
 from station.germination.records.counts import GerminationRecords
 from station.lightbox.records.captures import LightboxRecords
 from station.lightbox.records.purity import PurityRecords
-from station.records.grades import GradeRecords
-from station.records.learning import LearningRecords
-from station.records.sheets import SheetRecords
 from station.trials.records import TrialRecords
+from station.xray.records.grades import GradeRecords
+from station.xray.records.learning import LearningRecords
+from station.xray.records.sheets import SheetRecords
 from station.yam.records.line import LineRecords
 
 _MIGRATIONS = Path(__file__).parent / "migrations"

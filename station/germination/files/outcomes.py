@@ -11,8 +11,8 @@ from station.core.tables.cells import Row
 from station.core.tables.sorting import RowRules
 from station.core.tables.table import Subject, Table
 from station.core.text import fold
-from station.files.grades import SEED_HEADINGS
 from station.germination.files.count_days import CountDays
+from station.xray.files.grades import SEED_HEADINGS
 
 _OUTCOMES = {
     "normal": ("normal seedling", "normal seedlings", "normais", "plântula normal", "plântulas normais"),

@@ -20,9 +20,9 @@ from PyQt6.QtWidgets import (
 
 from languages import tr
 from station.germination.analysis.progress import UNGERMINATED, is_final
-from station.records.sheets import SeedPlace
 from station.reports.dossier import FollowUp
 from station.ui.widgets import DataTable, button, column, label, panel, row
+from station.xray.records.sheets import SeedPlace
 
 _COLOURS = {"normal": "#bfe6cb", "abnormal": "#fbe3a8", "hard": "#d9d2ee", "fresh": "#c4e0f3", "dead": "#e6c3bf"}
 

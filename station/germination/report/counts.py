@@ -7,13 +7,13 @@ from functools import partial
 from languages import phrase, tr
 from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Table, number
 from station.core.text import plural
-from station.engines.grades import GradeAnalysis
 from station.germination.analysis import progress
 from station.germination.analysis.percentages import OUTCOMES, Germination
 from station.germination.analysis.progress import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
-from station.reports import plots
 from station.reports.dossier import FollowUp
-from station.reports.viability import interval
+from station.xray.analysis.grades import GradeAnalysis
+from station.xray.report import plots
+from station.xray.report.viability import interval
 
 _TITLE = phrase("Germination test")
 

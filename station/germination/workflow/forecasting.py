@@ -12,9 +12,9 @@ from station.core.records.lots import Lot
 from station.germination.analysis.forecast import Outcome, forecast
 from station.germination.analysis.progress import Verdict
 from station.germination.workflow import sowing
-from station.records.learning import StoredForecast
 from station.reports.dossier import FollowUp
-from station.workflows import grading, kin
+from station.xray.records.learning import StoredForecast
+from station.xray.workflow import earlier_lots, grading
 
 _MOST_LOTS, _MOST_SHOWN = 40, 50
 
@@ -53,7 +53,7 @@ def make(lab: Lab, code: str) -> None:
         if not lot.grading_closed or _finished(lab, records, lot):
             return
         seen, history = Counter(_looks(lab, records, lot).values()), dict[str, Outcome]()
-        for earlier in kin.closed_lots(lab, lot.species, simulated=lot.simulated):
+        for earlier in earlier_lots.closed_lots(lab, lot.species, simulated=lot.simulated):
             if (
                 len(history) < _MOST_LOTS
                 and earlier.scheme == lot.scheme

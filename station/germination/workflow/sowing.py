@@ -15,9 +15,9 @@ from station.core.text import number_ranges, plural, reason_for, tidy
 from station.germination.analysis import progress
 from station.germination.analysis.progress import STAINS, Box
 from station.germination.records.counts import GerminationTest, SeedOutcome
-from station.records.sheets import SeedPlace
 from station.reports.dossier import FollowUp
-from station.workflows import numbering
+from station.xray.records.sheets import SeedPlace
+from station.xray.workflow import numbering
 
 MAX_REPLICATES = 64
 MAX_REPLICATE_SEEDS = 10_000

@@ -30,8 +30,8 @@ from station.core.reports.model import (
     percent,
 )
 from station.core.statistics.estimate import Estimate, from_share
-from station.reports import plots
-from station.reports.viability import interval
+from station.xray.report import plots
+from station.xray.report.viability import interval
 
 
 def accuracy(card: ModelCard) -> Estimate:

@@ -11,7 +11,7 @@ from station.core.text import plural
 from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
 from station.lightbox.report import cultivar
 from station.reports.dossier import PurityFindings
-from station.reports.viability import interval
+from station.xray.report.viability import interval
 
 _TITLE = phrase("Cultivar purity")
 _GALLERY = 36

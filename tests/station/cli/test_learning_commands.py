@@ -18,7 +18,7 @@ def test_assisted_grading_and_the_forecast(seedlab, demo_folder, tmp_path, monke
         def readline(self):
             return "y" if "Are all" in questions[-1] else "full"
 
-    monkeypatch.setattr("station.cli.learning.warn", (questions := []).append)
+    monkeypatch.setattr("station.xray.commands.suggestions.warn", (questions := []).append)
     monkeypatch.setattr("sys.stdin", Answers())
     assert "50 of 50" in seedlab("grades", "assist", "DEMO-3", "--picture", tmp_path / "g.png").out
     assert len(questions) < 25 and "closed" in seedlab("germination", "forecast", "DEMO-3", status=2).err

@@ -13,7 +13,8 @@ import pytest
 from station.core.errors import RecordsError
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
-from station.workflows import grading, lots, reporting, safekeeping
+from station.workflows import lots, reporting, safekeeping
+from station.xray.workflow import grading
 
 
 @pytest.fixture

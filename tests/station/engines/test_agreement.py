@@ -4,8 +4,8 @@ import json
 import numpy as np
 import pytest
 
-from station.engines import agreement
-from station.engines.votes import NO_VOTE
+from station.xray.analysis import agreement
+from station.xray.analysis.votes import NO_VOTE
 
 
 def reference(shared, name):

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 from station.core.errors import InputError
-from station.engines import mixture, viability
-from station.engines.mixture import Constraint
-from station.engines.votes import NO_VOTE, Tally
+from station.xray.analysis import mixture, viability
+from station.xray.analysis.mixture import Constraint
+from station.xray.analysis.votes import NO_VOTE, Tally
 
 PAPER = Tally.from_counts([303, 30, 13, 54])
 

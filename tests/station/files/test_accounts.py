@@ -12,10 +12,10 @@ import pytest
 from station.core import settings
 from station.core.errors import TableError
 from station.core.tables.account import IGNORE, USE, Fate, Kind, QuestionError, Reader
-from station.files.grades import read_grades
 from station.germination.files.outcomes import read_outcomes
 from station.trials.files.columns import Choice, open_sheet
 from station.trials.files.observations import read_trial
+from station.xray.files.grades import read_grades
 from station.yam.files import read_measured
 
 PLAIN = Reader("cp1252")

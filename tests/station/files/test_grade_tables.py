@@ -5,7 +5,7 @@ from station.core import settings
 from station.core.errors import TableError
 from station.core.tables import grids
 from station.core.tables.account import Reader
-from station.files.grades import read_grades
+from station.xray.files.grades import read_grades
 
 EXPECTED = {("1", "João"): "full", ("1", "Conceição"): "partially full", ("2", "João"): "empty"}
 

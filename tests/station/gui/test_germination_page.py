@@ -3,7 +3,7 @@ from datetime import date
 from PyQt6.QtCore import Qt
 
 from station.germination.workflow import sowing
-from station.workflows import sheets
+from station.xray.workflow import sheets
 
 
 def test_replicates_out_of_tolerance_lead_to_a_retest(operator, window, lab, clock):

@@ -4,8 +4,9 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLineEdit
 
 from station.core.lab import Lab
-from station.gui.xray.session import SessionScreen
-from station.workflows import grading, lots
+from station.workflows import lots
+from station.xray.gui.session import SessionScreen
+from station.xray.workflow import grading
 
 
 def test_galleries_come_before_the_doubtful_seeds(demo_folder, operator, window, lab):

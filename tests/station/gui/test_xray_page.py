@@ -6,8 +6,9 @@ from PyQt6.QtGui import QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QApplication
 
 from station.core import configuration
-from station.gui.xray.sheet_view import Tool
-from station.workflows import grading, reporting, sheets
+from station.workflows import reporting
+from station.xray.gui.sheet_view import Tool
+from station.xray.workflow import grading, sheets
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

@@ -15,7 +15,8 @@ from station.core.records import backends
 from station.core.records.database import Database
 from station.core.records.lots import LotDetails
 from station.lightbox.workflow import rig
-from station.workflows import importing, lots
+from station.workflows import lots
+from station.xray.workflow import importing
 from tests.station.conftest import running_postgres
 
 

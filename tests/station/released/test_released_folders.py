@@ -11,7 +11,8 @@ from station.germination.workflow import forecasting
 from station.lightbox.workflow import purity
 from station.lightbox.workflow.rig import open_camera
 from station.trials.workflow import recording
-from station.workflows import lots, reporting, safekeeping, sheets, suggesting
+from station.workflows import lots, reporting, safekeeping
+from station.xray.workflow import sheets, suggesting
 from station.yam import demo
 from station.yam.workflow import shapes, tally
 

@@ -29,7 +29,8 @@ from station.lightbox.workflow.rig import open_camera
 from station.trials import demo as trials
 from station.trials.files.columns import Choice
 from station.trials.workflow import recording
-from station.workflows import grading, importing, lots, reporting, sheets, suggesting
+from station.workflows import lots, reporting
+from station.xray.workflow import grading, importing, sheets, suggesting
 from station.yam import demo as line
 
 

@@ -9,8 +9,10 @@ import pytest
 from station.core import configuration
 from station.core.reports import formats
 from station.germination.workflow import counting, sowing
-from station.reports import lot, seeds
-from station.workflows import grading, lots, reporting
+from station.reports import lot
+from station.workflows import lots, reporting
+from station.xray.report import seeds
+from station.xray.workflow import grading
 
 TRICKY = '=HYPERLINK("x") #panic() *a* $b$ <i>'
 

@@ -15,7 +15,8 @@ from station.core.lab import Lab
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import references
 from station.lightbox.workflow.rig import open_camera
-from station.workflows import grading, importing, lots, reporting, sheets
+from station.workflows import lots, reporting
+from station.xray.workflow import grading, importing, sheets
 from station.yam.analysis.cut_plan import Order
 from station.yam.workflow import planning, shapes, tally
 from tests.line_rig import Rig

@@ -6,7 +6,8 @@ from station.core.errors import InputError, ReasonNeededError, TableError
 from station.germination.analysis.progress import Verdict
 from station.germination.workflow import counting, sowing
 from station.germination.workflow.counting import ImportOptions
-from station.workflows import importing, lots, reporting, seed_edits
+from station.workflows import lots, reporting
+from station.xray.workflow import importing, seed_edits
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

@@ -2,7 +2,8 @@ import pytest
 
 from station.core import configuration
 from station.core.errors import InputError, ReasonNeededError, SettingsError, TableError
-from station.workflows import grading, reporting, sheets
+from station.workflows import reporting
+from station.xray.workflow import grading, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

@@ -11,7 +11,8 @@ from drivers.xray.exports import read
 from drivers.xray.watch import ExportWatcher
 from station.core.errors import DuplicateError, InputError
 from station.core.records.lots import LotDetails
-from station.workflows import importing, lots, sheets
+from station.workflows import lots
+from station.xray.workflow import importing, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

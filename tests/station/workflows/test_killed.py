@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from station.core.records.lots import LotDetails
-from station.workflows import grading, importing, lots, safekeeping, sheets
+from station.workflows import lots, safekeeping
+from station.xray.workflow import grading, importing, sheets
 from station.yam.workflow import shapes
 from tests.station.workflows import busy
 

@@ -7,8 +7,9 @@ from station.core.errors import InputError
 from station.core.lab import Lab
 from station.germination.workflow import forecasting
 from station.reports import lot as lot_report
-from station.workflows import assisting, demo, grading, reporting, suggesting
-from station.workflows.assisting import AssistedSession
+from station.workflows import demo, reporting
+from station.xray.workflow import assisting, grading, suggesting
+from station.xray.workflow.assisting import AssistedSession
 from tests.benchmarks import forecasts, suggestions
 
 

@@ -6,8 +6,9 @@ from station.core import configuration
 from station.core.errors import InputError, SettingsError
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, sowing
-from station.workflows import grading, importing, lots, reporting, sheets
+from station.workflows import lots, reporting
 from station.workflows.lots import Step
+from station.xray.workflow import grading, importing, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

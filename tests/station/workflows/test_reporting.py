@@ -4,7 +4,8 @@ import pytest
 
 from station.core import configuration
 from station.core.errors import InputError
-from station.workflows import grading, lots, reporting, sheets
+from station.workflows import lots, reporting
+from station.xray.workflow import grading, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

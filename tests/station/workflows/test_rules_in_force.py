@@ -10,7 +10,8 @@ from station.core.errors import InputError, RecordsError, StaleError
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting
-from station.workflows import backups, importing, lots, reporting
+from station.workflows import backups, lots, reporting
+from station.xray.workflow import importing
 
 PACKAGED = settings.default_text("species.toml")
 MAIZE = '\n[species."Zea mays"]\nminimum_germination = 85\n'

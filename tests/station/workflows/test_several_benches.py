@@ -16,7 +16,8 @@ from station.core.errors import RecordsError
 from station.core.lab import Lab
 from station.core.records import backends, schema
 from station.core.records.lots import LotDetails
-from station.workflows import grading, importing, lots, reporting, sheets
+from station.workflows import lots, reporting
+from station.xray.workflow import grading, importing, sheets
 
 
 def grade_all(lab, name):

@@ -8,7 +8,7 @@ from drivers.xray.radiograph import Reading
 from drivers.xray.watch import ExportWatcher
 from station.core.errors import DuplicateError
 from station.lightbox.workflow import trays
-from station.workflows import importing, sheets
+from station.xray.workflow import importing, sheets
 
 MM_PER_PIXEL = {
     "source_distances.dcm": 0.025,

@@ -1,1 +1,0 @@
-"""Statistics of a lot: arrays in, frozen results out."""

@@ -1,1 +1,0 @@
-"""Users' tables, from bytes to rows."""

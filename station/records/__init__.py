@@ -1,1 +1,0 @@
-"""The database, its migrations and the file store."""

@@ -1,0 +1,1 @@
+"""The statistics of grades: arrays in, frozen results out."""

@@ -1,0 +1,1 @@
+"""``seedlab xray``, ``grades`` and ``viability``."""

@@ -1,0 +1,291 @@
+"""``seedlab xray``: radiographs, sheets and their seeds."""
+
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from languages import tr
+from station.core.errors import InputError
+from station.core.reports.model import Cell, Facts, Table, number
+from station.core.text import number_ranges, parse_numbers, plural
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
+from station.ui.commands.output import print_blocks, print_json, say, warn
+
+if TYPE_CHECKING:
+    from station.xray.workflow.importing import Imported
+
+app = group("Import radiographs, and check the seeds found in them.")
+
+_Sheet = Annotated[int, typer.Argument(help="The sheet's number.")]
+_Seed = Annotated[int, typer.Argument(help="The seed's number.")]
+_Pixels = Annotated[float, typer.Argument(help="In pixels from the top left.")]
+_Sheets = Annotated[str | None, typer.Option(help="Such as 1,3-5. [default: all]")]
+
+
+@app.command()
+def inspect(
+    image: Path,
+    overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG."), OUTPUT] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read an export and find its seeds, without storing anything."""
+    from station.xray.workflow import radiographs
+
+    found = radiographs.inspect(image, overlay)
+    if as_json:
+        print_json(found)
+        return
+    scale, seeds = found["mm_per_pixel"], found["seeds"]
+    facts = {
+        tr("Image"): tr(
+            "{format}, {width} × {height} pixels, {frames}",
+            format=found["format"],
+            width=found["width"],
+            height=found["height"],
+            frames=plural(found["frames"], "frame"),
+        ),
+        tr("Stored values"): tr("{min:g} to {max:g}, mean {mean:g}").format(**found["stored"]),
+        tr("Scale"): tr(
+            "{across:g} × {down:g} mm per pixel ({scale_source})",
+            across=scale[0],
+            down=scale[1],
+            scale_source=found["scale_source"],
+        )
+        if scale
+        else "unknown",
+        tr("Seeds"): str(len(seeds)),
+        tr("Cut by the frame"): number_ranges(seed["number"] for seed in seeds if seed["cut_by_frame"]) or "none",
+    }
+    print_blocks([Facts(list(facts.items()))])
+
+
+@app.command("import")
+def import_images(lot: LotCode, images: list[Path], by: By = None, as_json: AsJson = False) -> None:
+    """Store exports as sheets and number their seeds. All files go in, or none."""
+    from station.xray.workflow import importing
+
+    with open_lab(by) as lab, progress_bar(tr("Finding seeds")) as progress:
+        imported = importing.import_files(lab, lot, images, progress)
+    print_json(asdict(imported)) if as_json else _tell(imported)
+
+
+@app.command()
+def watch(
+    lot: LotCode,
+    folder: Annotated[Path | None, typer.Argument(help="[default: xray.export_folder in the settings]")] = None,
+    existing: Annotated[bool, typer.Option("--existing", help="Also take the files that are there already.")] = False,
+    sheets: Annotated[int | None, typer.Option(min=1, help="Stop after this many sheets.")] = None,
+    by: By = None,
+) -> None:
+    """Import each new export as soon as it is whole, until Ctrl+C."""
+    from station.workflows import lots
+    from station.xray.workflow import importing
+
+    with open_lab(by) as lab:
+        lots.status(lab, lot)
+        if not (folder or lab.settings.xray.export_folder):
+            raise InputError(tr("No export folder is set. Give one after the lot's code."))
+        watcher = importing.watch(lab, folder or Path(lab.settings.xray.export_folder), take_existing=existing)
+        warn(
+            tr(
+                "Watching {folder}. Left alone: {files}. Ctrl+C stops.",
+                folder=watcher.folder,
+                files=plural(watcher.left_alone, "earlier file"),
+            )
+        )
+        taken = 0
+        try:
+            while sheets is None or taken < sheets:
+                time.sleep(0.25)
+                _tell(imported := importing.import_arrivals(lab, lot, watcher))
+                taken += len(imported.sheets)
+        except KeyboardInterrupt:
+            return
+
+
+def _tell(imported: "Imported") -> None:
+    for sheet in imported.sheets:
+        numbered = tr(", numbered from {first_seed}", first_seed=sheet.first_seed) if sheet.seeds else ""
+        say(
+            tr(
+                "Sheet {sheet}, {file}: {seeds}{numbered}.",
+                sheet=sheet.sheet,
+                file=sheet.file,
+                seeds=plural(sheet.seeds, "seed"),
+                numbered=numbered,
+            )
+        )
+    for notice in imported.notices:
+        warn(notice)
+
+
+@app.command()
+def seeds(
+    lot: LotCode,
+    sheet: _Sheet,
+    overlay: Annotated[Path | None, typer.Option(help="Write the numbered sheet to this PNG."), OUTPUT] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a sheet's seeds with their measurements."""
+    from station.xray.workflow import sheets
+
+    with open_lab() as lab:
+        content = sheets.one(lab, lot, sheet)
+        if overlay:
+            sheets.save_picture(lab, content, overlay)
+    flags, unit = content.flags, content.unit
+    if as_json:
+        fields, sizes = (
+            ("number", "x", "y", "row", "column", "density", "fill", "cut_by_frame"),
+            (f"length_{unit}", f"width_{unit}", f"area_{unit}2"),
+        )
+        listed = [
+            {name: getattr(s, name) for name in fields} | dict(zip(sizes, content.size(s), strict=True))
+            for s in content.seeds
+        ]
+        print_json({"sheet": sheet, "numbers_fixed": content.sheet.numbers_fixed, "seeds": listed})
+        return
+    rows: list[list[Cell]] = [
+        [
+            s.number,
+            s.row,
+            s.column,
+            round(s.x),
+            round(s.y),
+            *(number(value, 2) for value in (*content.size(s), s.density, s.fill)),
+            flags.get(s.id, ""),
+        ]
+        for s in content.seeds
+    ]
+    columns = [
+        tr("Seed"),
+        tr("Row"),
+        tr("Column"),
+        "x",
+        "y",
+        tr("Length, {unit}", unit=unit),
+        tr("Width, {unit}", unit=unit),
+        tr("Area, {unit}²", unit=unit),
+        tr("Density"),
+        tr("Fill"),
+        tr("Flag"),
+    ]
+    note = "" if content.sheet.numbers_fixed else tr("The numbers are provisional until the sheet is confirmed.")
+    print_blocks(
+        [Table(tr("Sheet {sheet}, {file_name}", sheet=sheet, file_name=content.sheet.file_name), columns, rows, note)]
+    )
+
+
+@app.command()
+def confirm(lot: LotCode, sheets: _Sheets = None, by: By = None) -> None:
+    """Confirm that the seeds are rightly marked. This fixes their numbers."""
+    from station.xray.workflow.sheets import confirm
+
+    with open_lab(by) as lab:
+        confirmed = confirm(lab, lot, parse_numbers(sheets, "--sheets"))
+    say(tr("Sheets confirmed now: {confirmed}.", confirmed=number_ranges(confirmed) or "none"))
+
+
+@app.command()
+def withdraw(lot: LotCode, sheet: _Sheet, reason: Reason = "", by: By = None) -> None:
+    """Take a sheet and its seeds out of every result."""
+    from station.xray.workflow import sheets
+
+    with open_lab(by) as lab:
+        sheets.withdraw(lab, lot, sheet, reason)
+    say(tr("Withdrew sheet {sheet}.", sheet=sheet))
+
+
+@app.command()
+def scale(
+    lot: LotCode,
+    sheets: _Sheets = None,
+    shelf: Annotated[float | None, typer.Option(help="The shelf's magnification.")] = None,
+    pitch_mm: Annotated[
+        float | None, typer.Option(help="The detector's pixel pitch, if file and settings lack it.")
+    ] = None,
+    length_mm: Annotated[float | None, typer.Option(help="The real length of an object among the seeds.")] = None,
+    length_px: Annotated[float | None, typer.Option(help="Its length in the image.")] = None,
+    by: By = None,
+) -> None:
+    """Set the scale from the shelf's magnification, or from a known length."""
+    from station.xray.workflow.sheets import of_lot, scale_from_length, scale_from_shelf
+
+    with open_lab(by) as lab:
+        chosen = parse_numbers(sheets, "--sheets") or [content.sheet.number for content in of_lot(lab, lot)]
+        if shelf is not None and length_mm is None and length_px is None:
+            scale_from_shelf(lab, lot, chosen, shelf, pitch_mm)
+        elif shelf is None and length_mm is not None and length_px is not None:
+            scale_from_length(lab, lot, chosen, length_px, length_mm)
+        else:
+            raise InputError(tr("Give either --shelf, or both --length-mm and --length-px."))
+    say(tr("Sheets with a new scale: {sheets}.", sheets=number_ranges(set(chosen)) or "none"))
+
+
+@app.command()
+def add(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason = "", by: By = None) -> None:
+    """Mark a seed that was missed."""
+    from station.xray.workflow import seed_edits
+
+    with open_lab(by) as lab:
+        say(tr("Added: {name}.", name=seed_edits.add(lab, lot, sheet, x, y, reason)))
+
+
+@app.command()
+def remove(lot: LotCode, seed: _Seed, reason: Reason = "", by: By = None) -> None:
+    """Remove a mark that is not a seed. Until the sheet is confirmed, later numbers close up."""
+    from station.xray.workflow import seed_edits
+
+    with open_lab(by) as lab:
+        say(tr("Removed: {name}.", name=seed_edits.remove(lab, lot, *seed_edits.locate(lab, lot, seed), reason)))
+
+
+@app.command()
+def restore(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason = "", by: By = None) -> None:
+    """Bring back the seed that was removed at a point."""
+    from station.xray.workflow import seed_edits
+
+    with open_lab(by) as lab:
+        say(tr("Restored: {name}.", name=seed_edits.restore(lab, lot, sheet, x, y, reason)))
+
+
+@app.command()
+def split(
+    lot: LotCode,
+    seed: _Seed,
+    at: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="X Y", help="Where they touch. [default: the centre]"),
+    ] = None,
+    reason: Reason = "",
+    by: By = None,
+) -> None:
+    """Split a mark that covers two seeds."""
+    from station.xray.workflow import seed_edits
+
+    with open_lab(by) as lab:
+        say(tr("Split: {name}.", name=seed_edits.split(lab, lot, *seed_edits.locate(lab, lot, seed), at, reason)))
+
+
+@app.command()
+def move(lot: LotCode, seed: _Seed, x: _Pixels, y: _Pixels, reason: Reason = "", by: By = None) -> None:
+    """Move a mark onto its seed."""
+    from station.xray.workflow import seed_edits
+
+    with open_lab(by) as lab:
+        say(tr("Moved: {name}.", name=seed_edits.move(lab, lot, *seed_edits.locate(lab, lot, seed), x, y, reason)))
+
+
+@app.command("map")
+def sowing_map(
+    lot: LotCode, out: Annotated[Path, typer.Option(help="The PDF to write."), OUTPUT], by: By = None
+) -> None:
+    """Write the numbered sowing map. This fixes the seed numbers."""
+    from station.workflows import reporting
+
+    with open_lab(by) as lab:
+        reporting.save_sowing_map(lab, lot, out)
+    say(tr("Wrote the sowing map to {out}.", out=out))

@@ -1,0 +1,128 @@
+"""The X-ray result, once grading is closed: figures, disputed seeds and the Gibbs sampler."""
+
+from functools import partial
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
+
+from languages import tr
+from station.core.reports.model import Block, Paragraph
+from station.germination.workflow import forecasting
+from station.reports import lot as lot_report
+from station.reports.dossier import Dossier
+from station.ui.blocks import BlocksView, drawn
+from station.ui.desk import Desk, Page
+from station.ui.widgets import DataTable, button, column, label, panel, row
+from station.workflows import reporting
+from station.workflows.lots import Step
+from station.xray.analysis.mixture import Constraint
+from station.xray.gui.seed_view import LoadedSheet, SeedViewer
+from station.xray.report import learning
+from station.xray.report import viability as blocks
+from station.xray.workflow import viability
+
+
+class ResultTab(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._dossier: Dossier | None = None
+        self._loaded: tuple[int, LoadedSheet] | None = None
+        self.summary, self.sampled = BlocksView(), BlocksView()
+        self.disputed, self.viewer = DataTable(), SeedViewer()
+        self.disputed.itemSelectionChanged.connect(self._show_seed)
+        self.constraint = QComboBox()
+        self.constraint.addItem(tr("p1 < 0.5 < p2, as in the report"), Constraint.HALF)
+        self.constraint.addItem(tr("Only p1 < p2, which misleads on very good lots"), Constraint.ORDERED)
+        self.sample = button(tr("Run the Gibbs sampler"), self._sample)
+
+        looks = panel(column((self.viewer.place, 1), self.viewer.caption, self.viewer), width=280)
+        controls = row(label(tr("Constraint")), self.constraint, self.sample, None)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(panel(column(self.summary, margin=10)), tr("Summary"))
+        self.tabs.addTab(panel(row((self.disputed, 1), (self.viewer.enlarged, 1), looks, margin=10, spacing=12)), "")
+        self.forecast = BlocksView()
+        self.tabs.addTab(panel(column(self.forecast, margin=10)), tr("Forecast"))
+        self.tabs.currentChanged.connect(self._show_forecast)
+        self.tabs.addTab(panel(column(controls, self.sampled, margin=10)), tr("Advanced"))
+
+        self._why = label(role="quiet")
+        self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._to_grading = button(tr("Go to grading"), lambda: desk.step_wanted.emit(Step.GRADE))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(panel(column(None, self._why, row(None, self._to_grading, None), None, spacing=14)))
+        self._stack.addWidget(self.tabs)
+        self.setLayout(column(self._stack, margin=6))
+
+    def refresh(self) -> None:
+        self.load(reporting.dossier, self._show, slow=True)
+
+    def forget(self) -> None:
+        self._dossier = self._loaded = None
+        self._why.setText(tr("Loading…"))
+        self._stack.setCurrentIndex(0)
+        self.summary.show_blocks([])
+
+    def _show(self, dossier: Dossier) -> None:
+        analysis = dossier.analysis
+        if analysis is None or not dossier.lot.grading_closed:
+            self.forget()
+            self._why.setText(tr("The result appears when grading is closed, so that the evaluators stay blind."))
+            return
+        self._dossier, forecast = dossier, [learning.forecast(dossier.forecast)] if dossier.forecast else []
+        self.summary.show_blocks([lot_report.findings(dossier)[-1], *forecast, *blocks.tables(analysis)])
+        table = blocks.disputed(analysis, dossier.grades)
+        self.disputed.set_columns([tr("Seed"), *table.columns[1:]])
+        self.disputed.fill(table.rows, 0 if table.rows else None)
+        self._show_seed()
+        self.tabs.setTabText(1, tr("Disputed seeds ({count})", count=len(table.rows)))
+        identified = analysis.viability.p1 is not None
+        self.sample.setEnabled(identified)
+        about = tr(
+            "The summary integrates the model directly. Sampling gives the same figures, with tests of its chains."
+        )
+        self.sampled.show_blocks([Paragraph(about if identified else tr("Sampling needs three evaluators."))])
+        self._stack.setCurrentIndex(1)
+        self._show_forecast()
+
+    def _show_forecast(self) -> None:
+        dossier = self._dossier
+        self.forecast.show_blocks([])
+        if dossier and self.tabs.currentWidget().isAncestorOf(self.forecast):
+            own = [learning.forecast(dossier.forecast)] if dossier.forecast else []
+            self.tasks.run_behind(
+                lambda: drawn([*own, *learning.track_record(forecasting.track_record(self.lab, dossier.lot.code))]),
+                lambda found: self.forecast.show_blocks(found) if dossier is self._dossier else None,
+            )
+
+    def _show_seed(self) -> None:
+        if self._dossier is None or not self.disputed.selectedItems():
+            self.viewer.clear(tr("No seed is selected."))
+            return
+        number = int(self.disputed.selectedItems()[0].text())
+        content, seed = next((c, seed) for c in self._dossier.sheets for seed in c.seeds if seed.number == number)
+        if self._loaded and self._loaded[0] == content.sheet.id:
+            self.viewer.show_seed(content.sheet, seed, self._loaded[1])
+        else:
+            self.viewer.clear(tr("Loading the sheet…"))
+            job = partial(LoadedSheet.load, self.lab, content.sheet, content.seeds)
+            self.tasks.run_behind(job, partial(self._arrived, content.sheet.id))
+
+    def _arrived(self, sheet_id: int, loaded: LoadedSheet) -> None:
+        self._loaded = sheet_id, loaded
+        if self.viewer.seed is None:
+            self._show_seed()
+
+    def _sample(self) -> None:
+        dossier, constraint = self._dossier, Constraint(self.constraint.currentData())
+        assert dossier is not None and dossier.analysis is not None
+        tally = dossier.analysis.tally
+
+        def show(sampled: list[Block]) -> None:
+            if self._dossier is dossier:
+                self.sampled.show_blocks(sampled)
+
+        self.tasks.run_slow(
+            tr("Sampling"),
+            lambda progress: drawn(blocks.sampling(viability.by_sampling(tally, constraint, progress))),
+            show,
+        )

@@ -1,0 +1,52 @@
+"""The form that sets a sheet's scale."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from calibration.scale import SHELF_MAGNIFICATIONS
+from languages import fill_in, tr
+from station.ui.desk import Desk
+from station.ui.dialogs import Form
+from station.ui.widgets import DecimalField
+from station.xray.records.sheets import Sheet
+from station.xray.workflow import sheets
+
+
+class ScaleForm(Form):
+    """From a line that was drawn over a known length, or without one from the shelf."""
+
+    def __init__(self, parent: QWidget, desk: Desk, sheet: Sheet, unscaled: list[int], length_px: float | None) -> None:
+        super().__init__(parent)
+        self._desk, self._sheet, self._unscaled, self._length_px = desk, sheet, unscaled, length_px
+        self.millimetres, self.shelf = DecimalField(), QComboBox()
+        self.millimetres.setSuffix(tr(" mm"))
+        self.others = QCheckBox(tr("Also the other sheets whose scale is unknown"))
+        fields: list[tuple[str, QWidget]]
+        if length_px is None:
+            self.millimetres.setDecimals(4)
+            self.millimetres.setSingleStep(0.005)
+            self.millimetres.setValue(sheets.detector_pitch_mm(desk.lab, sheet) or 0)
+            self.shelf.addItems(
+                [fill_in("{magnification:g}×", magnification=magnification) for magnification in SHELF_MAGNIFICATIONS]
+            )
+            text = tr("Choose the shelf that the seeds lay on. The pixel pitch is in the unit's manual.")
+            fields = [(tr("Shelf"), self.shelf), (tr("Detector's pixel pitch"), self.millimetres)]
+        else:
+            self.millimetres.setRange(0, 1000)
+            text = tr("The line is {pixels:.1f} pixels long.", pixels=length_px)
+            fields = [(tr("Real length"), self.millimetres)]
+        fields += [("", self.others)] if set(unscaled) - {sheet.number} else []
+        self.lay_out(tr("Scale of sheet {number}", number=sheet.number), text, fields, tr("Set the scale"))
+        self.millimetres.selectAll()
+        self.submit_to(desk.tasks, self._read, lambda _: desk.changed.emit())
+
+    def _read(self) -> Callable[[], None]:
+        numbers = sorted({self._sheet.number, *(self._unscaled if self.others.isChecked() else ())})
+        where, millimetres = (self._desk.lab, self._desk.code, numbers), self.millimetres.value()
+        if self._length_px is None:
+            return partial(
+                sheets.scale_from_shelf, *where, SHELF_MAGNIFICATIONS[self.shelf.currentIndex()], millimetres
+            )
+        return partial(sheets.scale_from_length, *where, self._length_px, millimetres)

@@ -1,0 +1,1 @@
+"""The X-ray result as report blocks and as JSON."""

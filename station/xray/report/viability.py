@@ -1,0 +1,199 @@
+"""The X-ray result as report blocks, which the commands and the window show too."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from languages import phrase, tr
+from station.core.reports import drawing
+from station.core.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table, number, percent
+from station.core.statistics.estimate import Estimate
+from station.core.text import plural
+from station.xray.analysis.grades import GradeAnalysis
+from station.xray.analysis.viability import Viability
+from station.xray.report import plots
+
+if TYPE_CHECKING:  # The plain command needs neither SciPy nor the database, and starts sooner without.
+    from station.xray.analysis.gibbs import GibbsRun
+    from station.xray.records.grades import GivenGrade
+
+_PARAMETERS = {
+    "sound_share": phrase("λ, the share that looks sound"),
+    "p1": phrase("p1, a sound seed is called unsound"),
+    "p2": phrase("p2, an unsound seed is called unsound"),
+}
+
+
+def interval(estimate: Estimate, scale: float = 1, digits: int = 4) -> str:
+    return tr(
+        "{low:.{digits}f} to {high:.{digits}f}",
+        low=scale * estimate.low,
+        digits=digits,
+        high=scale * estimate.high,
+    )
+
+
+def finding(viability: Viability, remark: str = "") -> Finding:
+    share = viability.sound_share
+    basis = tr(
+        "95% interval {share}%, from {seeds}.",
+        share=interval(share, 100, 1),
+        seeds=plural(viability.seeds, "graded seed"),
+    )
+    headline = tr("{mean:.1f}% of the seeds look sound", mean=100 * share.mean)
+    return Finding(tr("X-ray test"), headline, " ".join(filter(None, (basis, remark, viability.note))))
+
+
+def estimates(viability: Viability) -> Table:
+    rows: list[list[Cell]] = []
+    for name, label in _PARAMETERS.items():
+        if estimate := getattr(viability, name):
+            plain = number(getattr(viability.moments, name, None), 4)
+            rows.append([tr(label), number(estimate.mean, 4), number(estimate.sd, 4), interval(estimate), plain])
+    if viability.p1 is None:
+        return Table(
+            tr("Plain share"),
+            [tr("Quantity"), tr("Share"), tr("SD"), tr("95% interval")],
+            [[tr("Looks sound"), *rows[0][1:4]]],
+        )
+    note = "" if viability.moments else tr("These votes have no admissible relative-frequency solution.")
+    if viability.moments and any(row.graded_by < 3 for row in viability.by_votes):
+        note = tr("The relative-frequency solution uses only the seeds with three grades or more.")
+    return Table(
+        tr("Mixture model"),
+        [tr("Quantity"), tr("Mean"), tr("SD"), tr("95% HPD interval"), tr("Relative frequency")],
+        rows,
+        note,
+    )
+
+
+def by_votes(viability: Viability) -> Table:
+    columns = [tr("Unsound votes"), tr("Seeds")]
+    rows: list[list[Cell]] = [
+        [tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by), row.seeds]
+        for row in viability.by_votes
+    ]
+    if viability.p1:
+        columns += [tr("P(sound)"), tr("SD"), tr("95% HPD interval"), tr("Expected sound"), tr("Its 95% HPD interval")]
+    for cells, row in zip(rows, viability.by_votes, strict=True):
+        if row.p_sound and row.expected:
+            cells += [number(row.p_sound.mean, 4), number(row.p_sound.sd, 4), interval(row.p_sound)]
+            cells += [number(row.expected.mean, 1), interval(row.expected, digits=1)]
+    return Table(tr("Seeds by their votes"), columns, rows)
+
+
+def of_votes(viability: Viability) -> list[Table]:
+    """All that the counts of votes say, whoever cast them."""
+    parts = [estimates(viability), by_votes(viability)]
+    if moments := viability.moments:
+        rows: list[list[Cell]] = [
+            [
+                tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by),
+                row.seeds,
+                number(chance, 4),
+                number(expected, 1),
+            ]
+            for row, chance, expected in zip(viability.by_votes, moments.p_sound, moments.expected, strict=True)
+        ]
+        parts.append(
+            Table(
+                tr("The same by relative frequency"),
+                [tr("Unsound votes"), tr("Seeds"), tr("P(sound)"), tr("Expected sound")],
+                rows,
+            )
+        )
+    return parts
+
+
+def grade_shares(analysis: GradeAnalysis) -> Table:
+    rows: list[list[Cell]] = [
+        [tr(grade), tr("sound") if sound else tr("unsound"), percent(analysis.grade_shares[grade])]
+        for grade, sound in analysis.counts_as_sound.items()
+    ]
+    note = tr("Each seed counts once, divided among the grades that it was given.")
+    return Table(tr("Grades"), [tr("Grade"), tr("Counts as"), tr("Seeds, %")], rows, note)
+
+
+def evaluators(analysis: GradeAnalysis) -> Table:
+    judged = analysis.viability.p1 is not None
+    columns = [tr("Evaluator"), tr("Seeds"), tr("Called sound, %")]
+    columns += (
+        [tr("Sensitivity, %"), tr("Its 95% interval"), tr("Specificity, %"), tr("Its 95% interval")] if judged else []
+    )
+    rows = []
+    for name, result in analysis.evaluators.items():
+        sound = sum(share for grade, share in result.grade_shares.items() if analysis.counts_as_sound[grade])
+        row: list[Cell] = [name, result.graded, percent(sound)]
+        for estimate in filter(None, (result.sensitivity, result.specificity)):
+            row += [percent(estimate.mean), interval(estimate, 100, 1)]
+        rows.append(row)
+    notes = []
+    if judged:
+        notes.append(tr("Sensitivity is the chance of spotting an unsound seed; specificity, of passing a sound one."))
+    if analysis.fleiss_kappa is not None:
+        notes.append(
+            tr(
+                "Fleiss' kappa on sound against unsound is {fleiss_kappa:.3f} (1 is full agreement, 0 is chance).",
+                fleiss_kappa=analysis.fleiss_kappa,
+            )
+        )
+    if len(rows) > 1:
+        notes.append(tr("The evaluators disagree on {seeds}.", seeds=plural(len(analysis.disputed), "seed")))
+    return Table(tr("Evaluators"), columns, rows, " ".join(notes))
+
+
+def tables(analysis: GradeAnalysis) -> list[Table]:
+    return [grade_shares(analysis), evaluators(analysis), *of_votes(analysis.viability)]
+
+
+def figure(viability: Viability) -> Figure:
+    return Figure(tr("Seeds by their unsound votes on X-ray"), partial(plots.votes, viability))
+
+
+def disputed(analysis: GradeAnalysis, grades: Sequence["GivenGrade"]) -> Table:
+    given: dict[int, dict[str, str]] = defaultdict(dict)
+    for grade in grades:
+        given[grade.number][grade.evaluator] = tr(grade.grade)
+    rows: list[list[Cell]] = [
+        [seed, *(given[seed].get(name) for name in analysis.evaluators)] for seed in sorted(analysis.disputed)
+    ]
+    return Table(tr("Disputed seeds"), [tr("Seed"), *analysis.evaluators], rows)
+
+
+def sampling(run: "GibbsRun") -> list[Block]:
+    chains, draws = run.chains["p1"].shape
+    state = tr("have converged") if run.converged else tr("have NOT converged, so do not rely on these figures")
+    rows: list[list[Cell]] = []
+    for name, diagnosis in run.diagnoses.items():
+        row: list[Cell] = [
+            tr(_PARAMETERS[name]).partition(",")[0],
+            number(diagnosis.rhat, 4),
+            number(diagnosis.ess, 0),
+        ]
+        length, welch = diagnosis.raftery_lewis, diagnosis.heidelberger_welch
+        row += [length.burn_in, length.total, number(length.dependence_factor, 2)] if length else [None] * 3
+        row += [_passed(welch.stationary), number(welch.p, 3), _passed(welch.halfwidth_passed)] if welch else [None] * 3
+        rows.append(row)
+    columns = [
+        tr("Quantity"),
+        "R-hat",
+        tr("Effective draws"),
+        tr("RL burn-in"),
+        tr("RL run"),
+        tr("RL factor"),
+        tr("HW stationary"),
+        tr("HW p"),
+        tr("HW half-width"),
+    ]
+    note = tr("RL is Raftery-Lewis and HW is Heidelberger-Welch, both on the first chain.")
+    return [
+        Paragraph(tr("The {chains} chains of {draws:,} draws {state}.", chains=chains, draws=draws, state=state)),
+        estimates(run.viability),
+        Table(tr("Chain diagnostics"), columns, rows, note),
+        Gallery([Figure(tr("Trace and density of each chain"), partial(drawing.traces, run.chains))], 1, 100),
+    ]
+
+
+def _passed(outcome: bool | None) -> str | None:
+    return None if outcome is None else tr("passed") if outcome else tr("failed")

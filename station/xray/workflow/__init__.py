@@ -1,0 +1,1 @@
+"""What the lab does at the X-ray bench."""

@@ -1,0 +1,294 @@
+"""Blind grading on screen, grades from tables, and closing a lot's grading."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from languages import phrase, tr
+from station.core.errors import InputError, SettingsError
+from station.core.lab import Lab
+from station.core.reading import reader_for
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.settings import SPECIES_FILE, Scheme, spellings
+from station.core.tables.account import Reader
+from station.core.text import first_few, name_key, number_ranges, plural, printable, reason_for, required, tidy
+from station.xray.analysis.votes import MAX_EVALUATORS
+from station.xray.records.grades import ASSISTED, Evaluator, any_assisted
+from station.xray.records.sheets import Seed, Sheet
+from station.xray.workflow import numbering
+
+CORRECTED = phrase("Corrected grades")
+"""The one kind of event in a lot's history that names grades."""
+SAW_SUGGESTIONS = phrase("Saw suggested grades")
+
+
+def scheme_name(lab: Lab, lot: Lot) -> str:
+    return lot.scheme or lab.rules.rules_for(lot.species).scheme
+
+
+def scheme_of(lab: Lab, lot: Lot) -> Scheme:
+    name = scheme_name(lab, lot)
+    if name not in lab.rules.schemes:
+        raise SettingsError(
+            tr(
+                "The lot {code!r} was graded by the scheme {name!r}, which {species_file} no longer defines. Put it "
+                "back.",
+                code=lot.code,
+                name=name,
+                species_file=lab.settings_path(SPECIES_FILE),
+            )
+        )
+    return lab.rules.schemes[name]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """How far each evaluator has come. It holds no grade, so an evaluator may see it."""
+
+    lot: Lot
+    seeds: int
+    ready: int
+    """The seeds whose numbers are fixed, which can be graded."""
+    graded: dict[str, int]
+    known_evaluators: list[str]
+    is_assisted: bool
+
+
+def panel(lab: Lab, code: str) -> Panel:
+    with lab.viewing(code) as (records, lot):
+        places = records.sheets.places(lot.id)
+        grades = records.grades.in_force(lot.id)
+        graded, is_assisted = Counter(grade.evaluator for grade in grades), any_assisted(grades)
+        known = [evaluator.name for evaluator in records.grades.evaluators()]
+        return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known, is_assisted)
+
+
+class Session:
+    """One evaluator's pass over a lot. It knows their own grades and nobody else's."""
+
+    source = ""
+
+    def __init__(self, lab: Lab, code: str, name: str) -> None:
+        self._lab, self._code = lab, code
+        name = required(name, tr("evaluator's name"))
+        with lab.viewing(code) as (records, lot):
+            check_may_grade(records, lot, name, self.source)
+            self.scheme, self._scheme_name = scheme_of(lab, lot), scheme_name(lab, lot)
+            sheets = [sheet for sheet in records.sheets.of_lot(lot.id) if sheet.numbers_fixed]
+            self.seeds = [(sheet, seed) for sheet in sheets for seed in records.sheets.seeds(sheet)]
+            known = records.grades.find_evaluator(name)
+            given = records.grades.in_force(lot.id, known) if known else []
+            _check_panel_size({*records.grades.evaluators_of(lot.id), known.name if known else name})
+        if not self.seeds:
+            raise InputError(tr("The lot {code!r} has no confirmed seeds. Confirm its sheets first.", code=lot.code))
+        self.evaluator = known.name if known else name
+        self._graded = {grade.seed_id for grade in given}
+        self._undoable = [grade.seed_id for grade in given if grade.source in ("", *ASSISTED)]
+        self._position = 0
+        self._advance()
+
+    @property
+    def current(self) -> tuple[Sheet, Seed] | None:
+        """None when every seed has its grade."""
+        return self.seeds[self._position] if self._position < len(self.seeds) else None
+
+    @property
+    def done(self) -> int:
+        return len(self._graded)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undoable)
+
+    def grade(self, seed_id: int, grade: str) -> None:
+        """On disk when this returns. Takes the seed that was on screen, so a late key cannot grade the next."""
+        if self.current is None or self.current[1].id != seed_id:
+            return
+        if grade not in self.scheme:
+            raise InputError(
+                tr("{grade!r} is not a grade. Use one of: {scheme}.", grade=grade, scheme=", ".join(self.scheme))
+            )
+        self._record({seed_id: grade}, self.source)
+        self._graded.add(seed_id)
+        self._undoable.append(seed_id)
+        self._advance()
+
+    def undo(self) -> None:
+        """Withdraws the last grade given on screen, and returns to its seed."""
+        if self._undoable:
+            self._record({self._undoable[-1]: None}, self.source)
+            seed_id = self._undoable.pop()
+            self._graded.remove(seed_id)
+            self._position = next(index for index, (_, seed) in enumerate(self.seeds) if seed.id == seed_id)
+
+    def _record(self, grades: Mapping[int, str | None], source: str) -> None:
+        """After a lost connection, a grade that is given again may be there already."""
+        with self._lab.changing(self._code, by=self.evaluator) as (records, lot):
+            check_may_grade(records, lot, self.evaluator, source)
+            if lot.scheme is None:
+                records.lots.change(lot, scheme=self._scheme_name)
+            who = records.grades.evaluator(self.evaluator)
+            for seed_id, grade in grades.items():
+                if grade != (records.grades.last(lot.id, seed_id=seed_id, evaluator_id=who.id) or [None])[0]:
+                    records.grades.add(
+                        lot.id, [(seed_id, who, grade)], source=source, reason="" if grade else tr("undo")
+                    )
+
+    def _advance(self) -> None:
+        while (current := self.current) and current[1].id in self._graded:
+            self._position += 1
+        if self.current is None and self.done < len(self.seeds):
+            self._position = 0
+            self._advance()
+
+
+@dataclass(frozen=True)
+class ImportedGrades:
+    added: int
+    changed: int
+    unchanged: int
+    evaluators: list[str]
+
+
+def import_table(lab: Lab, code: str, path: Path, reason: str = "", reader: Reader | None = None) -> ImportedGrades:
+    """All rows or none. A grade that differs from the one in force supersedes it, and the history keeps both."""
+    from station.xray.files.grades import read_grades
+
+    with lab.viewing(code) as (_, lot):
+        check_open(lot)
+    entries = read_grades(path, spellings(scheme_of(lab, lot)), reader or reader_for(lab.settings), lot.code)
+    source = printable(path.name)
+    with lab.changing(code) as (records, lot):
+        for name in {entry.evaluator for entry in entries}:
+            check_may_grade(records, lot, name, source)
+        seeds = {str(place.number): place for place in records.sheets.places(lot.id)}
+        before = {(grade.seed_id, grade.evaluator): grade.grade for grade in records.grades.in_force(lot.id)}
+        _check_panel_size({name_key(name) for _, name in before} | {name_key(e.evaluator) for e in entries})
+        evaluators = {name: records.grades.evaluator(name) for name in dict.fromkeys(e.evaluator for e in entries)}
+        added: list[tuple[int, Evaluator, str | None]] = []
+        changed: list[tuple[int, Evaluator, str | None]] = []
+        told = []
+        for entry in entries:
+            if entry.seed not in seeds:
+                numbers = number_ranges(place.number for place in seeds.values())
+                has = tr("Its seeds are {numbers}.", numbers=numbers) if seeds else tr("Import its radiographs first.")
+                raise entry.row.error(
+                    tr("the lot {code!r} has no seed {seed!r}. {has}", code=lot.code, seed=entry.seed, has=has)
+                )
+            seed_id, evaluator = seeds[entry.seed].id, evaluators[entry.evaluator]
+            old = before.get((seed_id, evaluator.name))
+            if old is None:
+                added.append((seed_id, evaluator, entry.grade))
+            elif old != entry.grade:
+                changed.append((seed_id, evaluator, entry.grade))
+                told.append(
+                    tr(
+                        "seed {seed}, {name}: {old} → {grade}",
+                        seed=entry.seed,
+                        name=evaluator.name,
+                        old=tr(old),
+                        grade=tr(entry.grade),
+                    )
+                )
+        names = [evaluator.name for evaluator in evaluators.values()]
+        _store(
+            records,
+            lot,
+            source,
+            added,
+            changed,
+            told,
+            tidy(reason, tr("reason")) or tr("superseded by {source}", source=source),
+        )
+        records.lots.change(lot, scheme=scheme_name(lab, lot))
+    return ImportedGrades(len(added), len(changed), len(entries) - len(added) - len(changed), names)
+
+
+def _store(
+    records: Transaction,
+    lot: Lot,
+    source: str,
+    added: list[tuple[int, Evaluator, str | None]],
+    changed: list[tuple[int, Evaluator, str | None]],
+    told: list[str],
+    reason: str,
+) -> None:
+    numbering.fix_all(records, lot)
+    records.grades.add(lot.id, added, source=source)
+    records.grades.add(lot.id, changed, source=source, reason=reason)
+    if added:
+        records.lots.log(
+            lot.id,
+            phrase("Imported grades"),
+            tr("{grades} from {source}", grades=plural(len(added), "grade"), source=source),
+        )
+    if changed:
+        records.lots.log(lot.id, CORRECTED, first_few(told), reason)
+
+
+def close(lab: Lab, code: str) -> None:
+    """Ends the blind phase: the window then shows the result and the disputed seeds."""
+    with lab.changing(code) as (records, lot):
+        check_open(lot)
+        grades = len(records.grades.in_force(lot.id))
+        if not grades:
+            raise InputError(tr("The lot {code!r} has no grades yet. Grade its seeds first.", code=lot.code))
+        records.lots.change(lot, grading_closed=True)
+        records.lots.log(lot.id, phrase("Closed grading"), plural(grades, "grade"))
+
+
+def reopen(lab: Lab, code: str, reason: str) -> None:
+    with lab.changing(code) as (records, lot):
+        if not lot.grading_closed:
+            raise InputError(tr("The grading of the lot {code!r} is open already.", code=lot.code))
+        reason = reason_for(tr("Evaluators who have seen the result are no longer blind."), reason)
+        records.lots.change(lot, grading_closed=False)
+        records.lots.log(lot.id, phrase("Reopened grading"), "", reason)
+
+
+def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> None:
+    """A lot's grades are all assisted and one person's, or none is assisted."""
+    check_open(lot)
+    is_assisted, last = source in ASSISTED, records.grades.last(lot.id)
+    if last and (is_assisted or last[1] in ASSISTED) and (last[0] or records.grades.in_force(lot.id)):
+        if last[1] not in ASSISTED:
+            raise InputError(
+                tr("The lot {code!r} is being graded blind, so no suggestion is shown for it.", code=lot.code)
+            )
+        if not is_assisted or name_key(last[2]) != name_key(name):
+            raise InputError(
+                tr(
+                    "{last} grades the lot {code!r} with suggestions. Withdraw those grades first.",
+                    last=last[2],
+                    code=lot.code,
+                )
+            )
+    seen_by = {name_key(event.recorded_by) for event in records.lots.events(lot) if event.action == SAW_SUGGESTIONS}
+    if not is_assisted and name_key(name) in seen_by:
+        raise InputError(
+            tr(
+                "{name} has seen suggestions for the lot {code!r}, and so cannot grade it blind.",
+                name=name,
+                code=lot.code,
+            )
+        )
+
+
+def check_open(lot: Lot) -> None:
+    if lot.grading_closed:
+        raise InputError(
+            tr("The grading of the lot {code!r} is closed. Reopen it to add or change grades.", code=lot.code)
+        )
+
+
+def _check_panel_size(names: set[str]) -> None:
+    if len(names) > MAX_EVALUATORS:
+        raise InputError(
+            tr(
+                "The lot would have {count} evaluators, and the limit is {max_evaluators}. Check their names.",
+                count=len(names),
+                max_evaluators=MAX_EVALUATORS,
+            )
+        )

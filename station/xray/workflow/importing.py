@@ -1,0 +1,269 @@
+"""Bringing export files into a lot, all of them or none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drivers.errors import UnreadableExportError
+from drivers.xray import exports
+from drivers.xray.radiograph import Reading
+from drivers.xray.watch import ExportWatcher
+from languages import phrase, tr
+from station import SOFTWARE
+from station.core.errors import DuplicateError, InputError
+from station.core.lab import Lab, Progress, unwatched
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.records.store import sha256
+from station.core.text import plural, printable
+from station.germination.workflow import sowing
+from station.imaging.finder import RECIPE
+from station.xray.workflow import sheets
+from station.xray.workflow.numbering import find_sheet
+from station.xray.workflow.radiographs import MAX_SEEDS_PER_SHEET, survey
+
+MAX_FILES = 500
+
+
+@dataclass(frozen=True)
+class ImportedSheet:
+    sheet: int
+    file: str
+    seeds: int
+    first_seed: int | None
+    last_seed: int | None
+
+
+@dataclass(frozen=True)
+class Imported:
+    sheets: list[ImportedSheet]
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class _Frame:
+    path: Path
+    values: dict[str, Any]
+    seeds: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class _Known:
+    number: int
+    file_name: str
+    sha256: str
+    centres: np.ndarray
+
+
+def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress = unwatched) -> Imported:
+    """Each frame becomes a sheet. Everything is read and checked before anything is stored."""
+    if len(paths) > MAX_FILES:
+        raise InputError(
+            tr("{count} files were given. Import at most {max_files} at a time.", count=len(paths), max_files=MAX_FILES)
+        )
+    with lab.viewing(code):
+        frames: list[_Frame] = []
+    for index, path in enumerate(paths):
+        progress(index / len(paths))
+        frames += _read(path)
+    progress(1)
+
+    with lab.viewing(code) as (records, lot):
+        _check_new(records, lot, frames)
+    # The images are on disk before the rows that name them, and nobody else's change waits while they are copied.
+    for path, key in {frame.path: frame.values["sha256"] for frame in frames}.items():
+        if lab.images.put(exports.read_bytes(path)) != key:
+            raise InputError(
+                tr("{path} changed while it was being imported. Import it again when it is whole.", path=path)
+            )
+    with lab.changing(code) as (records, lot):
+        imported = _add(records, lot, frames)
+        sowing.take_in(lab, records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices)
+    return imported
+
+
+def watch(lab: Lab, folder: Path, *, take_existing: bool = False) -> ExportWatcher:
+    if not folder.is_dir():
+        raise InputError(
+            tr("{folder} is not a folder. Choose the one that the X-ray software exports to.", folder=folder)
+        )
+    return ExportWatcher(folder, lab.settings.xray.settle_seconds, take_existing=take_existing)
+
+
+def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher) -> Imported:
+    """One look at a watched folder. A file that is refused becomes a notice, and the others go in."""
+    result = Imported([], [])
+    for arrival in watcher.poll():
+        try:
+            if isinstance(arrival, UnreadableExportError):
+                raise arrival
+            result.notices.extend(_withdraw_unfinished(lab, code, arrival, watcher.taken_unfinished(arrival)))
+            imported = import_files(lab, code, [arrival])
+        except (UnreadableExportError, InputError) as error:
+            imported = Imported([], [str(error)])
+        result.sheets.extend(imported.sheets)
+        result.notices.extend(imported.notices)
+    return result
+
+
+def _withdraw_unfinished(lab: Lab, code: str, path: Path, key: str | None) -> list[str]:
+    """The sheets of a file that was taken before its writer had finished, so that no seed is counted twice."""
+    numbers = [each.sheet.number for each in sheets.of_lot(lab, code) if each.sheet.sha256 == key] if key else []
+    reason = tr("{name} was still being written when it was imported.", name=printable(path.name))
+    for number in numbers:
+        sheets.withdraw(lab, code, number, reason)
+    return [tr("Sheet {number} was withdrawn. {reason}", number=number, reason=reason) for number in numbers]
+
+
+def _read(path: Path) -> Iterator[_Frame]:
+    data = exports.read_bytes(path)
+    radiograph, key = exports.decode(data, str(path)), sha256(data)
+    scale = radiograph.scale
+    for frame in range(radiograph.frames):
+        grey = radiograph.grey(frame)
+        found = survey(grey)
+        if len(found.seeds) > MAX_SEEDS_PER_SHEET:
+            raise InputError(
+                tr(
+                    "{path} shows {count} seeds, and a sheet may hold {max_seeds_per_sheet}. Radiograph fewer at a "
+                    "time.",
+                    path=path,
+                    count=len(found.seeds),
+                    max_seeds_per_sheet=MAX_SEEDS_PER_SHEET,
+                )
+            )
+        values = {
+            "file_name": printable(path.name),
+            "sha256": key,
+            "frame": frame,
+            "reading": int(Reading.AS_SHOWN),
+            "pixels_sha256": sha256(np.ascontiguousarray(grey).data),
+            "field_box": found.field_box,
+            "dark_seeds": found.dark_seeds,
+            "tissue_level": found.tissue_level,
+            "row_mm": scale.row_mm if scale else None,
+            "column_mm": scale.column_mm if scale else None,
+            "scale_source": scale.source if scale else "",
+            "detector_pitch_mm": radiograph.detector_pitch_mm,
+            "exposure": printable(radiograph.exposure),
+            "method": f"seed finder {RECIPE}, {SOFTWARE}",
+            "simulated": radiograph.simulated,
+        }
+        yield _Frame(path, values, found.seeds)
+
+
+def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
+    result = Imported([], [])
+    known = _known_sheets(records, lot)
+    last = records.sheets.last_number(lot.id)
+    for frame in frames:
+        if not _is_new(records, lot, frame, known, result.notices):
+            continue
+        name, count = frame.values["file_name"], len(frame.seeds)
+        sheet = find_sheet(records, lot, records.sheets.add(lot.id, **frame.values))
+        numbered = (seed | {"number": number} for number, seed in enumerate(frame.seeds, start=last + 1))
+        records.sheets.add_seeds(lot.id, sheet.id, numbered)
+        records.lots.log(
+            lot.id,
+            phrase("Imported a sheet"),
+            tr("sheet {number}, {name}, {seeds}", number=sheet.number, name=name, seeds=plural(count, "seed")),
+        )
+        known.append(_Known(sheet.number, name, sheet.sha256, _centres(frame.seeds)))
+        first_seed, last_seed = (last + 1, last + count) if count else (None, None)
+        result.sheets.append(ImportedSheet(sheet.number, name, count, first_seed, last_seed))
+        last += count
+        if not count:
+            result.notices.append(
+                tr(
+                    "No seeds were found in {name}. Add them by hand, or withdraw sheet {number}.",
+                    name=name,
+                    number=sheet.number,
+                )
+            )
+    return result
+
+
+def _check_new(records: Transaction, lot: Lot, frames: Sequence[_Frame]) -> None:
+    """So that a file which will be refused as a duplicate is not copied first."""
+    known = _known_sheets(records, lot)
+    for frame in frames:
+        if _is_new(records, lot, frame, known, []):
+            known.append(_Known(0, frame.values["file_name"], frame.values["sha256"], _centres(frame.seeds)))
+
+
+def _known_sheets(records: Transaction, lot: Lot) -> list[_Known]:
+    return [
+        _Known(sheet.number, sheet.file_name, sheet.sha256, _centres(map(vars, records.sheets.seeds(sheet))))
+        for sheet in records.sheets.of_lot(lot.id)
+    ]
+
+
+def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str]) -> bool:
+    """Refuses a file that the lot has, and leaves out a later frame that repeats one."""
+    name, centres = frame.values["file_name"], _centres(frame.seeds)
+    earlier = records.sheets.with_pixels(frame.values["pixels_sha256"])
+    alike = [sheet for sheet in known if _same_places(sheet.centres, centres)]
+    # The unit's software can export one radiograph in several formats, under one name.
+    twins = [(sheet.number, sheet.file_name) for sheet in earlier if sheet.code == lot.code] + [
+        (sheet.number, sheet.file_name)
+        for sheet in alike
+        if Path(sheet.file_name).stem == Path(name).stem
+        and (sheet.file_name != name or sheet.sha256 == frame.values["sha256"])
+    ]
+    if not frame.values["frame"]:  # The same file may have been read another way before.
+        twins += [(sheet.number, sheet.file_name) for sheet in known if sheet.sha256 == frame.values["sha256"]]
+    if twins and frame.values["frame"]:
+        notices.append(
+            tr(
+                "Frame {frame} of {name} repeats sheet {twins}, and was left out.",
+                frame=frame.values["frame"] + 1,
+                name=name,
+                twins=twins[0][0],
+            )
+        )
+        return False
+    if twins:
+        raise DuplicateError(
+            tr(
+                "{path} is the same radiograph as {twins}, so its seeds would be counted twice in the lot {code!r}. "
+                "Nothing was imported. Leave it out.",
+                path=frame.path,
+                twins=twins[0][1],
+                code=lot.code,
+            )
+        )
+    if earlier:
+        notices.append(
+            tr(
+                "{name} is also sheet {number} of the lot {code!r}. Check which lot it shows.",
+                name=name,
+                number=earlier[0].number,
+                code=earlier[0].code,
+            )
+        )
+    if alike:
+        notices.append(
+            tr(
+                "The seeds of {name} lie as those of sheet {number} do. If they are the same seeds, withdraw one of "
+                "the two sheets.",
+                name=name,
+                number=alike[0].number,
+            )
+        )
+    return True
+
+
+def _centres(seeds: Any) -> np.ndarray:
+    """Free of the image's size and margins."""
+    centres = np.array([(seed["x"], seed["y"]) for seed in seeds]).reshape(-1, 2)
+    return (centres - centres.mean(axis=0)) / max(np.ptp(centres, axis=0).max(), 1) if len(centres) else centres
+
+
+def _same_places(first: np.ndarray, second: np.ndarray) -> bool:
+    if len(first) != len(second) or len(first) < 4:
+        return False
+    nearest = np.abs((first @ (1, 1j))[:, np.newaxis] - second @ (1, 1j)).min(axis=1)
+    return bool(np.percentile(nearest, 90) < 0.004)

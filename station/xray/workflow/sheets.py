@@ -1,0 +1,159 @@
+"""A lot's sheets: looking at them, setting their scale, confirming and withdrawing them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from calibration import scale
+from drivers.xray import exports
+from drivers.xray.radiograph import Radiograph, Reading
+from languages import figure, phrase, tr
+from station.core.errors import InputError
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.records.outputs import write_output
+from station.core.text import plural, reason_for
+from station.germination.workflow import sowing
+from station.imaging import overlay
+from station.reports.dossier import SheetSeeds
+from station.xray.records.sheets import Seed, Sheet
+from station.xray.workflow import numbering
+from station.xray.workflow.numbering import find_sheet
+
+
+@dataclass(frozen=True)
+class Picture:
+    grey: np.ndarray
+    """At full depth, as it is meant to be seen."""
+    window: tuple[float, float]
+
+    def shown(self, window: tuple[float, float] | None = None, box: Sequence[int] | None = None) -> np.ndarray:
+        """Eight-bit pixels for a screen. ``box`` is left, top, right and bottom."""
+        part = self.grey[box[1] : box[3], box[0] : box[2]] if box else self.grey
+        return overlay.windowed(part, *(window or self.window))
+
+
+def of_lot(lab: Lab, code: str) -> list[SheetSeeds]:
+    with lab.viewing(code) as (records, lot):
+        return [SheetSeeds(sheet, records.sheets.seeds(sheet)) for sheet in records.sheets.of_lot(lot.id)]
+
+
+def one(lab: Lab, code: str, number: int) -> SheetSeeds:
+    with lab.viewing(code) as (records, lot):
+        sheet = find_sheet(records, lot, number)
+        return SheetSeeds(sheet, records.sheets.seeds(sheet))
+
+
+def removed_seeds(lab: Lab, sheet: Sheet) -> list[Seed]:
+    with lab.database.reading() as records:
+        return records.sheets.seeds(sheet, removed=True)
+
+
+def radiograph_of(lab: Lab, sheet: Sheet) -> Radiograph:
+    """Read as it was when its seeds were found."""
+    return exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name, Reading(sheet.reading))
+
+
+def picture(lab: Lab, sheet: Sheet) -> Picture:
+    grey = radiograph_of(lab, sheet).grey(sheet.frame)
+    return Picture(grey, overlay.default_window(grey))
+
+
+def numbered_picture(lab: Lab, content: SheetSeeds, suffix: str = ".jpg", longest_side: int | None = 1400) -> bytes:
+    flags = content.flags
+    marks = [overlay.Mark(seed.number, np.array(seed.outline), seed.id in flags) for seed in content.seeds]
+    return overlay.draw(picture(lab, content.sheet).grey, marks, suffix, longest_side)
+
+
+def save_picture(lab: Lab, content: SheetSeeds, path: Path) -> None:
+    write_output(path, numbered_picture(lab, content, ".png", None))
+
+
+def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:
+    """The given sheets, or all. Returns those that had not been confirmed before."""
+    with lab.changing(code) as (records, lot):
+        sheets = records.sheets.of_lot(lot.id)
+        chosen = [find_sheet(records, lot, number) for number in sorted(set(numbers))] or sheets
+        if not chosen:
+            raise InputError(tr("The lot {code!r} has no sheets. Import its radiographs first.", code=lot.code))
+        for earlier in sheets:
+            if earlier.number < chosen[-1].number and not earlier.numbers_fixed and earlier not in chosen:
+                raise InputError(
+                    tr("Seed numbers run on from sheet to sheet. Confirm sheet {number} first.", number=earlier.number)
+                )
+        fresh = [sheet for sheet in chosen if sheet.confirmed_by is None]
+        for sheet in fresh:
+            numbering.fix(records, sheet)
+            records.sheets.change(sheet, confirmed_by=lab.operator)
+            seeds = plural(len(records.sheets.seeds(sheet)), "seed")
+            records.lots.log(
+                lot.id, phrase("Confirmed a sheet"), tr("sheet {number}, {seeds}", number=sheet.number, seeds=seeds)
+            )
+        return [sheet.number for sheet in fresh]
+
+
+def withdraw(lab: Lab, code: str, number: int, reason: str) -> None:
+    """Takes the sheet and its seeds out of every result. The image and the grades stay on record."""
+    with lab.changing(code) as (records, lot):
+        sheet = find_sheet(records, lot, number)
+        reason = reason_for(tr("This takes sheet {number} and its seeds out of every result.", number=number), reason)
+        records.sheets.remove_seeds(sheet, [seed.id for seed in records.sheets.seeds(sheet)])
+        records.sheets.change(sheet, withdrawn=True)
+        numbering.renumber(records, lot)
+        sowing.update_due(lab, records, lot)
+        records.lots.log(
+            lot.id,
+            phrase("Withdrew a sheet"),
+            tr("sheet {number}, {file_name}", number=number, file_name=sheet.file_name),
+            reason,
+        )
+
+
+def detector_pitch_mm(lab: Lab, sheet: Sheet) -> float | None:
+    return sheet.detector_pitch_mm or lab.settings.xray.detector_pitch_mm
+
+
+def scale_from_shelf(
+    lab: Lab, code: str, numbers: Sequence[int], magnification: float, pitch_mm: float | None = None
+) -> None:
+    with lab.changing(code) as (records, lot):
+        for sheet in (find_sheet(records, lot, number) for number in numbers):
+            pitch = detector_pitch_mm(lab, sheet) if pitch_mm is None else pitch_mm
+            if pitch is None:
+                raise InputError(
+                    tr(
+                        "{file_name} does not state the detector's pixel pitch. Give it, from the unit's manual, or "
+                        "set the scale from a known length.",
+                        file_name=sheet.file_name,
+                    )
+                )
+            source = tr(
+                "shelf {magnification:g}×, detector pitch {pitch:g} mm", magnification=magnification, pitch=pitch
+            )
+            _set_scale(records, lot, sheet, scale.from_magnification(pitch, magnification), source)
+
+
+def scale_from_length(lab: Lab, code: str, numbers: Sequence[int], length_px: float, length_mm: float) -> None:
+    mm_per_pixel = scale.from_known_length(length_px, length_mm)
+    with lab.changing(code) as (records, lot):
+        for number in numbers:
+            source = tr("{length_mm:g} mm over {length_px:.1f} pixels", length_mm=length_mm, length_px=length_px)
+            _set_scale(records, lot, find_sheet(records, lot, number), mm_per_pixel, source)
+
+
+def _set_scale(records: Transaction, lot: Lot, sheet: Sheet, mm_per_pixel: float, source: str) -> None:
+    records.sheets.change(sheet, row_mm=mm_per_pixel, column_mm=mm_per_pixel, scale_source=source)
+    before = figure(sheet.column_mm, ".4g") if sheet.column_mm else tr("unknown")
+    records.lots.log(
+        lot.id,
+        phrase("Set a scale"),
+        tr(
+            "sheet {number}, {before} → {mm_per_pixel:.4g} mm per pixel",
+            number=sheet.number,
+            before=before,
+            mm_per_pixel=mm_per_pixel,
+        ),
+    )
