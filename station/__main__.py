@@ -1,3 +1,3 @@
-from station.cli.main import main
+from station.app.main import main
 
 main()

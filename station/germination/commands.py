@@ -169,8 +169,8 @@ def import_table(
 def show(lot: LotCode, as_json: AsJson = False) -> None:
     """Show the counts so far, and the verdict once they are complete."""
     from station.germination.report import counts as blocks
-    from station.reports.lot import document
-    from station.workflows import reporting
+    from station.lots.report.lot import document
+    from station.lots.workflow import reporting
 
     with open_lab() as lab:
         dossier = reporting.dossier(lab, lot)

@@ -12,7 +12,7 @@ from station.core.records.lots import LotDetails
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import cultivars, purity, references
 from station.lightbox.workflow.rig import Rig, open_camera
-from station.workflows import lots
+from station.lots.workflow import status
 
 LOT, COLLECTION = "DEMO-4", "Simulated castor"
 _REFERENCES, _TRAYS = 30, 10
@@ -47,7 +47,7 @@ def populate(lab: Lab, progress: Progress) -> None:
         details = LotDetails(
             "Ricinus communis", CULTIVARS[0], sample="Simulated; no real seeds", received_on=lab.today()
         )
-        lots.register(lab, LOT, details, simulated=True)
+        status.register(lab, LOT, details, simulated=True)
         purity.start(lab, LOT, cultivars.keep(lab, model, COLLECTION), limit_percent=85)
         run = purity.Run(lab, LOT)
         for tray in range(_TRAYS):

@@ -261,7 +261,7 @@ def listing() -> None:
 @app.command()
 def history(name: _Name) -> None:
     """Show who did what to a trial."""
-    from station.reports.lot import history as table
+    from station.lots.report.lot import history as table
     from station.trials.workflow import recording
 
     with open_lab() as lab:

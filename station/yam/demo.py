@@ -16,7 +16,7 @@ from drivers.simulators.wire import LoopPort, VirtualClock
 from station.core import configuration
 from station.core.lab import Lab, Progress
 from station.core.records.lots import LotDetails
-from station.workflows import lots
+from station.lots.workflow import status
 from station.yam.workflow import cutters, planning, shapes, tally, training
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.gauges import Instruments
@@ -59,7 +59,9 @@ def populate(lab: Lab, progress: Progress) -> None:
         closing(Lab(lab.folder, lab.operator, lambda: began + timedelta(seconds=clock()))) as then,
         closing(cutters.cutter_on(wire, settings)) as cutter,
     ):
-        lots.register(then, LOT, LotDetails("Dioscorea polystachya", sample="Simulated; no real yams"), simulated=True)
+        status.register(
+            then, LOT, LotDetails("Dioscorea polystachya", sample="Simulated; no real yams"), simulated=True
+        )
         cutter.connect()
         machine = CommissionedCutter(then, cutter, settings)
         line = Line(machine, Journal(then, LOT, model, order, machine), StartBy.INPUT)

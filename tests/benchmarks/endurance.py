@@ -14,12 +14,12 @@ from PyQt6.QtCore import QEventLoop
 from PyQt6.QtTest import QTest
 
 from drivers.simulators.lightbox import NAME
+from station.app import demo
+from station.app.gui.application import start_qt
+from station.app.gui.window import MainWindow
 from station.core import configuration
-from station.gui.application import start_qt
-from station.gui.window import MainWindow
 from station.lightbox.workflow.rig import open_camera
 from station.ui.dialogs import Form
-from station.workflows import demo
 from station.yam import demo as line
 from station.yam.workflow.rules import State
 

@@ -15,11 +15,11 @@ from PyQt6.QtCore import QEventLoop
 from PyQt6.QtTest import QTest
 
 from drivers.simulators.xray import draw_sheet, export_dicom
+from station.app.gui.application import start_qt
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
-from station.gui.application import start_qt
+from station.lots.workflow import status
 from station.ui.desk import Desk
-from station.workflows import lots
 from station.xray.gui.session import SessionScreen
 from station.xray.workflow import grading, importing, sheets
 
@@ -30,7 +30,7 @@ def prepare(lab):
     rng, paths = np.random.default_rng(0), [lab.folder / f"{number}.dcm" for number in range(8)]
     for path in paths:
         path.write_bytes(export_dicom(cv2.resize(draw_sheet(["full"] * 50, rng).pixels, DETECTOR)))
-    lots.register(lab, "L", LotDetails("x"))
+    status.register(lab, "L", LotDetails("x"))
     importing.import_files(lab, "L", paths)
     sheets.confirm(lab, "L")
 

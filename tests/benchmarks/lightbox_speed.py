@@ -15,9 +15,9 @@ from PyQt6.QtCore import QEventLoop, QTimer
 
 from calibration.cultivar import plsda
 from drivers.simulators.lightbox import CULTIVARS, SimulatedLightbox
+from station.app.gui.application import start_qt
+from station.app.gui.window import MainWindow
 from station.core.lab import Lab
-from station.gui.application import start_qt
-from station.gui.window import MainWindow
 from station.imaging.histograms import Ellipse, mean_histograms, region
 from station.lightbox import demo
 

@@ -15,11 +15,12 @@ from pathlib import Path
 
 import numpy as np
 
+from station.app import demo
 from station.core.lab import DATABASE, Lab
 from station.core.records import schema
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, sowing
-from station.workflows import demo, lots, reporting
+from station.lots.workflow import reporting, status
 from station.xray.workflow import grading, importing, sheets
 
 START = """
@@ -66,7 +67,7 @@ def build(folder, count):
             database.executemany(statement, ({"n": n} for n in range(1, count)))
         print(f"{count} lots, {database.execute('SELECT count(*) FROM grades').fetchone()[0]:,} grades")
     with closing(Lab(folder)) as lab:
-        lots.register(lab, "new", LotDetails("Zea mays", customer="Needle"))
+        status.register(lab, "new", LotDetails("Zea mays", customer="Needle"))
         importing.import_files(lab, "new", sorted(folder.glob("*.dcm")))
         sheets.confirm(lab, "new")
 
@@ -75,10 +76,10 @@ def jobs(lab):
     session, environment = grading.Session(lab, "new", "A"), os.environ | {"SEEDLAB_DATA": str(lab.folder)}
     return {
         "start the window": lambda: subprocess.run([sys.executable, "-c", START], env=environment, check=True),
-        "search, many found": lambda: lots.listing(lab, "brizantha"),
-        "search, one found": lambda: lots.listing(lab, "needle"),
+        "search, many found": lambda: status.listing(lab, "brizantha"),
+        "search, one found": lambda: status.listing(lab, "needle"),
         "save a grade": lambda: session.grade(session.current[1].id, "full"),
-        "open a lot": lambda: (lots.status(lab, "L-25"), reporting.dossier(lab, "L-25")),
+        "open a lot": lambda: (status.status(lab, "L-25"), reporting.dossier(lab, "L-25")),
     }
 
 

@@ -17,12 +17,13 @@ from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
+from station.app import demo
 from station.core import configuration, settings
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
 from station.lightbox.demo import calibrate
 from station.lightbox.workflow.rig import open_camera
-from station.workflows import demo, lots
+from station.lots.workflow import status
 from station.xray.workflow import importing, sheets, suggesting
 from station.yam.workflow import shapes, training
 
@@ -123,7 +124,7 @@ def either_database(request, data_folder, join):
 def lab(data_folder, clock):
     """With the lot L1 registered."""
     with closing(Lab(data_folder, "Analyst", clock)) as opened:
-        lots.register(opened, "L1", LotDetails("Brachiaria brizantha"))
+        status.register(opened, "L1", LotDetails("Brachiaria brizantha"))
         yield opened
 
 

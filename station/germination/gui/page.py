@@ -14,13 +14,13 @@ from station.germination.gui.forms import DatesForm, SowingForm
 from station.germination.gui.replicates import ReplicateCounts
 from station.germination.report import counts as blocks
 from station.germination.workflow import counting, sowing
-from station.reports.dossier import FollowUp
+from station.lots.report.dossier import FollowUp
+from station.lots.workflow import reporting
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import choose_table, choose_target
 from station.ui.widgets import button, column, label, panel, row
-from station.workflows import reporting
 
 
 class GerminationPage(Page):

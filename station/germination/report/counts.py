@@ -10,7 +10,7 @@ from station.core.text import plural
 from station.germination.analysis import progress
 from station.germination.analysis.percentages import OUTCOMES, Germination
 from station.germination.analysis.progress import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
-from station.reports.dossier import FollowUp
+from station.lots.report.dossier import FollowUp
 from station.xray.analysis.grades import GradeAnalysis
 from station.xray.report import plots
 from station.xray.report.viability import interval

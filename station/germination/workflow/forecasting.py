@@ -12,7 +12,7 @@ from station.core.records.lots import Lot
 from station.germination.analysis.forecast import Outcome, forecast
 from station.germination.analysis.progress import Verdict
 from station.germination.workflow import sowing
-from station.reports.dossier import FollowUp
+from station.lots.report.dossier import FollowUp
 from station.xray.records.learning import StoredForecast
 from station.xray.workflow import earlier_lots, grading
 

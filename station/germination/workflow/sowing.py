@@ -15,7 +15,7 @@ from station.core.text import number_ranges, plural, reason_for, tidy
 from station.germination.analysis import progress
 from station.germination.analysis.progress import STAINS, Box
 from station.germination.records.counts import GerminationTest, SeedOutcome
-from station.reports.dossier import FollowUp
+from station.lots.report.dossier import FollowUp
 from station.xray.records.sheets import SeedPlace
 from station.xray.workflow import numbering
 

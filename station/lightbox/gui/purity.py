@@ -16,12 +16,12 @@ from station.lightbox.records.captures import StoredModel
 from station.lightbox.report import purity as blocks
 from station.lightbox.workflow import cultivars, purity, results
 from station.lightbox.workflow.cultivars import Identity
-from station.reports.dossier import PurityFindings
+from station.lots.report.dossier import PurityFindings
+from station.lots.workflow import status
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, button, column, label, restyle, row
-from station.workflows import lots
 
 _Loaded = tuple[Lot, list[StoredModel], PurityFindings | None, list[Block]]
 
@@ -91,7 +91,7 @@ def _read(lab: Lab, code: str) -> _Loaded:
     parts: list[Block] = [blocks.lot_finding(found)] if found else []
     if found and found.result:
         parts += [blocks.shares(found.card, found.result), *blocks.gallery(found, columns=4, shown=12)]
-    return lots.status(lab, code).lot, cultivars.kept(lab), found, drawn(parts)
+    return status.status(lab, code).lot, cultivars.kept(lab), found, drawn(parts)
 
 
 class PurityForm(Form):

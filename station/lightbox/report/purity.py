@@ -10,7 +10,7 @@ from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Gall
 from station.core.text import plural
 from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
 from station.lightbox.report import cultivar
-from station.reports.dossier import PurityFindings
+from station.lots.report.dossier import PurityFindings
 from station.xray.report.viability import interval
 
 _TITLE = phrase("Cultivar purity")

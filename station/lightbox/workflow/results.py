@@ -11,7 +11,7 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.lightbox import analysis as purity
 from station.lightbox.analysis import Purity, PurityVerdict
-from station.reports.dossier import PurityFindings
+from station.lots.report.dossier import PurityFindings
 
 
 def _arrays(card: ModelCard, read: Iterable[str | None]) -> tuple[np.ndarray, np.ndarray]:

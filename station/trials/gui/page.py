@@ -6,7 +6,7 @@ from languages import tr
 from station.core.lab import Lab
 from station.core.reading import reader_for
 from station.core.reports.model import Block, Paragraph
-from station.reports.lot import history
+from station.lots.report.lot import history
 from station.trials.files.columns import Choice, open_sheet
 from station.trials.gui.entry import EntryTab
 from station.trials.gui.forms import DetailsForm, ImportForm

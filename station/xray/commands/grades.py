@@ -68,7 +68,7 @@ def reopen(lot: LotCode, reason: Reason = "", by: By = None) -> None:
 @app.command()
 def disputed(lot: LotCode, as_json: AsJson = False) -> None:
     """List the seeds that some call sound and others unsound, once grading is closed."""
-    from station.workflows import reporting
+    from station.lots.workflow import reporting
     from station.xray.report import viability as blocks
 
     with open_lab() as lab:

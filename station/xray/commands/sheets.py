@@ -81,11 +81,11 @@ def watch(
     by: By = None,
 ) -> None:
     """Import each new export as soon as it is whole, until Ctrl+C."""
-    from station.workflows import lots
+    from station.lots.workflow import status
     from station.xray.workflow import importing
 
     with open_lab(by) as lab:
-        lots.status(lab, lot)
+        status.status(lab, lot)
         if not (folder or lab.settings.xray.export_folder):
             raise InputError(tr("No export folder is set. Give one after the lot's code."))
         watcher = importing.watch(lab, folder or Path(lab.settings.xray.export_folder), take_existing=existing)
@@ -284,7 +284,7 @@ def sowing_map(
     lot: LotCode, out: Annotated[Path, typer.Option(help="The PDF to write."), OUTPUT], by: By = None
 ) -> None:
     """Write the numbered sowing map. This fixes the seed numbers."""
-    from station.workflows import reporting
+    from station.lots.workflow import reporting
 
     with open_lab(by) as lab:
         reporting.save_sowing_map(lab, lot, out)

@@ -8,13 +8,13 @@ from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 from languages import tr
 from station.core.reports.model import Block, Paragraph
 from station.germination.workflow import forecasting
-from station.reports import lot as lot_report
-from station.reports.dossier import Dossier
+from station.lots.report import lot as lot_report
+from station.lots.report.dossier import Dossier
+from station.lots.workflow import reporting
+from station.lots.workflow.status import Step
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.widgets import DataTable, button, column, label, panel, row
-from station.workflows import reporting
-from station.workflows.lots import Step
 from station.xray.analysis.mixture import Constraint
 from station.xray.gui.seed_view import LoadedSheet, SeedViewer
 from station.xray.report import learning

@@ -10,11 +10,11 @@ from languages import figure, fill_in, tr
 from station.core.lab import Lab
 from station.core.reports.model import Cell, number, percent
 from station.core.text import number_ranges
-from station.reports.dossier import SheetSeeds
+from station.lots.report.dossier import SheetSeeds
+from station.lots.workflow.status import Step
 from station.ui.desk import Desk, Page
 from station.ui.image_view import to_image
 from station.ui.widgets import DataTable, button, column, label, panel, restyle, row
-from station.workflows.lots import Step
 from station.xray.gui.intake import Intake
 from station.xray.gui.scale import ScaleForm
 from station.xray.gui.sheet_view import SheetView, Tool

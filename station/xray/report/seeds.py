@@ -23,7 +23,7 @@ from station.core.reports.model import (
     percent,
 )
 from station.core.text import number_ranges, plural
-from station.reports.dossier import Dossier, SheetSeeds
+from station.lots.report.dossier import Dossier, SheetSeeds
 
 _WIDEST_GRID = 16
 

@@ -18,7 +18,7 @@ from station.core.records.outputs import write_output
 from station.core.text import plural, reason_for
 from station.germination.workflow import sowing
 from station.imaging import overlay
-from station.reports.dossier import SheetSeeds
+from station.lots.report.dossier import SheetSeeds
 from station.xray.records.sheets import Seed, Sheet
 from station.xray.workflow import numbering
 from station.xray.workflow.numbering import find_sheet

@@ -14,7 +14,7 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot, LotDetails
 from station.core.records.store import sha256
 from station.core.text import printable, required
-from station.workflows import lots
+from station.lots.workflow import status
 from station.yam.analysis.cut_plan import Order
 from station.yam.records.line import Kind
 from station.yam.workflow import shapes, tally
@@ -26,7 +26,7 @@ def register_if_new(lab: Lab, code: str) -> None:
     with lab.database.reading() as records:
         is_new = records.lots.find(required(code, tr("lot code"))) is None
     if is_new:
-        lots.register(lab, code, LotDetails("Yam"))
+        status.register(lab, code, LotDetails("Yam"))
 
 
 def still_to_do(lab: Lab, code: str, plans: Sequence[Planned], measured_again: Collection[str] = ()) -> list[Planned]:

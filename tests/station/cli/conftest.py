@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from station.cli.main import main
+from station.app.main import main
 from station.yam.workflow import shapes
 
 

@@ -10,10 +10,11 @@ from contextlib import closing
 
 import pytest
 
+from station.app.safekeeping import verifying
 from station.core.errors import RecordsError
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
-from station.workflows import lots, reporting, safekeeping
+from station.lots.workflow import reporting, status
 from station.xray.workflow import grading
 
 
@@ -36,7 +37,7 @@ def test_a_backup_made_during_work_restores_whole(seedlab, filled, tmp_path, mon
     def work():
         for number in range(10_000):
             if not done.is_set():
-                lots.register(filled, f"N{number}", LotDetails("x"))
+                status.register(filled, f"N{number}", LotDetails("x"))
 
     (worker := threading.Thread(target=work)).start()
     seedlab("backup", backup := tmp_path / "b.zip")
@@ -74,7 +75,7 @@ def test_one_command_moves_the_lab_to_a_server(seedlab, filled, server_url, tmp_
         assert "s3cret" not in seedlab("move", "--url", wrong, "--shared", tmp_path / "share", status=2).err
     seedlab("move", "--url", server_url, "--shared", tmp_path / "share")
     with pytest.raises(RecordsError, match="has moved"):
-        lots.register(filled, "L2", LotDetails("x"))
+        status.register(filled, "L2", LotDetails("x"))
     seedlab("lot", "add", "L2", "--species", "x")
     assert (seedlab("lot", "show", "L1", "--json"), seedlab("verify", "--json")["files"]) == (before, 6)
 
@@ -97,7 +98,7 @@ def test_a_disk_that_takes_no_more_gives_a_message_and_keeps_the_records(
     )
     assert (ended.returncode, "disk has room" in ended.stderr) == (2, True), ended.stderr
     panel = grading.panel(xrayed, "L1")
-    assert (panel.seeds, panel.graded, safekeeping.verify(xrayed).damage, list(tmp_path.rglob("*.part"))) == (
+    assert (panel.seeds, panel.graded, verifying.verify(xrayed).damage, list(tmp_path.rglob("*.part"))) == (
         20,
         {},
         [],

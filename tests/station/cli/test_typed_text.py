@@ -7,8 +7,8 @@ import pytest
 
 from station.core import settings
 from station.core.errors import SettingsError
+from station.lots.workflow import reporting, status
 from station.ui.commands import common
-from station.workflows import lots, reporting
 from tests.station.workflows.test_rules_in_force import with_minimum
 
 
@@ -33,7 +33,7 @@ def test_a_windows_path_in_double_quotes_is_explained(tmp_path, path, ending):
 
 def test_a_name_cannot_turn_its_line_round(seedlab, lab):
     seedlab("lot", "add", "L2", "--species", "Zea \u202emays", "--customer", "שלום")
-    details = lots.status(lab, "L2").lot.details
+    details = status.status(lab, "L2").lot.details
     assert (details.species, details.customer) == ("Zea mays", "שלום")
 
 
@@ -42,7 +42,7 @@ def test_a_clock_that_was_set_back_is_noticed_once(lab, clock):
     lab.notify = notices.append
     clock.skip(-3)
     for customer in ("One", "Two"):
-        lots.correct(lab, "L1", "Typed wrong", customer=customer)
+        status.correct(lab, "L1", "Typed wrong", customer=customer)
     assert len(notices) == 1 and "2026-03-02 09:00" in notices[0]
     assert [event.action for event in reporting.dossier(lab, "L1").history].count("The clock was behind") == 1
 

@@ -1,8 +1,8 @@
 import pytest
 from PyQt6.QtWidgets import QApplication, QFileDialog
 
-from station.gui.application import dress
-from station.gui.window import MainWindow
+from station.app.gui.application import dress
+from station.app.gui.window import MainWindow
 from station.ui.dialogs import Form
 
 

@@ -4,7 +4,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLineEdit
 
 from station.core.lab import Lab
-from station.workflows import lots
+from station.lots.workflow import status
 from station.xray.gui.session import SessionScreen
 from station.xray.workflow import grading
 
@@ -69,4 +69,4 @@ def test_the_lab_moves_to_a_server_from_the_window(operator, window, lab, server
     operator.submit()
     assert "has moved" in operator.notice
     with closing(Lab(lab.folder)) as moved:
-        assert moved.settings.records.url == server_url and lots.status(moved, "L1")
+        assert moved.settings.records.url == server_url and status.status(moved, "L1")

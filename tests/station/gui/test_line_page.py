@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication
 from drivers.simulators.gauges import SimulatedGauge, SimulatedYam
 from drivers.simulators.wire import on_pty
 from station.core import configuration
-from station.workflows import lots
+from station.lots.workflow import status
 from station.yam.records.line import Kind
 from station.yam.workflow import shapes, tally, training
 from station.yam.workflow.rules import State
@@ -203,7 +203,7 @@ def test_every_way_out_stops_a_yam_and_resets_the_controller(operator, window, r
     if way == "closing":
         window.close()
     elif way == "another lot":
-        lots.register(lab, "L2", lots.LotDetails("Yam"))
+        status.register(lab, "L2", status.LotDetails("Yam"))
         window.desk.open("L2")
         until(lambda: not window.machine.is_on)
     else:

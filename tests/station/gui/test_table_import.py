@@ -1,7 +1,7 @@
 from PyQt6.QtWidgets import QLineEdit
 
 from station.core.tables.account import IGNORE, Kind
-from station.workflows import reporting
+from station.lots.workflow import reporting
 from station.xray.workflow import sheets
 from station.yam.workflow import shapes
 

@@ -11,12 +11,12 @@ import pytest
 from PyQt6.QtCore import QLocale, Qt
 from PyQt6.QtWidgets import QAbstractButton, QLabel, QStackedLayout
 
-import station.gui
+import station
 from languages import speaking
+from station.app.gui.window import MainWindow
 from station.core.records.lots import LotDetails
-from station.gui.window import MainWindow
+from station.lots.workflow import status
 from station.ui.widgets import DecimalField
-from station.workflows import lots
 
 
 def test_from_a_new_lot_to_its_report_by_the_next_step_alone(operator, window, exports, clock, tmp_path):
@@ -68,7 +68,7 @@ def test_from_a_new_lot_to_its_report_by_the_next_step_alone(operator, window, e
 
 
 def test_the_list_searches_and_opens(operator, window, lab):
-    lots.register(lab, "M1", LotDetails("Zea mays"))
+    status.register(lab, "M1", LotDetails("Zea mays"))
     window.lots.search.setText("zea")
     operator.wait()
     assert window.lots.table.rowCount() == 1
@@ -109,7 +109,7 @@ def test_no_widget_is_given_a_string_that_cannot_be_translated():
         r"""\b(label|button|tell|set(Placeholder)?Text|setWindowTitle|addRow|QCheckBox|QRadioButton)\(\s*f?["'](?!Seedlab")[A-Za-z]"""
     )
     assert [
-        path.name for path in Path(station.gui.__file__).parent.rglob("*.py") if literal.search(path.read_text("utf-8"))
+        path.name for path in Path(station.__file__).parent.rglob("*.py") if literal.search(path.read_text("utf-8"))
     ] == []
 
 

@@ -6,7 +6,7 @@ from PyQt6.QtGui import QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QApplication
 
 from station.core import configuration
-from station.workflows import reporting
+from station.lots.workflow import reporting
 from station.xray.gui.sheet_view import Tool
 from station.xray.workflow import grading, sheets
 

@@ -9,7 +9,7 @@ import pytest
 from drivers.errors import GuardOpenError, InterlockError, StoppedError
 from drivers.simulators.plc import SimulatedPlc
 from station.core.errors import InputError, NotCommissionedError, RecordsError, UnknownOutcomeError
-from station.workflows import lots
+from station.lots.workflow import status
 from station.yam.analysis.cut_plan import Order
 from station.yam.records.line import Kind
 from station.yam.workflow import journal, tally
@@ -267,7 +267,7 @@ def test_a_yam_gets_a_free_number_its_reason_and_the_mark_of_a_simulator(lab, sh
         records.refuse(Planned(plan_of(name=name).yam, refused="Too short."))
     entries = tally.current(lab, "New").entries
     assert [(entry.yam.name, entry.detail) for entry in entries] == [("2", "Too short."), ("3", "Too short.")]
-    assert lots.status(lab, "New").lot.simulated == bool(simulated)
+    assert status.status(lab, "New").lot.simulated == bool(simulated)
 
 
 @pytest.mark.parametrize("record", ["begin", "note_intent"])

@@ -15,7 +15,7 @@ from station.core.records import backends
 from station.core.records.database import Database
 from station.core.records.lots import LotDetails
 from station.lightbox.workflow import rig
-from station.workflows import lots
+from station.lots.workflow import status
 from station.xray.workflow import importing
 from tests.station.conftest import running_postgres
 
@@ -88,12 +88,14 @@ def test_cameras_of_one_name_on_two_pcs_have_their_own_calibrations(two_pcs):
 
 def test_others_work_on_while_an_import_copies_its_files(two_pcs, exports, monkeypatch):
     first, second = two_pcs
-    lots.register(first, "L1", LotDetails("x"))
+    status.register(first, "L1", LotDetails("x"))
     put = first.images.put
     monkeypatch.setattr(backends, "_WAIT_SECONDS", 1)
-    monkeypatch.setattr(first.images, "put", lambda data: (lots.register(second, "L2", LotDetails("x")), put(data))[1])
+    monkeypatch.setattr(
+        first.images, "put", lambda data: (status.register(second, "L2", LotDetails("x")), put(data))[1]
+    )
     importing.import_files(first, "L1", exports[:1])
-    assert lots.status(first, "L2").lot.code == "L2"
+    assert status.status(first, "L2").lot.code == "L2"
 
 
 def test_sqlite_checkpoints_only_under_the_write_lock_and_its_log_stays_short(lab, monkeypatch):

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from drivers.simulators.lightbox import CULTIVARS, NAME
+from station.app.safekeeping import verifying
 from station.core.lab import Lab
 from station.germination.workflow import forecasting
 from station.lightbox.workflow import purity
 from station.lightbox.workflow.rig import open_camera
+from station.lots.workflow import reporting, status
 from station.trials.workflow import recording
-from station.workflows import lots, reporting, safekeeping
 from station.xray.workflow import sheets, suggesting
 from station.yam import demo
 from station.yam.workflow import shapes, tally
@@ -21,9 +22,9 @@ from station.yam.workflow import shapes, tally
 def test_a_released_data_folder_opens_whole_and_its_models_work(archive, data_folder, tmp_path):
     shutil.unpack_archive(archive, data_folder)
     with closing(Lab(data_folder)) as lab:
-        assert (safekeeping.verify(lab).damage, lab.settings.lab.name) == ([], "Test laboratory")
+        assert (verifying.verify(lab).damage, lab.settings.lab.name) == ([], "Test laboratory")
         known = reporting.dossier(lab, "L1")
-        assert (known.seeds, len(known.grades), lots.status(lab, "L1").germination_percent) == (30, 90, 67)
+        assert (known.seeds, len(known.grades), status.status(lab, "L1").germination_percent) == (30, 90, 67)
         assert forecasting.of_lot(lab, "L1").earlier_lots == []
         assert reporting.save_issued(lab, "L1", 1, tmp_path / "r.pdf").identifier == "L1-R1"
 

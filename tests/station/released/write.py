@@ -26,10 +26,10 @@ from station.imaging.histograms import Ellipse
 from station.lightbox import demo as lightbox
 from station.lightbox.workflow import cultivars, purity, references
 from station.lightbox.workflow.rig import open_camera
+from station.lots.workflow import reporting, status
 from station.trials import demo as trials
 from station.trials.files.columns import Choice
 from station.trials.workflow import recording
-from station.workflows import lots, reporting
 from station.xray.workflow import grading, importing, sheets, suggesting
 from station.yam import demo as line
 
@@ -69,7 +69,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as name:
         with closing(Lab(Path(folder), "Analyst", lambda: datetime(2026, 3, 2, 9))) as lab:
             configuration.save(lab, {"lab": {"name": "Test laboratory"}, "camera": {"width": 640, "height": 360}})
-            lots.register(lab, "L1", LotDetails("Brachiaria brizantha", CULTIVARS[0]), simulated=True)
+            status.register(lab, "L1", LotDetails("Brachiaria brizantha", CULTIVARS[0]), simulated=True)
             xray_bench(lab, Path(name), rng)
             lightbox_bench(lab, rng)
             line.set_up(lab)

@@ -9,8 +9,8 @@ import pytest
 from station.core import configuration
 from station.core.reports import formats
 from station.germination.workflow import counting, sowing
-from station.reports import lot
-from station.workflows import lots, reporting
+from station.lots.report import lot
+from station.lots.workflow import reporting, status
 from station.xray.report import seeds
 from station.xray.workflow import grading
 
@@ -25,7 +25,7 @@ def text_of(pdf):
 def graded(xrayed, three_evaluators, table):
     grading.import_table(xrayed, "L1", table(three_evaluators.read_text().replace("A,B,C", "Conceição,山田花子,@C")))
     configuration.save(xrayed, {"lab": {"name": "種子検査室"}})
-    lots.correct(xrayed, "L1", customer=TRICKY)
+    status.correct(xrayed, "L1", customer=TRICKY)
     return xrayed
 
 

@@ -7,13 +7,14 @@ from contextlib import closing
 import pypdf
 
 from languages import speaking
+from station.app import demo
 from station.core.lab import Lab
-from station.workflows import demo, lots, reporting
+from station.lots.workflow import reporting, status
 
 
 def test_a_report_in_portuguese_has_the_same_figures(demo_folder):
     with closing(Lab(demo_folder)) as lab:
-        lots.correct(lab, demo.FINISHED, customer="Result 2.5")
+        status.correct(lab, demo.FINISHED, customer="Result 2.5")
         first = reporting.issue(lab, demo.FINISHED)
         with speaking("pt_BR"):
             assert reporting.reports(lab, demo.FINISHED).changes == ["O relatório está em outro idioma."]

@@ -15,7 +15,7 @@ from station.core.lab import Lab
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import references
 from station.lightbox.workflow.rig import open_camera
-from station.workflows import lots, reporting
+from station.lots.workflow import reporting, status
 from station.xray.workflow import grading, importing, sheets
 from station.yam.analysis.cut_plan import Order
 from station.yam.workflow import planning, shapes, tally
@@ -72,7 +72,7 @@ def cut(lab, turn, rng):
 def report(lab, turn, rng):
     yield "ready"
     for number in count():
-        lots.correct(lab, "L1", customer=f"{turn}-{number}")
+        status.correct(lab, "L1", customer=f"{turn}-{number}")
         yield reporting.issue(lab, "L1").files["pdf"]
 
 

@@ -6,7 +6,7 @@ from station.core.errors import InputError, ReasonNeededError, TableError
 from station.germination.analysis.progress import Verdict
 from station.germination.workflow import counting, sowing
 from station.germination.workflow.counting import ImportOptions
-from station.workflows import lots, reporting
+from station.lots.workflow import reporting, status
 from station.xray.workflow import importing, seed_edits
 
 pytestmark = pytest.mark.usefixtures("either_database")
@@ -34,7 +34,7 @@ def test_the_verdict_needs_the_minimum_and_the_tolerance(lab, clock, normal, ver
     sowing.sow(lab, "L1", replicates=[100] * 4)
     clock.skip(21)
     final_counts(lab, normal)
-    assert lots.status(lab, "L1").verdict is verdict
+    assert status.status(lab, "L1").verdict is verdict
 
 
 def test_a_retest_needs_a_reason_and_takes_over(lab, clock):
@@ -43,7 +43,7 @@ def test_a_retest_needs_a_reason_and_takes_over(lab, clock):
         sowing.sow(lab, "L1", replicates=[100] * 2)
     clock.skip(8)
     sowing.sow(lab, "L1", replicates=[100] * 2, reason="the chamber failed")
-    assert lots.listing(lab, newest=0) == []
+    assert status.listing(lab, newest=0) == []
     clock.skip(21)
     final_counts(lab, [70, 72])
     assert [test.standing.verdict for test in reporting.dossier(lab, "L1").tests] == [Verdict.IN_PROGRESS, Verdict.PASS]

@@ -2,7 +2,7 @@ import pytest
 
 from station.core import configuration
 from station.core.errors import InputError, ReasonNeededError, SettingsError, TableError
-from station.workflows import reporting
+from station.lots.workflow import reporting
 from station.xray.workflow import grading, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")

@@ -11,7 +11,7 @@ from drivers.xray.exports import read
 from drivers.xray.watch import ExportWatcher
 from station.core.errors import DuplicateError, InputError
 from station.core.records.lots import LotDetails
-from station.workflows import lots
+from station.lots.workflow import status
 from station.xray.workflow import importing, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
@@ -29,7 +29,7 @@ def test_numbers_run_on_and_the_original_is_kept(xrayed, exports):
     assert [(seed.row, seed.column) for seed in content.seeds] == list(itertools.product((1, 2), range(1, 6)))
     assert content.size(content.seeds[0])[0] == pytest.approx(120 * 0.05, rel=0.12)
     assert content.seeds[-1].fill < 0.1 < 0.5 < content.seeds[0].fill
-    assert lots.status(xrayed, "L1").lot.simulated
+    assert status.status(xrayed, "L1").lot.simulated
 
 
 def test_one_bad_file_keeps_the_others_out(lab, exports, tmp_path):
@@ -51,7 +51,7 @@ def test_the_same_radiograph_is_noticed_under_another_name_format_or_lot(xrayed,
         with pytest.raises(DuplicateError, match=rf"{name} is the same radiograph as sheet-1\.dcm"):
             importing.import_files(xrayed, "L1", [tmp_path / name])
     assert "as those of sheet 1" in importing.import_files(xrayed, "L1", [tmp_path / "other.jpg"]).notices[0]
-    lots.register(xrayed, "L2", LotDetails("x"))
+    status.register(xrayed, "L2", LotDetails("x"))
     assert "sheet 1 of the lot 'L1'" in importing.import_files(xrayed, "L2", exports[:1]).notices[0]
 
 

@@ -9,8 +9,9 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from station.app.safekeeping import verifying
 from station.core.records.lots import LotDetails
-from station.workflows import lots, safekeeping
+from station.lots.workflow import status
 from station.xray.workflow import grading, importing, sheets
 from station.yam.workflow import shapes
 from tests.station.workflows import busy
@@ -54,7 +55,7 @@ def run_until(script, step, *arguments):
 
 def test_killed_before_a_table_of_grades_is_committed(xrayed, exports, three_evaluators, table):
     script = "from station.workflows import grading\ngrading.import_table(lab, sys.argv[2], Path(sys.argv[3]))"
-    lots.register(xrayed, "whole", LotDetails("x"))
+    status.register(xrayed, "whole", LotDetails("x"))
     importing.import_files(xrayed, "whole", exports[:2])
     steps = int(run_until(script, -1, "whole", three_evaluators))
     other_names = table(three_evaluators.read_text().replace("A,B,C", "D,E,F"))
@@ -84,5 +85,5 @@ def test_killed_at_40_random_moments(xrayed, rig, shape_model, job):
         with listening, suppress(EOFError):
             while True:
                 confirmed.add(listening.recv())
-        assert safekeeping.verify(xrayed).damage == []
+        assert verifying.verify(xrayed).damage == []
         assert confirmed <= busy.JOBS[job][1](xrayed)

@@ -3,11 +3,12 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from station.app import demo
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.germination.workflow import forecasting
-from station.reports import lot as lot_report
-from station.workflows import demo, reporting
+from station.lots.report import lot as lot_report
+from station.lots.workflow import reporting
 from station.xray.workflow import assisting, grading, suggesting
 from station.xray.workflow.assisting import AssistedSession
 from tests.benchmarks import forecasts, suggestions

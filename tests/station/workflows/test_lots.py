@@ -6,8 +6,9 @@ from station.core import configuration
 from station.core.errors import InputError, SettingsError
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, sowing
-from station.workflows import lots, reporting
-from station.workflows.lots import Step
+from station.lots.workflow import reporting
+from station.lots.workflow import status as lots
+from station.lots.workflow.status import Step
 from station.xray.workflow import grading, importing, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")

@@ -5,12 +5,13 @@ from contextlib import closing
 
 import pytest
 
+from station.app.safekeeping import backups
 from station.core import configuration, rule_updates, settings
 from station.core.errors import InputError, RecordsError, StaleError
 from station.core.lab import Lab
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting
-from station.workflows import backups, lots, reporting
+from station.lots.workflow import reporting, status
 from station.xray.workflow import importing
 
 PACKAGED = settings.default_text("species.toml")
@@ -73,7 +74,7 @@ def test_a_missing_share_stops_the_work_that_needs_it(
     share = tmp_path / "share"
     with closing(Lab(join(data_folder, server_url))) as lab:
         edit(lab, with_minimum(80))
-        lots.register(lab, "L1", LotDetails("Brachiaria brizantha"))
+        status.register(lab, "L1", LotDetails("Brachiaria brizantha"))
         shutil.move(share, tmp_path / "unmounted")
         if leaves_mount_point:
             share.mkdir()
@@ -95,7 +96,7 @@ def test_a_missing_share_stops_the_work_that_needs_it(
 def test_a_new_releases_values_are_offered_where_there_are_lots_and_taken_where_there_are_none(lab, new_release, copy):
     edit(lab, copy)
     new_release(with_minimum(65).replace("# minimum_purity = 95", "minimum_purity = 95") + MAIZE)
-    lots.register(lab, "L2", LotDetails("Zea mays"))
+    status.register(lab, "L2", LotDetails("Zea mays"))
     assert (minimum(lab), minimum(lab, "Zea mays")) == (60, 85)
     germination, purity = rule_updates.offers(lab)
     assert germination.describe() == "Brachiaria brizantha, minimum_germination: 60 → 65"
@@ -108,7 +109,7 @@ def test_a_new_releases_values_are_offered_where_there_are_lots_and_taken_where_
 
 def test_nothing_is_slipped_under_a_synonyms_lots_or_over_the_labs_choice(data_folder, new_release):
     with closing(Lab(data_folder)) as lab:
-        lots.register(lab, "L1", LotDetails("maize 'Early'"))
+        status.register(lab, "L1", LotDetails("maize 'Early'"))
         edit(lab, with_minimum(80))
         new_release(with_minimum(65) + MAIZE + 'synonyms = ["Maize"]')
         rule_updates.take_harmless(lab)

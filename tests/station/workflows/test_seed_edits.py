@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from station.core.errors import InputError, ReasonNeededError
-from station.workflows import reporting
+from station.lots.workflow import reporting
 from station.xray.workflow import grading, seed_edits, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")

@@ -16,7 +16,7 @@ from station.core.errors import RecordsError
 from station.core.lab import Lab
 from station.core.records import backends, schema
 from station.core.records.lots import LotDetails
-from station.workflows import lots, reporting
+from station.lots.workflow import reporting, status
 from station.xray.workflow import grading, importing, sheets
 
 
@@ -45,7 +45,7 @@ def test_processes_that_start_together_share_a_new_folder(data_folder):
     command = [sys.executable, "-m", "station", "lot", "add", "--species", "Zea mays"]
     assert [each.wait() for each in [subprocess.Popen([*command, f"L{n}"]) for n in range(3)]] == [0] * 3
     with closing(Lab(data_folder)) as lab:
-        assert len(lots.listing(lab)) == 3
+        assert len(status.listing(lab)) == 3
 
 
 class Cable:
@@ -82,7 +82,7 @@ def test_a_lost_connection_neither_loses_nor_invents_nor_doubles_a_grade(
         closing(Lab(join(tmp_path / "a", server_url))) as direct,
         closing(Lab(join(tmp_path / "b", cable.url))) as lab,
     ):
-        lots.register(direct, "L1", LotDetails("Zea mays"))
+        status.register(direct, "L1", LotDetails("Zea mays"))
         importing.import_files(direct, "L1", exports)
         sheets.confirm(direct, "L1")
         session, cable.chance = grading.Session(lab, "L1", "Ana"), 0.35

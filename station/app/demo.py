@@ -21,8 +21,8 @@ from station.core.lab import Lab, Progress, part_of, unwatched
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, forecasting, sowing
 from station.lightbox import demo as lightbox
+from station.lots.workflow import reporting, status
 from station.trials import demo as trials
-from station.workflows import lots, reporting
 from station.xray.workflow import grading, importing, sheets, suggesting
 from station.yam import demo as line
 
@@ -133,7 +133,7 @@ def _seeds(rng: np.random.Generator) -> list[_Seed]:
 
 def _register(lab: Lab, code: str) -> None:
     details = LotDetails(_SPECIES, "Marandu", sample="Simulated; no real seeds", received_on=lab.today())
-    lots.register(lab, code, details, simulated=True)
+    status.register(lab, code, details, simulated=True)
 
 
 def _radiograph(

@@ -4,10 +4,10 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QFrame
 
 from languages import tr
+from station.app.safekeeping import daily_backup
 from station.ui.desk import Desk
 from station.ui.tasks import Tasks
 from station.ui.widgets import button, label, row
-from station.workflows import daily_backup
 
 _LOOK_EVERY_MS = 30 * 60_000
 

@@ -3,7 +3,7 @@
 from languages import fill_in, tr
 from station.germination.analysis.progress import Verdict
 from station.lightbox.analysis import PurityVerdict
-from station.workflows.lots import Status, Step
+from station.lots.workflow.status import Status, Step
 
 
 def state(status: Status) -> str:

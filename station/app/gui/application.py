@@ -14,12 +14,12 @@ from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
 from languages import current, tr
+from station.app import demo
+from station.app.gui.window import MainWindow
 from station.core.errors import StationError
 from station.core.lab import Lab
 from station.core.reports.pdf import font_folders
 from station.core.settings import data_folder
-from station.gui.window import MainWindow
-from station.workflows import demo
 from station.yam.workflow.leaving import on_signals
 
 
@@ -43,7 +43,7 @@ def dress(app: QApplication) -> None:
     font.setFamilies([font.family(), "DejaVu Sans", "IPAexGothic"])
     font.setPointSizeF(max(font.pointSizeF(), 10))
     app.setFont(font)
-    app.setStyleSheet(files("station.gui").joinpath("style.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(files("station.app.gui").joinpath("style.qss").read_text(encoding="utf-8"))
     QLocale.setDefault(QLocale(current()))
     translator, own_words = QTranslator(app), QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     if translator.load(QLocale(), "qtbase", "_", own_words):

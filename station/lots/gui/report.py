@@ -9,13 +9,13 @@ from languages import tr
 from station.core.records.lots import IssuedReport
 from station.core.reports import formats
 from station.core.reports.model import Block, Finding, Paragraph
-from station.reports import lot as lot_report
+from station.lots.report import lot as lot_report
+from station.lots.workflow import reporting
+from station.lots.workflow.status import Step
 from station.ui.blocks import BlocksView
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, panel, row
-from station.workflows import reporting
-from station.workflows.lots import Step
 from station.xray.workflow import grading
 
 

@@ -24,7 +24,7 @@ def backup(
     daily: Annotated[bool, typer.Option("--daily", help="Write today's to the folder in the settings.")] = False,
 ) -> None:
     """Write the records, images, models, reports and settings to one file. Others may go on working."""
-    from station.workflows import backups, daily_backup
+    from station.app.safekeeping import backups, daily_backup
 
     if daily == (file is not None):
         raise InputError(tr("Give either a file or --daily."))
@@ -48,8 +48,8 @@ def backup(
 
 def restore(file: Path) -> None:
     """Restore a backup, or a copy from the folder backups, into the data folder, which must hold no records."""
+    from station.app.safekeeping import restoring
     from station.core.settings import data_folder
-    from station.workflows import restoring
 
     with progress_bar(tr("Restoring")) as progress:
         found = restoring.restore(file, data_folder(), progress)
@@ -58,13 +58,13 @@ def restore(file: Path) -> None:
 
 def verify(as_json: AsJson = False) -> None:
     """Check the database, and every stored image, model and report against its hash."""
-    from station.workflows import safekeeping
+    from station.app.safekeeping import verifying
 
     try:
         with open_existing_lab() as lab, progress_bar(tr("Verifying")) as progress:
-            found = safekeeping.verify(lab, progress)
+            found = verifying.verify(lab, progress)
     except DamageError as error:
-        found = safekeeping.Findings(0, [str(error)])
+        found = verifying.Findings(0, [str(error)])
     summary = (
         tr("Damage was found: {count}.", count=len(found.damage))
         if found.damage
@@ -87,7 +87,7 @@ def move(
     ],
 ) -> None:
     """Move the lab's records to a PostgreSQL server, and its files to a shared folder."""
-    from station.workflows import moving
+    from station.app.safekeeping import moving
 
     with open_existing_lab() as lab, progress_bar(tr("Moving")) as progress:
         moving.move_to_server(lab, url, shared, progress)

@@ -8,11 +8,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from languages import tr
+from station.app.safekeeping import backups
 from station.core.errors import DamageError, InputError, StationError
 from station.core.failures import explain
 from station.core.lab import Lab, Progress, unwatched
 from station.core.records.store import write_whole
-from station.workflows import backups
 
 STATE_FILE = "daily-backup.json"
 _NAME = re.compile(r"seedlab-daily-\d{4}-\d\d-\d\d\.zip")

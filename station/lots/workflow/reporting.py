@@ -15,9 +15,9 @@ from station.core.settings import SPECIES_FILE
 from station.core.text import plural, tidy
 from station.germination.workflow import forecasting, sowing
 from station.lightbox.workflow import results
-from station.reports import changes
-from station.reports import lot as lot_report
-from station.reports.dossier import Dossier, SheetSeeds
+from station.lots.report import changes
+from station.lots.report import lot as lot_report
+from station.lots.report.dossier import Dossier, SheetSeeds
 from station.xray.analysis.grades import GradeAnalysis
 from station.xray.records.grades import ASSISTED, GivenGrade
 from station.xray.report import seeds

@@ -7,14 +7,14 @@ from pathlib import Path
 from PyQt6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from languages import fill_in, tr
+from station.app.safekeeping import backups, moving, restoring, verifying
+from station.app.safekeeping.verifying import Findings
 from station.core import settings
 from station.core.lab import Progress
 from station.core.text import MAX_TEXT, first_few, required
 from station.ui.desk import Desk
 from station.ui.dialogs import Form, choose_target
 from station.ui.widgets import button, row
-from station.workflows import backups, moving, restoring, safekeeping
-from station.workflows.safekeeping import Findings
 
 _URL_FORM = "postgresql://user:password@host/database"
 
@@ -46,7 +46,7 @@ class Safekeeping(QWidget):
     def _verify(self) -> None:
         self._run(
             tr("Verifying"),
-            partial(safekeeping.verify, self._desk.lab),
+            partial(verifying.verify, self._desk.lab),
             tr("The records and all stored files are sound."),
         )
 
@@ -84,7 +84,7 @@ class Safekeeping(QWidget):
     def _restore(self) -> None:
         if name := QFileDialog.getOpenFileName(self, tr("The backup to restore"))[0]:
             self._desk.tasks.run(
-                partial(safekeeping.has_records, self._desk.lab.database), partial(self._restore_to, Path(name))
+                partial(verifying.has_records, self._desk.lab.database), partial(self._restore_to, Path(name))
             )
 
     def _restore_to(self, path: Path, has_records: bool) -> None:

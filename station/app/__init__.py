@@ -1,4 +1,4 @@
-"""The commands. Each imports its workflow when it runs, so start-up stays short."""
+"""The window, the command line and the demo: the one place that lists the benches."""
 
 import os
 

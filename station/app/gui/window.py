@@ -6,25 +6,25 @@ from PyQt6.QtWidgets import QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, Q
 
 from languages import tr, translation_notice
 from station import __version__
+from station.app.gui.daily_backup import DailyBackup
+from station.app.gui.loose_tables import LooseTablesPage
+from station.app.gui.notice_line import NoticeLine
+from station.app.gui.rule_offers import RuleOffers
+from station.app.gui.settings import SettingsPage
+from station.app.gui.status_strip import StatusStrip
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.text import MAX_NAME, required
 from station.germination.gui.page import GerminationPage
-from station.gui import steps
-from station.gui.daily_backup import DailyBackup
-from station.gui.loose_tables import LooseTablesPage
-from station.gui.lots import LotsPage
-from station.gui.notice_line import NoticeLine
-from station.gui.report import ReportPage
-from station.gui.rule_offers import RuleOffers
-from station.gui.settings import SettingsPage
-from station.gui.status_strip import StatusStrip
 from station.lightbox.gui.page import LightboxPage
+from station.lots.gui import steps
+from station.lots.gui.listing import LotsPage
+from station.lots.gui.report import ReportPage
+from station.lots.workflow import status as lots
+from station.lots.workflow.status import Status, Step
 from station.trials.gui.page import TrialsPage
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row
-from station.workflows import lots
-from station.workflows.lots import Status, Step
 from station.xray.gui.page import XrayPage
 from station.yam.gui.machine import Machine
 from station.yam.gui.page import LinePage

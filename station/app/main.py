@@ -13,11 +13,12 @@ import typer
 import languages
 from languages import tr
 from station import SOFTWARE
-from station.cli import lots, rules, safekeeping
+from station.app.commands import rules, safekeeping
 from station.core.errors import InputError
 from station.core.failures import explain
 from station.germination import commands as germination
 from station.lightbox.commands import camera, cultivar
+from station.lots import commands as lots
 from station.trials import commands as trials
 from station.ui.commands.common import group, progress_bar
 from station.ui.commands.output import say, warn
@@ -67,13 +68,13 @@ def window(
 
     languages.choose(settings.language(settings.data_folder()))
     if context.invoked_subcommand is None:
-        from station.gui.display import why_no_window
+        from station.app.gui.display import why_no_window
 
         if problem := why_no_window():
             raise InputError(
                 tr("The window cannot open: {problem}. See seedlab --help for the commands.", problem=problem)
             )
-        from station.gui.application import run_station
+        from station.app.gui.application import run_station
 
         raise typer.Exit(run_station())
 
@@ -88,7 +89,7 @@ def demo(
     language: Annotated[Literal["en", "pt_BR"] | None, typer.Option(help="Instead of the one in the settings.")] = None,
 ) -> None:
     """Try Seedlab on simulated lots, in a data folder that is thrown away."""
-    from station.gui.display import why_no_window
+    from station.app.gui.display import why_no_window
 
     languages.choose(language or languages.current())
     if not (headless or out) and (problem := why_no_window()):
@@ -96,10 +97,10 @@ def demo(
         headless = True
     with tempfile.TemporaryDirectory(prefix="seedlab-demo-", ignore_cleanup_errors=True) as folder:
         if not (headless or out):
-            from station.gui.application import run_demo
+            from station.app.gui.application import run_demo
 
             raise typer.Exit(run_demo(Path(folder)))
-        from station.workflows import demo as samples
+        from station.app import demo as samples
 
         out = out or Path("seedlab-demo")
         out.mkdir(parents=True, exist_ok=True)

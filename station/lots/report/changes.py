@@ -6,7 +6,7 @@ from typing import Any
 from languages import ENGLISH, current, tr
 from station.core.reports.model import Facts, Finding, Paragraph, Report, Table, shown
 from station.core.text import first_few
-from station.reports.lot import HISTORY
+from station.lots.report.lot import HISTORY
 
 _LANGUAGE = "/language"
 Digest = dict[str, Any]

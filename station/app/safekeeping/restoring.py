@@ -11,6 +11,8 @@ from pathlib import Path
 import tomlkit
 
 from languages import tr
+from station.app.safekeeping import backups, daily_backup
+from station.app.safekeeping.verifying import Findings, check_empty, copy_files, database_damage, scratch_in, verify
 from station.core import settings
 from station.core.errors import InputError
 from station.core.lab import BACKUPS, STORES, Lab, Progress, part_of, unwatched
@@ -19,8 +21,6 @@ from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_database
 from station.core.records.store import FileStore, write_whole
 from station.core.text import first_few
-from station.workflows import backups, daily_backup
-from station.workflows.safekeeping import Findings, check_empty, copy_files, database_damage, scratch_in, verify
 from station.yam.records import commissioning
 
 _OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, commissioning.FILE, daily_backup.STATE_FILE, "window.ini")

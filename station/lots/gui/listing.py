@@ -10,12 +10,12 @@ from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 from languages import fill_in, tr
 from station.core.records.lots import Lot, LotDetails
 from station.core.reports.model import Cell
-from station.gui import steps
+from station.lots.gui import steps
+from station.lots.workflow import status as lots
+from station.lots.workflow.status import Status, Step
 from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form
 from station.ui.widgets import DataTable, DateField, button, column, label, row
-from station.workflows import lots
-from station.workflows.lots import Status, Step
 
 _DUE = QColor("#9a4b00")
 

@@ -24,7 +24,7 @@ from station.core.reports.model import (
 from station.core.text import first_few, plural
 from station.germination.report import counts
 from station.lightbox.report import purity
-from station.reports.dossier import Dossier
+from station.lots.report.dossier import Dossier
 from station.xray.records.grades import CONFIRMED, any_assisted
 from station.xray.report import learning, seeds, viability
 from station.yam.report import line

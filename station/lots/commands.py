@@ -34,10 +34,10 @@ def add(
 ) -> None:
     """Register a lot."""
     from station.core.records.lots import LotDetails
-    from station.workflows import lots
+    from station.lots.workflow import status
 
     with open_lab(by) as lab:
-        code = lots.register(
+        code = status.register(
             lab, lot, LotDetails(species, cultivar or "", customer or "", sample or "", sampled, received)
         )
     print_json({"lot": code}) if as_json else say(tr("Registered the lot {code}.", code=code))
@@ -56,7 +56,7 @@ def edit(
     by: By = None,
 ) -> None:
     """Correct a lot's details. The history keeps the old ones."""
-    from station.workflows import lots
+    from station.lots.workflow import status
 
     given = {"species": species, "cultivar": cultivar, "customer": customer, "sample": sample}
     changes = {
@@ -67,7 +67,7 @@ def edit(
     if not changes:
         raise InputError(tr("No detail was given. See seedlab lot edit --help for those that can be corrected."))
     with open_lab(by) as lab:
-        lots.correct(lab, lot, reason, **changes)
+        status.correct(lab, lot, reason, **changes)
     say(tr("Corrected the lot {lot}.", lot=lot))
 
 
@@ -79,10 +79,10 @@ def list_lots(
     as_json: AsJson = False,
 ) -> None:
     """List the lots with a count due, then the newest."""
-    from station.workflows import lots
+    from station.lots.workflow import status
 
     with open_lab() as lab:
-        found = lots.listing(lab, search, 0 if due else limit)
+        found = status.listing(lab, search, 0 if due else limit)
     if as_json:
         fields = ("seeds", "step", "next_count_on", "germination_percent", "verdict")
         print_json(
@@ -129,12 +129,12 @@ def list_lots(
 @app.command()
 def show(lot: LotCode, as_json: AsJson = False) -> None:
     """Show a lot's results so far."""
-    from station.reports import lot as lot_report
-    from station.workflows import lots, reporting
+    from station.lots.report import lot as lot_report
+    from station.lots.workflow import reporting, status
     from station.xray.report import viability
 
     with open_lab() as lab:
-        dossier, step = reporting.dossier(lab, lot), lots.status(lab, lot).step
+        dossier, step = reporting.dossier(lab, lot), status.status(lab, lot).step
     if as_json:
         print_json(lot_report.document(dossier) | {"step": step})
         return
@@ -150,8 +150,8 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
 @app.command()
 def history(lot: LotCode, as_json: AsJson = False) -> None:
     """Show who did what to a lot, and when."""
-    from station.reports import lot as lot_report
-    from station.workflows import reporting
+    from station.lots.report import lot as lot_report
+    from station.lots.workflow import reporting
 
     with open_lab() as lab:
         events = reporting.dossier(lab, lot).history
@@ -168,7 +168,7 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write the lot's test report. It is issued anew only if something in it has changed."""
-    from station.workflows import reporting
+    from station.lots.workflow import reporting
 
     if draft and number is not None:
         raise InputError(tr("A draft has no number. Give --draft or --number, not both."))

@@ -12,6 +12,7 @@ import tomlkit
 
 from languages import tr
 from station import __version__
+from station.app.safekeeping.verifying import Findings, database_damage, scratch_in, sound_files
 from station.core import settings
 from station.core.errors import DamageError, InputError
 from station.core.lab import STORES, Lab, Progress, part_of, unwatched
@@ -19,7 +20,6 @@ from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_backup
 from station.core.records.store import replacing
-from station.workflows.safekeeping import Findings, database_damage, scratch_in, sound_files
 
 FORMAT = 1
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError)

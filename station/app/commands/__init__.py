@@ -1,0 +1,1 @@
+"""The commands that concern the lab as a whole."""

@@ -1,0 +1,1 @@
+"""The main window, and the pages that concern the lab as a whole."""

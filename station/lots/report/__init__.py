@@ -1,0 +1,1 @@
+"""A lot's test report."""

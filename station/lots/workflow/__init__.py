@@ -1,0 +1,1 @@
+"""What the lab does with a lot as a whole."""

@@ -1,1 +1,0 @@
-"""One report model, rendered to PDF, XLSX, CSV and JSON."""
