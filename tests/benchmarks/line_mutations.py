@@ -23,9 +23,9 @@ from tests.benchmarks.no_interlocks import NO_INTERLOCKS
 
 ROOT = Path(__file__).resolve().parents[2]
 DRIVERS = [f"tests/drivers/test_{name}.py" for name in ("cutters", "grbl", "plc")]
-LINE = [f"tests/station/line/test_{name}.py" for name in ("rules", "running", "commissioning")]
-COMMANDS = ["tests/station/cli/test_line_commands.py"]
-WINDOW = ["tests/station/gui/test_line_page.py"]
+LINE = [f"tests/station/yam/test_{name}.py" for name in ("rules", "running", "commissioning")]
+COMMANDS = ["tests/station/yam/test_line_commands.py"]
+WINDOW = ["tests/station/yam/test_page.py"]
 FILES = {
     "drivers/cutter/base.py": (DRIVERS + LINE, None),
     "drivers/cutter/grbl.py": (DRIVERS + LINE, None),
@@ -37,7 +37,7 @@ FILES = {
     "station/yam/workflow/journal.py": (LINE, None),
     "station/yam/workflow/commissioned.py": (LINE, None),
     "station/yam/workflow/commissioning.py": (LINE, None),
-    "station/yam/workflow/leaving.py": (["tests/station/line/test_leaving.py"], None),
+    "station/yam/workflow/leaving.py": (["tests/station/yam/test_leaving.py"], None),
     "station/yam/commands/keyboard.py": (COMMANDS, {"drop_unfinished"}),
     "station/yam/commands/terminal.py": (COMMANDS, {"_cut_when_started", "_attend", "_take", "_ask", "confirm"}),
     "station/yam/gui/machine.py": (WINDOW, {"switch_on", "order", "stop", "close", "eventFilter"}),

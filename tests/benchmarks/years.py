@@ -25,7 +25,7 @@ from station.xray.workflow import grading, importing, sheets
 
 START = """
 from PyQt6.QtTest import QTest
-from station.gui.application import *
+from station.app.gui.application import *
 app, window = start_qt(), MainWindow(Lab(data_folder()))
 window.show()
 while not window.lots.table.rowCount():

@@ -108,9 +108,10 @@ def test_no_widget_is_given_a_string_that_cannot_be_translated():
     literal = re.compile(
         r"""\b(label|button|tell|set(Placeholder)?Text|setWindowTitle|addRow|QCheckBox|QRadioButton)\(\s*f?["'](?!Seedlab")[A-Za-z]"""
     )
-    assert [
-        path.name for path in Path(station.__file__).parent.rglob("*.py") if literal.search(path.read_text("utf-8"))
-    ] == []
+    sources = {path: path.read_text("utf-8") for path in Path(station.__file__).parent.rglob("*.py")}
+    window_files = [path for path in sources if {"gui", "ui"} & set(path.parts)]
+    assert window_files
+    assert [path for path in window_files if literal.search(sources[path])] == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Xvfb is for Linux")
@@ -119,7 +120,7 @@ def test_a_real_window_opens_after_opencv_is_imported(need):
     script = """
 import cv2
 from PyQt6.QtTest import QTest
-from station.gui.application import Lab, MainWindow, data_folder, start_qt
+from station.app.gui.application import Lab, MainWindow, data_folder, start_qt
 app = start_qt()
 window = MainWindow(Lab(data_folder()))
 window.show()

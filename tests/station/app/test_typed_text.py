@@ -9,7 +9,7 @@ from station.core import settings
 from station.core.errors import SettingsError
 from station.lots.workflow import reporting, status
 from station.ui.commands import common
-from tests.station.workflows.test_rules_in_force import with_minimum
+from tests.station.core.test_rules_in_force import with_minimum
 
 
 def test_on_windows_only_paths_are_expanded(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 from PyQt6.QtCore import Qt
 
 from station.ui.widgets import TickList
-from tests.station.workflows.test_rules_in_force import MAIZE, edit, minimum, with_minimum
+from tests.station.core.test_rules_in_force import MAIZE, edit, minimum, with_minimum
 
 
 def test_an_edit_from_elsewhere_is_shown_and_never_saved_over(lab, window, operator):

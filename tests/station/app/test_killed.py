@@ -14,7 +14,7 @@ from station.core.records.lots import LotDetails
 from station.lots.workflow import status
 from station.xray.workflow import grading, importing, sheets
 from station.yam.workflow import shapes
-from tests.station.workflows import busy
+from tests.station.app import busy
 
 OPENING = """
 import os, sys
@@ -54,7 +54,7 @@ def run_until(script, step, *arguments):
 
 
 def test_killed_before_a_table_of_grades_is_committed(xrayed, exports, three_evaluators, table):
-    script = "from station.workflows import grading\ngrading.import_table(lab, sys.argv[2], Path(sys.argv[3]))"
+    script = "from station.xray.workflow import grading\ngrading.import_table(lab, sys.argv[2], Path(sys.argv[3]))"
     status.register(xrayed, "whole", LotDetails("x"))
     importing.import_files(xrayed, "whole", exports[:2])
     steps = int(run_until(script, -1, "whole", three_evaluators))
