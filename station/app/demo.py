@@ -16,12 +16,13 @@ import numpy as np
 import languages
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import Interior, draw_sheet, export_dicom
-from station.core import configuration
+from station.app import benches
+from station.core import configuration, registering
 from station.core.lab import Lab, Progress, part_of, unwatched
 from station.core.records.lots import LotDetails
-from station.germination.workflow import counting, forecasting, sowing
+from station.germination.workflow import counting, sowing, sowing_maps
 from station.lightbox import demo as lightbox
-from station.lots.workflow import reporting, status
+from station.lots.workflow import reporting
 from station.trials import demo as trials
 from station.xray.workflow import grading, importing, sheets, suggesting
 from station.yam import demo as line
@@ -44,7 +45,7 @@ class _Seed:
 
 
 def open_lab(folder: Path) -> Lab:
-    lab = Lab(folder, "Demo analyst")
+    lab = benches.open_lab(folder, "Demo analyst")
     configuration.save(
         lab,
         {
@@ -103,7 +104,7 @@ def _earlier_lot(lab: Lab, number: int, folder: Path, rng: np.random.Generator) 
 
 
 def _earlier(lab: Lab, days: int) -> closing[Lab]:
-    return closing(Lab(lab.folder, lab.operator, lambda: lab.clock() - timedelta(days)))
+    return closing(lab.with_clock(lambda: lab.clock() - timedelta(days)))
 
 
 def write_reports(lab: Lab, folder: Path) -> list[Path]:
@@ -115,7 +116,7 @@ def write_reports(lab: Lab, folder: Path) -> list[Path]:
         paths.append(folder / f"{code}-report.pdf")
         reporting.save(lab, code, paths[-1])
     paths.append(folder / f"{FINISHED}-sowing-map.pdf")
-    reporting.save_sowing_map(lab, FINISHED, paths[-1])
+    sowing_maps.save(lab, FINISHED, paths[-1])
     return paths + trials.write_reports(lab, folder)
 
 
@@ -133,7 +134,7 @@ def _seeds(rng: np.random.Generator) -> list[_Seed]:
 
 def _register(lab: Lab, code: str) -> None:
     details = LotDetails(_SPECIES, "Marandu", sample="Simulated; no real seeds", received_on=lab.today())
-    status.register(lab, code, details, simulated=True)
+    registering.register(lab, code, details, simulated=True)
 
 
 def _radiograph(
@@ -155,7 +156,7 @@ def _grade(lab: Lab, code: str, seeds: Sequence[_Seed], path: Path) -> None:
         *([number, *seed.grades] for number, seed in enumerate(seeds, 1)),
     ]
     grading.import_table(lab, code, trials.write_rows(path, rows))
-    forecasting.close_grading(lab, code)
+    grading.close(lab, code)
 
 
 def _count(lab: Lab, code: str, seeds: Sequence[_Seed], day: int) -> None:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,10 +20,13 @@ from station.germination import commands as germination
 from station.lightbox.commands import camera, cultivar
 from station.lots import commands as lots
 from station.trials import commands as trials
-from station.ui.commands.common import group, progress_bar
+from station.ui.commands.common import group, labs_opened_by, progress_bar
 from station.ui.commands.output import say, warn
 from station.xray.commands import grades, sheets, suggestions
 from station.yam.commands import gauges, line, shapes
+
+if TYPE_CHECKING:
+    from station.core.lab import Lab
 
 _DEFECT = 70
 
@@ -53,7 +56,7 @@ sheets.app.command()(suggestions.learn)
 sheets.app.command()(suggestions.suggest)
 grades.app.command()(suggestions.assist)
 grades.app.command()(suggestions.withdraw_assisted)
-germination.app.command()(suggestions.forecast)
+sheets.app.command("map")(germination.sowing_map)
 
 
 @app.callback(invoke_without_command=True, no_args_is_help=False)
@@ -111,11 +114,18 @@ def demo(
                 say(str(path))
 
 
+def _open_lab(folder: Path, operator: str | None) -> "Lab":
+    from station.app import benches
+
+    return benches.open_lab(folder, operator)
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A Windows pipe cannot carry every character.
     try:
-        app(prog_name="seedlab", windows_expand_args=False)
+        with labs_opened_by(_open_lab):
+            app(prog_name="seedlab", windows_expand_args=False)
     except Exception as error:
         if failure := explain(error):
             warn(failure.message)

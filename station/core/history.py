@@ -1,10 +1,13 @@
-"""Summing up routine work for a history."""
+"""Who did what: summing up routine work, and showing a history."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
+from languages import tr
 from station.core.records.lots import Event
-from station.core.text import plural
+from station.core.reports.model import Cell, Table
+from station.core.text import first_few, plural
 
 
 def daily(action: str, work: Iterable[tuple[str, str, int]], noun: str = "seed") -> list[Event]:
@@ -12,4 +15,29 @@ def daily(action: str, work: Iterable[tuple[str, str, int]], noun: str = "seed")
     days: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
     for who, when, count in work:
         days[who, when[:10]].append((when, count))
-    return [Event(done[-1][0], who, action, plural(sum(n for _, n in done), noun)) for (who, _), done in days.items()]
+    events = []
+    for (who, _), done in days.items():
+        last_time, _ = done[-1]
+        total = sum(count for _, count in done)
+        events.append(Event(last_time, who, action, plural(total, noun)))
+    return events
+
+
+def history_table(events: Sequence[Event]) -> Table:
+    """The events in order. One person's run of the same action on one day is one row."""
+    rows: list[list[Cell]] = []
+    for (_, who, action, reason), run in groupby(events, _run_of):
+        alike = list(run)
+        details = first_few([event.detail for event in alike if event.detail], 40)
+        why = tr("(reason: {reason})", reason=reason) if reason else ""
+        rows.append([local_time(alike[-1].recorded_at), who, tr(action), f"{details} {why}".strip()])
+    return Table(tr("History"), [tr("When"), tr("Who"), tr("What"), tr("Details")], rows)
+
+
+def _run_of(event: Event) -> tuple[str, str, str, str]:
+    return event.recorded_at[:10], event.recorded_by, event.action, event.reason
+
+
+def local_time(stamp: str) -> str:
+    """A record's time, to the minute, on the clock of the PC that recorded it."""
+    return stamp[:16].replace("T", " ")

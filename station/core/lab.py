@@ -1,7 +1,7 @@
 """A lab's data folder, open for work."""
 
 import getpass
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from languages import phrase, tr
 from station.core import settings, unfinished_move
 from station.core.errors import DamageError, InputError, RecordsError
+from station.core.lot_test import AnyLotTest
 from station.core.records.database import Database, Transaction
 from station.core.records.lots import Lot
 from station.core.records.outputs import DATABASE
@@ -33,8 +34,17 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
 
 
 class Lab:
-    def __init__(self, folder: Path, operator: str | None = None, clock: Callable[[], datetime] = datetime.now) -> None:
+    """A lab's records, stored files and settings, as one operator works with them."""
+
+    def __init__(
+        self,
+        folder: Path,
+        lot_tests: Sequence[AnyLotTest],
+        operator: str | None = None,
+        clock: Callable[[], datetime] = datetime.now,
+    ) -> None:
         self.folder = folder
+        self.lot_tests = lot_tests
         self.operator = required(operator or _login_name(), tr("operator's name"))
         self.clock = clock
         self.notify: Callable[[str], object] = lambda _notice: None
@@ -92,6 +102,19 @@ class Lab:
 
     def close(self) -> None:
         self.database.close()
+
+    def with_clock(self, clock: Callable[[], datetime]) -> "Lab":
+        """The same lab, opened once more with another clock. The caller closes it."""
+        return Lab(self.folder, self.lot_tests, self.operator, clock)
+
+    def announce(self, change: object) -> None:
+        """Tell the other benches of a change that they may have to follow."""
+        for test in self.lot_tests:
+            test.follow(self, change)
+
+    def lot(self, code: str) -> Lot:
+        with self.viewing(code) as (_, lot):
+            return lot
 
     def today(self) -> date:
         return self.clock().date()

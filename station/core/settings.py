@@ -22,6 +22,7 @@ SPECIES_FILE = "species.toml"
 FIRST_SPECIES_FILE = "first_species.toml"
 """What a lab's species.toml leaves out comes from here, so that no later release changes it unasked."""
 DEVICES_FILE = "devices.toml"
+COMMISSIONING_FILE = "commissioning.json"
 MAX_COUNT_DAY = 730
 
 
@@ -120,6 +121,10 @@ class SpeciesRules(_Section):
     count_days: list[Annotated[int, Field(ge=1, le=MAX_COUNT_DAY)]] = Field(min_length=1)
     minimum_germination: int | None = Field(default=None, ge=1, le=100)
     specification: str = ""
+    seeds_required: int = Field(default=400, ge=1, le=100_000)
+    """For a germination test to pass or fail a lot."""
+    also_requires: list[str] = []
+    """Further tests that the specification names, by their keys."""
     minimum_purity: float | None = Field(default=None, gt=0, lt=100)
     synonyms: list[str] = []
 

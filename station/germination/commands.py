@@ -1,5 +1,6 @@
 """``seedlab germination``."""
 
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,9 +8,10 @@ from typing import Annotated, Literal
 import typer
 
 from languages import tr
+from station.core.errors import InputError
 from station.core.tables.account import Reader
 from station.core.text import parse_numbers, plural
-from station.ui.commands.common import AsJson, By, LotCode, Reason, date_option, group, open_lab
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab
 from station.ui.commands.output import print_blocks, print_json, say
 from station.ui.commands.tables import reads_tables
 
@@ -168,17 +170,54 @@ def import_table(
 @app.command()
 def show(lot: LotCode, as_json: AsJson = False) -> None:
     """Show the counts so far, and the verdict once they are complete."""
-    from station.germination.report import counts as blocks
-    from station.lots.report.lot import document
-    from station.lots.workflow import reporting
+    from station.germination.report import chapter, counts
+    from station.germination.workflow import results
 
     with open_lab() as lab:
-        dossier = reporting.dossier(lab, lot)
-    current = dossier.tests[-1] if dossier.tests else None
+        found = results.of_lot(lab, lot)
+        tested = lab.lot(lot)
     if as_json:
-        print_json(
-            {name: value for name, value in document(dossier).items() if name in ("lot", "simulated", "germination")}
-        )
+        test = chapter.document(found)["germination"]
+        print_json({"lot": tested.code, "simulated": tested.simulated, "germination": test})
     else:
-        details = blocks.blocks(current, dossier.analysis) if current else []
-        print_blocks([blocks.finding(current, dossier.rules.specification), *details])
+        print_blocks([counts.finding(found.current, found.specification), *chapter.blocks(found)])
+
+
+@app.command()
+def forecast(
+    lot: LotCode,
+    renew: Annotated[bool, typer.Option("--renew", help="Make it again, with today's history.")] = False,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the lot's germination forecast, and how the species' earlier forecasts turned out."""
+    from station.germination.report import forecast as blocks
+    from station.germination.workflow import forecasting
+
+    with open_lab(by) as lab:
+        if renew or forecasting.of_lot(lab, lot) is None:
+            forecasting.make(lab, lot)
+        stored, record = forecasting.of_lot(lab, lot), forecasting.track_record(lab, lot)
+    if stored is None:
+        raise InputError(
+            tr(
+                "The lot {lot!r} has no forecast. One is made when its grading is closed, unless it has germinated by "
+                "then.",
+                lot=lot,
+            )
+        )
+    if as_json:
+        print_json(asdict(stored) | {"past": [asdict(own) | {"germination_percent": result} for own, result in record]})
+    else:
+        print_blocks([blocks.forecast(stored), *blocks.track_record(record)])
+
+
+def sowing_map(
+    lot: LotCode, out: Annotated[Path, typer.Option(help="The PDF to write."), OUTPUT], by: By = None
+) -> None:
+    """Write the numbered sowing map. This fixes the seed numbers."""
+    from station.germination.workflow import sowing_maps
+
+    with open_lab(by) as lab:
+        sowing_maps.save(lab, lot, out)
+    say(tr("Wrote the sowing map to {out}.", out=out))

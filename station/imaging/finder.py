@@ -20,7 +20,7 @@ _SMALLEST_SIDE = 16
 
 
 @dataclass(frozen=True)
-class Finding:
+class Conclusion:
     outlines: list[np.ndarray]
     """Polygons of x and y in the image's pixels, in no particular order."""
     field_box: tuple[int, int, int, int]
@@ -28,14 +28,14 @@ class Finding:
     dark_seeds: bool
 
 
-def find_seeds(grey: np.ndarray) -> Finding:
+def find_seeds(grey: np.ndarray) -> Conclusion:
     field = exposed_field(grey) if min(grey.shape) >= _SMALLEST_SIDE else None
     if field is None or min(field.pixels.shape) < _SMALLEST_SIDE:
-        return Finding([], (0, 0, grey.shape[1], grey.shape[0]), dark_seeds=False)
+        return Conclusion([], (0, 0, grey.shape[1], grey.shape[0]), dark_seeds=False)
     scene = survey(field.pixels, field.grey_step)
     contours = _seeds(scene) if scene else []
     outlines = [field.to_image(cv2.approxPolyDP(contour, 0.6, True)[:, 0]).round(1) for contour in contours]
-    return Finding(outlines, field.box, field.dark_seeds)
+    return Conclusion(outlines, field.box, field.dark_seeds)
 
 
 def _seeds(scene: Scene) -> list[np.ndarray]:

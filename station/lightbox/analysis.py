@@ -19,6 +19,7 @@ class PurityVerdict(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     MORE_SEEDS = "more seeds"
+    UNKNOWN_LABEL = "label not in the model"
 
 
 @dataclass(frozen=True)

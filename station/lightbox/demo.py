@@ -7,12 +7,12 @@ import numpy as np
 from calibration.cultivar.training import Recipe
 from calibration.lightbox import GREY
 from drivers.simulators.lightbox import CARD, CULTIVARS, NAME, RULER, STRANGER, TRAY_SEEDS
+from station.core import registering
 from station.core.lab import Lab, Progress, part_of
 from station.core.records.lots import LotDetails
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import cultivars, purity, references
 from station.lightbox.workflow.rig import Rig, open_camera
-from station.lots.workflow import status
 
 LOT, COLLECTION = "DEMO-4", "Simulated castor"
 _REFERENCES, _TRAYS = 30, 10
@@ -47,7 +47,7 @@ def populate(lab: Lab, progress: Progress) -> None:
         details = LotDetails(
             "Ricinus communis", CULTIVARS[0], sample="Simulated; no real seeds", received_on=lab.today()
         )
-        status.register(lab, LOT, details, simulated=True)
+        registering.register(lab, LOT, details, simulated=True)
         purity.start(lab, LOT, cultivars.keep(lab, model, COLLECTION), limit_percent=85)
         run = purity.Run(lab, LOT)
         for tray in range(_TRAYS):

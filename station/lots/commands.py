@@ -8,7 +8,7 @@ import typer
 
 from languages import tr
 from station.core.errors import InputError
-from station.core.reports.model import Cell, Facts, Table
+from station.core.reports.model import Facts
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say
 
@@ -33,11 +33,11 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Register a lot."""
+    from station.core import registering
     from station.core.records.lots import LotDetails
-    from station.lots.workflow import status
 
     with open_lab(by) as lab:
-        code = status.register(
+        code = registering.register(
             lab, lot, LotDetails(species, cultivar or "", customer or "", sample or "", sampled, received)
         )
     print_json({"lot": code}) if as_json else say(tr("Registered the lot {code}.", code=code))
@@ -56,7 +56,7 @@ def edit(
     by: By = None,
 ) -> None:
     """Correct a lot's details. The history keeps the old ones."""
-    from station.lots.workflow import status
+    from station.lots.workflow import correcting
 
     given = {"species": species, "cultivar": cultivar, "customer": customer, "sample": sample}
     changes = {
@@ -67,7 +67,7 @@ def edit(
     if not changes:
         raise InputError(tr("No detail was given. See seedlab lot edit --help for those that can be corrected."))
     with open_lab(by) as lab:
-        status.correct(lab, lot, reason, **changes)
+        correcting.correct(lab, lot, reason, **changes)
     say(tr("Corrected the lot {lot}.", lot=lot))
 
 
@@ -79,83 +79,74 @@ def list_lots(
     as_json: AsJson = False,
 ) -> None:
     """List the lots with a count due, then the newest."""
+    from station.lots.report import verdict
     from station.lots.workflow import status
 
     with open_lab() as lab:
         found = status.listing(lab, search, 0 if due else limit)
     if as_json:
-        fields = ("seeds", "step", "next_count_on", "germination_percent", "verdict")
-        print_json(
-            {
-                "lots": [
-                    {"lot": s.lot.code, "species": s.lot.species, "simulated": s.lot.simulated}
-                    | {name: getattr(s, name) for name in fields}
-                    for s in found
-                ]
-            }
-        )
-        return
-    rows: list[list[Cell]] = [
-        [
-            s.lot.code + " (simulated)" * s.lot.simulated,
-            s.lot.species,
-            s.seeds,
-            s.step,
-            str(s.next_count_on or ""),
-            s.germination_percent,
-            s.verdict,
-        ]
-        for s in found
-    ]
-    print_blocks(
-        [
-            Table(
-                tr("Lots"),
-                [
-                    tr("Lot"),
-                    tr("Species"),
-                    tr("Seeds"),
-                    tr("Status"),
-                    tr("Next count"),
-                    tr("Germination, %"),
-                    tr("Verdict"),
-                ],
-                rows,
-            )
-        ]
-    )
+        print_json({"lots": [verdict.list_document(entry) for entry in found]})
+    else:
+        print_blocks([verdict.list_table(found)])
 
 
 @app.command()
 def show(lot: LotCode, as_json: AsJson = False) -> None:
     """Show a lot's results so far."""
     from station.lots.report import lot as lot_report
+    from station.lots.report import verdict
     from station.lots.workflow import reporting, status
-    from station.xray.report import viability
 
     with open_lab() as lab:
-        dossier, step = reporting.dossier(lab, lot), status.status(lab, lot).step
+        dossier = reporting.dossier(lab, lot)
+        standing = status.status(lab, lot)
+    assessment = dossier.assessment
     if as_json:
-        print_json(lot_report.document(dossier) | {"step": step})
+        print_json(lot_report.document(dossier) | {"step": standing.step.name, "premises_moved": assessment.moved})
         return
     facts = [
-        (tr("Lot"), dossier.lot.code + " (simulated)" * dossier.lot.simulated),
+        (tr("Lot"), verdict.code(standing)),
         (tr("Species"), dossier.lot.species),
+        (tr("Status"), verdict.state(standing)),
     ]
-    facts += [(tr("Seeds"), str(dossier.seeds)), (tr("Grades"), str(len(dossier.grades))), (tr("Status"), step)]
-    tables = viability.tables(dossier.analysis) if dossier.analysis else []
-    print_blocks([Facts(facts), *lot_report.findings(dossier), *tables])
+    print_blocks(
+        [
+            Facts(facts),
+            *verdict.moved_premises(assessment),
+            *verdict.conclusions(assessment),
+            *lot_report.conclusions(dossier),
+            *(block for chapter in dossier.chapters for block in chapter.summary),
+        ]
+    )
+
+
+@app.command()
+def rejudge(lot: LotCode, reason: Reason = "", by: By = None) -> None:
+    """Judge a reported lot by the present rules. Then issue its report again."""
+    from station.lots.report import verdict
+    from station.lots.workflow import judging
+
+    with open_lab(by) as lab:
+        assessment = judging.rejudge(lab, lot, reason)
+    if assessment is None:
+        say(tr("No premise of the lot {lot} has moved, so its verdict stays.", lot=lot))
+    else:
+        print_blocks(verdict.conclusions(assessment))
+        say(tr("Rejudged the lot {lot}. Issue its report again.", lot=lot))
 
 
 @app.command()
 def history(lot: LotCode, as_json: AsJson = False) -> None:
     """Show who did what to a lot, and when."""
-    from station.lots.report import lot as lot_report
+    from station.core.history import history_table
     from station.lots.workflow import reporting
 
     with open_lab() as lab:
         events = reporting.dossier(lab, lot).history
-    print_json({"history": list(map(vars, events))}) if as_json else print_blocks([lot_report.history(events)])
+    if as_json:
+        print_json({"history": [vars(event) for event in events]})
+    else:
+        print_blocks([history_table(events)])
 
 
 def report(
@@ -186,7 +177,7 @@ def report(
         say(
             tr(
                 "Wrote {report} to {out}.",
-                report=tr("report {identifier}", identifier=identifier) if identifier else "a draft",
+                report=tr("report {identifier}", identifier=identifier) if identifier else tr("a draft"),
                 out=out,
             )
         )

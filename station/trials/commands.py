@@ -261,8 +261,8 @@ def listing() -> None:
 @app.command()
 def history(name: _Name) -> None:
     """Show who did what to a trial."""
-    from station.lots.report.lot import history as table
+    from station.core.history import history_table
     from station.trials.workflow import recording
 
     with open_lab() as lab:
-        print_blocks([table(recording.history(lab, name))])
+        print_blocks([history_table(recording.history(lab, name))])

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QPixmap
 from PyQt6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
-from station.core.reports.model import Block, Facts, Figure, Finding, Gallery, Paragraph, Table
+from station.core.reports.model import Block, Conclusion, Facts, Figure, Gallery, Paragraph, Table
 from station.ui.widgets import DataTable, column, label, panel, row
 
 _PIXELS_PER_MM = 4.4
@@ -43,7 +43,7 @@ class BlocksView(QScrollArea):
 
 def _widget(block: Block) -> QWidget | None:
     match block:
-        case Finding():
+        case Conclusion():
             lines = (
                 label(block.title, "quiet"),
                 label(block.headline, "headline", wrap=True),

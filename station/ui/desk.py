@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QWidget
 
 from station.core.errors import ReasonNeededError
 from station.core.lab import Lab, Progress
-from station.lots.workflow.status import Step
+from station.core.lot_test import Step
 from station.ui.dialogs import ask_reason
 from station.ui.tasks import Done, Tasks
 

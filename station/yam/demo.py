@@ -13,10 +13,9 @@ from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.loader import attach_loader
 from drivers.simulators.wire import LoopPort, VirtualClock
-from station.core import configuration
+from station.core import configuration, registering
 from station.core.lab import Lab, Progress
 from station.core.records.lots import LotDetails
-from station.lots.workflow import status
 from station.yam.workflow import cutters, planning, shapes, tally, training
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.gauges import Instruments
@@ -56,10 +55,10 @@ def populate(lab: Lab, progress: Progress) -> None:
     wire = Link(LoopPort(grbl, clock, clock.sleep), SIMULATOR, clock)
     began = lab.clock() - timedelta(hours=1)
     with (
-        closing(Lab(lab.folder, lab.operator, lambda: began + timedelta(seconds=clock()))) as then,
+        closing(lab.with_clock(lambda: began + timedelta(seconds=clock()))) as then,
         closing(cutters.cutter_on(wire, settings)) as cutter,
     ):
-        status.register(
+        registering.register(
             then, LOT, LotDetails("Dioscorea polystachya", sample="Simulated; no real yams"), simulated=True
         )
         cutter.connect()

@@ -15,10 +15,10 @@ from PyQt6.QtCore import QEventLoop
 from PyQt6.QtTest import QTest
 
 from drivers.simulators.xray import draw_sheet, export_dicom
+from station.app.benches import open_lab
 from station.app.gui.application import start_qt
-from station.core.lab import Lab
+from station.core import registering
 from station.core.records.lots import LotDetails
-from station.lots.workflow import status
 from station.ui.desk import Desk
 from station.xray.gui.session import SessionScreen
 from station.xray.workflow import grading, importing, sheets
@@ -30,7 +30,7 @@ def prepare(lab):
     rng, paths = np.random.default_rng(0), [lab.folder / f"{number}.dcm" for number in range(8)]
     for path in paths:
         path.write_bytes(export_dicom(cv2.resize(draw_sheet(["full"] * 50, rng).pixels, DETECTOR)))
-    status.register(lab, "L", LotDetails("x"))
+    registering.register(lab, "L", LotDetails("x"))
     importing.import_files(lab, "L", paths)
     sheets.confirm(lab, "L")
 
@@ -66,7 +66,7 @@ def bare_commits(path):
 
 def main():
     app = start_qt()
-    with tempfile.TemporaryDirectory() as folder, closing(Lab(Path(folder))) as lab:
+    with tempfile.TemporaryDirectory() as folder, closing(open_lab(Path(folder))) as lab:
         prepare(lab)
         own, peer = (1000 * np.array(list(times)) for times in (key_to_paint(lab), bare_commits(Path(folder) / "peer")))
     print(f"{len(own)} seeds on {app.platformName()}: median {np.median(own):.1f} ms, longest {own.max():.1f} ms")

@@ -15,9 +15,9 @@ from PyQt6.QtCore import QEventLoop, QTimer
 
 from calibration.cultivar import plsda
 from drivers.simulators.lightbox import CULTIVARS, SimulatedLightbox
+from station.app.benches import open_lab
 from station.app.gui.application import start_qt
 from station.app.gui.window import MainWindow
-from station.core.lab import Lab
 from station.imaging.histograms import Ellipse, mean_histograms, region
 from station.lightbox import demo
 
@@ -65,7 +65,7 @@ def compare(title, own, peer, *arguments):
 
 def preview(seconds=6):
     app, loop, shown = start_qt(), QEventLoop(), []
-    with tempfile.TemporaryDirectory() as folder, closing(Lab(Path(folder))) as lab:
+    with tempfile.TemporaryDirectory() as folder, closing(open_lab(Path(folder))) as lab:
         demo.set_up(lab)
         with closing(MainWindow(lab, simulators=True)) as window:
             window.show()

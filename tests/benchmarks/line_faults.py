@@ -20,8 +20,8 @@ import pytest
 from drivers.cutter.plc import Fault
 from drivers.errors import DriverError
 from drivers.simulators.wire import LoopPort
+from station.app.benches import open_lab
 from station.core.errors import NotCommissionedError, UnknownOutcomeError
-from station.core.lab import Lab
 from station.yam import demo
 from station.yam.records.line import Kind
 from station.yam.workflow import journal, tally
@@ -283,7 +283,7 @@ def run(lab, model, protocol, faults, seed):
 
 
 def main(faults=10_000, seed=11):
-    with tempfile.TemporaryDirectory() as folder, closing(Lab(Path(folder))) as lab:
+    with tempfile.TemporaryDirectory() as folder, closing(open_lab(Path(folder))) as lab:
         model = demo.train(lab, np.random.default_rng(0))
         for protocol in ("grbl", "modbus"):
             struck, outcomes = run(lab, model, protocol, faults, seed)

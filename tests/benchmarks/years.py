@@ -16,7 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from station.app import demo
-from station.core.lab import DATABASE, Lab
+from station.app.benches import open_lab
+from station.core import registering
+from station.core.lab import DATABASE
 from station.core.records import schema
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, sowing
@@ -26,7 +28,7 @@ from station.xray.workflow import grading, importing, sheets
 START = """
 from PyQt6.QtTest import QTest
 from station.app.gui.application import *
-app, window = start_qt(), MainWindow(Lab(data_folder()))
+app, window = start_qt(), MainWindow(open_lab(data_folder()))
 window.show()
 while not window.lots.table.rowCount():
     QTest.qWait(2)
@@ -37,7 +39,7 @@ window.close()
 def build(folder, count):
     """Copies of one finished lot of 400 seeds, three evaluators and an outcome for each seed, and one lot to grade."""
     rng = np.random.default_rng(0)
-    with closing(Lab(folder)) as lab:
+    with closing(open_lab(folder)) as lab:
         demo._radiograph(lab, "L", seeds := demo._seeds(rng), folder, rng, lambda _: None)
         demo._grade(lab, "L", seeds, folder / "grades.csv")
         sowing.sow(lab, "L", sown_on=lab.today() - timedelta(7))
@@ -66,8 +68,8 @@ def build(folder, count):
             )
             database.executemany(statement, ({"n": n} for n in range(1, count)))
         print(f"{count} lots, {database.execute('SELECT count(*) FROM grades').fetchone()[0]:,} grades")
-    with closing(Lab(folder)) as lab:
-        status.register(lab, "new", LotDetails("Zea mays", customer="Needle"))
+    with closing(open_lab(folder)) as lab:
+        registering.register(lab, "new", LotDetails("Zea mays", customer="Needle"))
         importing.import_files(lab, "new", sorted(folder.glob("*.dcm")))
         sheets.confirm(lab, "new")
 
@@ -93,7 +95,7 @@ def main():
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         build(Path(small), 50)
         build(Path(large), 5000)
-        with closing(Lab(Path(small))) as young, closing(Lab(Path(large))) as old:
+        with closing(open_lab(Path(small))) as young, closing(open_lab(Path(large))) as old:
             for (name, first), second in zip(jobs(young).items(), jobs(old).values(), strict=True):
                 few, many = np.median([(seconds(first), seconds(second)) for _ in range(15)], axis=0)
                 print(f"{name}: {1000 * few:.1f} ms, {1000 * many:.1f} ms, {many / few:.2f} times")

@@ -18,12 +18,11 @@ from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.app import demo
-from station.core import configuration, settings
-from station.core.lab import Lab
+from station.app.benches import open_lab
+from station.core import configuration, registering, settings
 from station.core.records.lots import LotDetails
 from station.lightbox.demo import calibrate
 from station.lightbox.workflow.rig import open_camera
-from station.lots.workflow import status
 from station.xray.workflow import importing, sheets, suggesting
 from station.yam.workflow import shapes, training
 
@@ -123,8 +122,8 @@ def either_database(request, data_folder, join):
 @pytest.fixture
 def lab(data_folder, clock):
     """With the lot L1 registered."""
-    with closing(Lab(data_folder, "Analyst", clock)) as opened:
-        status.register(opened, "L1", LotDetails("Brachiaria brizantha"))
+    with closing(open_lab(data_folder, "Analyst", clock)) as opened:
+        registering.register(opened, "L1", LotDetails("Brachiaria brizantha"))
         yield opened
 
 
@@ -219,7 +218,7 @@ def shape_model(yams):
 
 @pytest.fixture(scope="session")
 def demo_original(tmp_path_factory):
-    with closing(Lab(tmp_path_factory.mktemp("demo"))) as lab:
+    with closing(open_lab(tmp_path_factory.mktemp("demo"))) as lab:
         demo.populate_xray(lab, lambda _: None)
         sheets.confirm(lab, demo.TO_GRADE)
         suggesting.keep(lab, "Brachiaria brizantha", suggesting.learn_from_lots(lab, "Brachiaria brizantha"))

@@ -64,7 +64,7 @@ def verify(as_json: AsJson = False) -> None:
         with open_existing_lab() as lab, progress_bar(tr("Verifying")) as progress:
             found = verifying.verify(lab, progress)
     except DamageError as error:
-        found = verifying.Findings(0, [str(error)])
+        found = verifying.Verification(0, [str(error)])
     summary = (
         tr("Damage was found: {count}.", count=len(found.damage))
         if found.damage

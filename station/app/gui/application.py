@@ -15,6 +15,7 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 
 from languages import current, tr
 from station.app import demo
+from station.app.benches import open_lab
 from station.app.gui.window import MainWindow
 from station.core.errors import StationError
 from station.core.lab import Lab
@@ -53,7 +54,7 @@ def dress(app: QApplication) -> None:
 def run_station() -> int:
     app = start_qt()
     try:
-        lab = Lab(data_folder())
+        lab = open_lab(data_folder())
     except StationError as error:  # Started from an icon, there is no terminal to say it in.
         box = QMessageBox(QMessageBox.Icon.Critical, tr("Seedlab cannot start"), str(error))
         box.setTextFormat(Qt.TextFormat.PlainText)

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from languages import fill_in, tr
 from station.app.safekeeping import backups, moving, restoring, verifying
-from station.app.safekeeping.verifying import Findings
+from station.app.safekeeping.verifying import Verification
 from station.core import settings
 from station.core.lab import Progress
 from station.core.text import MAX_TEXT, first_few, required
@@ -33,9 +33,13 @@ class Safekeeping(QWidget):
         self.setLayout(row(self.backup, self.restore, self.verify, self.move_lab))
 
     def _run(
-        self, title: str, job: Callable[[Progress], Findings], success: str, then: Callable[[], object] = lambda: None
+        self,
+        title: str,
+        job: Callable[[Progress], Verification],
+        success: str,
+        then: Callable[[], object] = lambda: None,
     ) -> None:
-        def ended(found: Findings) -> None:
+        def ended(found: Verification) -> None:
             then()
             self._desk.notice.emit(*((tr("Damage was found."), "bad") if found.damage else (success, "good")))
             if found.damage:
@@ -90,7 +94,7 @@ class Safekeeping(QWidget):
     def _restore_to(self, path: Path, has_records: bool) -> None:
         lab = self._desk.lab
 
-        def here(progress: Progress) -> Findings:
+        def here(progress: Progress) -> Verification:
             found = restoring.restore(path, lab.folder, progress)
             lab.settings = settings.load(lab.folder)
             return found

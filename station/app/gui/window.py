@@ -14,20 +14,26 @@ from station.app.gui.settings import SettingsPage
 from station.app.gui.status_strip import StatusStrip
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.lot_test import Step
 from station.core.text import MAX_NAME, required
+from station.germination.gui import forecasts
 from station.germination.gui.page import GerminationPage
+from station.germination.lot_test import COUNT, RETEST, SOW, WAIT
 from station.lightbox.gui.page import LightboxPage
-from station.lots.gui import steps
+from station.lightbox.lot_test import PHOTOGRAPH
 from station.lots.gui.listing import LotsPage
 from station.lots.gui.report import ReportPage
+from station.lots.results import Status
 from station.lots.workflow import status as lots
-from station.lots.workflow.status import Status, Step
 from station.trials.gui.page import TrialsPage
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row
+from station.xray import steps as xray_steps
 from station.xray.gui.page import XrayPage
+from station.xray.gui.result import Forecasts
 from station.yam.gui.machine import Machine
 from station.yam.gui.page import LinePage
+from station.yam.lot_test import SETTLE
 
 
 class MainWindow(QMainWindow):
@@ -37,7 +43,11 @@ class MainWindow(QMainWindow):
         self.desk = desk = Desk(lab, simulators=simulators)
         self._status: Status | None = None
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
-        self.lots, self.xray, self.germination = LotsPage(desk), XrayPage(desk), GerminationPage(desk)
+        self.lots, self.xray, self.germination = (
+            LotsPage(desk),
+            XrayPage(desk, Forecasts(forecasts.of_lot, forecasts.track_record)),
+            GerminationPage(desk),
+        )
         self.lightbox, self.report, self.settings = LightboxPage(desk), ReportPage(desk), SettingsPage(desk)
         self.machine = Machine(desk)
         self.line = LinePage(desk, self.machine)
@@ -74,17 +84,20 @@ class MainWindow(QMainWindow):
         self._navigation.button(self.pages.indexOf(page)).setChecked(True)
 
     def go_to_step(self, step: Step) -> None:
-        if step in (Step.IMPORT, Step.CONFIRM, Step.GRADE):
-            self.xray.tabs.setCurrentWidget(self.xray.grading if step is Step.GRADE else self.xray.sheets)
+        """Show the page on which a step is taken. The report page serves for the steps that have no other."""
+        if step in (xray_steps.IMPORT, xray_steps.CONFIRM, xray_steps.GRADE):
+            self.xray.tabs.setCurrentWidget(self.xray.grading if step == xray_steps.GRADE else self.xray.sheets)
             self.go_to(self.xray)
-        elif step is Step.SETTLE:
-            self.line.setCurrentWidget(self.line.run)
-            self.go_to(self.line)
-        elif step is Step.PHOTOGRAPH:
+        elif step in (SOW, WAIT, COUNT, RETEST):
+            self.go_to(self.germination)
+        elif step == PHOTOGRAPH:
             self.lightbox.show_tab(self.lightbox.purity)
             self.go_to(self.lightbox)
+        elif step == SETTLE:
+            self.line.setCurrentWidget(self.line.run)
+            self.go_to(self.line)
         else:
-            self.go_to(self.report if step in (Step.REPORT, Step.REISSUE, Step.DONE) else self.germination)
+            self.go_to(self.report)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self.machine.close()
@@ -203,7 +216,10 @@ class MainWindow(QMainWindow):
                 " · ".join(filter(None, (status.lot.species, status.lot.cultivar, status.lot.customer)))
             )
             self.simulated.setVisible(status.lot.simulated)
-            self.next_step.setText(f"{steps.action(status)}  →")
+            action = tr(status.step.action, date=status.step.due_on)
+            if status.step == lots.DONE and status.assessment.moved:
+                action = tr("Premises moved: review the verdict")
+            self.next_step.setText(f"{action}  →")
             self.next_step.show()
 
     def _check_date(self) -> None:

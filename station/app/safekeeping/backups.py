@@ -12,7 +12,7 @@ import tomlkit
 
 from languages import tr
 from station import __version__
-from station.app.safekeeping.verifying import Findings, database_damage, scratch_in, sound_files
+from station.app.safekeeping.verifying import Verification, database_damage, scratch_in, sound_files
 from station.core import settings
 from station.core.errors import DamageError, InputError
 from station.core.lab import STORES, Lab, Progress, part_of, unwatched
@@ -26,7 +26,7 @@ UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, Val
 """What reading a damaged backup may raise."""
 
 
-def back_up(lab: Lab, path: Path, progress: Progress = unwatched) -> Findings:
+def back_up(lab: Lab, path: Path, progress: Progress = unwatched) -> Verification:
     """Safe while others work: files are stored before the rows that name them, and never removed.
 
     A damaged file is left out and told, since the rest is still worth having.
@@ -81,7 +81,7 @@ def without_server(text: str) -> str:
     return re.sub(r"(postgres\S*://)(?!user:password@host/)\S+", r"\1", tomlkit.dumps(document))
 
 
-def _write(lab: Lab, path: Path, progress: Progress) -> Findings:
+def _write(lab: Lab, path: Path, progress: Progress) -> Verification:
     damage: list[str] = []
     count = 0
     with (
@@ -100,7 +100,7 @@ def _write(lab: Lab, path: Path, progress: Progress) -> Findings:
         made_at = lab.stamp().recorded_at
         index = {"format": FORMAT, "software": __version__, "made_at": made_at, "damage": damage, "bench": lab.bench}
         archive.writestr(BACKUP_INDEX, json.dumps(index))
-    return Findings(count, damage)
+    return Verification(count, damage)
 
 
 def _read_back(written: Path, shown: Path, progress: Progress) -> None:

@@ -11,8 +11,9 @@ from pathlib import Path
 import tomlkit
 
 from languages import tr
+from station.app.benches import open_lab
 from station.app.safekeeping import backups, daily_backup
-from station.app.safekeeping.verifying import Findings, check_empty, copy_files, database_damage, scratch_in, verify
+from station.app.safekeeping.verifying import Verification, check_empty, copy_files, database_damage, scratch_in, verify
 from station.core import settings
 from station.core.errors import InputError
 from station.core.lab import BACKUPS, STORES, Lab, Progress, part_of, unwatched
@@ -21,9 +22,18 @@ from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_database
 from station.core.records.store import FileStore, write_whole
 from station.core.text import first_few
-from station.yam.records import commissioning
+from station.lightbox.records.captures import LightboxRecords
+from station.yam.records.line import LineRecords
 
-_OWN_ENTRIES = (DATABASE, BACKUPS, *STORES, *settings.FILES, commissioning.FILE, daily_backup.STATE_FILE, "window.ini")
+_OWN_ENTRIES = (
+    DATABASE,
+    BACKUPS,
+    *STORES,
+    *settings.FILES,
+    settings.COMMISSIONING_FILE,
+    daily_backup.STATE_FILE,
+    "window.ini",
+)
 _SYSTEMS_ENTRIES = (".", "desktop.ini", "thumbs.db", "$recycle.bin", "system volume information", "lost+found")
 
 
@@ -37,7 +47,7 @@ class _Origin:
     files_in: Path | None = None
 
 
-def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Findings:
+def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Verification:
     """Into an empty folder, or one whose lab has no records. All of it or none."""
     known = _OWN_ENTRIES + _SYSTEMS_ENTRIES
     if strangers := [entry.name for entry in folder.glob("*") if not entry.name.casefold().startswith(known)]:
@@ -54,7 +64,7 @@ def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Finding
             origin = _take_copy(path, scratch, folder)
         else:
             origin = _unpack(path, scratch, part_of(progress, 0, 0.3))
-        with closing(Lab(scratch)) as source:
+        with closing(open_lab(scratch)) as source:
             if origin.files_in:
                 source.stores = {name: FileStore(origin.files_in / name) for name in STORES}
             found = verify(source, part_of(progress, 0.3, 0.4))
@@ -63,7 +73,7 @@ def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Finding
                 raise InputError(tr("The backup {path} is damaged, and nothing was restored. Use another.", path=path))
             with _opened(folder) as lab:
                 _copy_lab(source, origin.bench, lab, part_of(progress, 0.4, 1))
-    return Findings(found.files, damage)
+    return Verification(found.files, damage)
 
 
 def _unpack(path: Path, scratch: Path, progress: Progress) -> _Origin:
@@ -129,7 +139,7 @@ def _opened(folder: Path) -> Iterator[Lab]:
             for log in folder.glob(f"{DATABASE}-*"):  # SQLite would apply the lost database's log to the new one.
                 log.replace(log.with_name(f".{log.name}.lost"))
             Database(database).close()
-        with closing(Lab(folder)) as lab:
+        with closing(open_lab(folder)) as lab:
             yield lab
     except BaseException:
         if is_lost:
@@ -140,8 +150,8 @@ def _opened(folder: Path) -> Iterator[Lab]:
 def _copy_lab(source: Lab, bench: str, lab: Lab, progress: Progress) -> None:
     check_empty(lab.database)
     with source.database.writing(source.stamp()) as records:
-        records.line.move_checks(bench, lab.bench)
-        records.lightbox.move_calibrations(bench, lab.bench)
+        LineRecords(records).move_checks(bench, lab.bench)
+        LightboxRecords(records).move_calibrations(bench, lab.bench)
     _copy_settings(source, lab)
     copy_files(source, lab.stores, part_of(progress, 0, 0.5))
     with source.database.connected(write=False) as rows, lab.database.connected(write=True) as target:

@@ -15,16 +15,16 @@ from station.core.records.store import FileStore
 
 
 @dataclass(frozen=True)
-class Findings:
+class Verification:
     """How many stored files are sound, and what is damaged."""
 
     files: int
     damage: list[str]
 
 
-def verify(lab: Lab, progress: Progress = unwatched) -> Findings:
+def verify(lab: Lab, progress: Progress = unwatched) -> Verification:
     damage: list[str] = []
-    return Findings(sum(1 for _ in sound_files(lab.database, lab.stores, damage, progress)), damage)
+    return Verification(sum(1 for _ in sound_files(lab.database, lab.stores, damage, progress)), damage)
 
 
 def sound_files(

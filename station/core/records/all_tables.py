@@ -2,15 +2,11 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, MetaData, func, insert, select, text
+from sqlalchemy import Column, Connection, MetaData, func, insert, select, text
 
 from station.core.records import schema
 
 _BATCH = 5000
-_FILES = {
-    "images": ("sheets.sha256", "captures.sha256", "captures.histograms_sha256", "identifications.thumbnail_sha256"),
-    "models": ("calibrations.sha256", "cultivar_models.sha256", "shape_models.sha256", "grade_models.sha256"),
-}
 
 
 def copy_rows(source: Connection, target: Connection, progress: Callable[[float], None] = lambda _share: None) -> None:
@@ -77,16 +73,21 @@ def problems(connection: Connection) -> list[str]:
 
 
 def named_files(connection: Connection) -> dict[tuple[str, str], str]:
-    """By store and SHA-256, what to call each."""
-    sheets, reports, files = schema.sheets, schema.reports, dict[tuple[str, str], str]()
-    for store, columns in _FILES.items():
-        for table, column in (name.split(".") for name in columns):
-            keys = connection.scalars(select(schema.metadata.tables[table].c[column]))
-            files |= {(store, key): table for key in keys if key}
-    for key, name, code in connection.execute(
-        select(sheets.c.sha256, sheets.c.file_name, schema.lots.c.code).join(schema.lots)
-    ):
-        files["images", key] = f"{name} ({code})"
-    for identifier, keys in connection.execute(select(reports.c.identifier, reports.c.files)):
+    """Every stored file that the records name: by its store and SHA-256, what to call it."""
+    files: dict[tuple[str, str], str] = {}
+    for table in schema.metadata.sorted_tables:
+        for column in table.c:
+            if stored := column.info.get("stored_file"):
+                files |= {(stored.store, key): name for key, name in _files_in(connection, column, stored)}
+    for identifier, keys in connection.execute(select(schema.reports.c.identifier, schema.reports.c.files)):
         files |= {("reports", key): f"{identifier}.{kind}" for kind, key in keys.items()}
     return files
+
+
+def _files_in(connection: Connection, column: Column[str], stored: schema.StoredFile) -> list[tuple[str, str]]:
+    """The SHA-256 and the name of each. One that has no name is called after its table."""
+    table = column.table
+    if stored.named_by is None:
+        return [(key, table.name) for key in connection.scalars(select(column)) if key]
+    query = select(column, table.c[stored.named_by], schema.lots.c.code).join(schema.lots)
+    return [(key, f"{name} ({code})") for key, name, code in connection.execute(query)]

@@ -13,36 +13,18 @@ from station.core.errors import DamageError, RecordsError
 from station.core.records.all_tables import copy_rows
 from station.core.records.backends import Postgres, Sqlite
 from station.core.records.lots import LotRecords
-from station.core.records.repository import Stamp
+from station.core.records.repository import Access, Stamp
 from station.core.records.store import replacing
-from station.germination.records.counts import GerminationRecords
-from station.lightbox.records.captures import LightboxRecords
-from station.lightbox.records.purity import PurityRecords
-from station.trials.records import TrialRecords
-from station.xray.records.grades import GradeRecords
-from station.xray.records.learning import LearningRecords
-from station.xray.records.sheets import SheetRecords
-from station.yam.records.line import LineRecords
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 
 
-class Transaction:
-    def __init__(self, connection: Connection, stamp: Stamp | None) -> None:
-        self.lots = LotRecords(connection, stamp)
-        self.sheets = SheetRecords(connection, stamp)
-        self.grades = GradeRecords(connection, stamp)
-        self.germination = GerminationRecords(connection, stamp)
-        self.lightbox = LightboxRecords(connection, stamp)
-        self.line = LineRecords(connection, stamp)
-        self.trials = TrialRecords(connection, stamp)
-        self.learning = LearningRecords(connection, stamp)
-        self.purity = PurityRecords(connection, stamp)
+class Transaction(Access):
+    """One transaction. A bench reaches its own tables by giving it to one of its repositories."""
 
     @property
-    def has_added(self) -> bool:
-        """Every real change adds a row, if only to the lot's history."""
-        return any(repository.has_added for repository in vars(self).values())
+    def lots(self) -> LotRecords:
+        return LotRecords(self)
 
 
 class Database:

@@ -1,10 +1,11 @@
 """Lots, their history and their issued reports."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import Select, exists, func, or_, select
+from sqlalchemy import Select, or_, select
 
 from station.core.records import schema
 from station.core.records.repository import Repository
@@ -37,6 +38,11 @@ class Lot(LotDetails):
     reported_revision: int | None
 
     @property
+    def is_reported(self) -> bool:
+        """Whether it has a report, and nothing has been recorded of it since."""
+        return self.reported_revision == self.revision
+
+    @property
     def details(self) -> LotDetails:
         return LotDetails(**{field.name: getattr(self, field.name) for field in fields(LotDetails)})
 
@@ -56,7 +62,7 @@ class IssuedReport:
     identifier: str
     reason: str
     digest: dict[str, Any]
-    """What the report said, to compare the next issue with."""
+    """Holds the report's language, where that is not English."""
     files: dict[str, str]
     """The SHA-256 of each format."""
     recorded_at: str
@@ -64,17 +70,13 @@ class IssuedReport:
 
 
 def _lots() -> Select[Any]:
-    lots, sheets = schema.lots, schema.sheets
-    drawn = exists().where(sheets.c.lot_id == lots.c.id, sheets.c.simulated, ~sheets.c.withdrawn)
-    captures, tests = schema.captures, schema.purity_tests
-    staged = exists().where(captures.c.lot_id == lots.c.id, captures.c.simulated, ~captures.c.withdrawn)
-    misread = select(tests.c.simulated).where(tests.c.lot_id == lots.c.id).order_by(tests.c.id.desc()).limit(1)
-    dry = exists().where(schema.yams.c.lot_id == lots.c.id, schema.yams.c.simulated)
-    others = [column for column in lots.c if column is not lots.c.simulated]
-    return select(
-        *others,
-        or_(lots.c.simulated, drawn, staged, dry, func.coalesce(misread.scalar_subquery(), False)).label("simulated"),
-    )
+    """All lots. One is simulated if it was registered so, or if any bench has simulated data of it."""
+    lots = schema.lots
+    tables = schema.metadata.tables.values()
+    conditions = [table.info["simulates_lot"] for table in tables if "simulates_lot" in table.info]
+    simulated = or_(lots.c.simulated, *conditions).label("simulated")
+    other_columns = [column for column in lots.c if column is not lots.c.simulated]
+    return select(*other_columns, simulated)
 
 
 def _search_text(code: str, details: LotDetails) -> str:
@@ -89,12 +91,12 @@ class LotRecords(Repository):
     def find(self, code: str) -> Lot | None:
         return next(iter(self._load(Lot, _lots().where(schema.lots.c.code_key == name_key(code)))), None)
 
-    def search(self, words: str, limit: int | None, *, due_by: date | None = None) -> list[Lot]:
-        """The newest lots that hold all the words; with ``due_by``, only those with a count due by then."""
-        lots, tests = schema.lots, schema.germination_tests
+    def search(self, words: str, limit: int | None, *, among: Collection[int] | None = None) -> list[Lot]:
+        """The newest lots that hold all the words. ``among`` narrows the search to those ids."""
+        lots = schema.lots
         query = _lots().where(*(lots.c.search_text.contains(fold(word)) for word in words.split()))
-        if due_by:
-            query = query.where(lots.c.id.in_(select(tests.c.lot_id).where(tests.c.next_count_on <= due_by)))
+        if among is not None:
+            query = query.where(lots.c.id.in_(among))
         return self._load(Lot, query.order_by(lots.c.id.desc()).limit(limit))
 
     def set_details(self, lot: Lot, details: LotDetails) -> None:
@@ -112,6 +114,11 @@ class LotRecords(Repository):
         query = select(table.c.recorded_at).where(table.c.lot_id == lot.id).order_by(table.c.id.desc()).limit(1)
         recorded_at = self._connection.scalar(query)
         return datetime.fromisoformat(recorded_at) if recorded_at else None
+
+    def has_event(self, lot_id: int, action: str) -> bool:
+        events = schema.events
+        query = select(events.c.id).where(events.c.lot_id == lot_id, events.c.action == action).limit(1)
+        return self._connection.scalar(query) is not None
 
     def species(self) -> list[str]:
         return list(self._connection.scalars(select(schema.lots.c.species).distinct()))

@@ -42,8 +42,8 @@ def shown(cell: Cell) -> str:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """A result in plain words."""
+class Conclusion:
+    """A result in plain words, shown as a card."""
 
     title: str
     headline: str
@@ -99,7 +99,7 @@ class Signatures:
     roles: Sequence[str]
 
 
-Block = Finding | Paragraph | Facts | Table | Gallery | Grid | Signatures
+Block = Conclusion | Paragraph | Facts | Table | Gallery | Grid | Signatures
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@
 )
 #show heading: it => block(above: 16pt, below: 8pt, sticky: true, text(size: 12pt, it.body))
 
-#let finding(it) = block(
+#let conclusion(it) = block(
   width: 100%,
   inset: 9pt,
   spacing: 6pt,
@@ -96,7 +96,7 @@
 ))
 
 #let blocks = (
-  Finding: finding,
+  Conclusion: conclusion,
   Paragraph: it => par(plain(it.text)),
   Facts: facts,
   Table: data-table,

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from languages import ENGLISH, speaking, tr, translation_notice, uses_decimal_comma
 from station.core.reports.model import (
     Cell,
+    Conclusion,
     Facts,
-    Finding,
     Gallery,
     Number,
     Paragraph,
@@ -102,7 +102,7 @@ def _lines(section: Section) -> Iterator[_Line]:
         if index == 0 and not isinstance(block, Table | Gallery):
             yield "title", [section.title]
         match block:
-            case Finding():
+            case Conclusion():
                 yield "header", [block.title, block.headline]
                 yield "text", [block.text]
             case Paragraph():

@@ -30,7 +30,7 @@ _FILLERS = word_set(
 _LEAST_TELLING_SUM = 30
 """Smaller counts and ratings add up to one another by chance."""
 
-Finding = tuple[Fate, str]
+RowFinding = tuple[Fate, str]
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Sorter:
         is_named = all(_form(row.cells.get(name, "")) in forms for name, forms in self._forms.items())
         return is_named and self._rules.has_values(row) and not self._read_label(row)
 
-    def findings(self) -> Iterator[tuple[Row, Finding | None]]:
+    def findings(self) -> Iterator[tuple[Row, RowFinding | None]]:
         """None for a row of data, or for one whose fault its reader will name."""
         follows_total = False
         for row in self._rows:
@@ -144,7 +144,7 @@ class Sorter:
                 return found
         return frozenset()
 
-    def _of_labelled(self, row: Row, label: frozenset[str], follows_total: bool) -> Finding | None:
+    def _of_labelled(self, row: Row, label: frozenset[str], follows_total: bool) -> RowFinding | None:
         total = Fate.PASSED_OVER, tr("a total, a mean or the like")
         if self._is_odd(row) or self._is_labelled_in_code(row) or follows_total:
             return total
@@ -156,7 +156,7 @@ class Sorter:
             return total
         return Fate.ASKED, tr("It is named like a total or a mean, but is not that of the other rows. Is it data?")
 
-    def _of_unlabelled(self, row: Row) -> Finding | None:
+    def _of_unlabelled(self, row: Row) -> RowFinding | None:
         is_odd = self._is_odd(row)
         if not self._rules.has_values(row):
             named = [(name, row.cells[name]) for name in self._rules.names if row.cells.get(name)]
@@ -193,7 +193,7 @@ class Sorter:
             groups[tuple(row.cells.get(name, "") for name in names)].append(row)
         return groups
 
-    def _disguised_totals(self) -> Iterator[tuple[int, Finding]]:
+    def _disguised_totals(self) -> Iterator[tuple[int, RowFinding]]:
         """A first or last row that is named like any other, but is the total or the mean of the rest."""
         for rows in self._grouped(self._rules.groups).values():
             for row, rest in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):

@@ -14,6 +14,8 @@ from station.germination.analysis.percentages import OUTCOMES, Germination, Spee
 UNGERMINATED = ("hard", "fresh", "dead")
 """The outcomes that a tetrazolium test may follow."""
 STAINS = ("tetrazolium_viable", "tetrazolium_not_viable")
+SEEDS_THAT_MAY_BE_LOST = 5
+"""Of those that a specification requires."""
 CUT_TEST = ("empty", "infested")
 """What cutting open may show of dead seeds. These are counted among the dead as well."""
 
@@ -26,6 +28,7 @@ def is_final(outcome: str | None, day: int | None, final_day: int) -> bool:
 class Verdict(StrEnum):
     IN_PROGRESS = "in progress"
     RETEST = "retest"
+    TOO_FEW_SEEDS = "too few seeds"
     NO_MINIMUM = "no minimum"
     PASS = "pass"
     FAIL = "fail"
@@ -56,6 +59,7 @@ class Standing:
     result: Germination | None
     speed: Speed | None
     minimum_percent: int | None
+    seeds_required: int
     verdict: Verdict
 
     @property
@@ -69,7 +73,7 @@ class Standing:
 
 
 def standing(
-    boxes: Sequence[Box], counted_days: Sequence[int], final_day: int, minimum_percent: int | None
+    boxes: Sequence[Box], counted_days: Sequence[int], final_day: int, minimum_percent: int | None, seeds_required: int
 ) -> Standing:
     """``counted_days`` adds the counts at which nothing was new, which the speed indices need."""
     totals = [box.totals(final_day) for box in boxes]
@@ -82,18 +86,34 @@ def standing(
     so_far = {name: sum(total[name] for total in totals) for name in (*OUTCOMES, *STAINS)}
     so_far |= {name: seeds for name in CUT_TEST if (seeds := sum(total[name] for total in totals))}
     waiting = sown - int(final.sum())
-    if waiting or not sown:
-        return Standing(sown, waiting, by_day, so_far, None, None, minimum_percent, Verdict.IN_PROGRESS)
+    result = None
+    speed = None
+    if sown and not waiting:
+        result = percentages.summarise(final)
+        speed = percentages.speed(list(by_day), [counts["normal"] for counts in by_day.values()], sown)
+    return Standing(
+        sown=sown,
+        waiting=waiting,
+        by_day=by_day,
+        so_far=so_far,
+        result=result,
+        speed=speed,
+        minimum_percent=minimum_percent,
+        seeds_required=seeds_required,
+        verdict=_verdict(result, minimum_percent, seeds_required),
+    )
 
-    result = percentages.summarise(final)
+
+def _verdict(result: Germination | None, minimum_percent: int | None, seeds_required: int) -> Verdict:
+    if result is None:
+        return Verdict.IN_PROGRESS
     if result.tolerance and not result.tolerance.within:
-        verdict = Verdict.RETEST
-    elif minimum_percent is None:
-        verdict = Verdict.NO_MINIMUM
-    else:
-        verdict = Verdict.PASS if result.percentages["normal"] >= minimum_percent else Verdict.FAIL
-    speed = percentages.speed(list(by_day), [counts["normal"] for counts in by_day.values()], sown)
-    return Standing(sown, 0, by_day, so_far, result, speed, minimum_percent, verdict)
+        return Verdict.RETEST
+    if result.seeds < seeds_required - SEEDS_THAT_MAY_BE_LOST:
+        return Verdict.TOO_FEW_SEEDS
+    if minimum_percent is None:
+        return Verdict.NO_MINIMUM
+    return Verdict.PASS if result.percentages["normal"] >= minimum_percent else Verdict.FAIL
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from PyQt6.QtWidgets import (
 
 from languages import tr
 from station.germination.analysis.progress import UNGERMINATED, is_final
-from station.lots.report.dossier import FollowUp
+from station.germination.results import FollowUp
 from station.ui.widgets import DataTable, button, column, label, panel, row
 from station.xray.records.sheets import SeedPlace
 

@@ -13,9 +13,8 @@ from station.germination.gui.box_grid import BoxGrid
 from station.germination.gui.forms import DatesForm, SowingForm
 from station.germination.gui.replicates import ReplicateCounts
 from station.germination.report import counts as blocks
-from station.germination.workflow import counting, sowing
-from station.lots.report.dossier import FollowUp
-from station.lots.workflow import reporting
+from station.germination.results import FollowUp
+from station.germination.workflow import counting, results, sowing, sowing_maps
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
@@ -169,7 +168,7 @@ class GerminationPage(Page):
         if path := choose_target(self, tr("Save the sowing map"), f"{self.desk.code}-sowing-map", "pdf"):
             self.change_slowly(
                 tr("Making the sowing map"),
-                lambda lab, code, _: reporting.save_sowing_map(lab, code, path),
+                lambda lab, code, _: sowing_maps.save(lab, code, path),
                 lambda _: self.tell(tr("Saved {path}", path=path)),
             )
 
@@ -188,11 +187,15 @@ class GerminationResult(Page):
 
 
 def _result_blocks(lab: Lab, code: str) -> list[Block]:
-    dossier = reporting.dossier(lab, code)
-    current = dossier.tests[-1] if dossier.tests else None
-    parts: list[Block] = [blocks.finding(current, dossier.rules.specification)]
-    if current:
-        parts += blocks.blocks(current, dossier.analysis if dossier.lot.grading_closed else None)
-        parts += [Gallery([blocks.figure(current.standing)], 1, 60)] if current.has_counts else []
-        parts += [blocks.all_tests(dossier.tests)] if len(dossier.tests) > 1 else []
+    found = results.of_lot(lab, code)
+    current = found.current
+    parts: list[Block] = [blocks.finding(current, found.specification)]
+    if current is None:
+        return parts
+    is_blind = not lab.lot(code).grading_closed
+    parts += blocks.blocks(current, {} if is_blind else found.votes)
+    if current.has_counts:
+        parts.append(Gallery([blocks.figure(current.standing)], columns=1, height_mm=60))
+    if len(found.tests) > 1:
+        parts.append(blocks.all_tests(found.tests))
     return drawn(parts)

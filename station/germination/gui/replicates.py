@@ -7,7 +7,7 @@ from languages import tr
 from station.germination.analysis.percentages import OUTCOMES
 from station.germination.analysis.progress import STAINS, Box
 from station.germination.gui.box_grid import OutcomeWords
-from station.lots.report.dossier import FollowUp
+from station.germination.results import FollowUp
 from station.ui.widgets import button, column, label, panel, row
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import func, select
 
 from languages import phrase, tr
-from station.core.records import schema
 from station.core.records.lots import Event
 from station.core.records.repository import Repository
+from station.germination.records import schema
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,18 @@ class GerminationRecords(Repository):
     def tests(self, lot_id: int) -> list[GerminationTest]:
         tests = schema.germination_tests
         return self._load(GerminationTest, select(tests).where(tests.c.lot_id == lot_id).order_by(tests.c.id))
+
+    def lots_due(self, day: date) -> list[int]:
+        """The ids of the lots with a count due by that day."""
+        tests = schema.germination_tests
+        return list(self._connection.scalars(select(tests.c.lot_id).where(tests.c.next_count_on <= day)))
+
+    def was_counted(self, lot_id: int, seed_id: int) -> bool:
+        """Whether the seed ever had an outcome."""
+        outcomes = schema.outcomes
+        tests = schema.germination_tests
+        query = select(outcomes.c.id).join(tests).where(tests.c.lot_id == lot_id, outcomes.c.seed_id == seed_id)
+        return self._connection.scalar(query.limit(1)) is not None
 
     def add_outcomes(self, test: GerminationTest, outcomes: Iterable[SeedOutcome], reason: str) -> None:
         self._add_all(schema.outcomes, (asdict(row) | {"test_id": test.id, "reason": reason} for row in outcomes))

@@ -1,26 +1,28 @@
 """The germination result as report blocks, which the commands and the window show too."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 
 from languages import phrase, tr
-from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Table, number
+from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Table, number
+from station.core.reports.vocabulary import interval
 from station.core.text import plural
 from station.germination.analysis import progress
 from station.germination.analysis.percentages import OUTCOMES, Germination
 from station.germination.analysis.progress import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
-from station.lots.report.dossier import FollowUp
-from station.xray.analysis.grades import GradeAnalysis
-from station.xray.report import plots
-from station.xray.report.viability import interval
+from station.germination.report import plots
+from station.germination.results import FollowUp
+
+Votes = Mapping[int, tuple[int, int]]
+"""By seed number, its unsound votes and how many graded it."""
 
 _TITLE = phrase("Germination test")
 
 
-def finding(current: FollowUp | None, specification: str = "") -> Finding:
+def finding(current: FollowUp | None, specification: str = "") -> Conclusion:
     if current is None:
-        return Finding(
+        return Conclusion(
             tr(_TITLE), tr("Not tested"), tr("Without this test, the lot gets no pass or fail for germination.")
         )
     standing, result = current.standing, current.standing.result
@@ -33,7 +35,7 @@ def finding(current: FollowUp | None, specification: str = "") -> Finding:
             waiting=standing.waiting,
             count_days=current.test.count_days[-1],
         )
-        return Finding(tr(_TITLE), tr("In progress: no verdict yet"), text)
+        return Conclusion(tr(_TITLE), tr("In progress: no verdict yet"), text)
 
     percent, minimum = result.percentages["normal"], standing.minimum_percent
     said = [
@@ -53,9 +55,13 @@ def finding(current: FollowUp | None, specification: str = "") -> Finding:
                 percent=percent,
             )
         )
-        return Finding(tr(_TITLE), tr("No verdict: a retest is needed"), " ".join(said), "caution")
+        return Conclusion(tr(_TITLE), tr("No verdict: a retest is needed"), " ".join(said), "caution")
+    if standing.verdict is Verdict.TOO_FEW_SEEDS:
+        said.append(tr("A pass or fail needs {required:,} seeds. Test more.", required=standing.seeds_required))
+        headline = tr("Germination {percent}%: too few seeds for a verdict", percent=percent)
+        return Conclusion(tr(_TITLE), headline, " ".join(said), "caution")
     if minimum is None:
-        said.append(tr("No minimum is set for this species, so the lot gets no pass or fail."))
+        said.append(tr("No minimum is set for this species, so the test gives no pass or fail."))
     else:
         said.append(
             tr("The minimum is {minimum}%", minimum=minimum) + (f" ({specification})." if specification else ".")
@@ -65,15 +71,13 @@ def finding(current: FollowUp | None, specification: str = "") -> Finding:
     if standing.needs_tetrazolium:
         said.append(tr("With 5% fresh seeds or more, their viability should be confirmed by tetrazolium."))
     if standing.verdict is Verdict.PASS:
-        return Finding(
-            tr(_TITLE), tr("Germination {percent}%: the lot passes", percent=percent), " ".join(said), "good"
-        )
+        return Conclusion(tr(_TITLE), tr("Germination {percent}%: pass", percent=percent), " ".join(said), "good")
     if standing.verdict is Verdict.FAIL:
-        return Finding(tr(_TITLE), tr("Germination {percent}%: the lot fails", percent=percent), " ".join(said), "bad")
-    return Finding(tr(_TITLE), tr("Germination {percent}%", percent=percent), " ".join(said))
+        return Conclusion(tr(_TITLE), tr("Germination {percent}%: fail", percent=percent), " ".join(said), "bad")
+    return Conclusion(tr(_TITLE), tr("Germination {percent}%", percent=percent), " ".join(said))
 
 
-def blocks(current: FollowUp, analysis: GradeAnalysis | None = None) -> list[Block]:
+def blocks(current: FollowUp, votes: Votes) -> list[Block]:
     standing = current.standing
     parts: list[Block] = [Facts(_facts(current))]
     if standing.result:
@@ -92,7 +96,7 @@ def blocks(current: FollowUp, analysis: GradeAnalysis | None = None) -> list[Blo
         ]
         note = tr("From normal seedlings. T50 is undefined when the first count already reaches it.")
         parts.append(Table(tr("Speed of germination"), columns, [[number(value, 2) for value in values]], note))
-    if rows := against_votes(current, analysis):
+    if rows := against_votes(current, votes):
         cells: list[list[Cell]] = [
             [
                 tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by),
@@ -112,12 +116,12 @@ def blocks(current: FollowUp, analysis: GradeAnalysis | None = None) -> list[Blo
     return parts
 
 
-def against_votes(current: FollowUp, analysis: GradeAnalysis | None) -> list[VotesAndOutcomes]:
+def against_votes(current: FollowUp, votes: Votes) -> list[VotesAndOutcomes]:
     outcomes = {number: (row.outcome, row.viable) for number, row in current.by_number().items()}
-    if not (analysis and outcomes):
+    if not (votes and outcomes):
         return []
-    votes = {place.number: analysis.votes[place.number] for place in current.places if place.number in analysis.votes}
-    return progress.votes_against_outcomes(votes, outcomes)
+    of_sown = {place.number: votes[place.number] for place in current.places if place.number in votes}
+    return progress.votes_against_outcomes(of_sown, outcomes)
 
 
 def figure(standing: Standing) -> Figure:

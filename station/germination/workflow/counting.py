@@ -19,8 +19,8 @@ from station.core.text import KnownNames, first_few, number_ranges, plural, prin
 from station.germination.analysis.percentages import OUTCOMES
 from station.germination.analysis.progress import CUT_TEST, STAINS, UNGERMINATED, Box, is_final
 from station.germination.files.outcomes import CountEntry, read_outcomes
-from station.germination.records.counts import ReplicateCount, SeedOutcome
-from station.germination.workflow import sowing
+from station.germination.records.counts import GerminationRecords, ReplicateCount, SeedOutcome
+from station.germination.workflow import results, sowing
 
 
 class _Count:
@@ -28,7 +28,7 @@ class _Count:
 
     def __init__(self, lab: Lab, records: Transaction, lot: Lot, reason: str) -> None:
         self._lab, self._records, self._lot, self._reason = lab, records, lot, reason
-        self.before = sowing.findings(lab, records, lot, sowing.in_force(records, lot))
+        self.before = results.state_of(records, lot, sowing.in_force(records, lot))
         self._test, self._final_day = self.before.test, self.before.test.count_days[-1]
         self._ids = {place.number: place.id for place in self.before.places}
         self._days = {box.name: dict(box.days) for box in self.before.boxes}
@@ -145,14 +145,14 @@ class _Count:
         for name, sown in self._test.replicates.items():
             self._check_totals(Box(name, sown, self._days[name]))
         records, reason = self._records, tidy(self._reason, tr("reason"))
-        records.germination.add_outcomes(self._test, self._outcomes.values(), reason)
-        records.germination.add_counts(self._test, self._counts, reason)
+        GerminationRecords(records).add_outcomes(self._test, self._outcomes.values(), reason)
+        GerminationRecords(records).add_counts(self._test, self._counts, reason)
         whole = [row.day for row in self._counts if all(row.day in days for days in self._days.values())]
         for day in {*finished_days, *whole} - set(self.before.finished_days):
-            records.germination.finish_count(self._test, day)
+            GerminationRecords(records).finish_count(self._test, day)
         if self._corrections:
             records.lots.log(self._lot.id, phrase("Corrected a count"), first_few(self._corrections), reason)
-        sowing.update_due(self._lab, records, self._lot)
+        sowing.update_due(records, self._lot)
 
     def _correct(self, change: str) -> None:
         reason_for(tr("This changes a finished count ({change}).", change=change), self._reason)
@@ -241,7 +241,7 @@ class ImportOptions:
 def import_table(lab: Lab, code: str, path: Path, options: ImportOptions, reader: Reader | None = None) -> int:
     """All rows or none. Starts the test if the lot has none. Returns how many entries were new or changed."""
     with lab.changing(code) as (records, lot):
-        tests = records.germination.tests(lot.id)
+        tests = GerminationRecords(records).tests(lot.id)
         sown_on = tests[-1].sown_on if tests else options.sown_on
         table = read_outcomes(path, reader or reader_for(lab.settings), lot.code, options.day, sown_on)
         if not tests:

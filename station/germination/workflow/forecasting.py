@@ -10,10 +10,11 @@ from station.core.lab import Lab, find_lot
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.germination.analysis.forecast import Outcome, forecast
-from station.germination.analysis.progress import Verdict
-from station.germination.workflow import sowing
-from station.lots.report.dossier import FollowUp
-from station.xray.records.learning import StoredForecast
+from station.germination.records.counts import GerminationRecords
+from station.germination.records.forecasts import ForecastRecords, StoredForecast
+from station.germination.results import FollowUp
+from station.germination.workflow import results
+from station.xray.records.grades import GradeRecords
 from station.xray.workflow import earlier_lots, grading
 
 _MOST_LOTS, _MOST_SHOWN = 40, 50
@@ -22,16 +23,17 @@ _MOST_LOTS, _MOST_SHOWN = 40, 50
 def _looks(lab: Lab, records: Transaction, lot: Lot) -> dict[int, int]:
     """By seed id: 0 if all called it sound, 2 if none did, and else 1."""
     scheme, said = grading.scheme_of(lab, lot), defaultdict(set)
-    for grade in records.grades.in_force(lot.id):
+    for grade in GradeRecords(records).in_force(lot.id):
         if grade.grade in scheme:
             said[grade.seed_id].add(scheme[grade.grade].sound)
     return {seed: 1 if len(own) > 1 else 2 * (False in own) for seed, own in said.items()}
 
 
-def _finished(lab: Lab, records: Transaction, lot: Lot) -> FollowUp | None:
-    tests = records.germination.tests(lot.id)
-    found = sowing.findings(lab, records, lot, tests[-1]) if tests else None
-    return found if found and found.standing.verdict not in (Verdict.IN_PROGRESS, Verdict.RETEST) else None
+def _finished(records: Transaction, lot: Lot) -> FollowUp | None:
+    """The lot's germination test, if it has a valid result."""
+    tests = GerminationRecords(records).tests(lot.id)
+    state = results.state_of(records, lot, tests[-1]) if tests else None
+    return state if state and state.has_result else None
 
 
 def _outcome(looks: dict[int, int], test: FollowUp) -> Outcome:
@@ -42,23 +44,14 @@ def _outcome(looks: dict[int, int], test: FollowUp) -> Outcome:
     return Outcome([seen[look] for look in range(3)], test.standing.sown, test.standing.so_far["normal"], by_look)
 
 
-def close_grading(lab: Lab, code: str) -> None:
-    grading.close(lab, code)
-    make(lab, code)
-
-
 def make(lab: Lab, code: str) -> None:
     """Not once the lot's own result is known, so that the record of forecasts stays fair."""
     with lab.viewing(code) as (records, lot):
-        if not lot.grading_closed or _finished(lab, records, lot):
+        if not lot.grading_closed or _finished(records, lot):
             return
         seen, history = Counter(_looks(lab, records, lot).values()), dict[str, Outcome]()
         for earlier in earlier_lots.closed_lots(lab, lot.species, simulated=lot.simulated):
-            if (
-                len(history) < _MOST_LOTS
-                and earlier.scheme == lot.scheme
-                and (test := _finished(lab, records, earlier))
-            ):
+            if len(history) < _MOST_LOTS and earlier.scheme == lot.scheme and (test := _finished(records, earlier)):
                 history[earlier.code] = _outcome(_looks(lab, records, earlier), test)
     minimum = lab.rules.rules_for(lot.species).minimum_germination
     made = forecast([seen[look] for look in range(3)], list(history.values()), minimum, np.random.default_rng(0))
@@ -68,22 +61,28 @@ def make(lab: Lab, code: str) -> None:
             "forecast": made and asdict(made),
             "software": SOFTWARE,
         }
-        records.learning.add_forecast(lot.id, lab.rules.species_key(lot.species), **values)
+        ForecastRecords(records).add_forecast(lot.id, lab.rules.species_key(lot.species), **values)
 
 
 def of_lot(lab: Lab, code: str) -> StoredForecast | None:
-    """None while the grading is open, since it would give the grades away."""
     with lab.viewing(code) as (records, lot):
-        return next(iter(records.learning.forecasts(lot_id=lot.id)), None) if lot.grading_closed else None
+        return in_force(records, lot)
+
+
+def in_force(records: Transaction, lot: Lot) -> StoredForecast | None:
+    """The lot's last forecast. None while the grading is open, since it would give the grades away."""
+    if not lot.grading_closed:
+        return None
+    return next(iter(ForecastRecords(records).forecasts(lot_id=lot.id)), None)
 
 
 def track_record(lab: Lab, code: str) -> list[tuple[StoredForecast, int]]:
     """The newest forecasts for the lot's species that have an outcome, with that germination in per cent."""
     found = []
     with lab.viewing(code) as (records, lot):
-        for stored in records.learning.forecasts(_MOST_SHOWN, species_key=lab.rules.species_key(lot.species)):
+        for stored in ForecastRecords(records).forecasts(_MOST_SHOWN, species_key=lab.rules.species_key(lot.species)):
             other = find_lot(records, stored.code)
-            test = _finished(lab, records, other) if stored.forecast and other.simulated == lot.simulated else None
+            test = _finished(records, other) if stored.forecast and other.simulated == lot.simulated else None
             if test and test.standing.result:
                 found.append((stored, test.standing.result.percentages["normal"]))
     return found

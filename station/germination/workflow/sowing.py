@@ -1,6 +1,5 @@
-"""Starting a germination test, and where it stands."""
+"""Starting a germination test, and keeping its dates."""
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -12,16 +11,14 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import MAX_COUNT_DAY
 from station.core.text import number_ranges, plural, reason_for, tidy
-from station.germination.analysis import progress
-from station.germination.analysis.progress import STAINS, Box
-from station.germination.records.counts import GerminationTest, SeedOutcome
-from station.lots.report.dossier import FollowUp
-from station.xray.records.sheets import SeedPlace
+from station.germination.records.counts import GerminationRecords, GerminationTest
+from station.germination.results import FollowUp
+from station.germination.workflow import results
+from station.xray.records.sheets import SeedPlace, SheetRecords
 from station.xray.workflow import numbering
 
 MAX_REPLICATES = 64
 MAX_REPLICATE_SEEDS = 10_000
-_LARGEST_BOX = 150
 
 
 def sow(
@@ -64,19 +61,19 @@ def start(
         raise InputError(
             tr("The lot {code!r} has no X-rayed seeds left to sow. Sow plain replicates instead.", code=lot.code)
         )
-    earlier = records.germination.tests(lot.id)
+    earlier = GerminationRecords(records).tests(lot.id)
     if earlier:
         reason_for(
             tr("The lot {code!r} has a germination test, and a retest takes its place in the result.", code=lot.code),
             reason,
         )
     for test in earlier:
-        records.germination.change_test(test, next_count_on=None)
+        GerminationRecords(records).change_test(test, next_count_on=None)
     if places:
         numbering.fix_all(records, lot)
     reason = tidy(reason, tr("reason"))
     sheets = sorted({place.sheet_number for place in places})
-    records.germination.add_test(
+    GerminationRecords(records).add_test(
         lot.id, sown_on=sown_on, count_days=days, sheets=sheets, replicates=dict(replicates), reason=reason
     )
     what = tr("sheets {sheets}", sheets=number_ranges(sheets)) if sheets else plural(len(replicates), "replicate")
@@ -89,7 +86,7 @@ def start(
     records.lots.log(
         lot.id, phrase("Started a retest") if earlier else phrase("Started the germination test"), detail, reason
     )
-    update_due(lab, records, lot)
+    update_due(records, lot)
     return in_force(records, lot)
 
 
@@ -99,10 +96,10 @@ def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[i
         test = in_force(records, lot)
         sown_on = sown_on or test.sown_on
         days = _checked_schedule(lab, sown_on, count_days or test.count_days)
-        if counted := findings(lab, records, lot, test).standing.by_day:
+        if counted := results.state_of(records, lot, test).standing.by_day:
             check_day(lab, sown_on, max(counted))
             reason_for(tr("The test has counts already."), reason)
-        records.germination.change_test(test, sown_on=sown_on, count_days=days)
+        GerminationRecords(records).change_test(test, sown_on=sown_on, count_days=days)
         detail = tr(
             "sown {sown_on} → {sown_on2}; count days {count_days} → {days}",
             sown_on=test.sown_on or tr("unknown"),
@@ -111,7 +108,7 @@ def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[i
             days=days,
         )
         records.lots.log(lot.id, phrase("Changed the test's dates"), detail, tidy(reason, tr("reason")))
-        update_due(lab, records, lot)
+        update_due(records, lot)
 
 
 @dataclass(frozen=True)
@@ -124,60 +121,43 @@ class Bench:
 
 def bench(lab: Lab, code: str) -> Bench:
     with lab.viewing(code) as (records, lot):
-        tests = records.germination.tests(lot.id)
-        current = findings(lab, records, lot, tests[-1]) if tests else None
+        current = results.current(lab, records, lot)
         return Bench(current, len(unsown(records, lot)), lab.rules.rules_for(lot.species).count_days)
 
 
 def unsown(records: Transaction, lot: Lot) -> list[SeedPlace]:
     """The seeds of sheets that are in no test, or in one that was given up before its first count."""
-    counted = [test for test in records.germination.tests(lot.id) if records.germination.outcomes(test)]
+    counted = [test for test in GerminationRecords(records).tests(lot.id) if GerminationRecords(records).outcomes(test)]
     sown = {number for test in counted for number in test.sheets}
-    return [place for place in records.sheets.places(lot.id) if place.sheet_number not in sown]
+    return [place for place in SheetRecords(records).places(lot.id) if place.sheet_number not in sown]
 
 
 def in_force(records: Transaction, lot: Lot) -> GerminationTest:
-    tests = records.germination.tests(lot.id)
+    tests = GerminationRecords(records).tests(lot.id)
     if not tests:
         raise InputError(tr("The lot {code!r} has no germination test. Sow it first.", code=lot.code))
     return tests[-1]
 
 
-def findings(lab: Lab, records: Transaction, lot: Lot, test: GerminationTest) -> FollowUp:
-    places = [place for place in records.sheets.places(lot.id) if place.sheet_number in test.sheets]
-    outcomes, finished = records.germination.outcomes(test), records.germination.finished_days(test)
-    if test.sheets:
-        boxes = _boxes_of_seeds(places, outcomes)
-    else:
-        counts = records.germination.counts(test)
-        boxes = [
-            Box(name, sown, {day: row for (replicate, day), row in counts.items() if replicate == name})
-            for name, sown in test.replicates.items()
-        ]
-    minimum = lab.rules.rules_for(lot.species).minimum_germination
-    standing = progress.standing(boxes, finished, test.count_days[-1], minimum)
-    return FollowUp(test, places, outcomes, boxes, finished, standing)
-
-
-def update_due(lab: Lab, records: Transaction, lot: Lot) -> None:
+def update_due(records: Transaction, lot: Lot) -> None:
     """To be called after any change to the seeds or counts of the test in force."""
-    if tests := records.germination.tests(lot.id):
+    if tests := GerminationRecords(records).tests(lot.id):
         test = tests[-1]
-        day = findings(lab, records, lot, test).next_day
-        records.germination.change_test(
+        day = results.state_of(records, lot, test).next_day
+        GerminationRecords(records).change_test(
             test, next_count_on=test.sown_on + timedelta(day) if test.sown_on and day else None
         )
 
 
 def take_in(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[int], notices: list[str]) -> None:
     """Sheets that are imported on the day of sowing join a seed-by-seed test. Later ones were not sown."""
-    tests = records.germination.tests(lot.id)
+    tests = GerminationRecords(records).tests(lot.id)
     if not (tests and tests[-1].sheets and sheets):
         return
     if tests[-1].sown_on == lab.today():
-        records.germination.change_test(tests[-1], sheets=[*tests[-1].sheets, *sheets])
+        GerminationRecords(records).change_test(tests[-1], sheets=[*tests[-1].sheets, *sheets])
         numbering.fix_all(records, lot)
-        update_due(lab, records, lot)
+        update_due(records, lot)
     else:
         notices.append(
             tr("The lot was sown before these seeds were imported, so they are not in its germination test.")
@@ -213,29 +193,3 @@ def _checked_schedule(lab: Lab, sown_on: date | None, count_days: Sequence[int])
     for day in count_days:
         check_day(lab, None, day)
     return sorted(set(count_days))
-
-
-def _boxes_of_seeds(places: Sequence[SeedPlace], outcomes: Mapping[int, SeedOutcome]) -> list[Box]:
-    """A box for each sheet. A large sheet is divided into hundreds, so that it has replicates to compare."""
-    sheets: dict[int, list[SeedPlace]] = defaultdict(list)
-    for place in places:
-        sheets[place.sheet_number].append(place)
-    boxes = []
-    for number, seeds in sorted(sheets.items()):
-        parts = round(len(seeds) / 100) if len(seeds) > _LARGEST_BOX else 1
-        for part in range(parts):
-            own = seeds[part * len(seeds) // parts : (part + 1) * len(seeds) // parts]
-            days: dict[int, Counter[str]] = defaultdict(Counter)
-            for result in filter(None, (outcomes.get(place.id) for place in own)):
-                if result.day and result.outcome:
-                    days[result.day][result.outcome] += 1
-                    if result.viable is not None:
-                        days[result.day][STAINS[not result.viable]] += 1
-            boxes.append(
-                Box(
-                    tr("Sheet {number}", number=number) + (tr(", part {part}", part=part + 1) if parts > 1 else ""),
-                    len(own),
-                    days,
-                )
-            )
-    return boxes

@@ -14,10 +14,9 @@ from station.lightbox.gui.capture_bar import CaptureBar
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredModel
 from station.lightbox.report import purity as blocks
+from station.lightbox.results import PurityFindings
 from station.lightbox.workflow import cultivars, purity, results
 from station.lightbox.workflow.cultivars import Identity
-from station.lots.report.dossier import PurityFindings
-from station.lots.workflow import status
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form
@@ -91,7 +90,7 @@ def _read(lab: Lab, code: str) -> _Loaded:
     parts: list[Block] = [blocks.lot_finding(found)] if found else []
     if found and found.result:
         parts += [blocks.shares(found.card, found.result), *blocks.gallery(found, columns=4, shown=12)]
-    return status.status(lab, code).lot, cultivars.kept(lab), found, drawn(parts)
+    return lab.lot(code), cultivars.kept(lab), found, drawn(parts)
 
 
 class PurityForm(Form):
@@ -99,7 +98,8 @@ class PurityForm(Form):
         self, parent: Page, desk: Desk, lot: Lot, models: list[StoredModel], found: PurityFindings | None
     ) -> None:
         super().__init__(parent)
-        self._page, self._models, self._wanted = parent, models, found.test.label if found else lot.cultivar
+        self._is_labelled = bool(lot.cultivar)
+        self._page, self._models, self._wanted = parent, models, lot.cultivar or (found.premises.label if found else "")
         self.model, self.label, self.limit, self.reason = QComboBox(), QComboBox(), DecimalField(), QLineEdit()
         self.model.addItems([stored.name for stored in models])
         self.model.setCurrentIndex(models.index(found.model) if found else 0)
@@ -109,7 +109,9 @@ class PurityForm(Form):
         self.limit.setDecimals(1)
         self.limit.setSuffix(" %")
         self.limit.setValue(
-            found.test.limit_percent if found else desk.lab.rules_last_seen.rules_for(lot.species).minimum_purity or 95
+            found.premises.limit_percent
+            if found
+            else desk.lab.rules_last_seen.rules_for(lot.species).minimum_purity or 95
         )
         fields: list[tuple[str, QWidget]] = [
             (tr("Model"), self.model),
@@ -138,6 +140,10 @@ class PurityForm(Form):
         self.label.setCurrentIndex(
             next((index for index, name in enumerate(names) if name_key(name) == name_key(self._wanted)), -1)
         )
+        self.label.setEnabled(not self._is_labelled)
+        is_unknown = self._is_labelled and self.label.currentIndex() < 0
+        self.problem.setText(tr("The model does not know {label!r}", label=self._wanted) + ".")
+        self.problem.setVisible(is_unknown)
         self.ok.setEnabled(self._is_complete())
 
     def _start(self) -> None:

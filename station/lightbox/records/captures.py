@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import select, update
 
-from station.core.records import schema
 from station.core.records.repository import Repository
 from station.core.text import name_key
+from station.lightbox.records import schema
 
 
 @dataclass(frozen=True)

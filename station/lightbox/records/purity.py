@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import select
 
-from station.core.records import schema
 from station.core.records.repository import Repository
+from station.lightbox.records import schema
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,9 @@ class PurityTest:
     model_id: int
     label: str
     limit_percent: float
+    follows_species: bool
+    """Whether the limit is the species' minimum, and so changes with it."""
+    recorded_at: str
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from station.core.reports.model import (
     SIMULATED,
     Block,
     Cell,
+    Conclusion,
     Facts,
     Figure,
-    Finding,
     Gallery,
     Number,
     Paragraph,
@@ -29,9 +29,9 @@ from station.core.reports.model import (
     number,
     percent,
 )
+from station.core.reports.vocabulary import interval
 from station.core.statistics.estimate import Estimate, from_share
-from station.xray.report import plots
-from station.xray.report.viability import interval
+from station.lightbox.report import plots
 
 
 def accuracy(card: ModelCard) -> Estimate:
@@ -76,7 +76,7 @@ def _how_tested(card: ModelCard) -> str:
     return tr("Whole {held_out} were held out.{exceptions}", held_out=tr(card.held_out), exceptions=exceptions)
 
 
-def model_finding(card: ModelCard) -> Finding:
+def model_finding(card: ModelCard) -> Conclusion:
     estimate = accuracy(card)
     text = tr(
         "95% interval {estimate}%, by repeated cross-validation on {total:,} seeds. It turns {refused:.1%} of its own "
@@ -86,7 +86,7 @@ def model_finding(card: ModelCard) -> Finding:
         refused=turned_away(card),
         how_tested=_how_tested(card),
     )
-    return Finding(
+    return Conclusion(
         tr("Cultivar model"), tr("Right on {mean:.1%} of seeds that it was not trained on", mean=estimate.mean), text
     )
 
@@ -180,7 +180,7 @@ def study_report(
         [c, number(t, 3)] for c, t in zip(cultivars, result.thresholds.tolist(), strict=True)
     ]
     blocks: list[Block] = [
-        Finding(
+        Conclusion(
             tr("The paper's method"),
             tr("PLS-DA {test_rate:.1%}, SPA-LDA {test_rate2:.1%}", test_rate=pls.test_rate, test_rate2=spa.test_rate),
             text,

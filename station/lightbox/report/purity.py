@@ -1,17 +1,17 @@
 """A lot's purity as report blocks, which the commands and the window show too."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from calibration.cultivar.card import ModelCard
 from languages import fill_in, phrase, tr
-from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Paragraph, Table, percent
+from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Paragraph, Table, percent
+from station.core.reports.vocabulary import interval
 from station.core.text import plural
 from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
 from station.lightbox.report import cultivar
-from station.lots.report.dossier import PurityFindings
-from station.xray.report.viability import interval
+from station.lightbox.results import PurityFindings
 
 _TITLE = phrase("Cultivar purity")
 _GALLERY = 36
@@ -19,15 +19,15 @@ _GALLERY = 36
 METHOD = phrase(
     "Cultivar purity. Each seed was photographed, and read by the model as one of its cultivars or as unknown. The "
     "shares are corrected for how the model misreads, and turns away, reference seeds that it was not trained on. "
-    "The intervals allow for the sampling of both the lot's seeds and the references. Decision rule: a lot passes "
+    "The intervals allow for the sampling of both the lot's seeds and the references. Decision rule: the test passes "
     "when the whole 95% interval of its label's share reaches the limit, and fails when all of it lies below. A "
     "cultivar that the model does not know may be read as one that it does."
 )
 
 
-def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: float) -> Finding:
+def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: float) -> Conclusion:
     if result is None:
-        return Finding(
+        return Conclusion(
             tr(_TITLE),
             tr("No seeds photographed yet"),
             tr("The label is {label}, and the limit {limit_percent:g}%.", label=label, limit_percent=limit_percent),
@@ -42,11 +42,11 @@ def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: f
         limit_percent=limit_percent,
     )
     if result.verdict is PurityVerdict.PASS:
-        return Finding(tr(_TITLE), tr("{found}: the lot passes", found=found), text, "good")
+        return Conclusion(tr(_TITLE), tr("{found}: pass", found=found), text, "good")
     if result.verdict is PurityVerdict.FAIL:
-        return Finding(tr(_TITLE), tr("{found}: the lot fails", found=found), text, "bad")
+        return Conclusion(tr(_TITLE), tr("{found}: fail", found=found), text, "bad")
     if result.more_seeds:
-        return Finding(
+        return Conclusion(
             tr(_TITLE),
             tr("{found}: test about {more_seeds:,} more seeds", found=found, more_seeds=result.more_seeds),
             tr("{text} The interval still spans it.", text=text),
@@ -57,13 +57,28 @@ def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: f
         "the lot another method.",
         most_seeds=MOST_SEEDS,
     )
-    return Finding(
+    return Conclusion(
         tr(_TITLE), tr("{found}: too close to the limit to tell", found=found), f"{text} {advice}", "caution"
     )
 
 
-def lot_finding(found: PurityFindings) -> Finding:
-    return finding(found.card, found.result, found.test.label, found.test.limit_percent)
+def lot_finding(found: PurityFindings) -> Conclusion:
+    premises = found.premises
+    if found.verdict is PurityVerdict.UNKNOWN_LABEL:
+        text = tr(
+            "The lot is labelled {label}, and the model knows {cultivars}. Correct the lot's cultivar, or "
+            "use another model.",
+            label=premises.label,
+            cultivars=", ".join(found.card.cultivars),
+        )
+        return Conclusion(tr(_TITLE), tr("No verdict: the model does not know the label"), text, "caution")
+    conclusion = finding(found.card, found.result, premises.label, premises.limit_percent)
+    if premises.meets_specification:
+        return conclusion
+    remark = tr(
+        "The specification asks for {minimum:g}%, so this test cannot pass the lot.", minimum=premises.specified_percent
+    )
+    return replace(conclusion, text=f"{conclusion.text} {remark}")
 
 
 def shares(card: ModelCard, result: Purity) -> Table:
@@ -80,7 +95,11 @@ def shares(card: ModelCard, result: Purity) -> Table:
 
 
 def gallery(found: PurityFindings, columns: int = 6, shown: int = _GALLERY) -> list[Block]:
-    off_types = [(read, read.thumbnail_sha256) for read in found.reads if read.thumbnail_sha256]
+    off_types = [
+        (read, read.thumbnail_sha256)
+        for read in found.reads
+        if read.thumbnail_sha256 and read.cultivar != found.premises.label
+    ]
     if not off_types:
         return []
     figures = [
@@ -103,7 +122,11 @@ def gallery(found: PurityFindings, columns: int = 6, shown: int = _GALLERY) -> l
     )
     return [
         Paragraph(
-            tr("{which} not read as {label}, each with its capture and number:", which=which, label=found.test.label)
+            tr(
+                "{which} not read as {label}, each with its capture and number:",
+                which=which,
+                label=found.premises.label,
+            )
         ),
         Gallery(figures, columns, 22),
     ]
@@ -160,7 +183,9 @@ def document(found: PurityFindings) -> dict[str, Any]:
         {name: getattr(c, name) for name in ("id", "name", "seeds", "sha256", "device", "recorded_at")}
         for c in found.captures
     ]
-    return result_document(found.card, found.result, found.test.label, found.test.limit_percent) | {
+    return result_document(found.card, found.result, found.premises.label, found.premises.limit_percent) | {
+        "seeds": len(found.reads),
+        "verdict": found.verdict,
         "model": model,
         "captures": captures,
     }

@@ -17,14 +17,14 @@ from station.core.lab import Lab, Progress
 from station.core.records.database import Transaction
 from station.core.records.store import sha256
 from station.imaging.histograms import Ellipse, histograms
-from station.lightbox.records.captures import StoredCapture
+from station.lightbox.records.captures import LightboxRecords, StoredCapture
 from station.lightbox.workflow.rig import Capture, Rig, load_calibration
 from station.lightbox.workflow.scenes import Scene
 
 
 def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", origin: str = "", **owner: Any) -> int:
     """``owner`` is a ``lot_id`` or a ``collection``. The files are on disk before the row that names them."""
-    if records.lightbox.captures(sha256=sha256(capture.original), **owner):
+    if LightboxRecords(records).captures(sha256=sha256(capture.original), **owner):
         raise RejectedError(
             tr(
                 "{name} has been captured here already, and is not counted twice.",
@@ -33,7 +33,7 @@ def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", 
         )
     np.savez_compressed(counts := io.BytesIO(), capture.histograms.astype(np.float32))
     lightbox = capture.scene.lightbox
-    return records.lightbox.add_capture(
+    return LightboxRecords(records).add_capture(
         **owner,
         cultivar=cultivar,
         origin=origin,

@@ -26,7 +26,7 @@ from station.core.text import name_key, printable, required
 from station.imaging import features
 from station.imaging.histograms import Ellipse, histograms
 from station.imaging.outlines import centre_of
-from station.lightbox.records.captures import StoredModel
+from station.lightbox.records.captures import LightboxRecords, StoredModel
 from station.lightbox.workflow import references
 from station.lightbox.workflow.scenes import Scene
 
@@ -83,20 +83,20 @@ def keep(lab: Lab, model: Model, name: str) -> StoredModel:
     """Adds it to the lab's models, with a number after a name that is taken. One that is there stays as it is."""
     name, data = required(printable(name)[:90], tr("model's name")), model.to_bytes()
     with lab.database.writing(lab.stamp()) as records:
-        if known := records.lightbox.models(sha256=sha256(data)):
+        if known := LightboxRecords(records).models(sha256=sha256(data)):
             return known[0]
-        taken = {name_key(stored.name) for stored in records.lightbox.models()}
+        taken = {name_key(stored.name) for stored in LightboxRecords(records).models()}
         free = next(
             option
             for option in (name, *(f"{name} {n}" for n in range(2, len(taken) + 3)))
             if name_key(option) not in taken
         )
-        return records.lightbox.add_model(free, lab.models.put(data), asdict(model.card))
+        return LightboxRecords(records).add_model(free, lab.models.put(data), asdict(model.card))
 
 
 def kept(lab: Lab) -> list[StoredModel]:
     with lab.database.reading() as records:
-        return records.lightbox.models()
+        return LightboxRecords(records).models()
 
 
 def find(lab: Lab, name: str) -> StoredModel:

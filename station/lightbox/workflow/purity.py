@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from calibration.cultivar.card import ModelCard
 from calibration.cultivar.model import Model
 from languages import phrase, tr
 from station.core.errors import InputError, RejectedError
@@ -10,9 +11,9 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import name_key, plural, reason_for, tidy
 from station.imaging.histograms import Ellipse
-from station.lightbox.records.captures import StoredModel
-from station.lightbox.records.purity import PurityTest, SeedRead
-from station.lightbox.workflow import captures, cultivars
+from station.lightbox.records.captures import LightboxRecords, StoredModel
+from station.lightbox.records.purity import PurityRecords, PurityTest, SeedRead
+from station.lightbox.workflow import captures, cultivars, results
 from station.lightbox.workflow.cultivars import Identity
 from station.lightbox.workflow.rig import Rig
 from station.lightbox.workflow.scenes import Scene
@@ -30,22 +31,10 @@ def start(
     """The label and limit default to the lot's cultivar and its species' minimum. Earlier captures are read anew."""
     model = cultivars.load(lab, stored)
     with lab.viewing(code) as (records, lot):
-        earlier = records.lightbox.captures(lot_id=lot.id)
-    named = [name for name in model.card.cultivars if name_key(name) == name_key(label or lot.cultivar)]
-    if not named:
-        problem = (
-            tr("The model does not know {label!r}", label=label or lot.cultivar)
-            if label or lot.cultivar
-            else tr("The lot has no cultivar on its label")
-        )
-        raise InputError(
-            tr(
-                "{problem}. Give the label as one of: {cultivars}.",
-                problem=problem,
-                cultivars=", ".join(model.card.cultivars),
-            )
-        )
-    limit = lab.rules.rules_for(lot.species).minimum_purity if limit_percent is None else limit_percent
+        earlier = LightboxRecords(records).captures(lot_id=lot.id)
+    label = _label(lab, lot, model.card, label)
+    minimum = lab.rules.rules_for(lot.species).minimum_purity
+    limit = minimum if limit_percent is None else limit_percent
     if limit is None or not 1 < limit < 100:
         raise InputError(tr("Give the least purity that passes, as a percentage below 100, such as 95."))
     if earlier:
@@ -64,16 +53,44 @@ def start(
                     refused=refused,
                 )
             )
-        reads += _reads(lab, each.id, scene, cultivars.identify(model, scene, counts), named[0])
+        reads += _reads(lab, each.id, scene, cultivars.identify(model, scene, counts), label)
     with lab.changing(code) as (records, lot):
-        if records.lightbox.captures(lot_id=lot.id) != earlier:
+        if LightboxRecords(records).captures(lot_id=lot.id) != earlier:
             raise InputError(tr("The lot {code!r} changed meanwhile. Start the test again.", code=lot.code))
-        test_id = records.purity.add_test(
-            lot.id, model_id=stored.id, label=named[0], limit_percent=limit, simulated=model.card.simulated
+        test_id = PurityRecords(records).add_test(
+            lot.id,
+            model_id=stored.id,
+            label=label,
+            limit_percent=limit,
+            follows_species=limit == minimum,
+            simulated=model.card.simulated,
         )
-        records.purity.add_reads(test_id, reads)
-        detail = tr("model {name}, label {named}, limit {limit:g}%", name=stored.name, named=named[0], limit=limit)
+        PurityRecords(records).add_reads(test_id, reads)
+        detail = tr("model {name}, label {named}, limit {limit:g}%", name=stored.name, named=label, limit=limit)
         records.lots.log(lot.id, phrase("Started a purity test"), detail, tidy(reason, tr("reason")))
+
+
+def _label(lab: Lab, lot: Lot, card: ModelCard, given: str) -> str:
+    """The cultivar to test for, as the model spells it. The lot's own label goes before one that is given."""
+    wanted = given or lot.cultivar
+    named = results.model_name_for(card, wanted)
+    if named is None:
+        problem = (
+            tr("The model does not know {label!r}", label=wanted)
+            if wanted
+            else tr("The lot has no cultivar on its label")
+        )
+        known = ", ".join(card.cultivars)
+        raise InputError(tr("{problem}. Give the label as one of: {cultivars}.", problem=problem, cultivars=known))
+    if lot.cultivar and name_key(lot.cultivar) != name_key(named):
+        lab.notify(
+            tr(
+                "The lot is judged against its own label, {cultivar!r}. If {label!r} is right, correct the lot.",
+                cultivar=lot.cultivar,
+                label=named,
+            )
+        )
+    return results.model_name_for(card, lot.cultivar) or named
 
 
 class Run:
@@ -83,7 +100,7 @@ class Run:
         self._lab, self.code = lab, code
         with lab.viewing(code) as (records, lot):
             self.test = _in_force(records, lot)
-            (stored,) = records.lightbox.models(id=self.test.model_id)
+            (stored,) = LightboxRecords(records).models(id=self.test.model_id)
         self._model: Model = cultivars.load(lab, stored)
 
     def capture(self, rig: Rig) -> list[Identity]:
@@ -100,14 +117,16 @@ class Run:
                     tr("The purity test of the lot {code!r} was changed meanwhile. Capture again.", code=lot.code)
                 )
             capture_id = captures.store(self._lab, records, taken, lot_id=lot.id)
-            records.purity.add_reads(self.test.id, _reads(self._lab, capture_id, taken.scene, seeds, self.test.label))
+            PurityRecords(records).add_reads(
+                self.test.id, _reads(self._lab, capture_id, taken.scene, seeds, self.test.label)
+            )
         rig.kept(taken)
         return seeds
 
 
 def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
     with lab.changing(code) as (records, lot):
-        found = [each for each in records.lightbox.captures(lot_id=lot.id) if each.id == capture_id]
+        found = [each for each in LightboxRecords(records).captures(lot_id=lot.id) if each.id == capture_id]
         if not found:
             raise InputError(
                 tr(
@@ -125,12 +144,12 @@ def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
             ),
             reason,
         )
-        records.lightbox.withdraw_capture(capture_id)
+        LightboxRecords(records).withdraw_capture(capture_id)
         records.lots.log(lot.id, phrase("Withdrew a capture"), f"{captures.title_of(found[0])}, {seeds}", reason)
 
 
 def _in_force(records: Transaction, lot: Lot) -> PurityTest:
-    test = records.purity.test(lot.id)
+    test = PurityRecords(records).test(lot.id)
     if test is None:
         raise InputError(tr("The lot {code!r} has no purity test. Start one, with a model and a limit.", code=lot.code))
     return test

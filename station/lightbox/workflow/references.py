@@ -20,7 +20,7 @@ from station.core.text import name_key, plural, printable, reason_for, required,
 from station.imaging import repeats
 from station.imaging.histograms import Ellipse, histograms
 from station.lightbox.files import list_references
-from station.lightbox.records.captures import StoredCapture, Withdrawal
+from station.lightbox.records.captures import LightboxRecords, StoredCapture, Withdrawal
 from station.lightbox.workflow import captures
 from station.lightbox.workflow.rig import Rig, load_calibration
 from station.lightbox.workflow.scenes import Scene
@@ -36,8 +36,8 @@ def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str
     )
     origin, taken = tidy(origin, tr("lot of origin"), 100), rig.capture(ellipse)
     with lab.database.writing(lab.stamp()) as records:
-        collection = _as_before(collection, records.lightbox.collections())
-        earlier = records.lightbox.captures(collection=collection)
+        collection = _as_before(collection, LightboxRecords(records).collections())
+        earlier = LightboxRecords(records).captures(collection=collection)
         key = earlier[-1].calibration_sha256 if earlier else None
         if earlier and (difference := _difference(load_calibration(lab, key) if key else None, taken.scene.lightbox)):
             raise InputError(
@@ -58,13 +58,13 @@ def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str
 
 def collections(lab: Lab) -> list[str]:
     with lab.database.reading() as records:
-        return records.lightbox.collections()
+        return LightboxRecords(records).collections()
 
 
 def captured(lab: Lab, collection: str) -> list[StoredCapture]:
     with lab.database.reading() as records:
-        return records.lightbox.captures(
-            collection=_as_before(tidy(collection, "name"), records.lightbox.collections())
+        return LightboxRecords(records).captures(
+            collection=_as_before(tidy(collection, "name"), LightboxRecords(records).collections())
         )
 
 
@@ -79,12 +79,12 @@ def withdraw(lab: Lab, collection: str, capture_id: int, reason: str) -> None:
         )
     reason = reason_for(tr("This takes capture {capture_id} out of the set.", capture_id=capture_id), reason)
     with lab.database.writing(lab.stamp()) as records:
-        records.lightbox.withdraw_reference(capture_id, reason)
+        LightboxRecords(records).withdraw_reference(capture_id, reason)
 
 
 def withdrawals(lab: Lab, collection: str) -> list[Withdrawal]:
     with lab.database.reading() as records:
-        return records.lightbox.withdrawals(collection)
+        return LightboxRecords(records).withdrawals(collection)
 
 
 def _as_before(name: str, known: Iterable[str]) -> str:

@@ -26,7 +26,7 @@ from station.core.text import printable, required
 from station.imaging import quality
 from station.imaging.histograms import Ellipse, histograms, mean_histograms
 from station.lightbox.files import photographs_in
-from station.lightbox.records.captures import StoredCalibration
+from station.lightbox.records.captures import LightboxRecords, StoredCalibration
 from station.lightbox.workflow.scenes import Scene
 
 FRAMES = 5
@@ -115,7 +115,7 @@ class Rig:
         )
         key = self._lab.models.put(fitted.to_bytes())
         with self._lab.database.writing(self._lab.stamp()) as records:
-            records.lightbox.add_calibration(fitted.camera, key, self._lab.bench)
+            LightboxRecords(records).add_calibration(fitted.camera, key, self._lab.bench)
         self.stored, self.lightbox = calibration_of(self._lab, self.camera)
 
     def capture(self, ellipse: Ellipse, *, to_keep: bool = True, in_srgb: bool = True) -> Capture:
@@ -192,7 +192,7 @@ def calibration_of(lab: Lab, camera: str) -> tuple[StoredCalibration | None, Lig
 
 def calibrations(lab: Lab) -> dict[str, StoredCalibration]:
     with lab.database.reading() as records:
-        return records.lightbox.calibrations(lab.bench)
+        return LightboxRecords(records).calibrations(lab.bench)
 
 
 def load_calibration(lab: Lab, key: str) -> Lightbox:

@@ -1,18 +1,20 @@
 """The list of lots, and the form that registers or corrects one."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from typing import Any
 
 from PyQt6.QtGui import QColor
-from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QTableWidgetItem, QWidget
 
 from languages import fill_in, tr
+from station.core import registering
 from station.core.records.lots import Lot, LotDetails
-from station.core.reports.model import Cell
-from station.lots.gui import steps
+from station.lots.report import verdict
+from station.lots.results import Status
+from station.lots.workflow import correcting
 from station.lots.workflow import status as lots
-from station.lots.workflow.status import Status, Step
 from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form
 from station.ui.widgets import DataTable, DateField, button, column, label, row
@@ -34,8 +36,7 @@ class LotsPage(LabPage):
         self.edit = button(tr("Edit details…"), lambda: LotForm(self, desk, self._selected().lot))
         self.more = button(tr("Show more"), self._show_more)
         self.summary = label(role="quiet", wrap=True)
-        columns = [tr("Lot"), tr("Species"), tr("Customer"), tr("Seeds X-rayed"), tr("Status")]
-        self.table = DataTable([*columns, tr("Next count"), tr("Germination"), tr("Purity")], stretch=1)
+        self.table = DataTable(stretch=1)
         self.table.horizontalHeader().setMinimumSectionSize(90)
         self.table.itemSelectionChanged.connect(self._select)
         self.table.itemActivated.connect(lambda: desk.step_wanted.emit(self._selected().step))
@@ -49,14 +50,19 @@ class LotsPage(LabPage):
     def _show(self, listed: list[Status]) -> None:
         self._listed = listed
         selected = next((index for index, status in enumerate(listed) if status.lot.code == self.desk.code), None)
-        self.table.fill(list(map(self._cells, listed)), selected)
-        due = [index for index, status in enumerate(listed) if status.step is Step.COUNT]
-        for item in (self.table.item(index, place) for index in due for place in (4, 5)):
-            item.setForeground(_DUE)
-            font = item.font()
-            font.setBold(True)
-            item.setFont(font)
-        for place in (4, 5):
+        table = verdict.list_table(listed)
+        self.table.set_columns(table.columns)
+        self.table.fill(table.rows, selected)
+        today = self.lab.today()
+        due = [index for index, status in enumerate(listed) if (status.step.due_on or date.max) <= today]
+        moved = [index for index, status in enumerate(listed) if status.assessment.moved]
+        for index in due:
+            due_on = listed[index].step.due_on
+            when = tr("Today") if due_on == today else tr("Overdue since {date}", date=due_on)
+            self._stress(index, table.columns.index(tr("Due"))).setText(when)
+        for index in (*due, *moved):
+            self._stress(index, table.columns.index(tr("Status")))
+        for place in range(2, len(table.columns)):
             self.table.resizeColumnToContents(place)
         self.edit.setEnabled(selected is not None)
         self.more.setVisible(len(listed) - len(due) >= self._limit)
@@ -69,23 +75,14 @@ class LotsPage(LabPage):
                 tr("No lot matches.") if self.search.text() else tr("There are no lots yet. Register the first.")
             )
 
-    def _cells(self, status: Status) -> list[Cell]:
-        lot, due_on, today = status.lot, status.next_count_on, self.lab.today()
-        when = str(due_on or "")
-        if due_on and due_on <= today:
-            when = tr("Today") if due_on == today else tr("Overdue since {date}", date=due_on)
-        code = tr("{lot} (simulated)", lot=lot.code) if lot.simulated else lot.code
-        species = ", ".join(filter(None, (lot.species, lot.cultivar)))
-        return [
-            code,
-            species,
-            lot.customer,
-            status.seeds,
-            steps.state(status),
-            when,
-            steps.germination(status),
-            steps.purity(status),
-        ]
+    def _stress(self, row: int, column: int) -> QTableWidgetItem:
+        item = self.table.item(row, column)
+        assert item is not None
+        font = item.font()
+        font.setBold(True)
+        item.setFont(font)
+        item.setForeground(_DUE)
+        return item
 
     def _selected(self) -> Status:
         return self._listed[self.table.currentRow()]
@@ -156,11 +153,11 @@ class LotForm(Form):
         texts = self.species.currentText(), self.cultivar.text(), self.customer.text(), self.sample.text()
         details = LotDetails(*texts, self.sampled.value(), self.received.value())
         if self._lot:
-            return partial(lots.correct, self._desk.lab, self._lot.code, self.reason.text(), **vars(details))
-        return partial(lots.register, self._desk.lab, self.code.text(), details)
+            return partial(correcting.correct, self._desk.lab, self._lot.code, self.reason.text(), **vars(details))
+        return partial(registering.register, self._desk.lab, self.code.text(), details)
 
     def _stored(self, code: str | None) -> None:
         if code:
             self._desk.open(code)
-            self._desk.step_wanted.emit(Step.IMPORT)
+            self._desk.tasks.run(lambda: lots.status(self._desk.lab, code).step, self._desk.step_wanted.emit)
         self._desk.changed.emit()

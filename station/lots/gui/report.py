@@ -6,17 +6,17 @@ from pathlib import Path
 from PyQt6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTabWidget
 
 from languages import tr
+from station.core.history import history_table, local_time
+from station.core.lot_test import Withheld
 from station.core.records.lots import IssuedReport
 from station.core.reports import formats
-from station.core.reports.model import Block, Finding, Paragraph
-from station.lots.report import lot as lot_report
-from station.lots.workflow import reporting
-from station.lots.workflow.status import Step
+from station.core.reports.model import Block, Paragraph
+from station.lots.report import verdict
+from station.lots.workflow import judging, reporting
 from station.ui.blocks import BlocksView
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, panel, row
-from station.xray.workflow import grading
 
 
 class ReportPage(Page):
@@ -24,6 +24,7 @@ class ReportPage(Page):
         super().__init__(desk)
         self._issued: list[IssuedReport] = []
         self._is_current = False
+        self._withheld: Withheld | None = None
         self.preview = BlocksView()
         self.history = DataTable([tr("When"), tr("Who"), tr("What"), tr("Details")], stretch=3)
         self.history.setWordWrap(True)
@@ -39,13 +40,15 @@ class ReportPage(Page):
         self.reason.setPlaceholderText(tr("Reason for the reissue"))
         self.issue = button("", self._issue, "primary")
         self.draft = button(tr("Save a draft…"), self._draft)
-        self.to_grading = button(tr("Go to grading"), lambda: desk.step_wanted.emit(Step.GRADE))
+        self.to_bench = button("", self._go_to_bench)
+        self.rejudge = button(tr("Rejudge by the present rules…"), lambda: self.change(judging.rejudge))
         self.issues = DataTable([tr("Report"), tr("Issued")], stretch=0)
         self.copy = button(tr("Save a copy of the selected one…"), self._copy)
         actions = column(
             label(tr("Test report"), "heading"),
             self.state,
-            self.to_grading,
+            self.to_bench,
+            self.rejudge,
             row(label(tr("Format")), (self.format, 1)),
             self.reason,
             self.issue,
@@ -68,42 +71,51 @@ class ReportPage(Page):
         self.issues.fill([])
 
     def _show(self, state: reporting.Reports) -> None:
-        dossier, self._issued, self._is_current = state.dossier, state.issued, state.is_current
-        blind = bool(dossier.grades) and not dossier.lot.grading_closed
-        blocks: list[Block] = list(lot_report.findings(dossier))
-        history = dossier.history
-        if blind:
-            hidden = tr("The result appears when grading is closed, so that the evaluators stay blind.")
-            blocks[-1:] = [Finding(tr("X-ray test"), tr("Grading is still open"), hidden)]
-            history = [event for event in history if event.action != grading.CORRECTED]
-            self.state.setText(tr("Close grading before you make the report."))
-        elif state.is_current:
-            self.state.setText(tr("{report} is up to date.", report=state.issued[-1].identifier))
-        elif state.issued:
-            self.state.setText(tr("The lot has changed. A reissue will cite the last report and list the changes."))
-            blocks += [Paragraph(tr("Changed since {report}:", report=state.issued[-1].identifier))]
+        self._issued = state.issued
+        self._is_current = state.is_current
+        self._withheld = next((chapter.withheld for chapter in state.dossier.chapters if chapter.withheld), None)
+
+        self.preview.show_blocks(self._preview(state))
+        hidden = self._withheld.hidden_actions if self._withheld else ()
+        self.history.fill(history_table([event for event in state.dossier.history if event.action not in hidden]).rows)
+        rows = [[report.identifier, local_time(report.recorded_at)] for report in state.issued]
+        self.issues.fill(rows, len(rows) - 1 if rows else None)
+        self._show_actions(state)
+
+    def _preview(self, state: reporting.Reports) -> list[Block]:
+        dossier = state.dossier
+        blocks: list[Block] = [*verdict.moved_premises(dossier.assessment), *verdict.conclusions(dossier.assessment)]
+        for chapter in dossier.chapters:
+            blocks += [chapter.withheld.conclusion] if chapter.withheld else chapter.conclusions
+        if state.changes and not self._withheld:
+            blocks.append(Paragraph(tr("Changed since {report}:", report=state.issued[-1].identifier)))
             blocks += [Paragraph(f"• {change}") for change in state.changes]
-        else:
-            self.state.setText(tr("An issued report is kept unchanged. You can reissue it as results come in."))
         if not dossier.lab.name:
             blocks.append(Paragraph(tr("The laboratory has no name yet. Enter it under Settings, to head the report.")))
-        self.preview.show_blocks(blocks)
-        self.history.fill(lot_report.history(history).rows)
-        rows = [[report.identifier, lot_report.local_time(report.recorded_at)] for report in state.issued]
-        self.issues.fill(rows, len(rows) - 1 if rows else None)
-        reissue = bool(state.issued) and not state.is_current
-        self.issue.setText(
-            tr("Save the report…")
-            if state.is_current
-            else tr("Reissue and save…")
-            if reissue
-            else tr("Issue and save…")
-        )
-        self.reason.setVisible(reissue and not blind)
-        self.to_grading.setVisible(blind)
-        self.issue.setEnabled(not blind)
-        self.draft.setEnabled(not blind and not state.is_current)
-        self.copy.setEnabled(bool(rows) and not blind)
+        return blocks
+
+    def _show_actions(self, state: reporting.Reports) -> None:
+        if state.is_current:
+            advice = tr("{report} is up to date.", report=state.issued[-1].identifier)
+            self.issue.setText(tr("Save the report…"))
+        elif state.issued:
+            advice = tr("The lot has changed. A reissue will cite the last report and list the changes.")
+            self.issue.setText(tr("Reissue and save…"))
+        else:
+            advice = tr("An issued report is kept unchanged. You can reissue it as results come in.")
+            self.issue.setText(tr("Issue and save…"))
+        is_open = self._withheld is None
+        self.state.setText(self._withheld.advice if self._withheld else advice)
+        self.to_bench.setText(tr(self._withheld.step.action) if self._withheld else "")
+        self.to_bench.setVisible(not is_open)
+        self.rejudge.setVisible(bool(state.dossier.assessment.moved))
+        self.reason.setVisible(is_open and bool(state.changes))
+        self.issue.setEnabled(is_open)
+        self.draft.setEnabled(is_open and not state.is_current)
+        self.copy.setEnabled(is_open and bool(state.issued))
+
+    def _go_to_bench(self) -> None:
+        self.desk.step_wanted.emit(self._withheld.step)
 
     def _target(self, stem: str) -> Path | None:
         return choose_target(self, tr("Save the report"), stem, self.format.currentText().lower())

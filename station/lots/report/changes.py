@@ -1,66 +1,63 @@
-"""What one issue of a report says that the one before did not."""
+"""Which facts differ between two issues of a report.
 
-import hashlib
+Both are read from their JSON and put into today's words, so neither a reworded sentence nor a new field is a change.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from languages import ENGLISH, current, tr
-from station.core.reports.model import Facts, Finding, Paragraph, Report, Table, shown
+from languages import tr
+from station.core.lot_test import UNSTATED, AnyLotTest
 from station.core.text import first_few
-from station.lots.report.lot import HISTORY
-
-_LANGUAGE = "/language"
-Digest = dict[str, Any]
-"""By subject: its text, or for a table the hash of each row by the row's first cell."""
 
 
-def digest(draft: Report) -> Digest:
-    """Leaves out the history, which grows without any result changing."""
-    said: Digest = {
-        _LANGUAGE: "" if current() == ENGLISH else current(),
-        tr("Laboratory"): draft.lab_name,
-        tr("Address"): draft.lab_address,
-    }
-    for section in draft.sections:
-        for block in section.blocks if section.title != tr(HISTORY) else ():
-            match block:
-                case Finding():
-                    said[block.title] = f"{block.headline}. {block.text}"
-                case Facts():
-                    said |= dict(block.rows)
-                case Paragraph():
-                    said.setdefault(tr("The text under “{title}”", title=section.title), {})[
-                        block.text.partition(".")[0]
-                    ] = _hash(block.text)
-                case Table():
-                    rows = {shown(row[0]): _hash(*map(shown, row)) for row in block.rows}
-                    said[tr("Table “{title}”", title=block.title)] = rows | {
-                        tr("headings and note"): _hash(*block.columns, block.note)
-                    }
-    return {subject: value for subject, value in said.items() if value}
-
-
-def language_of(said: Digest) -> str:
-    return str(said.get(_LANGUAGE, ENGLISH))
-
-
-def between(old: Digest, new: Digest) -> list[str]:
-    """Both in one language."""
+def between(old: Mapping[str, Any], new: Mapping[str, Any], tests: Sequence[AnyLotTest]) -> list[str]:
+    """Each change in a sentence."""
+    before = _facts(old, tests)
+    now = _facts(new, tests)
     changes = []
-    for subject in new | old:
-        before, now = old.get(subject), new.get(subject)
-        if before == now:
-            continue
-        if now is None:
-            changes.append(tr("{subject} was left out.", subject=subject))
-        elif isinstance(now, str):
-            changes.append(f"{subject}: {now}" + (tr(" (was: {before})", before=before) if before else tr(" (new)")))
-        elif isinstance(before, dict):
-            rows = [key for key in now | before if now.get(key) != before.get(key)]
-            changes.append(tr("{subject} differs in: {rows}.", subject=subject, rows=first_few(rows)))
-        else:
-            changes.append(tr("{subject} is new.", subject=subject))
+    for subject in now | before:
+        old_value = _stated(before.get(subject))
+        new_value = _stated(now.get(subject))
+        if old_value is not UNSTATED and old_value != new_value:
+            changes.append(_change(subject, old_value, new_value))
     return changes
 
 
-def _hash(*texts: str) -> str:
-    return hashlib.sha256("\t".join(texts).encode()).hexdigest()[:16]
+def _stated(value: Any) -> Any:
+    return None if value in ("", [], {}) else value
+
+
+def _facts(report: Mapping[str, Any], tests: Sequence[AnyLotTest]) -> dict[str, Any]:
+    facts = {
+        tr("Laboratory"): report["lab"]["name"],
+        tr("Address"): report["lab"]["address"],
+        tr("Species, as stated"): report["species"],
+        tr("Cultivar, as stated"): report["cultivar"],
+        tr("Customer"): report["customer"],
+        tr("Sample"): report["sample"],
+        tr("Sampled on"): report["sampled_on"],
+        tr("Received on"): report["received_on"],
+        tr("Simulated data"): tr("yes") if report["simulated"] else None,
+        tr("Verdict on the lot"): tr(report["lot_verdict"]) if "lot_verdict" in report else UNSTATED,
+        tr("Required tests"): report["premises"]["lot"]["required"] if "premises" in report else UNSTATED,
+    }
+    for test in tests:
+        facts |= test.facts(report)
+    return facts
+
+
+def _change(subject: str, before: Any, now: Any) -> str:
+    if now is None:
+        return tr("{subject} was left out.", subject=subject)
+    is_single = not isinstance(now, dict | list)
+    if before is None and is_single:
+        return tr("{subject}: {now} (new)", subject=subject, now=now)
+    if before is None:
+        return tr("{subject} is new.", subject=subject)
+    if is_single:
+        return tr("{subject}: {now} (was: {before})", subject=subject, now=now, before=before)
+    if isinstance(now, dict) and isinstance(before, dict):
+        rows = [str(key) for key in now | before if now.get(key) != before.get(key)]
+        return tr("{subject} differs in: {rows}.", subject=subject, rows=first_few(rows))
+    return tr("{subject} has changed.", subject=subject)

@@ -3,10 +3,10 @@
 from PyQt6.QtWidgets import QComboBox, QTabWidget
 
 from languages import tr
+from station.core.history import history_table
 from station.core.lab import Lab
 from station.core.reading import reader_for
 from station.core.reports.model import Block, Paragraph
-from station.lots.report.lot import history
 from station.trials.files.columns import Choice, open_sheet
 from station.trials.gui.entry import EntryTab
 from station.trials.gui.forms import DetailsForm, ImportForm
@@ -55,7 +55,7 @@ class TrialsPage(LabPage):
             if not (names := [each.name for each in recording.listing(lab)]):
                 return names, None, []
             trial = recording.load(lab, wanted or names[0])
-            return names, trial, [*summary(trial), history(recording.history(lab, trial.name))]
+            return names, trial, [*summary(trial), history_table(recording.history(lab, trial.name))]
 
         self.load(read, lambda found: self._show(*found))
 

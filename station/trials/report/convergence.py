@@ -1,13 +1,13 @@
 """Whether a sampler's figures can be trusted, in plain words."""
 
 from languages import tr
-from station.core.reports.model import Block, Finding, Paragraph
+from station.core.reports.model import Block, Conclusion, Paragraph
 from station.core.statistics import chains
 
 
 def convergence(max_rhat: float | None, min_ess: float | None) -> Block:
     if max_rhat is None or min_ess is None:
-        return Finding(
+        return Conclusion(
             tr("Chains"), tr("The chains did not converge"), tr("A chain is stuck. Do not rely on the figures."), "bad"
         )
     figures = tr(
@@ -23,4 +23,4 @@ def convergence(max_rhat: float | None, min_ess: float | None) -> Block:
         max_rhat=chains.MAX_RHAT,
         min_ess=chains.MIN_ESS,
     )
-    return Finding(tr("Chains"), tr("The chains did not converge"), text, "bad")
+    return Conclusion(tr("Chains"), tr("The chains did not converge"), text, "bad")

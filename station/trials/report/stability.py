@@ -9,9 +9,9 @@ from languages import tr
 from station.core.reports.model import (
     Block,
     Cell,
+    Conclusion,
     Facts,
     Figure,
-    Finding,
     Gallery,
     Number,
     Paragraph,
@@ -70,7 +70,7 @@ def _decisions(analysis: Analysis, posterior: Posterior, advice: Advice) -> Iter
         if stable
         else tr("No genotype is surely both above average and stable")
     )
-    yield Finding(tr("Recommendation"), headline, " ".join(said), "good" if stable else "neutral")
+    yield Conclusion(tr("Recommendation"), headline, " ".join(said), "good" if stable else "neutral")
     yield convergence(posterior.max_rhat, posterior.min_ess)
     for group in advice.groups[:8]:
         yield Paragraph(
@@ -81,7 +81,7 @@ def _decisions(analysis: Analysis, posterior: Posterior, advice: Advice) -> Iter
 
 
 def findings(analysis: Analysis) -> list[Block]:
-    notes = [Finding(tr("Note"), tr("Mind the data"), " ".join(analysis.notes), "caution")] if analysis.notes else []
+    notes = [Conclusion(tr("Note"), tr("Mind the data"), " ".join(analysis.notes), "caution")] if analysis.notes else []
     if analysis.posterior and analysis.advice:
         return [*_decisions(analysis, analysis.posterior, analysis.advice), *notes]
     axes, kept, tested = analysis.ammi.axes, analysis.ammi.kept, (analysis.yields.counts > 0).sum(axis=1)
@@ -94,7 +94,7 @@ def findings(analysis: Analysis) -> list[Block]:
         total=axes.shares[:kept].sum(),
     )
     return [
-        Finding(
+        Conclusion(
             tr("Recommendation"),
             tr("Above average in yield and stability: {genotypes}", genotypes=_names(analysis, good) or "–"),
             text,

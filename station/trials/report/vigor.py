@@ -10,9 +10,9 @@ from station.core.reports import drawing
 from station.core.reports.model import (
     Block,
     Cell,
+    Conclusion,
     Facts,
     Figure,
-    Finding,
     Gallery,
     Number,
     Paragraph,
@@ -47,7 +47,7 @@ def findings(analysis: Analysis) -> list[Block]:
         text = tr(
             "The genetic variance is zero: the genotypes differ no more than error explains. Their order means nothing."
         )
-        return [Finding(tr("Selection"), tr("No genotype stands out"), text, "caution")]
+        return [Conclusion(tr("Selection"), tr("No genotype stands out"), text, "caution")]
     right, before = chosen.chance_top[chosen.selected].sum(), analysis.expected[chosen.candidates].mean()
     said.append(tr("About {right:.1f} of them truly belong to the best {count}.", right=right, count=count))
     said.append(
@@ -76,13 +76,13 @@ def findings(analysis: Analysis) -> list[Block]:
         said.append(tr("Each genotype has one plot, so its effect includes that plot's luck."))
     headline = tr("{count} of {count2} genotypes selected", count=count, count2=len(chosen.candidates))
     found: list[Block] = [
-        Finding(tr("Selection"), headline, " ".join(said), "caution" if repeatability.low < 0.2 else "neutral")
+        Conclusion(tr("Selection"), headline, " ".join(said), "caution" if repeatability.low < 0.2 else "neutral")
     ]
     if fit.chains:
         found.append(convergence(fit.max_rhat, fit.min_ess))
     elif not fit.converged:
         text = tr("A variance may have no limit, as when the ratings of a plot never differ. Try the Bayesian method.")
-        found.append(Finding(tr("Fit"), tr("The fit did not converge"), text, "bad"))
+        found.append(Conclusion(tr("Fit"), tr("The fit did not converge"), text, "bad"))
     return found
 
 

@@ -17,14 +17,14 @@ from station.core.tables.account import USE, Reader
 from station.core.text import first_few, name_key, plural, printable, reason_for, required
 from station.trials.files.columns import SUBJECT, Choice, open_sheet
 from station.trials.files.observations import read_trial
-from station.trials.records import StoredTrial
+from station.trials.records.trials import StoredTrial, TrialRecords
 from station.trials.trial import RATING, Observation, Plot, Scale, Trial, known_genotypes, measurement
 
 _IMPORTED = phrase("Imported a table")
 
 
 def _find(records: Transaction, name: str) -> StoredTrial:
-    if (stored := records.trials.find(name)) is None:
+    if (stored := TrialRecords(records).find(name)) is None:
         raise InputError(tr("There is no trial {name!r}. Check its name, or register it first.", name=name))
     return stored
 
@@ -42,16 +42,16 @@ def _scale(stored: StoredTrial) -> Scale | None:
 def register(lab: Lab, name: str, scale: str = "", *, higher_is_better: bool = True, simulated: bool = False) -> str:
     name, scale = required(name, tr("trial's name")), str(Scale.parse(scale)) if scale.strip() else ""
     with lab.database.writing(lab.stamp()) as records:
-        if records.trials.find(name):
+        if TrialRecords(records).find(name):
             raise InputError(tr("There is a trial {name!r} already. Choose another name.", name=name))
-        records.trials.add(name, scale=scale, higher_is_better=higher_is_better, simulated=simulated)
-        records.trials.log(_find(records, name), phrase("Registered the trial"), scale)
+        TrialRecords(records).add(name, scale=scale, higher_is_better=higher_is_better, simulated=simulated)
+        TrialRecords(records).log(_find(records, name), phrase("Registered the trial"), scale)
     return name
 
 
 def listing(lab: Lab) -> list[StoredTrial]:
     with lab.database.reading() as records:
-        return records.trials.all()
+        return TrialRecords(records).all()
 
 
 def correct(
@@ -65,7 +65,7 @@ def correct(
     with _changing(lab, name) as (records, stored):
         if scale and str(new := Scale.parse(scale)) != stored.scale:
             old = _scale(stored)
-            for value in set(records.trials.values(stored, trait=RATING).values()):
+            for value in set(TrialRecords(records).values(stored, trait=RATING).values()):
                 if value not in new.values or (old and old.label_of(value) not in (new.label_of(value), f"{value:g}")):
                     raise InputError(
                         tr(
@@ -73,17 +73,20 @@ def correct(
                             value=(old or new).label_of(value),
                         )
                     )
-            records.trials.change(stored, scale=str(new))
-            records.trials.log(stored, phrase("Set the scale"), str(new))
+            TrialRecords(records).change(stored, scale=str(new))
+            TrialRecords(records).log(stored, phrase("Set the scale"), str(new))
         if higher_is_better not in (None, stored.higher_is_better):
-            records.trials.change(stored, higher_is_better=higher_is_better)
-            records.trials.log(stored, phrase("Higher is better") if higher_is_better else phrase("Lower is better"))
+            TrialRecords(records).change(stored, higher_is_better=higher_is_better)
+            TrialRecords(records).log(
+                stored, phrase("Higher is better") if higher_is_better else phrase("Lower is better")
+            )
         if (
             checks is not None
-            and (marked := sorted(known_genotypes(checks, records.trials.plots(stored).values()))) != stored.checks
+            and (marked := sorted(known_genotypes(checks, TrialRecords(records).plots(stored).values())))
+            != stored.checks
         ):
-            records.trials.change(stored, checks=marked)
-            records.trials.log(stored, phrase("Marked the checks"), first_few(marked))
+            TrialRecords(records).change(stored, checks=marked)
+            TrialRecords(records).log(stored, phrase("Marked the checks"), first_few(marked))
 
 
 def import_table(
@@ -92,12 +95,12 @@ def import_table(
     """A layout, observations or both: all rows or none. Says what was added."""
     with lab.database.reading() as records:
         stored = _find(records, name)
-        its_graders = dict.fromkeys(filter(None, records.trials.graders(stored)), USE)
+        its_graders = dict.fromkeys(filter(None, TrialRecords(records).graders(stored)), USE)
     reader = reader or reader_for(lab.settings)
     known_headings = {SUBJECT: {**its_graders, **reader.remembered.get(SUBJECT, {})}}
     sheet = open_sheet(path, replace(reader, remembered=known_headings), choice, _scale(stored))
     with _changing(lab, name) as (records, stored):
-        trials, known = records.trials, dict.fromkeys(records.trials.plots(stored).values())
+        trials, known = TrialRecords(records), dict.fromkeys(TrialRecords(records).plots(stored).values())
         read = read_trial(sheet, _scale(stored), choice.trait, list(known))
         if read.of(RATING) and not stored.scale:
             raise InputError(
@@ -130,8 +133,8 @@ def import_table(
 def load(lab: Lab, name: str) -> Trial:
     with lab.database.reading() as records:
         stored = _find(records, name)
-        plots, values = records.trials.plots(stored), records.trials.values(stored)
-        sources = [event.detail for event in records.trials.events(stored) if event.action == _IMPORTED]
+        plots, values = TrialRecords(records).plots(stored), TrialRecords(records).values(stored)
+        sources = [event.detail for event in TrialRecords(records).events(stored) if event.action == _IMPORTED]
     observations = [
         Observation(plots[key[0]], *key[1:], value)
         for key, value in sorted(values.items(), key=lambda item: item[0][0])
@@ -143,7 +146,9 @@ def load(lab: Lab, name: str) -> Trial:
 def history(lab: Lab, name: str) -> list[Event]:
     with lab.database.reading() as records:
         stored = _find(records, name)
-        events = records.trials.events(stored) + daily(phrase("Keyed in"), records.trials.keyed_in(stored), "value")
+        events = TrialRecords(records).events(stored) + daily(
+            phrase("Keyed in"), TrialRecords(records).keyed_in(stored), "value"
+        )
     return sorted(events, key=lambda event: datetime.fromisoformat(event.recorded_at))
 
 
@@ -174,9 +179,11 @@ def walk(lab: Lab, name: str, trait: str, grader: str = "") -> Walk:
         stored = _find(records, name)
         if trait == RATING:
             grader = required(grader, tr("grader's name"))
-            grader = next((own for own in records.trials.graders(stored) if name_key(own) == name_key(grader)), grader)
-        grader, plots = grader * (trait == RATING), records.trials.plots(stored)
-        values = records.trials.values(stored, trait=trait, grader=grader, plant="")
+            grader = next(
+                (own for own in TrialRecords(records).graders(stored) if name_key(own) == name_key(grader)), grader
+            )
+        grader, plots = grader * (trait == RATING), TrialRecords(records).plots(stored)
+        values = TrialRecords(records).values(stored, trait=trait, grader=grader, plant="")
     if not plots:
         raise InputError(tr("The trial {name!r} has no plots. Import its field layout first.", name=stored.name))
     if trait == RATING and not stored.scale:
@@ -190,4 +197,4 @@ def enter(lab: Lab, way: Walk, plot_id: int, value: float | None) -> None:
     with _changing(lab, way.trial, way.grader or None) as (records, stored):
         if way.scale and str(way.scale) != stored.scale:
             raise InputError(tr("The trial's scale has been changed. Start again."))
-        records.trials.observe(stored, [((plot_id, way.trait, way.grader, ""), value)])
+        TrialRecords(records).observe(stored, [((plot_id, way.trait, way.grader, ""), value)])

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from datetime import date
 from functools import wraps
 from pathlib import Path
@@ -109,11 +110,26 @@ def _date(text: str) -> date:
         ) from None
 
 
+LabOpener = Callable[[Path, str | None], "Lab"]
+"""Opens the lab in a folder, for an operator, with all the benches."""
+
+_opener: ContextVar[LabOpener] = ContextVar("opener")
+
+
+@contextmanager
+def labs_opened_by(opener: LabOpener) -> Iterator[None]:
+    """The application runs each command in this block, since no bench knows the others."""
+    token = _opener.set(opener)
+    try:
+        yield
+    finally:
+        _opener.reset(token)
+
+
 def open_lab(operator: str | None = None) -> "closing[Lab]":
-    from station.core.lab import Lab
     from station.core.settings import data_folder
 
-    lab = Lab(data_folder(), operator)
+    lab = _opener.get()(data_folder(), operator)
     lab.notify = warn
     return closing(lab)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from station.core.reports.model import Block, Facts, Finding, Paragraph, Table, shown
+from station.core.reports.model import Block, Conclusion, Facts, Paragraph, Table, shown
 
 
 def say(line: str) -> None:
@@ -32,7 +32,7 @@ def print_blocks(blocks: Iterable[Block]) -> None:
     )
     for block in blocks:
         match block:
-            case Finding():
+            case Conclusion():
                 console.print(f"{block.title}. {block.headline}.", style="bold")
                 console.print(block.text)
             case Paragraph():

@@ -48,10 +48,10 @@ def import_table(
 @app.command()
 def close(lot: LotCode, by: By = None) -> None:
     """End the blind grading. No grade can change until it is reopened."""
-    from station.germination.workflow import forecasting
+    from station.xray.workflow import grading
 
     with open_lab(by) as lab:
-        forecasting.close_grading(lab, lot)
+        grading.close(lab, lot)
     say(tr("Closed the grading of {lot}.", lot=lot))
 
 
@@ -68,16 +68,16 @@ def reopen(lot: LotCode, reason: Reason = "", by: By = None) -> None:
 @app.command()
 def disputed(lot: LotCode, as_json: AsJson = False) -> None:
     """List the seeds that some call sound and others unsound, once grading is closed."""
-    from station.lots.workflow import reporting
     from station.xray.report import viability as blocks
+    from station.xray.workflow import results
 
     with open_lab() as lab:
-        dossier = reporting.dossier(lab, lot)
-    if not (dossier.analysis and dossier.lot.grading_closed):
+        found = results.of_lot(lab, lot)
+    if not (found.analysis and found.lot.grading_closed):
         raise InputError(
             tr("The grading of the lot {lot!r} is still blind. Close it first, with seedlab grades close.", lot=lot)
         )
-    table = blocks.disputed(dossier.analysis, dossier.grades)
+    table = blocks.disputed(found.analysis, found.grades)
     if as_json:
         seeds = [
             {"seed": seed, "grades": dict(zip(table.columns[1:], given, strict=True))} for seed, *given in table.rows

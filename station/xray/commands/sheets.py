@@ -81,11 +81,10 @@ def watch(
     by: By = None,
 ) -> None:
     """Import each new export as soon as it is whole, until Ctrl+C."""
-    from station.lots.workflow import status
     from station.xray.workflow import importing
 
     with open_lab(by) as lab:
-        status.status(lab, lot)
+        lab.lot(lot)
         if not (folder or lab.settings.xray.export_folder):
             raise InputError(tr("No export folder is set. Give one after the lot's code."))
         watcher = importing.watch(lab, folder or Path(lab.settings.xray.export_folder), take_existing=existing)
@@ -277,15 +276,3 @@ def move(lot: LotCode, seed: _Seed, x: _Pixels, y: _Pixels, reason: Reason = "",
 
     with open_lab(by) as lab:
         say(tr("Moved: {name}.", name=seed_edits.move(lab, lot, *seed_edits.locate(lab, lot, seed), x, y, reason)))
-
-
-@app.command("map")
-def sowing_map(
-    lot: LotCode, out: Annotated[Path, typer.Option(help="The PDF to write."), OUTPUT], by: By = None
-) -> None:
-    """Write the numbered sowing map. This fixes the seed numbers."""
-    from station.lots.workflow import reporting
-
-    with open_lab(by) as lab:
-        reporting.save_sowing_map(lab, lot, out)
-    say(tr("Wrote the sowing map to {out}.", out=out))

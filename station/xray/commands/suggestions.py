@@ -1,4 +1,4 @@
-"""Suggested grades and forecasts: ``xray learn`` and ``suggest``, ``grades assist``, ``germination forecast``."""
+"""Suggested grades: ``seedlab xray learn`` and ``suggest``, and ``seedlab grades assist``."""
 
 import sys
 from dataclasses import asdict
@@ -117,31 +117,3 @@ def withdraw_assisted(lot: LotCode, reason: Reason = "", by: By = None) -> None:
     with open_lab(by) as lab:
         assisting.withdraw(lab, lot, reason)
     say(tr("Withdrew the assisted grades of {lot}.", lot=lot))
-
-
-def forecast(
-    lot: LotCode,
-    renew: Annotated[bool, typer.Option("--renew", help="Make it again, with today's history.")] = False,
-    by: By = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show the lot's germination forecast, and how the species' earlier forecasts turned out."""
-    from station.germination.workflow import forecasting
-    from station.xray.report import learning
-
-    with open_lab(by) as lab:
-        if renew or forecasting.of_lot(lab, lot) is None:
-            forecasting.make(lab, lot)
-        stored, record = forecasting.of_lot(lab, lot), forecasting.track_record(lab, lot)
-    if stored is None:
-        raise InputError(
-            tr(
-                "The lot {lot!r} has no forecast. One is made when its grading is closed, unless it has germinated by "
-                "then.",
-                lot=lot,
-            )
-        )
-    if as_json:
-        print_json(asdict(stored) | {"past": [asdict(own) | {"germination_percent": result} for own, result in record]})
-    else:
-        print_blocks([learning.forecast(stored), *learning.track_record(record)])

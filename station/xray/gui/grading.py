@@ -10,7 +10,6 @@ from calibration.suggestion import GradeModel
 from languages import fill_in, tr
 from station.core.lab import Lab, Progress
 from station.core.tables.account import Reader
-from station.germination.workflow import forecasting
 from station.ui import table_import
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form, choose_table
@@ -190,6 +189,4 @@ class GradingTab(Page):
         if len(self._panel.graded) < _USUAL_PANEL:
             lines.append(tr("With fewer than three evaluators, the result is the plain share of sound grades."))
         form = Form(self).lay_out(tr("Close grading"), "\n\n".join(lines), [], tr("Close grading"))
-        form.then(
-            lambda: self.change(lambda lab, code, _: forecasting.close_grading(lab, code), lambda _: self.closed.emit())
-        )
+        form.then(lambda: self.change(lambda lab, code, _: grading.close(lab, code), lambda _: self.closed.emit()))

@@ -10,14 +10,14 @@ from languages import tr
 from station.ui.desk import Desk
 from station.ui.widgets import column
 from station.xray.gui.grading import GradingTab
-from station.xray.gui.result import ResultTab
+from station.xray.gui.result import Forecasts, ResultTab
 from station.xray.gui.sheets import SheetsTab
 
 
 class XrayPage(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, forecasts: Forecasts) -> None:
         super().__init__()
-        self.sheets, self.grading, self.result = SheetsTab(desk), GradingTab(desk), ResultTab(desk)
+        self.sheets, self.grading, self.result = SheetsTab(desk), GradingTab(desk), ResultTab(desk, forecasts)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.sheets, tr("1  Sheets"))
         self.tabs.addTab(self.grading, tr("2  Grading"))

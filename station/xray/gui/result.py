@@ -1,31 +1,42 @@
 """The X-ray result, once grading is closed: figures, disputed seeds and the Gibbs sampler."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
 from languages import tr
+from station.core.lab import Lab
 from station.core.reports.model import Block, Paragraph
-from station.germination.workflow import forecasting
-from station.lots.report import lot as lot_report
-from station.lots.report.dossier import Dossier
-from station.lots.workflow import reporting
-from station.lots.workflow.status import Step
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page
 from station.ui.widgets import DataTable, button, column, label, panel, row
+from station.xray import steps
 from station.xray.analysis.mixture import Constraint
 from station.xray.gui.seed_view import LoadedSheet, SeedViewer
-from station.xray.report import learning
+from station.xray.report import chapter
 from station.xray.report import viability as blocks
-from station.xray.workflow import viability
+from station.xray.results import XrayResults
+from station.xray.workflow import results, viability
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """What another bench foresees from a lot's grades. Each function takes the lab and the lot's code."""
+
+    of_lot: Callable[[Lab, str], list[Block]]
+    track_record: Callable[[Lab, str], list[Block]]
 
 
 class ResultTab(Page):
-    def __init__(self, desk: Desk) -> None:
+    """The sound share, the disputed seeds, the forecast and the Gibbs sampler."""
+
+    def __init__(self, desk: Desk, forecasts: Forecasts) -> None:
         super().__init__(desk)
-        self._dossier: Dossier | None = None
+        self._forecasts = forecasts
+        self._results: XrayResults | None = None
         self._loaded: tuple[int, LoadedSheet] | None = None
         self.summary, self.sampled = BlocksView(), BlocksView()
         self.disputed, self.viewer = DataTable(), SeedViewer()
@@ -47,30 +58,33 @@ class ResultTab(Page):
 
         self._why = label(role="quiet")
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._to_grading = button(tr("Go to grading"), lambda: desk.step_wanted.emit(Step.GRADE))
+        self._to_grading = button(tr("Go to grading"), lambda: desk.step_wanted.emit(steps.GRADE))
         self._stack = QStackedWidget()
         self._stack.addWidget(panel(column(None, self._why, row(None, self._to_grading, None), None, spacing=14)))
         self._stack.addWidget(self.tabs)
         self.setLayout(column(self._stack, margin=6))
 
     def refresh(self) -> None:
-        self.load(reporting.dossier, self._show, slow=True)
+        self.load(self._read, lambda loaded: self._show(*loaded), slow=True)
+
+    def _read(self, lab: Lab, code: str) -> tuple[XrayResults, list[Block]]:
+        return results.of_lot(lab, code), self._forecasts.of_lot(lab, code)
 
     def forget(self) -> None:
-        self._dossier = self._loaded = None
+        self._results = self._loaded = None
         self._why.setText(tr("Loading…"))
         self._stack.setCurrentIndex(0)
         self.summary.show_blocks([])
 
-    def _show(self, dossier: Dossier) -> None:
-        analysis = dossier.analysis
-        if analysis is None or not dossier.lot.grading_closed:
+    def _show(self, found: XrayResults, forecast: list[Block]) -> None:
+        analysis = found.analysis
+        if analysis is None or not found.lot.grading_closed:
             self.forget()
             self._why.setText(tr("The result appears when grading is closed, so that the evaluators stay blind."))
             return
-        self._dossier, forecast = dossier, [learning.forecast(dossier.forecast)] if dossier.forecast else []
-        self.summary.show_blocks([lot_report.findings(dossier)[-1], *forecast, *blocks.tables(analysis)])
-        table = blocks.disputed(analysis, dossier.grades)
+        self._results = found
+        self.summary.show_blocks([chapter.conclusion(found), *forecast, *blocks.tables(analysis)])
+        table = blocks.disputed(analysis, found.grades)
         self.disputed.set_columns([tr("Seed"), *table.columns[1:]])
         self.disputed.fill(table.rows, 0 if table.rows else None)
         self._show_seed()
@@ -85,21 +99,20 @@ class ResultTab(Page):
         self._show_forecast()
 
     def _show_forecast(self) -> None:
-        dossier = self._dossier
+        found = self._results
         self.forecast.show_blocks([])
-        if dossier and self.tabs.currentWidget().isAncestorOf(self.forecast):
-            own = [learning.forecast(dossier.forecast)] if dossier.forecast else []
+        if found and self.tabs.currentWidget().isAncestorOf(self.forecast):
             self.tasks.run_behind(
-                lambda: drawn([*own, *learning.track_record(forecasting.track_record(self.lab, dossier.lot.code))]),
-                lambda found: self.forecast.show_blocks(found) if dossier is self._dossier else None,
+                lambda: drawn(self._forecasts.track_record(self.lab, found.lot.code)),
+                lambda blocks: self.forecast.show_blocks(blocks) if found is self._results else None,
             )
 
     def _show_seed(self) -> None:
-        if self._dossier is None or not self.disputed.selectedItems():
+        if self._results is None or not self.disputed.selectedItems():
             self.viewer.clear(tr("No seed is selected."))
             return
         number = int(self.disputed.selectedItems()[0].text())
-        content, seed = next((c, seed) for c in self._dossier.sheets for seed in c.seeds if seed.number == number)
+        content, seed = next((c, seed) for c in self._results.sheets for seed in c.seeds if seed.number == number)
         if self._loaded and self._loaded[0] == content.sheet.id:
             self.viewer.show_seed(content.sheet, seed, self._loaded[1])
         else:
@@ -113,12 +126,12 @@ class ResultTab(Page):
             self._show_seed()
 
     def _sample(self) -> None:
-        dossier, constraint = self._dossier, Constraint(self.constraint.currentData())
-        assert dossier is not None and dossier.analysis is not None
-        tally = dossier.analysis.tally
+        found, constraint = self._results, Constraint(self.constraint.currentData())
+        assert found is not None and found.analysis is not None
+        tally = found.analysis.tally
 
         def show(sampled: list[Block]) -> None:
-            if self._dossier is dossier:
+            if self._results is found:
                 self.sampled.show_blocks(sampled)
 
         self.tasks.run_slow(

@@ -10,15 +10,15 @@ from languages import figure, fill_in, tr
 from station.core.lab import Lab
 from station.core.reports.model import Cell, number, percent
 from station.core.text import number_ranges
-from station.lots.report.dossier import SheetSeeds
-from station.lots.workflow.status import Step
 from station.ui.desk import Desk, Page
 from station.ui.image_view import to_image
 from station.ui.widgets import DataTable, button, column, label, panel, restyle, row
+from station.xray import steps
 from station.xray.gui.intake import Intake
 from station.xray.gui.scale import ScaleForm
 from station.xray.gui.sheet_view import SheetView, Tool
 from station.xray.records.sheets import Seed
+from station.xray.results import SheetSeeds
 from station.xray.workflow import seed_edits, sheets
 
 _LEAST_DRAG = 3
@@ -213,7 +213,7 @@ class SheetsTab(Page):
         self.confirm.setEnabled(False)
         self.change(
             lambda lab, code, _: sheets.confirm(lab, code, [sheet]),
-            lambda _: self.desk.step_wanted.emit(Step.GRADE) if is_last else None,
+            lambda _: self.desk.step_wanted.emit(steps.GRADE) if is_last else None,
         )
 
     def _withdraw(self) -> None:

@@ -5,12 +5,18 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from station.core.records import schema
+from languages import phrase
+from station.core.records.lots import LotRecords
 from station.core.records.repository import Repository
 from station.core.text import name_key
+from station.xray.records import schema
 
 CONFIRMED, GRADED_BY_HAND = ASSISTED = "/suggestion confirmed", "/graded beside suggestions"
 """The sources of assisted grades. No file's name has a slash."""
+CORRECTED = phrase("Corrected grades")
+"""The one kind of event in a lot's history that names grades."""
+REOPENED = phrase("Reopened grading")
+"""The event in a lot's history after which no grade is blind."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,9 @@ class GivenGrade:
     evaluator: str
     grade: str
     source: str
-    """The table that it came from. Empty for a grade given blind on screen."""
+    """The table that it came from. Empty for a grade given on screen without suggestions."""
+    result_known: bool
+    """Whether it was given after the grading had been closed, and its result shown."""
     recorded_at: str
 
 
@@ -60,7 +68,8 @@ class GradeRecords(Repository):
         reason: str = "",
     ) -> None:
         """Each is a seed's id, its evaluator and the grade. None withdraws the grade in force."""
-        common = {"lot_id": lot_id, "source": source, "reason": reason}
+        result_known = LotRecords(self._access).has_event(lot_id, REOPENED)
+        common = {"lot_id": lot_id, "source": source, "reason": reason, "result_known": result_known}
         rows = (common | {"seed_id": seed, "evaluator_id": who.id, "grade": grade} for seed, who, grade in grades)
         self._add_all(schema.grades, rows)
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, select, update
 
-from station.core.records import schema
 from station.core.records.repository import Repository
+from station.core.records.schema import lots
+from station.xray.records import schema
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class SheetRecords(Repository):
 
     def with_pixels(self, pixels_sha256: str) -> list[EarlierImport]:
         sheets = schema.sheets
-        query = select(schema.lots.c.code, sheets.c.number, sheets.c.file_name).join_from(sheets, schema.lots)
+        query = select(lots.c.code, sheets.c.number, sheets.c.file_name).join_from(sheets, lots)
         return self._load(EarlierImport, query.where(sheets.c.pixels_sha256 == pixels_sha256, ~sheets.c.withdrawn))
 
     def change(self, sheet: Sheet, **values: Any) -> None:
@@ -133,13 +134,6 @@ class SheetRecords(Repository):
     def count_seeds(self, lot_id: int) -> int:
         seeds = schema.seeds
         return self._connection.scalar(select(func.count()).where(seeds.c.lot_id == lot_id, ~seeds.c.removed)) or 0
-
-    def is_observed(self, lot_id: int, seed_id: int) -> bool:
-        """Whether the seed was ever graded or counted."""
-        grades, outcomes, tests = schema.grades, schema.outcomes, schema.germination_tests
-        graded = select(grades.c.id).where(grades.c.lot_id == lot_id, grades.c.seed_id == seed_id)
-        counted = select(outcomes.c.id).join(tests).where(tests.c.lot_id == lot_id, outcomes.c.seed_id == seed_id)
-        return self._connection.scalar(graded.union_all(counted)) is not None
 
     def spare_box_place(self, sheet: Sheet, columns: int) -> tuple[int, int]:
         """The row and column after the last that any seed of the sheet ever had, outside the sheet's own grid."""

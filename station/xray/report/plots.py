@@ -1,15 +1,9 @@
-"""The plots of the reports and the window, as PNG."""
+"""The plot of the X-ray result, as PNG."""
 
 import io
-from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-
-from calibration.cultivar.chemometrics import BINS, CHANNELS
 from languages import tr
-from station.core.reports.drawing import LIMIT, MAIN, OTHER, drawing, users_font
-from station.germination.analysis.progress import Standing
+from station.core.reports.drawing import MAIN, OTHER, drawing
 from station.xray.analysis.viability import Viability
 
 
@@ -29,63 +23,4 @@ def votes(viability: Viability) -> bytes:
             axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
         axes.margins(y=0.12)
         axes.set(xlabel=tr("Unsound votes, of {panel}", panel=panel), ylabel=tr("Seeds"))
-    return output.getvalue()
-
-
-def germination(standing: Standing) -> bytes:
-    days = [0, *standing.by_day]
-    reached = np.cumsum([0, *(counts["normal"] for counts in standing.by_day.values())]) * 100 / standing.sown
-    with drawing(output := io.BytesIO()) as axes:
-        axes.plot(days, reached, "o-", color=MAIN, clip_on=False, label=tr("Normal seedlings"))
-        if standing.minimum_percent:
-            axes.axhline(standing.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label=tr("Minimum"))
-        if len(days) <= 12:
-            axes.set_xticks(days)
-        axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
-        axes.set(xlabel=tr("Days after sowing"), ylabel=tr("% of seeds sown"), ylim=(0, 100), xlim=(0, None))
-    return output.getvalue()
-
-
-def _class_style(label: int) -> dict[str, Any]:
-    return {"color": f"C{label % 10}", "marker": "os^Dv"[(label + label // 10) % 5]}
-
-
-def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles: Sequence[str]) -> bytes:
-    """Two scores against each other, or a single one against the seed's number."""
-    if points.shape[1] == 1:
-        points, titles = np.column_stack([np.arange(1, len(points) + 1), points]), [tr("Seed"), titles[0]]
-    with drawing(output := io.BytesIO(), (4.6, 3.0)) as axes:
-        marks = [
-            axes.scatter(*points[labels == label].T, s=9, alpha=0.7, linewidths=0, **_class_style(label))
-            for label in range(len(names))
-        ]
-        font = {"family": users_font(), "size": 8}
-        legend = axes.figure.legend(
-            marks[:16],
-            [name[:20] for name in names[:16]],
-            loc="outside right upper",
-            frameon=False,
-            prop=font,
-            handletextpad=0.1,
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
-        axes.set(xlabel=titles[0], ylabel=titles[1])
-        axes.locator_params(nbins=5)
-    return output.getvalue()
-
-
-def histograms(counts: np.ndarray, labels: np.ndarray, marked: Sequence[int]) -> bytes:
-    """Each cultivar's mean, in the colours of ``scores``."""
-    with drawing(output := io.BytesIO(), (9, 2.2)) as axes:
-        for label in range(labels.max() + 1):
-            axes.plot(counts[labels == label].mean(axis=0), linewidth=0.7, color=_class_style(label)["color"])
-        axes.plot(marked, counts.mean(axis=0)[marked], "o", color="black", markerfacecolor="none")
-        axes.set_xticks((np.arange(len(CHANNELS)) + 0.5) * BINS, CHANNELS)
-        axes.set_xticks(np.arange(len(CHANNELS) + 1) * BINS, minor=True)
-        axes.tick_params(axis="x", length=0)
-        axes.grid(axis="x", which="minor", color=OTHER)
-        axes.set(ylabel=tr("Pixels"), xlim=(0, counts.shape[1]))
-        axes.set_yscale("function", functions=(lambda v: np.sqrt(np.abs(v)) * np.sign(v), np.square))
-        axes.set_ylim(bottom=0)
     return output.getvalue()

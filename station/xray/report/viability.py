@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from languages import phrase, tr
 from station.core.reports import drawing
-from station.core.reports.model import Block, Cell, Figure, Finding, Gallery, Paragraph, Table, number, percent
-from station.core.statistics.estimate import Estimate
+from station.core.reports.model import Block, Cell, Conclusion, Figure, Gallery, Paragraph, Table, number, percent
+from station.core.reports.vocabulary import interval
 from station.core.text import plural
 from station.xray.analysis.grades import GradeAnalysis
 from station.xray.analysis.viability import Viability
@@ -25,16 +25,7 @@ _PARAMETERS = {
 }
 
 
-def interval(estimate: Estimate, scale: float = 1, digits: int = 4) -> str:
-    return tr(
-        "{low:.{digits}f} to {high:.{digits}f}",
-        low=scale * estimate.low,
-        digits=digits,
-        high=scale * estimate.high,
-    )
-
-
-def finding(viability: Viability, remark: str = "") -> Finding:
+def finding(viability: Viability, remark: str = "") -> Conclusion:
     share = viability.sound_share
     basis = tr(
         "95% interval {share}%, from {seeds}.",
@@ -42,7 +33,7 @@ def finding(viability: Viability, remark: str = "") -> Finding:
         seeds=plural(viability.seeds, "graded seed"),
     )
     headline = tr("{mean:.1f}% of the seeds look sound", mean=100 * share.mean)
-    return Finding(tr("X-ray test"), headline, " ".join(filter(None, (basis, remark, viability.note))))
+    return Conclusion(tr("X-ray test"), headline, " ".join(filter(None, (basis, remark, viability.note))))
 
 
 def estimates(viability: Viability) -> Table:

@@ -16,7 +16,7 @@ from station.core.lab import Lab, Progress, unwatched
 from station.core.records.store import sha256
 from station.core.settings import spellings
 from station.core.text import fold, plural, reason_for
-from station.xray.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND
+from station.xray.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND, GradeRecords
 from station.xray.records.sheets import Seed
 from station.xray.workflow import grading, sheets, suggesting
 from station.xray.workflow.grading import Session
@@ -99,13 +99,13 @@ def withdraw(lab: Lab, code: str, reason: str) -> None:
     """So that the lot can be graded blind, by others."""
     with lab.changing(code) as (records, lot):
         grading.check_open(lot)
-        if not (given := [grade for grade in records.grades.in_force(lot.id) if grade.source in ASSISTED]):
+        if not (given := [grade for grade in GradeRecords(records).in_force(lot.id) if grade.source in ASSISTED]):
             raise InputError(tr("The lot {code!r} has no assisted grades.", code=lot.code))
         reason, who = (
             reason_for(tr("This withdraws all the lot's assisted grades."), reason),
-            records.grades.evaluator(given[0].evaluator),
+            GradeRecords(records).evaluator(given[0].evaluator),
         )
-        records.grades.add(
+        GradeRecords(records).add(
             lot.id, [(grade.seed_id, who, None) for grade in given], source=GRADED_BY_HAND, reason=reason
         )
         records.lots.log(lot.id, phrase("Withdrew the assisted grades"), plural(len(given), "grade"), reason)

@@ -4,6 +4,7 @@ from itertools import islice
 
 from station.core.lab import Lab, find_lot
 from station.core.records.lots import Lot
+from station.xray.records.learning import LearningRecords
 
 _NEWEST = 80
 
@@ -13,7 +14,7 @@ def closed_lots(lab: Lab, species: str, *, simulated: bool) -> list[Lot]:
     rules = lab.rules
     key = rules.species_key(species)
     with lab.database.reading() as records:
-        closed = records.learning.closed_lots()
+        closed = LearningRecords(records).closed_lots()
         names = {name for name in {own for _, own in closed} if rules.species_key(name) == key}
         lots = (find_lot(records, code) for code, own in closed if own in names)
         return list(islice((lot for lot in lots if lot.simulated == simulated), _NEWEST))

@@ -15,12 +15,11 @@ from station.core.settings import SPECIES_FILE, Scheme, spellings
 from station.core.tables.account import Reader
 from station.core.text import first_few, name_key, number_ranges, plural, printable, reason_for, required, tidy
 from station.xray.analysis.votes import MAX_EVALUATORS
-from station.xray.records.grades import ASSISTED, Evaluator, any_assisted
-from station.xray.records.sheets import Seed, Sheet
+from station.xray.records.grades import ASSISTED, CORRECTED, REOPENED, Evaluator, GradeRecords, any_assisted
+from station.xray.records.sheets import Seed, Sheet, SheetRecords
 from station.xray.workflow import numbering
+from station.xray.workflow.changes import GradingClosed
 
-CORRECTED = phrase("Corrected grades")
-"""The one kind of event in a lot's history that names grades."""
 SAW_SUGGESTIONS = phrase("Saw suggested grades")
 
 
@@ -58,10 +57,10 @@ class Panel:
 
 def panel(lab: Lab, code: str) -> Panel:
     with lab.viewing(code) as (records, lot):
-        places = records.sheets.places(lot.id)
-        grades = records.grades.in_force(lot.id)
+        places = SheetRecords(records).places(lot.id)
+        grades = GradeRecords(records).in_force(lot.id)
         graded, is_assisted = Counter(grade.evaluator for grade in grades), any_assisted(grades)
-        known = [evaluator.name for evaluator in records.grades.evaluators()]
+        known = [evaluator.name for evaluator in GradeRecords(records).evaluators()]
         return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known, is_assisted)
 
 
@@ -76,11 +75,11 @@ class Session:
         with lab.viewing(code) as (records, lot):
             check_may_grade(records, lot, name, self.source)
             self.scheme, self._scheme_name = scheme_of(lab, lot), scheme_name(lab, lot)
-            sheets = [sheet for sheet in records.sheets.of_lot(lot.id) if sheet.numbers_fixed]
-            self.seeds = [(sheet, seed) for sheet in sheets for seed in records.sheets.seeds(sheet)]
-            known = records.grades.find_evaluator(name)
-            given = records.grades.in_force(lot.id, known) if known else []
-            _check_panel_size({*records.grades.evaluators_of(lot.id), known.name if known else name})
+            sheets = [sheet for sheet in SheetRecords(records).of_lot(lot.id) if sheet.numbers_fixed]
+            self.seeds = [(sheet, seed) for sheet in sheets for seed in SheetRecords(records).seeds(sheet)]
+            known = GradeRecords(records).find_evaluator(name)
+            given = GradeRecords(records).in_force(lot.id, known) if known else []
+            _check_panel_size({*GradeRecords(records).evaluators_of(lot.id), known.name if known else name})
         if not self.seeds:
             raise InputError(tr("The lot {code!r} has no confirmed seeds. Confirm its sheets first.", code=lot.code))
         self.evaluator = known.name if known else name
@@ -129,10 +128,10 @@ class Session:
             check_may_grade(records, lot, self.evaluator, source)
             if lot.scheme is None:
                 records.lots.change(lot, scheme=self._scheme_name)
-            who = records.grades.evaluator(self.evaluator)
+            who = GradeRecords(records).evaluator(self.evaluator)
             for seed_id, grade in grades.items():
-                if grade != (records.grades.last(lot.id, seed_id=seed_id, evaluator_id=who.id) or [None])[0]:
-                    records.grades.add(
+                if grade != (GradeRecords(records).last(lot.id, seed_id=seed_id, evaluator_id=who.id) or [None])[0]:
+                    GradeRecords(records).add(
                         lot.id, [(seed_id, who, grade)], source=source, reason="" if grade else tr("undo")
                     )
 
@@ -163,10 +162,12 @@ def import_table(lab: Lab, code: str, path: Path, reason: str = "", reader: Read
     with lab.changing(code) as (records, lot):
         for name in {entry.evaluator for entry in entries}:
             check_may_grade(records, lot, name, source)
-        seeds = {str(place.number): place for place in records.sheets.places(lot.id)}
-        before = {(grade.seed_id, grade.evaluator): grade.grade for grade in records.grades.in_force(lot.id)}
+        seeds = {str(place.number): place for place in SheetRecords(records).places(lot.id)}
+        before = {(grade.seed_id, grade.evaluator): grade.grade for grade in GradeRecords(records).in_force(lot.id)}
         _check_panel_size({name_key(name) for _, name in before} | {name_key(e.evaluator) for e in entries})
-        evaluators = {name: records.grades.evaluator(name) for name in dict.fromkeys(e.evaluator for e in entries)}
+        evaluators = {
+            name: GradeRecords(records).evaluator(name) for name in dict.fromkeys(e.evaluator for e in entries)
+        }
         added: list[tuple[int, Evaluator, str | None]] = []
         changed: list[tuple[int, Evaluator, str | None]] = []
         told = []
@@ -216,8 +217,8 @@ def _store(
     reason: str,
 ) -> None:
     numbering.fix_all(records, lot)
-    records.grades.add(lot.id, added, source=source)
-    records.grades.add(lot.id, changed, source=source, reason=reason)
+    GradeRecords(records).add(lot.id, added, source=source)
+    GradeRecords(records).add(lot.id, changed, source=source, reason=reason)
     if added:
         records.lots.log(
             lot.id,
@@ -232,11 +233,12 @@ def close(lab: Lab, code: str) -> None:
     """Ends the blind phase: the window then shows the result and the disputed seeds."""
     with lab.changing(code) as (records, lot):
         check_open(lot)
-        grades = len(records.grades.in_force(lot.id))
+        grades = len(GradeRecords(records).in_force(lot.id))
         if not grades:
             raise InputError(tr("The lot {code!r} has no grades yet. Grade its seeds first.", code=lot.code))
         records.lots.change(lot, grading_closed=True)
         records.lots.log(lot.id, phrase("Closed grading"), plural(grades, "grade"))
+    lab.announce(GradingClosed(code))
 
 
 def reopen(lab: Lab, code: str, reason: str) -> None:
@@ -245,14 +247,14 @@ def reopen(lab: Lab, code: str, reason: str) -> None:
             raise InputError(tr("The grading of the lot {code!r} is open already.", code=lot.code))
         reason = reason_for(tr("Evaluators who have seen the result are no longer blind."), reason)
         records.lots.change(lot, grading_closed=False)
-        records.lots.log(lot.id, phrase("Reopened grading"), "", reason)
+        records.lots.log(lot.id, REOPENED, "", reason)
 
 
 def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> None:
     """A lot's grades are all assisted and one person's, or none is assisted."""
     check_open(lot)
-    is_assisted, last = source in ASSISTED, records.grades.last(lot.id)
-    if last and (is_assisted or last[1] in ASSISTED) and (last[0] or records.grades.in_force(lot.id)):
+    is_assisted, last = source in ASSISTED, GradeRecords(records).last(lot.id)
+    if last and (is_assisted or last[1] in ASSISTED) and (last[0] or GradeRecords(records).in_force(lot.id)):
         if last[1] not in ASSISTED:
             raise InputError(
                 tr("The lot {code!r} is being graded blind, so no suggestion is shown for it.", code=lot.code)

@@ -19,9 +19,10 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.records.store import sha256
 from station.core.text import plural, printable
-from station.germination.workflow import sowing
 from station.imaging.finder import RECIPE
+from station.xray.records.sheets import SheetRecords
 from station.xray.workflow import sheets
+from station.xray.workflow.changes import SheetsAdded
 from station.xray.workflow.numbering import find_sheet
 from station.xray.workflow.radiographs import MAX_SEEDS_PER_SHEET, survey
 
@@ -81,7 +82,7 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
             )
     with lab.changing(code) as (records, lot):
         imported = _add(records, lot, frames)
-        sowing.take_in(lab, records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices)
+        lab.announce(SheetsAdded(records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices))
     return imported
 
 
@@ -158,14 +159,14 @@ def _read(path: Path) -> Iterator[_Frame]:
 def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
     result = Imported([], [])
     known = _known_sheets(records, lot)
-    last = records.sheets.last_number(lot.id)
+    last = SheetRecords(records).last_number(lot.id)
     for frame in frames:
         if not _is_new(records, lot, frame, known, result.notices):
             continue
         name, count = frame.values["file_name"], len(frame.seeds)
-        sheet = find_sheet(records, lot, records.sheets.add(lot.id, **frame.values))
+        sheet = find_sheet(records, lot, SheetRecords(records).add(lot.id, **frame.values))
         numbered = (seed | {"number": number} for number, seed in enumerate(frame.seeds, start=last + 1))
-        records.sheets.add_seeds(lot.id, sheet.id, numbered)
+        SheetRecords(records).add_seeds(lot.id, sheet.id, numbered)
         records.lots.log(
             lot.id,
             phrase("Imported a sheet"),
@@ -196,15 +197,15 @@ def _check_new(records: Transaction, lot: Lot, frames: Sequence[_Frame]) -> None
 
 def _known_sheets(records: Transaction, lot: Lot) -> list[_Known]:
     return [
-        _Known(sheet.number, sheet.file_name, sheet.sha256, _centres(map(vars, records.sheets.seeds(sheet))))
-        for sheet in records.sheets.of_lot(lot.id)
+        _Known(sheet.number, sheet.file_name, sheet.sha256, _centres(map(vars, SheetRecords(records).seeds(sheet))))
+        for sheet in SheetRecords(records).of_lot(lot.id)
     ]
 
 
 def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str]) -> bool:
     """Refuses a file that the lot has, and leaves out a later frame that repeats one."""
     name, centres = frame.values["file_name"], _centres(frame.seeds)
-    earlier = records.sheets.with_pixels(frame.values["pixels_sha256"])
+    earlier = SheetRecords(records).with_pixels(frame.values["pixels_sha256"])
     alike = [sheet for sheet in known if _same_places(sheet.centres, centres)]
     # The unit's software can export one radiograph in several formats, under one name.
     twins = [(sheet.number, sheet.file_name) for sheet in earlier if sheet.code == lot.code] + [

@@ -10,14 +10,14 @@ from languages import tr
 from station.core.errors import InputError
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.xray.records.sheets import Sheet
+from station.xray.records.sheets import Sheet, SheetRecords
 
 BOX_COLUMNS = 10
 """Seeds to a row of the germination box, for a sheet on which they lie loose."""
 
 
 def find_sheet(records: Transaction, lot: Lot, number: int) -> Sheet:
-    for sheet in records.sheets.of_lot(lot.id):
+    for sheet in SheetRecords(records).of_lot(lot.id):
         if sheet.number == number:
             return sheet
     raise InputError(tr("The lot {code!r} has no sheet {number}. Check the number.", code=lot.code, number=number))
@@ -26,24 +26,24 @@ def find_sheet(records: Transaction, lot: Lot, number: int) -> Sheet:
 def renumber(records: Transaction, lot: Lot, edited: Sheet | None = None, order: Sequence[int] = ()) -> None:
     """``order`` holds seed ids: all those of a provisional sheet, or the new ones of a fixed sheet."""
     seed_ids = list(order) if edited and edited.numbers_fixed else []
-    for sheet in records.sheets.of_lot(lot.id):
+    for sheet in SheetRecords(records).of_lot(lot.id):
         if not sheet.numbers_fixed:
             is_edited = edited is not None and sheet.id == edited.id
-            seed_ids += order if is_edited else [seed.id for seed in records.sheets.seeds(sheet)]
-    first = records.sheets.last_fixed_number(lot.id) + 1
-    records.sheets.set_numbers({seed_id: first + index for index, seed_id in enumerate(seed_ids)})
+            seed_ids += order if is_edited else [seed.id for seed in SheetRecords(records).seeds(sheet)]
+    first = SheetRecords(records).last_fixed_number(lot.id) + 1
+    SheetRecords(records).set_numbers({seed_id: first + index for index, seed_id in enumerate(seed_ids)})
 
 
 def fix(records: Transaction, sheet: Sheet) -> None:
     """Also gives each seed its place in the germination box, which mirrors the sheet where that is a grid."""
     if sheet.numbers_fixed:
         return
-    for index, seed in enumerate(records.sheets.seeds(sheet)):
+    for index, seed in enumerate(SheetRecords(records).seeds(sheet)):
         row, column = divmod(index, BOX_COLUMNS)
-        records.sheets.change_seed(seed.id, box_row=seed.row or row + 1, box_column=seed.column or column + 1)
-    records.sheets.change(sheet, numbers_fixed=True)
+        SheetRecords(records).change_seed(seed.id, box_row=seed.row or row + 1, box_column=seed.column or column + 1)
+    SheetRecords(records).change(sheet, numbers_fixed=True)
 
 
 def fix_all(records: Transaction, lot: Lot) -> None:
-    for sheet in records.sheets.of_lot(lot.id):
+    for sheet in SheetRecords(records).of_lot(lot.id):
         fix(records, sheet)

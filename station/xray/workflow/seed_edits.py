@@ -15,17 +15,18 @@ from station.core.lab import Lab
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import number_ranges, reason_for, tidy
-from station.germination.workflow import sowing
 from station.imaging import outlines
-from station.xray.records.sheets import Seed
+from station.xray.records.grades import GradeRecords
+from station.xray.records.sheets import Seed, SheetRecords
 from station.xray.workflow import numbering, radiographs, sheets
+from station.xray.workflow.changes import SeedMoving, SeedsChanged
 from station.xray.workflow.numbering import find_sheet
 
 
 def locate(lab: Lab, code: str, number: int) -> tuple[int, int]:
     """The sheet number and the id of the seed that has this number now."""
     with lab.viewing(code) as (records, lot):
-        for place in records.sheets.places(lot.id):
+        for place in SheetRecords(records).places(lot.id):
             if place.number == number:
                 return place.sheet_number, place.id
     raise InputError(tr("The lot {code!r} has no seed {number}. Check the number.", code=lot.code, number=number))
@@ -57,7 +58,7 @@ def remove(lab: Lab, code: str, sheet: int, seed_id: int, reason: str = "") -> s
 def restore(lab: Lab, code: str, sheet: int, x: float, y: float, reason: str = "") -> str:
     """Takes back the removal of the seed at a point. A fixed number returns with it, and its grades."""
     with _editing(lab, code, sheet, phrase("Restored a seed"), reason) as edit:
-        removed = edit.records.sheets.seeds(edit.sheet, removed=True)
+        removed = SheetRecords(edit.records).seeds(edit.sheet, removed=True)
         here = [seed for seed in removed if outlines.contains(np.array(seed.outline), x, y)]
         if not here:
             raise InputError(
@@ -67,7 +68,7 @@ def restore(lab: Lab, code: str, sheet: int, x: float, y: float, reason: str = "
         for other in edit.seeds:
             if outlines.contains(np.array(seed.outline), other.x, other.y):
                 raise InputError(tr("Seed {number} is marked there now. Remove it first.", number=other.number))
-        edit.records.sheets.change_seed(seed.id, removed=False)
+        SheetRecords(edit.records).change_seed(seed.id, removed=False)
         edit.detail = tr("at {x:.0f}, {y:.0f}", x=seed.x, y=seed.y)
         if seed.number is None:  # It was removed while its number was provisional.
             edit.added.append(seed.id)
@@ -95,17 +96,21 @@ def move(lab: Lab, code: str, sheet: int, seed_id: int, x: float, y: float, reas
         seed = edit.seed(seed_id)
         outline = np.array(seed.outline)
         edit.check_free(x, y, but=seed)
-        if edit.sheet.numbers_fixed and (
-            not outlines.contains(outline, x, y) or edit.records.sheets.is_observed(edit.lot.id, seed.id)
-        ):
-            raise InputError(
+        if edit.sheet.numbers_fixed:
+            refusal = InputError(
                 tr(
                     "That could bring the number {number} and its results to another seed. Remove seed {number} and "
                     "add one in the right place, which gets a new number.",
                     number=seed.number,
                 )
             )
-        edit.records.sheets.change_seed(seed.id, **edit.describe(outline + np.subtract((x, y), (seed.x, seed.y))))
+            was_graded = GradeRecords(edit.records).last(edit.lot.id, seed_id=seed.id) is not None
+            if was_graded or not outlines.contains(outline, x, y):
+                raise refusal
+            lab.announce(SeedMoving(edit.records, edit.lot, seed.id, refusal))
+        SheetRecords(edit.records).change_seed(
+            seed.id, **edit.describe(outline + np.subtract((x, y), (seed.x, seed.y)))
+        )
         edit.detail = tr(
             "seed {number} from {x:.0f}, {y:.0f} to {x2:.0f}, {y2:.0f}",
             number=seed.number,
@@ -121,7 +126,7 @@ class _Edit:
     def __init__(self, records: Transaction, lot: Lot, number: int, grey: np.ndarray) -> None:
         self.records, self.lot = records, lot
         self.sheet = find_sheet(records, lot, number)
-        self.seeds = records.sheets.seeds(self.sheet)
+        self.seeds = SheetRecords(records).seeds(self.sheet)
         self.bright = -grey if self.sheet.dark_seeds else grey
         self.added: list[int] = []
         self.detail = ""
@@ -157,14 +162,14 @@ class _Edit:
         return radiographs.describe(self.bright, inside, self.sheet.tissue_level, self.sheet.field_box)
 
     def add(self, outline: np.ndarray) -> None:
-        self.added.append(self.records.sheets.add_seed(self.lot.id, self.sheet.id, **self.describe(outline)))
+        self.added.append(SheetRecords(self.records).add_seed(self.lot.id, self.sheet.id, **self.describe(outline)))
 
     def remove(self, seed: Seed) -> None:
-        self.records.sheets.remove_seeds(self.sheet, [seed.id])
+        SheetRecords(self.records).remove_seeds(self.sheet, [seed.id])
         self.detail = tr("seed {number} at {x:.0f}, {y:.0f}", number=seed.number, x=seed.x, y=seed.y)
 
     def number(self) -> None:
-        sheets = self.records.sheets
+        sheets = SheetRecords(self.records)
         if self.sheet.numbers_fixed:
             order = self.added
             for seed_id in order:
@@ -199,6 +204,6 @@ def _editing(lab: Lab, code: str, number: int, action: str, reason: str) -> Iter
                 reason,
             )
         edit.number()
-        sowing.update_due(lab, records, lot)
+        lab.announce(SeedsChanged(records, lot))
         edit.detail = tr("sheet {number}, {detail}", number=number, detail=edit.detail)
         records.lots.log(lot.id, action, edit.detail, tidy(reason, tr("reason")))

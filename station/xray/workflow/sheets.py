@@ -16,11 +16,11 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.records.outputs import write_output
 from station.core.text import plural, reason_for
-from station.germination.workflow import sowing
 from station.imaging import overlay
-from station.lots.report.dossier import SheetSeeds
-from station.xray.records.sheets import Seed, Sheet
+from station.xray.records.sheets import Seed, Sheet, SheetRecords
+from station.xray.results import SheetSeeds
 from station.xray.workflow import numbering
+from station.xray.workflow.changes import SeedsChanged
 from station.xray.workflow.numbering import find_sheet
 
 
@@ -38,18 +38,18 @@ class Picture:
 
 def of_lot(lab: Lab, code: str) -> list[SheetSeeds]:
     with lab.viewing(code) as (records, lot):
-        return [SheetSeeds(sheet, records.sheets.seeds(sheet)) for sheet in records.sheets.of_lot(lot.id)]
+        return [SheetSeeds(sheet, SheetRecords(records).seeds(sheet)) for sheet in SheetRecords(records).of_lot(lot.id)]
 
 
 def one(lab: Lab, code: str, number: int) -> SheetSeeds:
     with lab.viewing(code) as (records, lot):
         sheet = find_sheet(records, lot, number)
-        return SheetSeeds(sheet, records.sheets.seeds(sheet))
+        return SheetSeeds(sheet, SheetRecords(records).seeds(sheet))
 
 
 def removed_seeds(lab: Lab, sheet: Sheet) -> list[Seed]:
     with lab.database.reading() as records:
-        return records.sheets.seeds(sheet, removed=True)
+        return SheetRecords(records).seeds(sheet, removed=True)
 
 
 def radiograph_of(lab: Lab, sheet: Sheet) -> Radiograph:
@@ -75,7 +75,7 @@ def save_picture(lab: Lab, content: SheetSeeds, path: Path) -> None:
 def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:
     """The given sheets, or all. Returns those that had not been confirmed before."""
     with lab.changing(code) as (records, lot):
-        sheets = records.sheets.of_lot(lot.id)
+        sheets = SheetRecords(records).of_lot(lot.id)
         chosen = [find_sheet(records, lot, number) for number in sorted(set(numbers))] or sheets
         if not chosen:
             raise InputError(tr("The lot {code!r} has no sheets. Import its radiographs first.", code=lot.code))
@@ -87,8 +87,8 @@ def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:
         fresh = [sheet for sheet in chosen if sheet.confirmed_by is None]
         for sheet in fresh:
             numbering.fix(records, sheet)
-            records.sheets.change(sheet, confirmed_by=lab.operator)
-            seeds = plural(len(records.sheets.seeds(sheet)), "seed")
+            SheetRecords(records).change(sheet, confirmed_by=lab.operator)
+            seeds = plural(len(SheetRecords(records).seeds(sheet)), "seed")
             records.lots.log(
                 lot.id, phrase("Confirmed a sheet"), tr("sheet {number}, {seeds}", number=sheet.number, seeds=seeds)
             )
@@ -100,10 +100,10 @@ def withdraw(lab: Lab, code: str, number: int, reason: str) -> None:
     with lab.changing(code) as (records, lot):
         sheet = find_sheet(records, lot, number)
         reason = reason_for(tr("This takes sheet {number} and its seeds out of every result.", number=number), reason)
-        records.sheets.remove_seeds(sheet, [seed.id for seed in records.sheets.seeds(sheet)])
-        records.sheets.change(sheet, withdrawn=True)
+        SheetRecords(records).remove_seeds(sheet, [seed.id for seed in SheetRecords(records).seeds(sheet)])
+        SheetRecords(records).change(sheet, withdrawn=True)
         numbering.renumber(records, lot)
-        sowing.update_due(lab, records, lot)
+        lab.announce(SeedsChanged(records, lot))
         records.lots.log(
             lot.id,
             phrase("Withdrew a sheet"),
@@ -145,7 +145,7 @@ def scale_from_length(lab: Lab, code: str, numbers: Sequence[int], length_px: fl
 
 
 def _set_scale(records: Transaction, lot: Lot, sheet: Sheet, mm_per_pixel: float, source: str) -> None:
-    records.sheets.change(sheet, row_mm=mm_per_pixel, column_mm=mm_per_pixel, scale_source=source)
+    SheetRecords(records).change(sheet, row_mm=mm_per_pixel, column_mm=mm_per_pixel, scale_source=source)
     before = figure(sheet.column_mm, ".4g") if sheet.column_mm else tr("unknown")
     records.lots.log(
         lot.id,

@@ -23,8 +23,9 @@ from station.core.text import first_few, printable
 from station.imaging import rings
 from station.imaging.outlines import extent_of
 from station.xray.files.points import Point, read_points
-from station.xray.records.grades import ASSISTED
-from station.xray.records.sheets import Seed, Sheet
+from station.xray.records.grades import ASSISTED, GradeRecords
+from station.xray.records.learning import LearningRecords
+from station.xray.records.sheets import Seed, Sheet, SheetRecords
 from station.xray.workflow import earlier_lots, grading
 from station.xray.workflow.sheets import radiograph_of
 
@@ -105,10 +106,10 @@ def _consensus(lab: Lab, lot: Lot) -> Iterator[tuple[Sheet, list[Seed], dict[int
     """The grade of more than half of a seed's evaluators. Assisted grades would only teach the model itself."""
     votes: dict[int, Counter[str]] = defaultdict(Counter)
     with lab.database.reading() as records:
-        for grade in records.grades.in_force(lot.id):
+        for grade in GradeRecords(records).in_force(lot.id):
             if grade.source not in ASSISTED:
                 votes[grade.seed_id][grade.grade] += 1
-        sheets = [(sheet, records.sheets.seeds(sheet)) for sheet in records.sheets.of_lot(lot.id)]
+        sheets = [(sheet, SheetRecords(records).seeds(sheet)) for sheet in SheetRecords(records).of_lot(lot.id)]
     agreed = {seed: own.most_common(1)[0][0] for seed, own in votes.items() if 2 * max(own.values()) > own.total()}
     for sheet, seeds in sheets:
         if labels := {
@@ -181,11 +182,11 @@ def keep(lab: Lab, species: str, model: GradeModel) -> GradeModel:
     """As the species' model from now on."""
     key = lab.models.put(model.to_bytes())
     with lab.database.writing(lab.stamp()) as records:
-        records.learning.add_model(lab.rules.species_key(species), key)
+        LearningRecords(records).add_model(lab.rules.species_key(species), key)
     return model
 
 
 def kept(lab: Lab, species: str) -> GradeModel | None:
     with lab.database.reading() as records:
-        key = records.learning.model(lab.rules.species_key(species))
+        key = LearningRecords(records).model(lab.rules.species_key(species))
     return GradeModel.from_bytes(lab.models.get(key, species), species) if key else None

@@ -9,8 +9,7 @@ from languages import tr
 from station.core.errors import DamageError
 from station.core.records.repository import Stamp
 from station.core.records.store import write_whole
-
-FILE = "commissioning.json"
+from station.core.settings import COMMISSIONING_FILE
 
 
 class _Record(BaseModel):
@@ -78,14 +77,14 @@ def add(
     try:
         earlier = _read(folder).entries
     except DamageError:
-        (folder / FILE).replace(folder / f"{FILE}.damaged")
+        (folder / COMMISSIONING_FILE).replace(folder / f"{COMMISSIONING_FILE}.damaged")
         earlier = []
-    write_whole(folder / FILE, _Log(entries=[*earlier, entry]).model_dump_json(indent=1).encode())
+    write_whole(folder / COMMISSIONING_FILE, _Log(entries=[*earlier, entry]).model_dump_json(indent=1).encode())
     return entry
 
 
 def _read(folder: Path) -> _Log:
-    path = folder / FILE
+    path = folder / COMMISSIONING_FILE
     try:
         return _Log.model_validate_json(path.read_bytes())
     except FileNotFoundError:

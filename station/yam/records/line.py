@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import func, select
 
-from station.core.records import schema
 from station.core.records.repository import Repository
+from station.yam.records import schema
 
 
 class Kind(StrEnum):
@@ -108,6 +108,11 @@ class LineRecords(Repository):
         events = schema.yam_events
         query = select(events).where(events.c.lot_id == lot_id, events.c.id > after)
         return self._load(YamEvent, query.order_by(events.c.id))
+
+    def has_events(self, lot_id: int) -> bool:
+        """Whether the lot has had a yam or a fault."""
+        events = schema.yam_events
+        return self._connection.scalar(select(events.c.id).where(events.c.lot_id == lot_id).limit(1)) is not None
 
     def last_state(self, lot_id: int) -> YamEvent | None:
         """No yam starts while another's outcome is unknown, so only the last can be."""

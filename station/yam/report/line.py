@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.yam.model import Method, ShapeModel
 from languages import figure, fill_in, phrase, tr
-from station.core.reports.model import Block, Cell, Facts, Figure, Finding, Gallery, Number, Table, number, percent
+from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Number, Table, number, percent
 from station.core.text import plural
 from station.yam.records.line import Kind
 from station.yam.report import plots
@@ -24,7 +24,7 @@ METHOD = phrase(
 )
 
 
-def finding(facts: LineFacts) -> Finding:
+def finding(facts: LineFacts) -> Conclusion:
     pieces, chart = facts.pieces_g, facts.chart
     said = [tr("Their predicted mean is {mean:.0f} g.", mean=np.mean(pieces))] if pieces else []
     said += [
@@ -42,7 +42,7 @@ def finding(facts: LineFacts) -> Finding:
         else tr("Weighed pieces agree with the model.")
     )
     headline = tr("{yams} cut into {pieces}", yams=plural(len(facts.cut), "yam"), pieces=plural(len(pieces), "piece"))
-    return Finding(tr("Yam cutting"), headline, " ".join(said), "caution" if drifted or facts.unknown else "neutral")
+    return Conclusion(tr("Yam cutting"), headline, " ".join(said), "caution" if drifted or facts.unknown else "neutral")
 
 
 def _weighed(facts: LineFacts) -> list[tuple[str, int, float, float]]:
@@ -237,7 +237,7 @@ def model_blocks(model: ShapeModel) -> list[Block]:
         tr("Readings, smoothed shapes, and shapes predicted without the yam"), partial(plots.examples, model)
     )
     return [
-        Finding(tr("Shape model"), tr("Measure at {where} mm", where=where), text),
+        Conclusion(tr("Shape model"), tr("Measure at {where} mm", where=where), text),
         Facts(facts),
         errors,
         Gallery(figures, 2, 50),

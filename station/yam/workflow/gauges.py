@@ -17,7 +17,7 @@ from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.settings import GaugeSettings
-from station.yam.records.line import GaugeCheck, at_bench
+from station.yam.records.line import GaugeCheck, LineRecords, at_bench
 from station.yam.workflow.ports import SIMULATOR, framing_of, open_link
 
 ROLES = ("length", "diameter", "balance")
@@ -133,7 +133,7 @@ class Instrument:
         """Each is a pin's true size and its uncorrected reading."""
         fit_pins(pins)
         with self._lab.database.writing(self._lab.stamp()) as records:
-            records.line.add_check(self._key, pins)
+            LineRecords(records).add_check(self._key, pins)
         self._load_check()
 
     def check_range(self, card: ShapeCard) -> None:
@@ -153,5 +153,5 @@ class Instrument:
 
     def _load_check(self) -> None:
         with self._lab.database.reading() as records:
-            self.check: GaugeCheck | None = records.line.last_check(self._key)
+            self.check: GaugeCheck | None = LineRecords(records).last_check(self._key)
         self.correction = fit_pins(self.check.pins) if self.check else Correction()

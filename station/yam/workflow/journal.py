@@ -8,15 +8,15 @@ from typing import Any
 from calibration.yam.model import ShapeModel
 from languages import tr
 from station import SOFTWARE
+from station.core import registering
 from station.core.errors import InputError, StationError, UnknownOutcomeError
 from station.core.lab import Lab
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot, LotDetails
 from station.core.records.store import sha256
 from station.core.text import printable, required
-from station.lots.workflow import status
 from station.yam.analysis.cut_plan import Order
-from station.yam.records.line import Kind
+from station.yam.records.line import Kind, LineRecords
 from station.yam.workflow import shapes, tally
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.planning import Planned
@@ -26,7 +26,7 @@ def register_if_new(lab: Lab, code: str) -> None:
     with lab.database.reading() as records:
         is_new = records.lots.find(required(code, tr("lot code"))) is None
     if is_new:
-        status.register(lab, code, LotDetails("Yam"))
+        registering.register(lab, code, LotDetails("Yam"))
 
 
 def still_to_do(lab: Lab, code: str, plans: Sequence[Planned], measured_again: Collection[str] = ()) -> list[Planned]:
@@ -111,9 +111,9 @@ class Journal:
         with self._lab.changing(self._code) as (records, lot):
             _check_none_unknown(records, lot)
             name = planned.yam.name or _next_number(records, lot)
-            if any(earlier.plan for earlier in records.line.yams(lot.id, name=name)):
+            if any(earlier.plan for earlier in LineRecords(records).yams(lot.id, name=name)):
                 raise InputError(tr("The lot {code!r} has had the yam {name!r} already.", code=lot.code, name=name))
-            yam_id = records.line.add_yam(
+            yam_id = LineRecords(records).add_yam(
                 lot.id,
                 name=name,
                 measured=vars(planned.yam) | {"name": name},
@@ -121,12 +121,12 @@ class Journal:
                 run=self._run,
                 simulated=self._is_simulated or self._gauges_are_simulated(),
             )
-            records.line.add_event(lot.id, yam_id, state, detail=planned.refused or "")
+            LineRecords(records).add_event(lot.id, yam_id, state, detail=planned.refused or "")
         return yam_id, name
 
     def _add(self, kind: Kind, number: int | None = None, value: float | None = None, detail: str = "") -> None:
         with self._lab.changing(self._code) as (records, lot):
-            records.line.add_event(lot.id, self._open_id, kind, number, value, detail)
+            LineRecords(records).add_event(lot.id, self._open_id, kind, number, value, detail)
 
 
 def _summary(machine: CommissionedCutter) -> dict[str, Any] | None:
@@ -138,19 +138,19 @@ def _summary(machine: CommissionedCutter) -> dict[str, Any] | None:
 
 
 def _next_number(records: Transaction, lot: Lot) -> str:
-    number = records.line.count_yams(lot.id) + 1
-    while records.line.yams(lot.id, name=str(number)):
+    number = LineRecords(records).count_yams(lot.id) + 1
+    while LineRecords(records).yams(lot.id, name=str(number)):
         number += 1
     return str(number)
 
 
 def _check_none_unknown(records: Transaction, lot: Lot) -> None:
-    last = records.line.last_state(lot.id)
+    last = LineRecords(records).last_state(lot.id)
     if last and last.kind == Kind.UNKNOWN:
         raise UnknownOutcomeError(
             tr(
                 "The outcome of the yam {name!r} is unknown, and it will not be cut again. Take it out of the "
                 "machine, and say what became of it: in the window, or with seedlab line resolve.",
-                name=records.line.yams(lot.id, id=last.yam_id)[0].name,
+                name=LineRecords(records).yams(lot.id, id=last.yam_id)[0].name,
             )
         )

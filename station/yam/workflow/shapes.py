@@ -22,6 +22,7 @@ from station.core.reports import formats
 from station.core.reports.model import SIMULATED, Report, Section
 from station.core.text import printable
 from station.yam.analysis import cut_plan
+from station.yam.records.line import LineRecords
 from station.yam.report import line, training_yams
 from station.yam.workflow.planning import order_for
 from station.yam.workflow.training import TrainingSet
@@ -64,16 +65,16 @@ def keep(lab: Lab, model: ShapeModel) -> str:
     """Adds it to the lab's models, and returns its name there."""
     data = model.to_bytes()
     with lab.database.writing(lab.stamp()) as records:
-        known = {key: name for name, key in records.line.models().items()}
+        known = {key: name for name, key in LineRecords(records).models().items()}
         if sha256(data) not in known:
             known[sha256(data)] = f"{len(known) + 1}: {model.card.source}, {model.card.method}"
-            records.line.add_model(known[sha256(data)], lab.models.put(data))
+            LineRecords(records).add_model(known[sha256(data)], lab.models.put(data))
     return known[sha256(data)]
 
 
 def kept(lab: Lab) -> list[str]:
     with lab.database.reading() as records:
-        return list(records.line.models())
+        return list(LineRecords(records).models())
 
 
 def typical_cuts(lab: Lab) -> list[float]:
@@ -88,7 +89,7 @@ def typical_cuts(lab: Lab) -> list[float]:
 
 def load(lab: Lab, name: str) -> ShapeModel:
     with lab.database.reading() as records:
-        key = records.line.models()[name]
+        key = LineRecords(records).models()[name]
     return ShapeModel.from_bytes(
         lab.models.get(key, tr("the model {name}", name=name)), tr("The model {name}", name=name)
     )

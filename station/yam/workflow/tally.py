@@ -8,16 +8,16 @@ from station.core.lab import Lab
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import tidy
-from station.yam.records.line import STATES, Kind, YamEvent
+from station.yam.records.line import STATES, Kind, LineRecords, YamEvent
 from station.yam.results import Entry, LineFacts
 
 
 def of(records: Transaction, lot: Lot) -> LineFacts:
     events: dict[int | None, list[YamEvent]] = defaultdict(list)
-    for event in (every := records.line.events(lot.id)):
+    for event in (every := LineRecords(records).events(lot.id)):
         events[event.yam_id].append(event)
     entries = {}
-    for yam in records.line.yams(lot.id):
+    for yam in LineRecords(records).yams(lot.id):
         own = events[yam.id]
         state = [event for event in own if event.kind in STATES][-1]
         weighed = {
@@ -42,7 +42,7 @@ def resolve(lab: Lab, code: str, *, cut: bool, note: str = "") -> str:
         if entry is None:
             raise InputError(tr("The lot {code!r} has no yam whose outcome is unknown.", code=lot.code))
         state = Kind.CHECKED if cut else Kind.SET_ASIDE
-        records.line.add_event(lot.id, entry.yam.id, state, detail=tidy(note, tr("note")))
+        LineRecords(records).add_event(lot.id, entry.yam.id, state, detail=tidy(note, tr("note")))
         records.lots.log(
             lot.id,
             phrase("Settled an unknown outcome"),
@@ -73,4 +73,4 @@ def weigh(lab: Lab, code: str, name: str, piece: int, weight_g: float) -> None:
                     pieces_g=entry.pieces_g[piece - 1],
                 )
             )
-        records.line.add_event(lot.id, entry.yam.id, Kind.WEIGHED, piece, weight_g)
+        LineRecords(records).add_event(lot.id, entry.yam.id, Kind.WEIGHED, piece, weight_g)

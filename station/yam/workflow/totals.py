@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from station.core.lab import Lab
-from station.yam.records.line import STATES, Kind, StoredYam, YamEvent
+from station.yam.records.line import STATES, Kind, LineRecords, StoredYam, YamEvent
 from station.yam.workflow import tally
 
 _BREAK_SECONDS = 300
@@ -47,11 +47,11 @@ class Totals:
 
 def brought_up_to_date(lab: Lab, code: str, before: Totals) -> Totals:
     with lab.viewing(code) as (records, lot):
-        if not (events := records.line.events(lot.id, after=before.read_to)):
+        if not (events := LineRecords(records).events(lot.id, after=before.read_to)):
             return before
         now = replace(before, read_to=events[-1].id)
         if states := [(event.yam_id, event) for event in events if event.yam_id and event.kind in STATES]:
-            yams = {yam.id: yam for yam in records.line.yams(lot.id, first=min(yam_id for yam_id, _ in states))}
+            yams = {yam.id: yam for yam in LineRecords(records).yams(lot.id, first=min(yam_id for yam_id, _ in states))}
             for yam_id, event in states:
                 now = _counting(now, yams[yam_id], event)
         other_model = now.run.get("model_sha256") != before.run.get("model_sha256")

@@ -15,7 +15,7 @@ from station.core.records.database import Transaction
 from station.core.tables.account import Reader
 from station.core.text import required, tidy
 from station.yam.files import check_measurements, read_profiles
-from station.yam.records.line import TrainingCorrection, TrainingYam
+from station.yam.records.line import LineRecords, TrainingCorrection, TrainingYam
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ def positions(length_mm: float, spacing_mm: int) -> list[float]:
 
 def collections(lab: Lab) -> list[str]:
     with lab.database.reading() as records:
-        return records.line.collections()
+        return LineRecords(records).collections()
 
 
 def load(lab: Lab, collection: str) -> TrainingSet:
     collection = " ".join(collection.split())
     with lab.database.reading() as records:
-        stored = records.line.training(collection)
-        corrections = records.line.training_corrections(collection)
+        stored = LineRecords(records).training(collection)
+        corrections = LineRecords(records).training_corrections(collection)
     return TrainingSet(collection, stored, screening.screen([Yam(**each.yam) for each in stored]), corrections)
 
 
@@ -69,8 +69,8 @@ def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = Fal
     collection = required(collection, tr("name of the training set"))
     too_long = {suspect.index for suspect in screening.screen(yams) if suspect.part is screening.Part.LENGTH}
     with lab.database.writing(lab.stamp()) as records:
-        known = [each.yam for each in records.line.training(collection)]
-        known += [each.before for each in records.line.training_corrections(collection) if each.after]
+        known = [each.yam for each in LineRecords(records).training(collection)]
+        known += [each.before for each in LineRecords(records).training_corrections(collection) if each.after]
         for index, yam in enumerate(yams):
             if index not in too_long:  # That one is let in to be corrected.
                 fitting.check_yam(yam)
@@ -82,7 +82,7 @@ def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = Fal
                         name=yam.name,
                     )
                 )
-        records.line.add_training(collection, list(map(vars, yams)), simulated=simulated)
+        LineRecords(records).add_training(collection, list(map(vars, yams)), simulated=simulated)
     return len(yams)
 
 
@@ -102,11 +102,11 @@ def correct(lab: Lab, collection: str, stored: TrainingYam, corrected: Yam | Non
     with lab.database.writing(lab.stamp()) as records:
         _check_still_stands(records, collection, stored)
         after = None if corrected is None else vars(corrected)
-        records.line.correct_training(stored, after, tidy(reason, tr("reason")))
+        LineRecords(records).correct_training(stored, after, tidy(reason, tr("reason")))
 
 
 def _check_still_stands(records: Transaction, collection: str, stored: TrainingYam) -> None:
-    if stored not in records.line.training(collection):
+    if stored not in LineRecords(records).training(collection):
         raise InputError(
             tr("Someone has changed the yam {name!r} meanwhile. Look at it again.", name=stored.yam["name"])
         )

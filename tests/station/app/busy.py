@@ -11,12 +11,13 @@ from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.lightbox import CULTIVARS, NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
-from station.core.lab import Lab
+from station.app.benches import open_lab
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import references
 from station.lightbox.workflow.rig import open_camera
-from station.lots.workflow import reporting, status
+from station.lots.workflow import correcting, reporting
 from station.xray.workflow import grading, importing, sheets
+from station.xray.workflow import results as xray_results
 from station.yam.analysis.cut_plan import Order
 from station.yam.workflow import planning, shapes, tally
 from tests.line_rig import Rig
@@ -72,7 +73,7 @@ def cut(lab, turn, rng):
 def report(lab, turn, rng):
     yield "ready"
     for number in count():
-        status.correct(lab, "L1", customer=f"{turn}-{number}")
+        correcting.correct(lab, "L1", customer=f"{turn}-{number}")
         yield reporting.issue(lab, "L1").files["pdf"]
 
 
@@ -81,7 +82,7 @@ JOBS = {
         import_sheets,
         lambda lab: {(each.sheet.file_name, len(each.seeds)) for each in sheets.of_lot(lab, "L1")},
     ),
-    "grading": (grade, lambda lab: {(g.evaluator, g.number, g.grade) for g in reporting.dossier(lab, "L1").grades}),
+    "grading": (grade, lambda lab: {(g.evaluator, g.number, g.grade) for g in xray_results.of_lot(lab, "L1").grades}),
     "capturing": (capture, lambda lab: {each.origin for each in references.captured(lab, "Set")}),
     "cutting": (cut, lambda lab: {(entry.yam.name, entry.strokes) for entry in tally.current(lab, "L1").cut}),
     "reporting": (report, lambda lab: {each.files["pdf"] for each in reporting.reports(lab, "L1").issued}),
@@ -90,5 +91,5 @@ JOBS = {
 
 
 def work(job, folder, turn, pipe):
-    for confirmed in JOBS[job][0](Lab(folder), turn, np.random.default_rng(100 + turn)):
+    for confirmed in JOBS[job][0](open_lab(folder), turn, np.random.default_rng(100 + turn)):
         pipe.send(confirmed)

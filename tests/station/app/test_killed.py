@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from station.app.safekeeping import verifying
+from station.core import registering
 from station.core.records.lots import LotDetails
-from station.lots.workflow import status
 from station.xray.workflow import grading, importing, sheets
 from station.yam.workflow import shapes
 from tests.station.app import busy
@@ -20,8 +20,8 @@ OPENING = """
 import os, sys
 from pathlib import Path
 from station.core.settings import data_folder
-from station.core.lab import Lab
-lab = Lab(data_folder())
+from station.app.benches import open_lab
+lab = open_lab(data_folder())
 """
 
 # Stands still at its n-th database statement, commit or flush to disk, and says so.
@@ -55,7 +55,7 @@ def run_until(script, step, *arguments):
 
 def test_killed_before_a_table_of_grades_is_committed(xrayed, exports, three_evaluators, table):
     script = "from station.xray.workflow import grading\ngrading.import_table(lab, sys.argv[2], Path(sys.argv[3]))"
-    status.register(xrayed, "whole", LotDetails("x"))
+    registering.register(xrayed, "whole", LotDetails("x"))
     importing.import_files(xrayed, "whole", exports[:2])
     steps = int(run_until(script, -1, "whole", three_evaluators))
     other_names = table(three_evaluators.read_text().replace("A,B,C", "D,E,F"))

@@ -3,7 +3,7 @@ from contextlib import closing
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLineEdit
 
-from station.core.lab import Lab
+from station.app.benches import open_lab
 from station.lots.workflow import status
 from station.xray.gui.session import SessionScreen
 from station.xray.workflow import grading
@@ -68,5 +68,5 @@ def test_the_lab_moves_to_a_server_from_the_window(operator, window, lab, server
     (tmp_path / "share").mkdir()
     operator.submit()
     assert "has moved" in operator.notice
-    with closing(Lab(lab.folder)) as moved:
+    with closing(open_lab(lab.folder)) as moved:
         assert moved.settings.records.url == server_url and status.status(moved, "L1")

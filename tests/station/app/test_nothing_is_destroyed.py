@@ -13,14 +13,13 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from station.app.benches import open_lab
 from station.app.main import app
 from station.app.safekeeping import backups, daily_backup, moving
-from station.core import configuration, unfinished_move
+from station.core import configuration, registering, unfinished_move
 from station.core.errors import DamageError, InputError, RecordsError
-from station.core.lab import Lab
 from station.core.records import all_tables
 from station.core.records.lots import LotDetails
-from station.lots.workflow import status
 from station.ui.commands.common import outputs_of
 from station.yam.workflow.gauges import Instruments
 
@@ -135,13 +134,13 @@ def test_a_backup_that_does_not_read_back_is_not_kept(xrayed, tmp_path, monkeypa
 def test_daily_backups_keep_the_last_few_and_never_remove_another_labs(seedlab, lab, clock, tmp_path):
     assert "No folder is chosen" in seedlab("backup", "--daily", status=2).err
     (disk := tmp_path / "disk").mkdir()
-    with closing(Lab(tmp_path / "other")) as other:
-        status.register(other, "Theirs", LotDetails("x"))
+    with closing(open_lab(tmp_path / "other")) as other:
+        registering.register(other, "Theirs", LotDetails("x"))
         backups.back_up(other, disk / "seedlab-daily-2020-01-01.zip")
     configuration.save(lab, {"backup": {"folder": str(disk), "keep": 3}})
     for day in range(5):
         assert daily_backup.is_due(lab)
-        status.register(lab, f"D{day}", LotDetails("x"))
+        registering.register(lab, f"D{day}", LotDetails("x"))
         daily_backup.make(lab)
         assert (daily_backup.is_due(lab), daily_backup.warning(lab)) == (False, "")
         clock.skip(1)
@@ -170,7 +169,7 @@ def test_restore_keeps_a_password_private_and_the_gauges_corrections(
         monkeypatch.setenv("SEEDLAB_DATA", str(folder))
         seedlab("restore", backup)
         assert stat.S_IMODE((folder / "station.toml").stat().st_mode) == 0o600
-        with closing(Lab(folder)) as restored:
+        with closing(open_lab(folder)) as restored:
             assert Instruments(restored)["diameter"].typed("41") == 40
 
 
@@ -205,12 +204,12 @@ def test_a_move_leaves_another_labs_species_alone(seedlab, lab, server_url, tmp_
     (theirs := tmp_path / "species.toml").write_text("[default]\nminimum_germination = 80\n")
     assert "not this lab's" in seedlab("move", "--url", server_url, "--shared", tmp_path, status=2).err
     assert "80" in theirs.read_text()
-    status.register(lab, "L2", LotDetails("x"))
+    registering.register(lab, "L2", LotDetails("x"))
 
 
 def move_until(folder, url, shared, module, step):
     setattr({"whole": all_tables, "unfinished_move": unfinished_move}[module], step, lambda *_: os._exit(9))
-    moving.move_to_server(Lab(folder), url, shared)
+    moving.move_to_server(open_lab(folder), url, shared)
 
 
 @pytest.mark.parametrize(
@@ -228,7 +227,7 @@ def test_a_move_that_is_killed_leaves_one_live_database(seedlab, xrayed, server_
     assert mover.exitcode == 9
     if on_server:
         with pytest.raises(RecordsError, match="has moved"):
-            status.register(xrayed, "From a window left open", LotDetails("x"))
+            registering.register(xrayed, "From a window left open", LotDetails("x"))
     seedlab("lot", "add", "L2", "--species", "x")
     with psycopg.connect(server_url) as server:
         assert server.execute("SELECT count(*) FROM lots").fetchone() == (2 * on_server,)
@@ -241,5 +240,5 @@ def test_a_move_that_is_killed_leaves_one_live_database(seedlab, xrayed, server_
 def test_a_move_that_fails_leaves_the_lab_where_it_was(seedlab, xrayed, server_url, tmp_path):
     min(xrayed.folder.glob("images/*/*")).write_bytes(b"")
     assert "Nothing was moved" in seedlab("move", "--url", server_url, "--shared", tmp_path, status=2).err
-    status.register(xrayed, "L2", LotDetails("x"))
+    registering.register(xrayed, "L2", LotDetails("x"))
     assert not (xrayed.folder / unfinished_move.PENDING).exists()

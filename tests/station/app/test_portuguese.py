@@ -8,13 +8,13 @@ import pypdf
 
 from languages import speaking
 from station.app import demo
-from station.core.lab import Lab
-from station.lots.workflow import reporting, status
+from station.app.benches import open_lab
+from station.lots.workflow import correcting, reporting
 
 
 def test_a_report_in_portuguese_has_the_same_figures(demo_folder):
-    with closing(Lab(demo_folder)) as lab:
-        status.correct(lab, demo.FINISHED, customer="Result 2.5")
+    with closing(open_lab(demo_folder)) as lab:
+        correcting.correct(lab, demo.FINISHED, customer="Result 2.5")
         first = reporting.issue(lab, demo.FINISHED)
         with speaking("pt_BR"):
             assert reporting.reports(lab, demo.FINISHED).changes == ["O relatório está em outro idioma."]

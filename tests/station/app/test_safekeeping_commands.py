@@ -10,11 +10,12 @@ from contextlib import closing
 
 import pytest
 
+from station.app.benches import open_lab
 from station.app.safekeeping import verifying
+from station.core import registering
 from station.core.errors import RecordsError
-from station.core.lab import Lab
 from station.core.records.lots import LotDetails
-from station.lots.workflow import reporting, status
+from station.lots.workflow import reporting
 from station.xray.workflow import grading
 
 
@@ -37,7 +38,7 @@ def test_a_backup_made_during_work_restores_whole(seedlab, filled, tmp_path, mon
     def work():
         for number in range(10_000):
             if not done.is_set():
-                status.register(filled, f"N{number}", LotDetails("x"))
+                registering.register(filled, f"N{number}", LotDetails("x"))
 
     (worker := threading.Thread(target=work)).start()
     seedlab("backup", backup := tmp_path / "b.zip")
@@ -75,7 +76,7 @@ def test_one_command_moves_the_lab_to_a_server(seedlab, filled, server_url, tmp_
         assert "s3cret" not in seedlab("move", "--url", wrong, "--shared", tmp_path / "share", status=2).err
     seedlab("move", "--url", server_url, "--shared", tmp_path / "share")
     with pytest.raises(RecordsError, match="has moved"):
-        status.register(filled, "L2", LotDetails("x"))
+        registering.register(filled, "L2", LotDetails("x"))
     seedlab("lot", "add", "L2", "--species", "x")
     assert (seedlab("lot", "show", "L1", "--json"), seedlab("verify", "--json")["files"]) == (before, 6)
 
@@ -112,5 +113,5 @@ def test_a_read_only_folder_gives_a_message(seedlab, xrayed, exports, monkeypatc
 
     monkeypatch.setattr(os, "mkdir", refuse)
     assert "Read-only" in seedlab("xray", "import", "L1", exports[2], status=2).err
-    with closing(Lab(xrayed.folder)) as lab:
+    with closing(open_lab(xrayed.folder)) as lab:
         assert grading.panel(lab, "L1").seeds == 20

@@ -12,12 +12,15 @@ import pytest
 from sqlalchemy import func
 from sqlalchemy import select as query
 
+from station.app.benches import open_lab
+from station.core import registering
 from station.core.errors import RecordsError
-from station.core.lab import Lab
 from station.core.records import backends, schema
 from station.core.records.lots import LotDetails
-from station.lots.workflow import reporting, status
+from station.lots.workflow import status
+from station.xray.records.grades import GradeRecords
 from station.xray.workflow import grading, importing, sheets
+from station.xray.workflow import results as xray_results
 
 
 def grade_all(lab, name):
@@ -32,7 +35,7 @@ def test_three_evaluators_grade_one_lot_at_once(xrayed, tmp_path, join):
     url = xrayed.settings.records.url
 
     def evaluate(name):
-        with closing(Lab(join(tmp_path / name, url) if url else xrayed.folder)) as own:
+        with closing(open_lab(join(tmp_path / name, url) if url else xrayed.folder)) as own:
             assert sheets.picture(own, sheets.one(own, "L1", 1).sheet).grey.size
             grade_all(own, name)
 
@@ -44,7 +47,7 @@ def test_three_evaluators_grade_one_lot_at_once(xrayed, tmp_path, join):
 def test_processes_that_start_together_share_a_new_folder(data_folder):
     command = [sys.executable, "-m", "station", "lot", "add", "--species", "Zea mays"]
     assert [each.wait() for each in [subprocess.Popen([*command, f"L{n}"]) for n in range(3)]] == [0] * 3
-    with closing(Lab(data_folder)) as lab:
+    with closing(open_lab(data_folder)) as lab:
         assert len(status.listing(lab)) == 3
 
 
@@ -79,10 +82,10 @@ def test_a_lost_connection_neither_loses_nor_invents_nor_doubles_a_grade(
     cable, errors, given = Cable(server_url), [], {}
     with (
         closing(cable.listener),
-        closing(Lab(join(tmp_path / "a", server_url))) as direct,
-        closing(Lab(join(tmp_path / "b", cable.url))) as lab,
+        closing(open_lab(join(tmp_path / "a", server_url))) as direct,
+        closing(open_lab(join(tmp_path / "b", cable.url))) as lab,
     ):
-        status.register(direct, "L1", LotDetails("Zea mays"))
+        registering.register(direct, "L1", LotDetails("Zea mays"))
         importing.import_files(direct, "L1", exports)
         sheets.confirm(direct, "L1")
         session, cable.chance = grading.Session(lab, "L1", "Ana"), 0.35
@@ -95,8 +98,10 @@ def test_a_lost_connection_neither_loses_nor_invents_nor_doubles_a_grade(
                 errors.append(str(error))
                 assert session.current[1] is seed
             with direct.viewing("L1") as (records, lot):
-                assert given.items() <= {own.number: own.grade for own in records.grades.in_force(lot.id)}.items()
-        assert len(reporting.dossier(direct, "L1").grades) == 30
+                assert (
+                    given.items() <= {own.number: own.grade for own in GradeRecords(records).in_force(lot.id)}.items()
+                )
+        assert len(xray_results.of_lot(direct, "L1").grades) == 30
         with direct.database.connected(write=False) as connection:
             assert connection.scalar(query(func.count()).select_from(schema.grades)) == 30
     assert any("not known whether" in error for error in errors) and any(

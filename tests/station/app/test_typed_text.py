@@ -7,7 +7,7 @@ import pytest
 
 from station.core import settings
 from station.core.errors import SettingsError
-from station.lots.workflow import reporting, status
+from station.lots.workflow import correcting, reporting, status
 from station.ui.commands import common
 from tests.station.core.test_rules_in_force import with_minimum
 
@@ -42,7 +42,7 @@ def test_a_clock_that_was_set_back_is_noticed_once(lab, clock):
     lab.notify = notices.append
     clock.skip(-3)
     for customer in ("One", "Two"):
-        status.correct(lab, "L1", "Typed wrong", customer=customer)
+        correcting.correct(lab, "L1", "Typed wrong", customer=customer)
     assert len(notices) == 1 and "2026-03-02 09:00" in notices[0]
     assert [event.action for event in reporting.dossier(lab, "L1").history].count("The clock was behind") == 1
 

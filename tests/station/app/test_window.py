@@ -14,8 +14,8 @@ from PyQt6.QtWidgets import QAbstractButton, QLabel, QStackedLayout
 import station
 from languages import speaking
 from station.app.gui.window import MainWindow
+from station.core import registering
 from station.core.records.lots import LotDetails
-from station.lots.workflow import status
 from station.ui.widgets import DecimalField
 
 
@@ -68,7 +68,7 @@ def test_from_a_new_lot_to_its_report_by_the_next_step_alone(operator, window, e
 
 
 def test_the_list_searches_and_opens(operator, window, lab):
-    status.register(lab, "M1", LotDetails("Zea mays"))
+    registering.register(lab, "M1", LotDetails("Zea mays"))
     window.lots.search.setText("zea")
     operator.wait()
     assert window.lots.table.rowCount() == 1
@@ -120,9 +120,9 @@ def test_a_real_window_opens_after_opencv_is_imported(need):
     script = """
 import cv2
 from PyQt6.QtTest import QTest
-from station.app.gui.application import Lab, MainWindow, data_folder, start_qt
+from station.app.gui.application import MainWindow, open_lab, data_folder, start_qt
 app = start_qt()
-window = MainWindow(Lab(data_folder()))
+window = MainWindow(open_lab(data_folder()))
 window.show()
 print(app.platformName(), QTest.qWaitForWindowExposed(window))
 window.close()

@@ -8,10 +8,9 @@ import pytest
 
 from station.core import configuration
 from station.core.reports import formats
-from station.germination.workflow import counting, sowing
+from station.germination.workflow import counting, sowing, sowing_maps
 from station.lots.report import lot
-from station.lots.workflow import reporting, status
-from station.xray.report import seeds
+from station.lots.workflow import correcting, reporting
 from station.xray.workflow import grading
 
 TRICKY = '=HYPERLINK("x") #panic() *a* $b$ <i>'
@@ -25,7 +24,7 @@ def text_of(pdf):
 def graded(xrayed, three_evaluators, table):
     grading.import_table(xrayed, "L1", table(three_evaluators.read_text().replace("A,B,C", "Conceição,山田花子,@C")))
     configuration.save(xrayed, {"lab": {"name": "種子検査室"}})
-    status.correct(xrayed, "L1", customer=TRICKY)
+    correcting.correct(xrayed, "L1", customer=TRICKY)
     return xrayed
 
 
@@ -86,6 +85,7 @@ def test_replicates_out_of_tolerance_withhold_the_verdict(graded, clock):
 
 
 def test_the_sowing_map_has_a_page_and_a_numbered_grid_for_each_sheet(graded):
-    pdf = formats.render(seeds.sowing_map(reporting.dossier(graded, "L1")), "pdf")
+    sowing_maps.save(graded, "L1", graded.folder / "map.pdf")
+    pdf = (graded.folder / "map.pdf").read_bytes()
     assert len(pypdf.PdfReader(io.BytesIO(pdf)).pages) == 2
     assert "11 12 13 14 15 16 17 18 19 20" in text_of(pdf)

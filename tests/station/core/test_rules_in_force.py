@@ -5,13 +5,14 @@ from contextlib import closing
 
 import pytest
 
+from station.app.benches import open_lab
 from station.app.safekeeping import backups
-from station.core import configuration, rule_updates, settings
+from station.core import configuration, registering, rule_updates, settings
 from station.core.errors import InputError, RecordsError, StaleError
-from station.core.lab import Lab
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting
-from station.lots.workflow import reporting, status
+from station.germination.workflow import results as germination_results
+from station.lots.workflow import reporting
 from station.xray.workflow import importing
 
 PACKAGED = settings.default_text("species.toml")
@@ -54,9 +55,9 @@ def test_each_name_keeps_what_the_lab_chose_for_it(lab):
 def test_a_change_from_elsewhere_is_seen_before_a_verdict(lab, table):
     counts = table("rep,day,seeds,normal,dead", *(f"{n},21,100,70,30" for n in range(4)))
     counting.import_table(lab, "L1", counts, counting.ImportOptions())
-    assert reporting.dossier(lab, "L1").tests[-1].standing.verdict == "pass"
+    assert germination_results.of_lot(lab, "L1").tests[-1].standing.verdict == "pass"
     edit(lab, with_minimum(80))
-    assert reporting.dossier(lab, "L1").tests[-1].standing.verdict == "fail"
+    assert germination_results.of_lot(lab, "L1").tests[-1].standing.verdict == "fail"
 
 
 def test_a_change_from_elsewhere_is_not_saved_over(lab):
@@ -72,9 +73,9 @@ def test_a_missing_share_stops_the_work_that_needs_it(
     data_folder, join, server_url, tmp_path, exports, leaves_mount_point
 ):
     share = tmp_path / "share"
-    with closing(Lab(join(data_folder, server_url))) as lab:
+    with closing(open_lab(join(data_folder, server_url))) as lab:
         edit(lab, with_minimum(80))
-        status.register(lab, "L1", LotDetails("Brachiaria brizantha"))
+        registering.register(lab, "L1", LotDetails("Brachiaria brizantha"))
         shutil.move(share, tmp_path / "unmounted")
         if leaves_mount_point:
             share.mkdir()
@@ -84,7 +85,7 @@ def test_a_missing_share_stops_the_work_that_needs_it(
             lambda: configuration.save(lab, {}, PACKAGED),
             lambda: backups.back_up(lab, tmp_path / "backup.zip"),
             lambda: settings.load_rules(data_folder),
-            lambda: Lab(data_folder),
+            lambda: open_lab(data_folder),
         ):
             with pytest.raises(RecordsError, match=r"shared folder .*share cannot be reached"):
                 work()
@@ -96,7 +97,7 @@ def test_a_missing_share_stops_the_work_that_needs_it(
 def test_a_new_releases_values_are_offered_where_there_are_lots_and_taken_where_there_are_none(lab, new_release, copy):
     edit(lab, copy)
     new_release(with_minimum(65).replace("# minimum_purity = 95", "minimum_purity = 95") + MAIZE)
-    status.register(lab, "L2", LotDetails("Zea mays"))
+    registering.register(lab, "L2", LotDetails("Zea mays"))
     assert (minimum(lab), minimum(lab, "Zea mays")) == (60, 85)
     germination, purity = rule_updates.offers(lab)
     assert germination.describe() == "Brachiaria brizantha, minimum_germination: 60 → 65"
@@ -108,8 +109,8 @@ def test_a_new_releases_values_are_offered_where_there_are_lots_and_taken_where_
 
 
 def test_nothing_is_slipped_under_a_synonyms_lots_or_over_the_labs_choice(data_folder, new_release):
-    with closing(Lab(data_folder)) as lab:
-        status.register(lab, "L1", LotDetails("maize 'Early'"))
+    with closing(open_lab(data_folder)) as lab:
+        registering.register(lab, "L1", LotDetails("maize 'Early'"))
         edit(lab, with_minimum(80))
         new_release(with_minimum(65) + MAIZE + 'synonyms = ["Maize"]')
         rule_updates.take_harmless(lab)

@@ -9,11 +9,13 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from station.app.benches import open_lab
+from station.core import registering
 from station.core.errors import RecordsError
-from station.core.lab import Lab
 from station.core.records import backends
 from station.core.records.database import Database
 from station.core.records.lots import LotDetails
+from station.lightbox.records.captures import LightboxRecords
 from station.lightbox.workflow import rig
 from station.lots.workflow import status
 from station.xray.workflow import importing
@@ -71,7 +73,7 @@ def two_pcs(tmp_path, join, server_url):
     for name in ("first", "second"):
         with (join(tmp_path / name, server_url) / "station.toml").open("a") as file:
             file.write(f"bench = '{name}'")
-        labs.append(Lab(tmp_path / name))
+        labs.append(open_lab(tmp_path / name))
     yield labs
     for lab in labs:
         lab.close()
@@ -80,19 +82,19 @@ def two_pcs(tmp_path, join, server_url):
 def test_cameras_of_one_name_on_two_pcs_have_their_own_calibrations(two_pcs):
     first, second = two_pcs
     with first.database.writing(first.stamp()) as records:
-        records.lightbox.add_calibration("Webcam", "from before PCs were named", None)
-        records.lightbox.add_calibration("Webcam", "the first PC's", first.bench)
+        LightboxRecords(records).add_calibration("Webcam", "from before PCs were named", None)
+        LightboxRecords(records).add_calibration("Webcam", "the first PC's", first.bench)
     found = [rig.calibrations(lab)["Webcam"].sha256 for lab in (first, second)]
     assert found == ["the first PC's", "from before PCs were named"]
 
 
 def test_others_work_on_while_an_import_copies_its_files(two_pcs, exports, monkeypatch):
     first, second = two_pcs
-    status.register(first, "L1", LotDetails("x"))
+    registering.register(first, "L1", LotDetails("x"))
     put = first.images.put
     monkeypatch.setattr(backends, "_WAIT_SECONDS", 1)
     monkeypatch.setattr(
-        first.images, "put", lambda data: (status.register(second, "L2", LotDetails("x")), put(data))[1]
+        first.images, "put", lambda data: (registering.register(second, "L2", LotDetails("x")), put(data))[1]
     )
     importing.import_files(first, "L1", exports[:1])
     assert status.status(first, "L2").lot.code == "L2"

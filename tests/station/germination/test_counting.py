@@ -5,6 +5,7 @@ import pytest
 from station.core.errors import InputError, ReasonNeededError, TableError
 from station.germination.analysis.progress import Verdict
 from station.germination.workflow import counting, sowing
+from station.germination.workflow import results as germination_results
 from station.germination.workflow.counting import ImportOptions
 from station.lots.workflow import reporting, status
 from station.xray.workflow import importing, seed_edits
@@ -46,7 +47,10 @@ def test_a_retest_needs_a_reason_and_takes_over(lab, clock):
     assert status.listing(lab, newest=0) == []
     clock.skip(21)
     final_counts(lab, [70, 72])
-    assert [test.standing.verdict for test in reporting.dossier(lab, "L1").tests] == [Verdict.IN_PROGRESS, Verdict.PASS]
+    assert [test.standing.verdict for test in germination_results.of_lot(lab, "L1").tests] == [
+        Verdict.IN_PROGRESS,
+        Verdict.PASS,
+    ]
 
 
 def test_counts_fall_due_one_after_another(xrayed, clock):

@@ -12,11 +12,11 @@ from drivers.simulators.lightbox import CULTIVARS, NAME, STRANGER
 from station.core.errors import InputError, ReasonNeededError, RejectedError
 from station.imaging.histograms import Ellipse
 from station.lightbox import demo
+from station.lightbox.lot_test import PHOTOGRAPH
 from station.lightbox.workflow import captures, cultivars, purity, references, results
 from station.lightbox.workflow.rig import Rig, open_recording
 from station.lots.report import lot as lot_report
 from station.lots.workflow import reporting, status
-from station.lots.workflow.status import Step
 
 ELLIPSE = Ellipse(0.5, 0.5, 0.05, 0.09)
 A, _, C = CULTIVARS
@@ -106,7 +106,7 @@ def test_a_lot_is_read_reported_and_read_anew(lab, rig, model):
     with pytest.raises(InputError, match="no cultivar on its label"):
         purity.start(lab, "L1", model, limit_percent=90)
     purity.start(lab, "L1", model, A.upper(), 90)
-    assert status.status(lab, "L1").step is Step.PHOTOGRAPH
+    assert status.status(lab, "L1").step == PHOTOGRAPH
     run = purity.Run(lab, "L1")
     for _ in range(2):
         rig.simulator.put([A] * 12 + [C] * 10 + [STRANGER] * 2)
@@ -115,7 +115,7 @@ def test_a_lot_is_read_reported_and_read_anew(lab, rig, model):
     report = lot_report.build(reporting.dossier(lab, "L1"))
     assert report.data["purity"]["purity"]["mean"] == pytest.approx(0.5, abs=0.08)
     assert report.data["findings"][0]["headline"].endswith("the lot fails") and report.data["simulated"]
-    assert (status.status(lab, "L1").step, report.data["purity"]["model"]["name"]) == (Step.REPORT, "M")
+    assert (status.status(lab, "L1").step, report.data["purity"]["model"]["name"]) == (status.REPORT, "M")
 
     first, _ = results.current(lab, "L1").captures
     with pytest.raises(ReasonNeededError):

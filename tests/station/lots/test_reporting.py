@@ -4,7 +4,7 @@ import pytest
 
 from station.core import configuration
 from station.core.errors import InputError
-from station.lots.workflow import reporting, status
+from station.lots.workflow import correcting, reporting
 from station.xray.workflow import grading, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
@@ -17,7 +17,7 @@ def test_an_issued_report_is_kept_and_a_reissue_says_what_changed(xrayed, three_
     assert reporting.save(xrayed, "L1", again).identifier == "L1-R1"
 
     grading.import_table(xrayed, "L1", table("seed,A,B,C", "4,empty,empty,empty"))
-    status.correct(xrayed, "L1", customer="Acme")
+    correcting.correct(xrayed, "L1", customer="Acme")
     assert reporting.save(xrayed, "L1", second, "seed 4 was mistyped").identifier == "L1-R2"
     issue = json.loads(second.read_bytes())["report"]
     assert (issue["replaces"], issue["reason"], issue["issued_by"]) == ("L1-R1", "seed 4 was mistyped", "Analyst")
@@ -46,5 +46,5 @@ def test_a_draft_or_a_mistyped_path_issues_nothing(xrayed, tmp_path):
 
 def test_a_lot_that_changes_meanwhile_is_not_reported(lab):
     with pytest.raises(InputError, match="changed while"):
-        reporting.issue(lab, "L1", progress=lambda share: status.correct(lab, "L1", customer=str(share)))
+        reporting.issue(lab, "L1", progress=lambda share: correcting.correct(lab, "L1", customer=str(share)))
     assert reporting.reports(lab, "L1").issued == []

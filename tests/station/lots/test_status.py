@@ -2,13 +2,12 @@ from datetime import date
 
 import pytest
 
-from station.core import configuration
+from station.core import configuration, registering
 from station.core.errors import InputError, SettingsError
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, sowing
-from station.lots.workflow import reporting
+from station.lots.workflow import correcting, reporting
 from station.lots.workflow import status as lots
-from station.lots.workflow.status import Step
 from station.xray.workflow import grading, importing, sheets
 
 pytestmark = pytest.mark.usefixtures("either_database")
@@ -16,33 +15,33 @@ pytestmark = pytest.mark.usefixtures("either_database")
 
 def test_the_next_step_follows_the_job(lab, clock, exports, three_evaluators):
     def step():
-        return lots.status(lab, "L1").step
+        return lots.status(lab, "L1").step.name
 
-    assert step() is Step.IMPORT
+    assert step() == "import radiographs"
     importing.import_files(lab, "L1", exports[:2])
-    assert step() is Step.CONFIRM
+    assert step() == "confirm the sheets"
     sheets.confirm(lab, "L1")
     grading.import_table(lab, "L1", three_evaluators)
-    assert step() is Step.GRADE
+    assert step() == "grade the seeds"
     grading.close(lab, "L1")
-    assert step() is Step.SOW
+    assert step() == "sow"
     sowing.sow(lab, "L1")
-    assert step() is Step.WAIT
+    assert step() == "germinating"
     clock.skip(7)
-    assert step() is Step.COUNT
+    assert step() == "count due"
     counting.record_outcome(lab, "L1", range(1, 21), 7, "normal")
-    assert step() is Step.REPORT
+    assert step() == "issue the report"
     reporting.issue(lab, "L1")
     sheets.confirm(lab, "L1")
-    assert step() is Step.DONE
-    lots.correct(lab, "L1", customer="Another")
-    assert step() is Step.REISSUE
+    assert step() == "reported"
+    correcting.correct(lab, "L1", customer="Another")
+    assert step() == "changed since its report"
 
 
 def test_a_due_count_heads_the_list_however_old_its_lot(lab, clock):
     sowing.sow(lab, "L1", replicates=[100] * 4)
     for number in range(2, 6):
-        lots.register(lab, f"L{number}", LotDetails("Zea mays", customer="Sementes São João" * (number == 3)))
+        registering.register(lab, f"L{number}", LotDetails("Zea mays", customer="Sementes São João" * (number == 3)))
     clock.skip(6)
     assert [status.lot.code for status in lots.listing(lab, newest=2)] == ["L5", "L4"]
     clock.skip(1)
@@ -63,12 +62,12 @@ def test_a_due_count_heads_the_list_however_old_its_lot(lab, clock):
 )
 def test_a_bad_registration_is_refused(lab, code, details, cause):
     with pytest.raises(InputError, match=cause):
-        lots.register(lab, code, details)
+        registering.register(lab, code, details)
     assert len(lots.listing(lab)) == 1
 
 
 def test_a_correction_keeps_the_old_value(lab):
-    lots.correct(lab, "L1", "misread label", species="Zea mays")
+    correcting.correct(lab, "L1", "misread label", species="Zea mays")
     event = reporting.dossier(lab, "L1").history[-1]
     assert (event.recorded_by, event.detail, event.reason) == (
         "Analyst",

@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 
 from drivers.simulators.lightbox import CULTIVARS, NAME
+from station.app.benches import open_lab
 from station.app.safekeeping import verifying
-from station.core.lab import Lab
 from station.germination.workflow import forecasting
-from station.lightbox.workflow import purity
+from station.lightbox.workflow import purity, results
 from station.lightbox.workflow.rig import open_camera
+from station.lots.report import verdict
 from station.lots.workflow import reporting, status
 from station.trials.workflow import recording
+from station.xray.workflow import results as xray_results
 from station.xray.workflow import sheets, suggesting
 from station.yam import demo
 from station.yam.workflow import shapes, tally
@@ -21,10 +23,11 @@ from station.yam.workflow import shapes, tally
 @pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
 def test_a_released_data_folder_opens_whole_and_its_models_work(archive, data_folder, tmp_path):
     shutil.unpack_archive(archive, data_folder)
-    with closing(Lab(data_folder)) as lab:
+    with closing(open_lab(data_folder)) as lab:
         assert (verifying.verify(lab).damage, lab.settings.lab.name) == ([], "Test laboratory")
-        known = reporting.dossier(lab, "L1")
-        assert (known.seeds, len(known.grades), status.status(lab, "L1").germination_percent) == (30, 90, 67)
+        known = xray_results.of_lot(lab, "L1")
+        percent = verdict.list_document(status.status(lab, "L1"))["germination_percent"]
+        assert (known.seeds, len(known.grades), percent) == (30, 90, 67)
         assert forecasting.of_lot(lab, "L1").earlier_lots == []
         assert reporting.save_issued(lab, "L1", 1, tmp_path / "r.pdf").identifier == "L1-R1"
 
@@ -34,7 +37,7 @@ def test_a_released_data_folder_opens_whole_and_its_models_work(archive, data_fo
         with closing(open_camera(lab, NAME, frames_per_second=None, rng=np.random.default_rng(1))) as rig:
             rig.simulator.put([CULTIVARS[0]] * 4)
             purity.Run(lab, "L1").capture(rig)
-        assert [each.seeds for each in reporting.dossier(lab, "L1").purity.captures] == [8, 4]
+        assert [each.seeds for each in results.current(lab, "L1").captures] == [8, 4]
 
         assert len(tally.current(lab, demo.LOT).cut) == 11
         assert len(shapes.load(lab, shapes.kept(lab)[0]).card.key_positions_mm) == 2

@@ -18,15 +18,15 @@ from calibration.cultivar.training import Recipe
 from drivers.simulators.lightbox import CULTIVARS, NAME
 from drivers.simulators.xray import draw_sheet
 from station import __version__
-from station.core import configuration
-from station.core.lab import Lab
+from station.app.benches import open_lab
+from station.core import configuration, registering
 from station.core.records.lots import LotDetails
-from station.germination.workflow import counting, forecasting, sowing
+from station.germination.workflow import counting, sowing
 from station.imaging.histograms import Ellipse
 from station.lightbox import demo as lightbox
 from station.lightbox.workflow import cultivars, purity, references
 from station.lightbox.workflow.rig import open_camera
-from station.lots.workflow import reporting, status
+from station.lots.workflow import reporting
 from station.trials import demo as trials
 from station.trials.files.columns import Choice
 from station.trials.workflow import recording
@@ -44,7 +44,7 @@ def xray_bench(lab, scratch, rng):
     sheets.confirm(lab, "L1")
     rows = ([number, *[grade] * 3] for number, grade in enumerate(interiors * 2, 1))
     grading.import_table(lab, "L1", trials.write_rows(scratch / "grades.csv", [["seed", *"ABC"], *rows]))
-    forecasting.close_grading(lab, "L1")
+    grading.close(lab, "L1")
     suggesting.keep(lab, "Brachiaria brizantha", suggesting.learn_from_lots(lab, "Brachiaria brizantha"))
     sowing.sow(lab, "L1", datetime(2026, 2, 1).date())
     for number, grade in enumerate(interiors * 2, 1):
@@ -67,9 +67,9 @@ def lightbox_bench(lab, rng):
 def main():
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as name:
-        with closing(Lab(Path(folder), "Analyst", lambda: datetime(2026, 3, 2, 9))) as lab:
+        with closing(open_lab(Path(folder), "Analyst", lambda: datetime(2026, 3, 2, 9))) as lab:
             configuration.save(lab, {"lab": {"name": "Test laboratory"}, "camera": {"width": 640, "height": 360}})
-            status.register(lab, "L1", LotDetails("Brachiaria brizantha", CULTIVARS[0]), simulated=True)
+            registering.register(lab, "L1", LotDetails("Brachiaria brizantha", CULTIVARS[0]), simulated=True)
             xray_bench(lab, Path(name), rng)
             lightbox_bench(lab, rng)
             line.set_up(lab)

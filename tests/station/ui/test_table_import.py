@@ -1,7 +1,7 @@
 from PyQt6.QtWidgets import QLineEdit
 
 from station.core.tables.account import IGNORE, Kind
-from station.lots.workflow import reporting
+from station.xray.workflow import results as xray_results
 from station.xray.workflow import sheets
 from station.yam.workflow import shapes
 
@@ -15,7 +15,7 @@ def answer(operator, kind, name, said):
 
 def test_the_account_comes_first_and_answers_are_remembered(xrayed, window, operator, table):
     def evaluators():
-        return sorted({grade.evaluator for grade in reporting.dossier(xrayed, "L1").grades})
+        return sorted({grade.evaluator for grade in xray_results.of_lot(xrayed, "L1").grades})
 
     sheets.confirm(xrayed, "L1")
     operator.open()

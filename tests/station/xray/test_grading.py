@@ -4,12 +4,13 @@ from station.core import configuration
 from station.core.errors import InputError, ReasonNeededError, SettingsError, TableError
 from station.lots.workflow import reporting
 from station.xray.workflow import grading, sheets
+from station.xray.workflow import results as xray_results
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
 
 def in_force(lab):
-    return {(grade.number, grade.evaluator): grade.grade for grade in reporting.dossier(lab, "L1").grades}
+    return {(grade.number, grade.evaluator): grade.grade for grade in xray_results.of_lot(lab, "L1").grades}
 
 
 def give(session, *grades):
@@ -64,7 +65,7 @@ def test_closed_grading_takes_no_grade_until_reopened(xrayed, three_evaluators):
     for attempt in (lambda: give(session, "full"), lambda: grading.import_table(xrayed, "L1", three_evaluators)):
         with pytest.raises(InputError, match="is closed"):
             attempt()
-    assert (session.done, reporting.dossier(xrayed, "L1").analysis.disputed) == (0, [9])
+    assert (session.done, xray_results.of_lot(xrayed, "L1").analysis.disputed) == (0, [9])
     with pytest.raises(ReasonNeededError):
         grading.reopen(xrayed, "L1", " ")
     grading.reopen(xrayed, "L1", "a fourth evaluator")
@@ -78,7 +79,7 @@ def test_the_mapping_is_a_setting_but_a_lot_keeps_its_scheme(xrayed, three_evalu
         '[schemes.four-grade."partially full"]\nsound = false\n[species."Brachiaria brizantha"]\nscheme = "by-damage"'
     )
     configuration.save(xrayed, {}, species)
-    analysis = reporting.dossier(xrayed, "L1").analysis
+    analysis = xray_results.of_lot(xrayed, "L1").analysis
     assert analysis.votes[9] == (2, 3)
     assert analysis.grade_shares == pytest.approx(
         {"full": 52 / 60, "partially full": 1 / 60, "damaged": 1 / 60, "empty": 0.1}

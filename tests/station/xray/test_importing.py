@@ -9,6 +9,7 @@ import tifffile
 from drivers.errors import UnreadableExportError
 from drivers.xray.exports import read
 from drivers.xray.watch import ExportWatcher
+from station.core import registering
 from station.core.errors import DuplicateError, InputError
 from station.core.records.lots import LotDetails
 from station.lots.workflow import status
@@ -51,7 +52,7 @@ def test_the_same_radiograph_is_noticed_under_another_name_format_or_lot(xrayed,
         with pytest.raises(DuplicateError, match=rf"{name} is the same radiograph as sheet-1\.dcm"):
             importing.import_files(xrayed, "L1", [tmp_path / name])
     assert "as those of sheet 1" in importing.import_files(xrayed, "L1", [tmp_path / "other.jpg"]).notices[0]
-    status.register(xrayed, "L2", LotDetails("x"))
+    registering.register(xrayed, "L2", LotDetails("x"))
     assert "sheet 1 of the lot 'L1'" in importing.import_files(xrayed, "L2", exports[:1]).notices[0]
 
 

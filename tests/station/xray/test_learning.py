@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from station.app import demo
+from station.app.benches import open_lab
 from station.core.errors import InputError
-from station.core.lab import Lab
 from station.germination.workflow import forecasting
 from station.lots.report import lot as lot_report
 from station.lots.workflow import reporting
@@ -16,7 +16,7 @@ from tests.benchmarks import forecasts, suggestions
 
 @pytest.fixture
 def experienced(demo_folder):
-    with closing(Lab(demo_folder)) as lab:
+    with closing(open_lab(demo_folder)) as lab:
         yield lab
 
 
@@ -44,7 +44,7 @@ def test_assisted_grading_is_marked_and_never_mixes_with_blind(experienced):
     for name in ("Ana", "Bo"):
         with pytest.raises(InputError, match="Ana grades the lot"):
             grading.Session(lab, code, name)
-    assert "Assisted grading" in lot_report.findings(reporting.dossier(lab, code))[-1].text
+    assert "Assisted grading" in lot_report.conclusions(reporting.dossier(lab, code))[-1].text
     assisting.withdraw(lab, code, "the customer wants a panel")
     with pytest.raises(InputError, match="has seen suggestions"):
         grading.Session(lab, code, "ANA")
@@ -60,9 +60,9 @@ def test_assisted_grades_teach_nothing_and_lead_to_a_forecast(experienced):
     session = AssistedSession(lab, code, "Ana")
     for gallery in session.galleries:
         session.confirm(gallery)
-    forecasting.close_grading(lab, code)
+    grading.close(lab, code)
     assert code not in suggesting.learn_from_lots(lab, "Urochloa brizantha cv. Marandu").card.source
-    titles = [finding.title for finding in lot_report.findings(reporting.dossier(lab, code))]
+    titles = [finding.title for finding in lot_report.conclusions(reporting.dossier(lab, code))]
     assert titles[:2] == ["Germination test", "Forecast, not a result"]
 
 
@@ -72,5 +72,5 @@ def test_a_forecast_needs_history_and_gives_way_to_the_result(experienced):
         (stored.code, len(stored.earlier_lots)) for stored, _ in forecasting.track_record(experienced, demo.FINISHED)
     ] == [("DEMO-1", 6), ("PAST-6", 5)]
     assert not any(
-        "Forecast" in finding.title for finding in lot_report.findings(reporting.dossier(experienced, demo.FINISHED))
+        "Forecast" in finding.title for finding in lot_report.conclusions(reporting.dossier(experienced, demo.FINISHED))
     )

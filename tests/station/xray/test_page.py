@@ -9,6 +9,7 @@ from station.core import configuration
 from station.lots.workflow import reporting
 from station.xray.gui.sheet_view import Tool
 from station.xray.workflow import grading, sheets
+from station.xray.workflow import results as xray_results
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -102,7 +103,7 @@ def test_a_seed_leaves_the_screen_only_with_its_grade_on_disk(operator, window, 
     grading.close(xrayed, "L1")
     operator.type("1")
     assert "is closed" in operator.notice
-    assert (screen.viewer.seed.number, [grade.grade for grade in reporting.dossier(xrayed, "L1").grades]) == (
+    assert (screen.viewer.seed.number, [grade.grade for grade in xray_results.of_lot(xrayed, "L1").grades]) == (
         3,
         ["full", "damaged"],
     )

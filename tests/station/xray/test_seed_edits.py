@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from station.core.errors import InputError, ReasonNeededError
-from station.lots.workflow import reporting
 from station.xray.workflow import grading, seed_edits, sheets
+from station.xray.workflow import results as xray_results
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -49,9 +49,9 @@ def test_a_restored_seed_has_its_number_and_grades_again(xrayed, three_evaluator
     grading.import_table(xrayed, "L1", three_evaluators)
     seed = seeds(xrayed)[10]
     seed_edits.remove(xrayed, "L1", 1, seed.id, "slip")
-    assert len(reporting.dossier(xrayed, "L1").grades) == 57
+    assert len(xray_results.of_lot(xrayed, "L1").grades) == 57
     seed_edits.restore(xrayed, "L1", 1, seed.x, seed.y, "slip")
-    assert reporting.dossier(xrayed, "L1").analysis.votes[10] == (3, 3)
+    assert xray_results.of_lot(xrayed, "L1").analysis.votes[10] == (3, 3)
 
 
 def test_a_mark_moves_only_where_no_result_can_follow_it(xrayed, three_evaluators):
@@ -72,7 +72,7 @@ def test_no_run_of_edits_brings_a_grade_to_another_seed(xrayed, three_evaluators
         places = seeds(xrayed)
         return {
             (g.number, g.evaluator, g.grade, places[g.number].x, places[g.number].y)
-            for g in reporting.dossier(xrayed, "L1").grades
+            for g in xray_results.of_lot(xrayed, "L1").grades
         }
 
     grading.import_table(xrayed, "L1", three_evaluators)

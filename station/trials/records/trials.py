@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import select
 
-from station.core.records import schema
 from station.core.records.lots import Event
 from station.core.records.repository import Repository
 from station.core.text import name_key
+from station.trials.records import schema
 from station.trials.trial import Plot
 
 Key = tuple[int, str, str, str]

@@ -1,0 +1,169 @@
+"""What a bench must provide so that its test is part of a lot's status, verdict and report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from enum import IntEnum, auto
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from languages import tr
+from station.core.premises import Premises
+from station.core.records.database import Transaction
+from station.core.records.lots import Event, Lot
+from station.core.reports.model import Block, Cell, Conclusion, Figure, Section
+from station.core.settings import SpeciesRules, SpeciesSettings
+
+if TYPE_CHECKING:
+    from station.core.lab import Lab
+
+PASS = "pass"
+FAIL = "fail"
+UNSTATED = object()
+"""Stands for a fact that reports of an earlier release did not state. It cannot have changed."""
+
+OwnPremises = TypeVar("OwnPremises", bound=Premises)
+Result = TypeVar("Result")
+
+
+class Urgency(IntEnum):
+    """Decides which of a lot's steps is next. The first is the most pressing."""
+
+    AT_ONCE = auto()
+    """Even for a lot that is reported."""
+    UNFINISHED = auto()
+    """Work that was begun, and should be finished before the report."""
+    UNDECIDED = auto()
+    """More work would decide a verdict."""
+    UNDER_WAY = auto()
+    """A test is running, so the lot is not ready for its report."""
+    OPTIONAL = auto()
+    """Could be begun, and does not hold the report up."""
+    WANTED = auto()
+    """Should be begun, so the lot is not ready for its report."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Something to do next for a lot. Its texts are phrases, which are translated where they are shown."""
+
+    name: str
+    """Its value in JSON. Two steps of one name are equal."""
+    state: str = field(compare=False)
+    """Where the lot stands, for the list."""
+    action: str = field(compare=False)
+    """What to do, for the window's header. It may hold ``{date}``."""
+    urgency: Urgency = field(compare=False)
+    due_on: date | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Generic[OwnPremises, Result]):
+    """What one test says of a lot, with the premises of its verdict."""
+
+    result: Result
+    premises: OwnPremises
+    seeds: int
+    """How many the result rests on."""
+    has_result: bool
+    """Whether there is something to report. From its report on, such a finding keeps its premises."""
+    verdict: str | None = None
+    """``PASS``, ``FAIL``, or the test's own word for why it gives neither. None for a test that judges no lot."""
+    meets_specification: bool = True
+    """False for a verdict against a lower limit than the specification's."""
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """What the window shows in place of a chapter that the people at the bench must not see yet."""
+
+    conclusion: Conclusion
+    advice: str
+    step: Step
+    """Which would end the wait."""
+    hidden_actions: Sequence[str]
+    """Entries of the history that would give the result away."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chapter:
+    """One test's part of a lot's report, and of ``lot show``."""
+
+    document: Mapping[str, Any]
+    """Its fields in JSON."""
+    conclusions: Sequence[Conclusion] = ()
+    """For the head of the report."""
+    summary: Sequence[Block] = ()
+    """What ``lot show`` prints after the conclusions."""
+    figures: Sequence[Figure] = ()
+    """For the first page."""
+    sections: Sequence[Section] = ()
+    method: str = ""
+    history: Sequence[Event] = ()
+    """Routine work, which the lot's own events leave out."""
+    long_document: Mapping[str, Any] = field(default_factory=dict)
+    """Further fields in a report's JSON, which are too long for ``lot show``."""
+    withheld: Withheld | None = None
+
+
+class LotTest(ABC, Generic[OwnPremises, Result]):
+    """A test of a lot. ``station.app.benches`` lists them all."""
+
+    key: str
+    """Its field in ``lot show --json``, and its name in a specification."""
+    title: str
+    """A phrase."""
+
+    @abstractmethod
+    def premises(self, records: Transaction, lot: Lot, rules: SpeciesSettings) -> OwnPremises | None:
+        """What the lot would be judged by today. None for a lot that has not had this test."""
+
+    @abstractmethod
+    def finding(self, records: Transaction, lot: Lot, premises: OwnPremises) -> Finding[OwnPremises, Result]:
+        """Judge the lot by these premises alone. It is asked for each lot of a list, and so must be quick."""
+
+    @abstractmethod
+    def chapter(self, lab: "Lab", records: Transaction, lot: Lot, finding: Finding[OwnPremises, Result]) -> Chapter:
+        """The finding in full."""
+
+    def chapter_if_untested(self, lab: "Lab", records: Transaction, lot: Lot) -> Chapter:
+        return Chapter(document={self.key: None})
+
+    def next_step(
+        self, records: Transaction, lot: Lot, finding: Finding[OwnPremises, Result] | None, today: date
+    ) -> Step | None:
+        """What this test needs next, if anything."""
+        return None
+
+    def is_specified(self, rules: SpeciesRules) -> bool:
+        """Whether a species' rules set a limit for this test. They can also name it in ``also_requires``."""
+        return False
+
+    def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
+        """By subject, what a report's JSON says of this test. A report is reissued only if these change.
+
+        The JSON may be from any release. Leave out its sentences, and round its estimates as they are printed.
+        """
+        return {tr(self.title): report.get(self.key)}
+
+    def list_cells(self, finding: Finding[OwnPremises, Result] | None) -> dict[str, Cell]:
+        """Its cells in the list of lots, by their headings."""
+        return {tr(self.title): tr(finding.verdict) if finding and finding.verdict else ""}
+
+    def list_fields(self, finding: Finding[OwnPremises, Result] | None) -> dict[str, Any]:
+        """Its fields in ``lot list --json``."""
+        return {}
+
+    def lots_due(self, records: Transaction, today: date) -> Sequence[int]:
+        """The ids of the lots that need work today. They head the list, however old they are."""
+        return ()
+
+    def before_report(self, records: Transaction, lot: Lot) -> None:
+        """Fix whatever a report is about to put on paper."""
+
+    def follow(self, lab: "Lab", change: object) -> None:
+        """React to a change that another bench has announced."""
+
+
+AnyLotTest = LotTest[Any, Any]
+AnyFinding = Finding[Any, Any]

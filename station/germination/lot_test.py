@@ -1,0 +1,122 @@
+"""Germination, as a test of a lot."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from languages import phrase, tr
+from station.core.lab import Lab
+from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.reports.model import Cell
+from station.core.settings import SpeciesRules, SpeciesSettings
+from station.germination.analysis.progress import Verdict
+from station.germination.records.counts import GerminationRecords
+from station.germination.report import chapter
+from station.germination.results import FollowUp, GerminationPremises
+from station.germination.workflow import forecasting, results, sowing
+from station.xray.records.grades import GradeRecords
+from station.xray.records.sheets import SheetRecords
+from station.xray.workflow import results as xray_results
+from station.xray.workflow.changes import GradingClosed, SeedMoving, SeedsChanged, SheetsAdded
+
+SOW = Step("sow", phrase("Ready to sow"), phrase("Next: sow the seeds"), Urgency.WANTED)
+WAIT = Step("germinating", phrase("Germinating"), phrase("Next: count on {date}"), Urgency.UNDER_WAY)
+COUNT = Step("count due", phrase("Count due"), phrase("Next: enter the count that is due"), Urgency.AT_ONCE)
+RETEST = Step("retest", phrase("Retest needed"), phrase("Next: repeat the germination test"), Urgency.UNDER_WAY)
+
+GerminationFinding = Finding[GerminationPremises, FollowUp]
+
+
+class GerminationLotTest(LotTest[GerminationPremises, FollowUp]):
+    """Its finding is that of the lot's last germination test. It follows the seeds of the X-ray bench."""
+
+    key = GerminationPremises.key
+    title = phrase("Germination test")
+
+    def is_specified(self, rules: SpeciesRules) -> bool:
+        return rules.minimum_germination is not None
+
+    def premises(self, records: Transaction, lot: Lot, rules: SpeciesSettings) -> GerminationPremises | None:
+        premises = results.present_premises(records, lot, rules)
+        return premises if premises.run else None
+
+    def finding(self, records: Transaction, lot: Lot, premises: GerminationPremises) -> GerminationFinding:
+        state = results.state_of(records, lot, sowing.in_force(records, lot), premises)
+        return Finding(
+            result=state,
+            premises=premises,
+            seeds=state.standing.sown,
+            has_result=state.has_result,
+            verdict=state.standing.verdict,
+        )
+
+    def chapter(self, lab: Lab, records: Transaction, lot: Lot, finding: GerminationFinding) -> Chapter:
+        return _chapter(lab, records, lot, finding.premises)
+
+    def chapter_if_untested(self, lab: Lab, records: Transaction, lot: Lot) -> Chapter:
+        return _chapter(lab, records, lot, results.present_premises(records, lot, lab.rules))
+
+    def next_step(self, records: Transaction, lot: Lot, finding: GerminationFinding | None, today: date) -> Step | None:
+        if finding is None:
+            return SOW if SheetRecords(records).of_lot(lot.id) else None
+        due_on = finding.result.test.next_count_on
+        if due_on:
+            return replace(COUNT if due_on <= today else WAIT, due_on=due_on)
+        if finding.verdict == Verdict.IN_PROGRESS:
+            return replace(WAIT, action=phrase("Next: complete the counts"))
+        return RETEST if finding.verdict == Verdict.RETEST else None
+
+    def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
+        return chapter.facts(report)
+
+    def list_cells(self, finding: GerminationFinding | None) -> dict[str, Cell]:
+        percent = _percent(finding)
+        if finding is None or percent is None:
+            words = ""
+        elif finding.verdict == Verdict.RETEST:
+            words = tr("out of tolerance")
+        elif finding.verdict == Verdict.NO_MINIMUM:
+            words = tr("{percent}%", percent=percent)
+        else:
+            words = tr("{percent}%, {verdict}", percent=percent, verdict=tr(finding.result.standing.verdict))
+        return {tr("Germination"): words}
+
+    def list_fields(self, finding: GerminationFinding | None) -> dict[str, Any]:
+        return {
+            "next_count_on": finding and finding.result.test.next_count_on,
+            "germination_percent": _percent(finding),
+            "verdict": finding and finding.verdict,
+        }
+
+    def lots_due(self, records: Transaction, today: date) -> Sequence[int]:
+        return GerminationRecords(records).lots_due(today)
+
+    def follow(self, lab: Lab, change: object) -> None:
+        match change:
+            case SheetsAdded(records, lot, numbers, notices):
+                sowing.take_in(lab, records, lot, numbers, notices)
+            case SeedsChanged(records, lot):
+                sowing.update_due(records, lot)
+            case SeedMoving(records, lot, seed_id, refusal) if GerminationRecords(records).was_counted(lot.id, seed_id):
+                raise refusal
+            case GradingClosed(code):
+                forecasting.make(lab, code)
+
+
+def _percent(finding: GerminationFinding | None) -> int | None:
+    result = finding.result.standing.result if finding else None
+    return result.percentages["normal"] if result else None
+
+
+def _chapter(lab: Lab, records: Transaction, lot: Lot, premises: GerminationPremises) -> Chapter:
+    found = results.gather(lab, records, lot, premises)
+    return chapter.build(
+        found,
+        forecasting.in_force(records, lot),
+        sheets=xray_results.sheets_of(records, lot),
+        grades=GradeRecords(records).in_force(lot.id),
+        history=[entry for state in found.tests for entry in GerminationRecords(records).entries(state.test)],
+    )

@@ -1,0 +1,111 @@
+"""The germination bench's chapter of a lot's report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from languages import phrase, tr
+from station.core.lot_test import UNSTATED, Chapter
+from station.core.records.lots import Event
+from station.core.reports.model import Block, Section
+from station.germination.records.forecasts import StoredForecast
+from station.germination.report import counts, forecast, seeds
+from station.germination.results import FollowUp, GerminationResults
+from station.xray.records.grades import GivenGrade
+from station.xray.results import SheetSeeds
+
+_METHOD = phrase(
+    "Germination test. Germination is the percentage of normal seedlings, rounded to a whole number with halves "
+    "upward; the other outcomes are rounded so that all total 100. The range between replicates is checked "
+    "against Miles' tolerance at 2.5%. Decision rule: the test passes when it has the required number of seeds, "
+    "less five that may be lost, its replicates are within tolerance, and "
+    "its rounded germination reaches the minimum, with no allowance for sampling error. The X-ray result plays "
+    "no part in the verdict."
+)
+_COMPUTED_SIZES = ("length_mm", "width_mm", "area_mm2")
+
+
+def build(
+    results: GerminationResults,
+    stored: StoredForecast | None,
+    sheets: Sequence[SheetSeeds],
+    grades: Sequence[GivenGrade],
+    history: Sequence[Event],
+) -> Chapter:
+    """The chapter ends with the record of each X-rayed seed, also for a lot that is not sown yet."""
+    current = results.current
+    conclusions = [counts.finding(current, results.specification)] if current or sheets else []
+    if stored and stored.forecast and not (current and current.standing.result):
+        conclusions.append(forecast.forecast(stored))
+
+    records = seeds.seed_records(sheets, grades, results.tests)
+    sections = [Section(tr("Germination"), blocks(results))] if current else []
+    if sheets:
+        evaluators = sorted({grade.evaluator for grade in grades}, key=str.casefold)
+        sections.append(Section(tr("Seeds"), [seeds.seed_table(records, evaluators)], on_paper=False))
+
+    return Chapter(
+        document={"forecast": stored and asdict(stored)} | document(results),
+        conclusions=conclusions,
+        figures=[counts.figure(current.standing)] if current and current.has_counts else [],
+        sections=sections,
+        method=tr(_METHOD) if current else "",
+        history=history,
+        long_document={"seed_records": records},
+    )
+
+
+def blocks(results: GerminationResults) -> list[Block]:
+    """The test in force in full, and a table of all tests where it is a retest."""
+    parts = counts.blocks(results.current, results.votes) if results.current else []
+    if len(results.tests) > 1:
+        parts.append(counts.all_tests(results.tests))
+    return parts
+
+
+def document(results: GerminationResults) -> dict[str, Any]:
+    tests = [_test_document(state, results) for state in results.tests]
+    return {"germination": tests[-1] if tests else None, "earlier_germination_tests": tests[:-1]}
+
+
+def _test_document(state: FollowUp, results: GerminationResults) -> dict[str, Any]:
+    return {
+        "sown_on": state.test.sown_on,
+        "count_days": state.test.count_days,
+        "next_count_on": state.test.next_count_on,
+        **state.standing.document(),
+        "specification": results.specification,
+        "votes_against_outcomes": [asdict(row) for row in counts.against_votes(state, results.votes)],
+    }
+
+
+def facts(report: Mapping[str, Any]) -> dict[str, Any]:
+    """What a report's JSON says of germination, and of each seed."""
+    records = {
+        record["number"]: {name: value for name, value in record.items() if name not in _COMPUTED_SIZES}
+        for record in report["seed_records"]
+    }
+    stated: dict[str, Any] = {tr("Table “{title}”", title=tr("Seeds")): records}
+    test = report["germination"]
+    result = test and test["result"]
+    if report["forecast"] and not result:
+        stated[tr("Forecast")] = report["forecast"]["forecast"]
+    if not test:
+        return stated
+    outcome = tr(test["verdict"])
+    if result:
+        outcome = tr("{percent}%, {verdict}", percent=result["percentages"]["normal"], verdict=outcome)
+    return stated | {
+        tr("Germination test"): outcome,
+        tr("Minimum germination, %"): test["minimum_percent"],
+        tr("Specification"): test.get("specification", UNSTATED),
+        tr("Sown on"): test["sown_on"],
+        tr("Seeds sown"): test["sown"],
+        tr("Count days"): ", ".join(map(str, test["count_days"])),
+        tr("Earlier germination tests"): len(report["earlier_germination_tests"]) or None,
+        tr("Table “{title}”", title=tr("Outcomes")): {tr(name): count for name, count in test["so_far"].items()},
+        tr("Table “{title}”", title=tr("Replicates")): result and result["replicates"],
+        tr("Table “{title}”", title=tr("New at each count")): {
+            tr("Day {day}", day=count["day"]): count for count in test["by_day"]
+        },
+    }

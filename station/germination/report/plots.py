@@ -1,0 +1,23 @@
+"""The plot of a germination test, as PNG."""
+
+import io
+
+import numpy as np
+
+from languages import tr
+from station.core.reports.drawing import LIMIT, MAIN, drawing
+from station.germination.analysis.progress import Standing
+
+
+def germination(standing: Standing) -> bytes:
+    days = [0, *standing.by_day]
+    reached = np.cumsum([0, *(counts["normal"] for counts in standing.by_day.values())]) * 100 / standing.sown
+    with drawing(output := io.BytesIO()) as axes:
+        axes.plot(days, reached, "o-", color=MAIN, clip_on=False, label=tr("Normal seedlings"))
+        if standing.minimum_percent:
+            axes.axhline(standing.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label=tr("Minimum"))
+        if len(days) <= 12:
+            axes.set_xticks(days)
+        axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+        axes.set(xlabel=tr("Days after sowing"), ylabel=tr("% of seeds sown"), ylim=(0, 100), xlim=(0, None))
+    return output.getvalue()

@@ -1,0 +1,57 @@
+"""The sowing map, which shows where each X-rayed seed goes in its box."""
+
+from collections.abc import Callable, Sequence
+
+from languages import tr
+from station.core.records.lots import Lot
+from station.core.reports.model import (
+    SIMULATED,
+    Block,
+    Gallery,
+    Grid,
+    Paragraph,
+    Report,
+    Section,
+)
+from station.core.text import plural
+from station.xray.report import sheets as sheet_blocks
+from station.xray.results import SheetSeeds
+
+_WIDEST_GRID = 16
+
+
+def build(lab_name: str, lot: Lot, sheets: Sequence[SheetSeeds], draw: Callable[[SheetSeeds], bytes]) -> Report:
+    sections: list[Section] = []
+    for content in sheets:
+        if not content.seeds:
+            continue
+        blocks: list[Block] = [
+            Paragraph(
+                tr(
+                    "Lot {code}, {species}. Put each of the {seeds} where its number stands in the grid, and mark the "
+                    "box's top left corner. At each count, note the day and N (normal), A (abnormal), H (hard), F "
+                    "(fresh) or D (dead).",
+                    code=lot.code,
+                    species=lot.species,
+                    seeds=plural(len(content.seeds), "seed"),
+                )
+            ),
+            Gallery([sheet_blocks.picture(content, draw)], 1, 112),
+            *_grids(content),
+        ]
+        sections.append(Section(tr("Sheet {number}", number=content.sheet.number), blocks, new_page=bool(sections)))
+    marks = [tr(SIMULATED)] if lot.simulated else []
+    return Report(tr("Sowing map"), lot.code, lab_name, "", marks, sections)
+
+
+def _grids(content: SheetSeeds) -> list[Block]:
+    """A box too wide for the page is printed in strips."""
+    numbers = {(seed.box_row or 0, seed.box_column or 0): str(seed.number) for seed in content.seeds}
+    rows, columns = (max(place[axis] for place in numbers) for axis in range(2))
+    blocks: list[Block] = []
+    for first in range(1, columns + 1, _WIDEST_GRID):
+        strip = range(first, min(first + _WIDEST_GRID, columns + 1))
+        if columns > _WIDEST_GRID:
+            blocks.append(Paragraph(tr("Columns {first} to {last}", first=strip[0], last=strip[-1])))
+        blocks.append(Grid([[numbers.get((row, column)) for column in strip] for row in range(1, rows + 1)]))
+    return blocks

@@ -1,0 +1,84 @@
+"""Cultivar purity, as a test of a lot."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from languages import phrase, tr
+from station.core.history import daily
+from station.core.lab import Lab
+from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.reports.model import Cell, Section
+from station.core.settings import SpeciesRules, SpeciesSettings
+from station.lightbox.analysis import PurityVerdict
+from station.lightbox.report import purity
+from station.lightbox.results import PurityPremises
+from station.lightbox.workflow import results
+
+PHOTOGRAPH = Step(
+    "photograph more seeds", phrase("Purity undecided"), phrase("Next: photograph more seeds"), Urgency.UNDECIDED
+)
+
+PurityFinding = Finding[PurityPremises, PurityVerdict]
+
+
+class PurityLotTest(LotTest[PurityPremises, PurityVerdict]):
+    """Its finding holds only the verdict. Each cultivar's share is worked out for the chapter."""
+
+    key = PurityPremises.key
+    title = phrase("Cultivar purity")
+
+    def is_specified(self, rules: SpeciesRules) -> bool:
+        return rules.minimum_purity is not None
+
+    def premises(self, records: Transaction, lot: Lot, rules: SpeciesSettings) -> PurityPremises | None:
+        return results.present_premises(records, lot, rules)
+
+    def finding(self, records: Transaction, lot: Lot, premises: PurityPremises) -> PurityFinding:
+        verdict, seeds = results.verdict(records, lot, premises)
+        return Finding(
+            result=verdict,
+            premises=premises,
+            seeds=seeds,
+            has_result=True,
+            verdict=verdict,
+            meets_specification=premises.meets_specification,
+        )
+
+    def chapter(self, lab: Lab, records: Transaction, lot: Lot, finding: PurityFinding) -> Chapter:
+        found = results.gather(lab, records, lot, finding.premises)
+        work = [(capture.recorded_by, capture.recorded_at, capture.seeds) for capture in found.captures]
+        return Chapter(
+            document={self.key: purity.document(found)},
+            conclusions=[purity.lot_finding(found)],
+            sections=[
+                Section(tr(self.title), purity.blocks(found)),
+                Section(tr("Photographs"), [purity.read_table(found)], on_paper=False),
+            ],
+            method=tr(purity.METHOD),
+            history=daily(phrase("Photographed seeds"), work),
+        )
+
+    def next_step(self, records: Transaction, lot: Lot, finding: PurityFinding | None, today: date) -> Step | None:
+        is_undecided = finding is not None and finding.result is PurityVerdict.MORE_SEEDS
+        return PHOTOGRAPH if is_undecided and not lot.is_reported else None
+
+    def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
+        test = report[self.key]
+        if not test:
+            return {}
+        outcome = tr(test["verdict"])
+        if test["purity"]:
+            outcome = tr("{share:.1%}, {verdict}", share=test["purity"]["mean"], verdict=outcome)
+        return {
+            tr(self.title): outcome,
+            tr("Cultivar on the label"): test["label"],
+            tr("Least purity that passes"): tr("{percent}%", percent=round(100 * test["limit"], 6)),
+            tr("Cultivar model"): f"{test['model']['name']} ({test['model']['sha256'][:12]})",
+            tr("Photographs"): {capture["id"]: capture["sha256"] for capture in test["captures"]},
+        }
+
+    def list_cells(self, finding: PurityFinding | None) -> dict[str, Cell]:
+        return {tr("Purity"): tr(finding.result) if finding else ""}

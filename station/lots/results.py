@@ -1,0 +1,86 @@
+"""What is known of a lot as a whole, as the workflows hand it to the report and the window."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, ClassVar, Self
+
+from pydantic import Field
+
+from languages import phrase
+from station.core.lot_test import FAIL, PASS, AnyFinding, AnyLotTest, Chapter, Step
+from station.core.premises import Premises
+from station.core.records.lots import Event, Lot
+from station.core.settings import LabIdentity
+
+
+class LotVerdict(StrEnum):
+    """The verdict on a lot as a whole."""
+
+    PASS = "pass"
+    FAIL = "fail"
+    INCOMPLETE = "incomplete"
+    NO_SPECIFICATION = "no specification"
+
+
+class LotPremises(Premises):
+    """The premises of the lot's own verdict."""
+
+    key: ClassVar[str] = "lot"
+
+    required: list[str] = Field(title=phrase("required tests"))
+    """The keys of the tests that its specification names."""
+
+    def as_reported_in(self, report: Mapping[str, Any]) -> Self | None:
+        """Such a report passed or failed the lot on the tests that it had."""
+        tests = {key: value for key, value in report.items() if isinstance(value, dict)}
+        decided = [key for key, test in tests.items() if test.get("verdict") in (PASS, FAIL)]
+        if not decided:
+            return None
+        return self.model_copy(update={"species": report["species"], "required": sorted(decided)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessment:
+    """A lot's findings, and the verdict that follows from them."""
+
+    lot: Lot
+    findings: Mapping[AnyLotTest, AnyFinding | None]
+    """For every test, in the order of the report. None for one that the lot has not had."""
+    premises: LotPremises
+    verdict: LotVerdict
+    failed: list[str]
+    missing: list[str]
+    """The required tests that have no pass or fail. Like ``failed``, by their keys."""
+    moved: list[str]
+    """In words, each standing premise that differs from the present one."""
+
+    @property
+    def has_result(self) -> bool:
+        return any(finding.has_result for finding in self.findings.values() if finding)
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where a lot stands, for the list and the window's header."""
+
+    assessment: Assessment
+    step: Step
+
+    @property
+    def lot(self) -> Lot:
+        return self.assessment.lot
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """All that a lot's report is made from."""
+
+    lab: LabIdentity
+    assessment: Assessment
+    chapters: Sequence[Chapter]
+    history: list[Event]
+
+    @property
+    def lot(self) -> Lot:
+        return self.assessment.lot

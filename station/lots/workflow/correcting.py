@@ -1,0 +1,59 @@
+"""Correcting a lot's details, which may be premises of its verdicts."""
+
+from dataclasses import asdict, replace
+from datetime import date
+
+from languages import fill_in, phrase, tr
+from station.core import registering
+from station.core.lab import Lab
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot, LotDetails
+from station.core.text import reason_for, tidy
+from station.lots.workflow import judging
+
+
+def correct(lab: Lab, code: str, reason: str = "", **changes: str | date | None) -> None:
+    """Change some fields of the lot's ``LotDetails``. The history keeps the old values."""
+    with lab.changing(code) as (records, lot):
+        details = registering.checked(replace(lot.details, **changes), lab.today())  # type: ignore[arg-type]
+        told = _changes_in_words(lot.details, details)
+        if not told:
+            return
+        records.lots.set_details(lot, details)
+        records.lots.log(lot.id, phrase("Corrected the details"), "; ".join(told), tidy(reason, tr("reason")))
+        if (details.species, details.cultivar) != (lot.species, lot.cultivar):
+            _judge_by_new_label(lab, records, lot, replace(lot, **asdict(details)), reason)
+
+
+def _changes_in_words(before: LotDetails, after: LotDetails) -> list[str]:
+    return [
+        fill_in(
+            "{detail}: {old} → {new}",
+            detail=tr(name.replace("_", " ")),
+            old=getattr(before, name) or tr("none"),
+            new=value or tr("none"),
+        )
+        for name, value in asdict(after).items()
+        if value != getattr(before, name)
+    ]
+
+
+def _judge_by_new_label(lab: Lab, records: Transaction, lot: Lot, corrected: Lot, reason: str) -> None:
+    """No verdict outlasts the label that it was reached for. A reported one is rejudged, for the same reason."""
+    rules = lab.rules
+    before = judging.assess(lab, records, lot, rules)
+    is_tested = any(finding.verdict or finding.has_result for finding in before.findings.values() if finding)
+    if is_tested and corrected.species != lot.species:
+        reason_for(tr("The lot {code!r} has been tested, and another species has other rules.", code=lot.code), reason)
+
+    old = judging.present_premises(lab, records, lot, rules)
+    new = judging.present_premises(lab, records, corrected, rules)
+    reported = judging.standing_keys(lab, records, lot, old)
+    affected = {key for key in reported if old[key] != new[key]}
+    if not affected:
+        return
+    reason = reason_for(tr("This judges the reported lot {code!r} anew.", code=lot.code), reason)
+    after = judging.assess(lab, records, corrected, rules, afresh=affected)
+    moved = [change for change in judging.assess(lab, records, corrected, rules).moved if change not in after.moved]
+    judging.let_stand(records, after, reported)
+    judging.log_rejudging(records, before, after, moved, reason)

@@ -1,0 +1,99 @@
+"""A lot's sheets, as report blocks."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import median
+
+from languages import figure, tr
+from station.core.reports.model import (
+    Cell,
+    Figure,
+    Gallery,
+    Table,
+    number,
+    percent,
+)
+from station.core.text import number_ranges
+from station.xray.results import SheetSeeds, XrayResults
+
+
+def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
+    rows: list[list[Cell]] = []
+    for content in sheets:
+        sheet, seeds = content.sheet, content.seeds
+        sizes = [content.size(seed) for seed in seeds]
+        sides = " × ".join(figure(median(size[side] for size in sizes), ".3g") for side in (0, 1) if seeds)
+        size = f"{sides} {content.unit}" if seeds else None
+        fill = percent(median(seed.fill for seed in seeds), 0) if seeds else None
+        numbers = number_ranges(seed.number for seed in seeds) or None
+        rows.append(
+            [
+                sheet.number,
+                sheet.file_name,
+                len(seeds),
+                numbers,
+                size,
+                fill,
+                sheet.confirmed_by or tr("not confirmed"),
+            ]
+        )
+    cut = [seed.number for content in sheets for seed in content.seeds if seed.cut_by_frame]
+    note = tr("Cut by the frame, and counted: seeds {cut}.", cut=number_ranges(cut)) if cut else ""
+    if any(content.unit == "px" for content in sheets):
+        note += tr(" Sizes are in pixels (px) where the scale is unknown.")
+    return Table(
+        tr("Sheets"),
+        [
+            tr("Sheet"),
+            tr("File"),
+            tr("Seeds"),
+            tr("Numbers"),
+            tr("Median size"),
+            tr("Median fill, %"),
+            tr("Confirmed by"),
+        ],
+        rows,
+        note.strip(),
+    )
+
+
+def sheet_sources(sheets: Sequence[SheetSeeds]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            s.number,
+            s.file_name,
+            s.frame + 1,
+            s.sha256,
+            number(s.column_mm, 5),
+            s.scale_source or tr("unknown"),
+            s.exposure,
+            s.method,
+        ]
+        for s in (content.sheet for content in sheets)
+    ]
+    return Table(
+        tr("Image files"),
+        [
+            tr("Sheet"),
+            tr("File"),
+            tr("Frame"),
+            "SHA-256",
+            tr("mm per pixel"),
+            tr("Scale from"),
+            tr("Exposure"),
+            tr("Seeds found by"),
+        ],
+        rows,
+    )
+
+
+def pictures(results: XrayResults) -> Gallery:
+    return Gallery([picture(content, results.numbered_picture) for content in results.sheets], columns=2, height_mm=74)
+
+
+def picture(content: SheetSeeds, draw: Callable[[SheetSeeds], bytes]) -> Figure:
+    numbers = number_ranges(seed.number for seed in content.seeds) or tr("none")
+    caption = tr("Sheet {number}: seeds {numbers}", number=content.sheet.number, numbers=numbers) + (
+        "" if content.sheet.numbers_fixed else tr(" (provisional)")
+    )
+    return Figure(caption, partial(draw, content), "jpg")

@@ -1,0 +1,86 @@
+"""Gathering a lot's X-ray results."""
+
+from collections import Counter
+from functools import partial
+
+from languages import tr
+from station.core.errors import SettingsError
+from station.core.lab import Lab
+from station.core.premises import Standing
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.settings import SPECIES_FILE, SpeciesSettings
+from station.xray.records.grades import GivenGrade, GradeRecords
+from station.xray.records.sheets import SheetRecords
+from station.xray.results import SheetSeeds, XrayPremises, XrayResults
+from station.xray.workflow import grading, viability
+
+
+def present_premises(lot: Lot, rules: SpeciesSettings) -> XrayPremises:
+    scheme = rules.schemes.get(lot.scheme or "", {})
+    sound_grades = [name for name, grade in scheme.items() if grade.sound]
+    return XrayPremises(species=lot.species, grades=list(scheme), sound_grades=sound_grades)
+
+
+def of_lot(lab: Lab, code: str) -> XrayResults:
+    with lab.viewing(code) as (records, lot):
+        return gather(lab, records, lot, _premises_in_force(lab, records, lot))
+
+
+def gather(lab: Lab, records: Transaction, lot: Lot, premises: XrayPremises) -> XrayResults:
+    grades = GradeRecords(records).in_force(lot.id)
+    analysis = None
+    if grades:
+        given = {(grade.number, grade.evaluator): grade.grade for grade in grades}
+        analysis = viability.from_grades(given, _counts_as_sound(lab, lot, premises, grades))
+    return XrayResults(
+        lot=lot,
+        sheets=sheets_of(records, lot),
+        grades=grades,
+        analysis=analysis,
+        numbered_picture=partial(numbered_picture, lab),
+    )
+
+
+def sheets_of(records: Transaction, lot: Lot) -> list[SheetSeeds]:
+    sheets = SheetRecords(records)
+    return [SheetSeeds(sheet, sheets.seeds(sheet)) for sheet in sheets.of_lot(lot.id)]
+
+
+def votes(lab: Lab, records: Transaction, lot: Lot) -> dict[int, tuple[int, int]]:
+    """By seed number, its unsound votes and how many graded it. Nothing is fitted."""
+    grades = GradeRecords(records).in_force(lot.id)
+    counts_as_sound = _counts_as_sound(lab, lot, _premises_in_force(lab, records, lot), grades)
+    cast = Counter(grade.number for grade in grades)
+    unsound = Counter(grade.number for grade in grades if not counts_as_sound[grade.grade])
+    return {number: (unsound[number], count) for number, count in cast.items()}
+
+
+def numbered_picture(lab: Lab, content: SheetSeeds) -> bytes:
+    from station.xray.workflow import sheets  # It loads the image decoders, which most results do not need.
+
+    return sheets.numbered_picture(lab, content)
+
+
+def _premises_in_force(lab: Lab, records: Transaction, lot: Lot) -> XrayPremises:
+    return Standing(lab, records, lot).in_force(present_premises(lot, lab.rules))
+
+
+def _counts_as_sound(lab: Lab, lot: Lot, premises: XrayPremises, grades: list[GivenGrade]) -> dict[str, bool]:
+    """A grade that the scheme has gained since the lot's report counts as the scheme now says."""
+    counts_as_sound = {name: name in premises.sound_grades for name in premises.grades}
+    for name in sorted({grade.grade for grade in grades} - set(counts_as_sound)):
+        scheme = grading.scheme_of(lab, lot)
+        if name not in scheme:
+            raise SettingsError(
+                tr(
+                    "The lot {code!r} has the grade {grade!r}, which the scheme {scheme!r} in {species_file} no longer "
+                    "lists. Put it back.",
+                    code=lot.code,
+                    grade=name,
+                    scheme=lot.scheme,
+                    species_file=lab.settings_path(SPECIES_FILE),
+                )
+            )
+        counts_as_sound[name] = scheme[name].sound
+    return counts_as_sound

@@ -1,0 +1,74 @@
+"""The cutting of a lot's yams, as part of its status and its report. It passes or fails no lot."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, ClassVar
+
+from languages import phrase, tr
+from station.core.history import daily
+from station.core.lab import Lab
+from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
+from station.core.premises import Premises
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot
+from station.core.reports.model import Section
+from station.core.settings import SpeciesSettings
+from station.yam.records.line import Kind, LineRecords, YamEvent
+from station.yam.report import line
+from station.yam.workflow import tally
+
+SETTLE = Step(
+    "a yam is unfinished", phrase("A yam is unfinished"), phrase("Next: see to the unfinished yam"), Urgency.AT_ONCE
+)
+
+
+class CuttingPremises(Premises):
+    """Cutting has none of its own: each yam's record holds its model and its order."""
+
+    key: ClassVar[str] = "line"
+
+
+CuttingFinding = Finding[CuttingPremises, YamEvent | None]
+
+
+class YamLotTest(LotTest[CuttingPremises, YamEvent | None]):
+    """Its finding holds only the state of the last yam, since a lot may have thousands."""
+
+    key = CuttingPremises.key
+    title = phrase("Yam cutting")
+
+    def premises(self, records: Transaction, lot: Lot, rules: SpeciesSettings) -> CuttingPremises | None:
+        return CuttingPremises(species=lot.species) if LineRecords(records).has_events(lot.id) else None
+
+    def finding(self, records: Transaction, lot: Lot, premises: CuttingPremises) -> CuttingFinding:
+        yams = LineRecords(records)
+        last = yams.last_state(lot.id)
+        return Finding(result=last, premises=premises, seeds=yams.count_yams(lot.id), has_result=last is not None)
+
+    def chapter(self, lab: Lab, records: Transaction, lot: Lot, finding: CuttingFinding) -> Chapter:
+        facts = tally.of(records, lot)
+        work = [(entry.yam.recorded_by, entry.settled_at, 1) for entry in facts.cut]
+        return Chapter(
+            document={self.key: line.document(facts)},
+            conclusions=[line.finding(facts)],
+            sections=[
+                Section(tr(self.title), line.blocks(facts)),
+                Section(tr("Pieces"), [line.piece_table(facts)], on_paper=False),
+            ],
+            method=tr(line.METHOD),
+            history=daily(phrase("Cut yams"), work, "yam"),
+        )
+
+    def next_step(self, records: Transaction, lot: Lot, finding: CuttingFinding | None, today: date) -> Step | None:
+        last = finding.result if finding else None
+        return SETTLE if last and last.kind == Kind.UNKNOWN else None
+
+    def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
+        cutting = report[self.key]
+        if not cutting:
+            return {}
+        return {
+            tr("Pieces"): cutting["pieces"],
+            tr("Yams"): {yam["yam"]: yam for yam in cutting["yams"]},
+            tr("Faults"): cutting["faults"],
+        }

@@ -1,0 +1,49 @@
+"""The yam line's tables in the database. A change here needs a migration."""
+
+from sqlalchemy import JSON, Boolean, Column, Float, ForeignKey, Integer, Text, exists
+
+from station.core.records.schema import lots, refers, required, simulates_lot, stamped_table, stored_in
+
+gauge_checks = stamped_table("gauge_checks", required("gauge", Text, index=True), required("pins", JSON))
+
+training_yams = stamped_table(
+    "training_yams",
+    required("collection", Text, index=True),
+    required("yam", JSON),
+    required("simulated", Boolean),
+    required("withdrawn", Boolean, default=False),
+)
+
+training_corrections = stamped_table(
+    "training_corrections",
+    refers("training_yam_id", "training_yams"),
+    required("before", JSON),
+    Column("after", JSON),
+    required("reason", Text),
+)
+
+shape_models = stamped_table(
+    "shape_models", required("name", Text, unique=True), required("sha256", Text, unique=True, info=stored_in("models"))
+)
+
+yams = stamped_table(
+    "yams",
+    refers("lot_id", "lots"),
+    required("name", Text),
+    required("measured", JSON),
+    required("plan", JSON),
+    required("run", JSON),
+    required("simulated", Boolean),
+)
+
+yam_events = stamped_table(
+    "yam_events",
+    refers("lot_id", "lots"),
+    Column("yam_id", ForeignKey("yams.id")),
+    required("kind", Text),
+    Column("number", Integer),
+    Column("value", Float),
+    required("detail", Text),
+)
+
+simulates_lot(yams, exists().where(yams.c.lot_id == lots.c.id, yams.c.simulated))
