@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from calibration.errors import CalibrationError
-from languages import tr
+from calibration.messages import Message
 
 MAX_BYTES = 200_000_000
 _INDEX = "index.json"
@@ -41,28 +41,28 @@ def unpacking(data: bytes, name: str, kind: str, version: int) -> Iterator[Parts
     try:
         file = zipfile.ZipFile(io.BytesIO(data))
         if sum(entry.file_size for entry in file.infolist()) > MAX_BYTES:
-            raise ValueError(tr("it is too large"))
+            raise ValueError(Message("it is too large"))
         index = json.loads(file.read(_INDEX))
         if index["kind"] != kind:
-            raise ValueError(tr("it holds something else"))
+            raise ValueError(Message("it holds something else"))
         if index["format"] > version:
             raise CalibrationError(
-                tr("{name} was saved by a newer Seedlab. Install that release to use it.", name=name)
+                Message("{name} was saved by a newer Seedlab. Install that release to use it.", name=name)
             )
         for entry in set(file.namelist()) - {_INDEX}:
             part, field = entry.removesuffix(".npy").split("/")
             array = index["parts"][part][field] = np.load(io.BytesIO(file.read(entry)), allow_pickle=False)
             if not np.isfinite(array).all():
-                raise ValueError(tr("it holds values that are not numbers"))
+                raise ValueError(Message("it holds values that are not numbers"))
         yield index["parts"]
     except CalibrationError:
         raise
     except Exception as error:  # A damaged ZIP or array header raises nearly every built-in kind.
         raise CalibrationError(
-            tr(
+            Message(
                 "{name} is not a whole {kind}: it is damaged, or another kind of file. Use a good copy, or make it "
                 "again.",
                 name=name,
-                kind=tr(kind),
+                kind=Message(kind),
             )
         ) from error

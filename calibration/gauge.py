@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.errors import CalibrationError
-from languages import tr
+from calibration.messages import Message
 
 _MOST_ERROR_MM, _MOST_SCATTER_MM, _LEAST_SPAN_MM = 2.0, 0.15, 10
 
@@ -23,11 +23,11 @@ class Correction:
 def fit_pins(pins: Sequence[Sequence[float]]) -> Correction:
     """From each pin's true size and its reading. Pins close in size give an offset only."""
     if not pins:
-        raise CalibrationError(tr("No pin was measured. Measure one, or better a thin and a thick one."))
+        raise CalibrationError(Message("No pin was measured. Measure one, or better a thin and a thick one."))
     true, read = np.array(pins, float).T
     if not np.abs(true - read).max() <= _MOST_ERROR_MM:
         raise CalibrationError(
-            tr(
+            Message(
                 "A reading is more than {most_error_mm:g} mm from its pin. Check the pin's size, and the gauge's zero "
                 "and unit.",
                 most_error_mm=_MOST_ERROR_MM,
@@ -37,6 +37,6 @@ def fit_pins(pins: Sequence[Sequence[float]]) -> Correction:
     offset = float(np.mean(true - slope * read))
     if np.abs(slope * read + offset - true).max() > _MOST_SCATTER_MM or abs(slope - 1) > 0.05:
         raise CalibrationError(
-            tr("The readings do not lie on a line through the pins. Clean the gauge, and measure again.")
+            Message("The readings do not lie on a line through the pins. Clean the gauge, and measure again.")
         )
     return Correction(slope, offset)

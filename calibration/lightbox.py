@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration import archive
 from calibration.errors import CalibrationError
-from languages import tr
+from calibration.messages import Message
 
 GREY, COLOUR = "grey", "colour"
 _KIND, _FORMAT = "lightbox calibration", 1
@@ -36,14 +36,14 @@ def fit_flat_field(sheet: np.ndarray) -> np.ndarray:
     """Gains on a coarse grid, from a picture of a plain sheet that fills the view."""
     cells = cv2.resize(sheet.astype(np.float32), (32, 24), interpolation=cv2.INTER_AREA)
     if np.mean(sheet[::4, ::4].max(axis=2) >= 254) > 0.01:
-        raise CalibrationError(tr("The sheet is clipped to white. Lower the exposure, or use a grey sheet."))
+        raise CalibrationError(Message("The sheet is clipped to white. Lower the exposure, or use a grey sheet."))
     if cells.min() < 25:
-        raise CalibrationError(tr("Part of the view is dark. Cover all of it with a plain white or grey sheet."))
+        raise CalibrationError(Message("Part of the view is dark. Cover all of it with a plain white or grey sheet."))
     y, x = np.mgrid[-1:1:24j, -1:1:32j].reshape(2, -1)
     terms = np.polynomial.legendre.legvander2d(x, y, (4, 4))
     smooth = (terms @ np.linalg.lstsq(terms, cells.reshape(-1, 3))[0]).reshape(cells.shape)
     if np.abs(cells / smooth - 1).max() > 0.06:
-        raise CalibrationError(tr("Something lies in view. Cover all of it, the card too, with a plain sheet."))
+        raise CalibrationError(Message("Something lies in view. Cover all of it, the card too, with a plain sheet."))
     return (np.median(smooth, axis=(0, 1)) / smooth).astype(np.float32)
 
 
@@ -57,20 +57,20 @@ def fit_colour(picture: np.ndarray, flat: np.ndarray, card: str, box: list[int])
         or top + height > picture.shape[0]
     ):
         raise CalibrationError(
-            tr("The card's box must lie within the picture, and be 16 pixels across or more. Mark it again.")
+            Message("The card's box must lie within the picture, and be 16 pixels across or more. Mark it again.")
         )
     if _scene(picture, box, 0).std() < 4:
         raise CalibrationError(
-            tr("No edge of a card shows there. Mark the whole card, on a background that differs from it.")
+            Message("No edge of a card shows there. Mark the whole card, on a background that differs from it.")
         )
     raw = picture[top : top + height, left : left + width]
     even = raw * cv2.resize(flat, picture.shape[1::-1])[top : top + height, left : left + width]
     if card == GREY:
         middle = _middle(even).reshape(-1, 3)
         if not 25 < _middle(raw).mean(axis=(0, 1)).min() <= _middle(raw).mean(axis=(0, 1)).max() < 245:
-            raise CalibrationError(tr("The card is nearly black or white in the picture. Change the exposure."))
+            raise CalibrationError(Message("The card is nearly black or white in the picture. Change the exposure."))
         if (middle.std(axis=0) > 0.12 * middle.mean(axis=0)).any():
-            raise CalibrationError(tr("What is marked is not one even grey. Mark the card alone, clear of glare."))
+            raise CalibrationError(Message("What is marked is not one even grey. Mark the card alone, clear of glare."))
         return np.diag(_GREY_CARD / middle.mean(axis=0))
 
     rows, columns = (4, 6) if width > height else (6, 4)
@@ -88,7 +88,7 @@ def fit_colour(picture: np.ndarray, flat: np.ndarray, card: str, box: list[int])
     error, matrix = min(fits, key=lambda fit: fit[0])
     if error > 30:
         raise CalibrationError(
-            tr("What is marked is not a 24-patch colour card. Lay it square, and mark its patches alone.")
+            Message("What is marked is not a 24-patch colour card. Lay it square, and mark its patches alone.")
         )
     return matrix
 
@@ -126,7 +126,7 @@ class Lightbox:
         """What undoes the lamp's drift in this picture. Raises if the set-up is not the calibrated one."""
         if list(picture.shape[1::-1]) != self.size:
             raise CalibrationError(
-                tr(
+                Message(
                     "The picture has {width} × {height} pixels, and the calibration {old_width} × {old_height}. Use "
                     "the same "
                     "camera and resolution, or calibrate again.",
@@ -139,7 +139,7 @@ class Lightbox:
         likeness = cv2.matchTemplate(_scene(picture, self.box, 2), self.scene, cv2.TM_CCOEFF_NORMED)
         if not likeness.max() > 0.93:
             raise CalibrationError(
-                tr(
+                Message(
                     "The reference card is not where it was. It is covered, or the camera has moved, zoomed or lost "
                     "focus. Put that right, or calibrate again."
                 )
@@ -148,7 +148,7 @@ class Lightbox:
         lightness, colour = _LAMP_DRIFT[self.locked]
         if abs(drift.mean()) > lightness or np.abs(drift - drift.mean()).max() > colour:
             raise CalibrationError(
-                tr(
+                Message(
                     "The lamp or exposure has changed: the card is {mean:+.0%} in lightness, and its colour is off by "
                     "{most:.0%}. Let the lamp warm up, or calibrate again.",
                     mean=np.expm1(drift.mean()),
@@ -171,9 +171,9 @@ class Lightbox:
     def difference(self, other: "Lightbox") -> str | None:
         """Why pictures under another calibration cannot be compared with this one's."""
         if other.camera != self.camera:
-            return tr("the camera is {camera}, not {camera2}", camera=other.camera, camera2=self.camera)
+            return Message("the camera is {camera}, not {camera2}", camera=other.camera, camera2=self.camera)
         if abs(other.mm_per_pixel / self.mm_per_pixel - 1) > 0.02 or other.size != self.size:
-            return tr(
+            return Message(
                 "the zoom or resolution differs: {mm_per_pixel:.4g} mm per pixel, not {mm_per_pixel2:.4g}",
                 mm_per_pixel=other.mm_per_pixel,
                 mm_per_pixel2=self.mm_per_pixel,
@@ -181,7 +181,7 @@ class Lightbox:
         return (
             None
             if other.card == self.card
-            else tr("the reference is a {card} card, not a {card2} one", card=other.card, card2=self.card)
+            else Message("the reference is a {card} card, not a {card2} one", card=other.card, card2=self.card)
         )
 
     def parts(self) -> dict[str, Any]:

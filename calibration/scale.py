@@ -3,7 +3,7 @@
 import math
 
 from calibration.errors import CalibrationError
-from languages import tr
+from calibration.messages import Message
 
 SHELF_MAGNIFICATIONS = (1.0, 1.5, 2.0, 3.0, 4.0, 5.0)
 """The shelves of a Faxitron MX-20."""
@@ -16,7 +16,9 @@ def from_magnification(detector_pitch_mm: float, magnification: float) -> float:
     """Millimetres per pixel on a shelf that enlarges the seeds by ``magnification``."""
     if not 1 <= magnification <= 50:
         raise CalibrationError(
-            tr("A shelf magnifies 1 to 50 times, not {magnification:g}. Check the shelf.", magnification=magnification)
+            Message(
+                "A shelf magnifies 1 to 50 times, not {magnification:g}. Check the shelf.", magnification=magnification
+            )
         )
     return _plausible(detector_pitch_mm / magnification)
 
@@ -25,7 +27,7 @@ def from_known_length(length_px: float, length_mm: float) -> float:
     """Millimetres per pixel from an object of known length on the same shelf as the seeds."""
     if not length_px >= _SHORTEST_REFERENCE_PX:
         raise CalibrationError(
-            tr(
+            Message(
                 "The known length covers {length_px:.0f} pixels, too few to measure by. Use one that covers at least "
                 "{shortest_reference_px}.",
                 length_px=length_px,
@@ -39,7 +41,7 @@ def _plausible(mm_per_pixel: float) -> float:
     low, high = _PLAUSIBLE_MM
     if not (math.isfinite(mm_per_pixel) and low <= mm_per_pixel <= high):
         raise CalibrationError(
-            tr(
+            Message(
                 "That gives {mm_per_pixel:g} mm per pixel, outside {low:g} to {high:g}. Check that the figures are in "
                 "millimetres.",
                 mm_per_pixel=mm_per_pixel,

@@ -13,7 +13,7 @@ import numpy as np
 from calibration import archive
 from calibration.cultivar.rules import probabilities
 from calibration.errors import CalibrationError
-from languages import tr
+from calibration.messages import Message
 
 CONFIDENT = 0.95
 LEAST_OF_A_GRADE, MOST_GRADES, MOST_SEEDS = 3, 20, 20_000
@@ -68,7 +68,7 @@ class GradeModel:
         with archive.unpacking(data, name, _KIND, _FORMAT) as parts:
             model = cls(GradeCard(**parts["card"]), Rule(**parts["rule"]))
             if model.rule.weights.shape != (len(model.rule.centre), len(model.card.labels)):
-                raise ValueError(tr("its parts do not fit together"))
+                raise ValueError(Message("its parts do not fit together"))
             return model
 
 
@@ -83,7 +83,7 @@ def learn(
     names, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     if not 2 <= len(names) <= MOST_GRADES or (counts >= LEAST_OF_A_GRADE).sum() < 2:
         raise CalibrationError(
-            tr(
+            Message(
                 "Learning needs 2 to {most_grades} grades, two of them on {least_of_a_grade} seeds or more. Add "
                 "graded seeds.",
                 most_grades=MOST_GRADES,

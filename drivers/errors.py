@@ -1,6 +1,11 @@
 class DriverError(Exception):
     """Base of every error that a driver raises on purpose."""
 
+    @property
+    def message(self) -> str:
+        """The ``Message`` that it was raised with, which keeps its template and values."""
+        return self.args[0] if self.args else ""
+
 
 class CameraLostError(DriverError):
     """A camera has stopped sending pictures. Reading it again tries to reconnect."""

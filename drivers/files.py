@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from drivers.errors import UnreadableFileError
-from languages import tr
+from drivers.messages import Message
 
 
 def read_limited(path: Path, limit: int, remedy: str, error_type: type[Exception] = UnreadableFileError) -> bytes:
@@ -12,10 +12,12 @@ def read_limited(path: Path, limit: int, remedy: str, error_type: type[Exception
             size = path.stat().st_size
             if size > limit:
                 raise error_type(
-                    tr("{path} is larger than {limit} MB. {remedy}", path=path, limit=limit // 1000000, remedy=remedy)
+                    Message(
+                        "{path} is larger than {limit} MB. {remedy}", path=path, limit=limit // 1000000, remedy=remedy
+                    )
                 )
             return file.read(size)
     except OSError as error:
         raise error_type(
-            tr("{path} cannot be opened: {strerror}. Check the path.", path=path, strerror=error.strerror)
+            Message("{path} cannot be opened: {strerror}. Check the path.", path=path, strerror=error.strerror)
         ) from None

@@ -14,7 +14,7 @@ import serial
 from serial.tools import list_ports
 
 from drivers.errors import PortError
-from languages import tr
+from drivers.messages import Message
 
 SLICE_SECONDS = 0.02
 """The longest that one read blocks. It is set once, since changing it on an open port can fail."""
@@ -75,7 +75,7 @@ def open_port(name: str, framing: Framing) -> Port:
             port.open()
     except _FAILURES as error:
         raise PortError(
-            tr(
+            Message(
                 "The port {name} cannot be opened ({error}). Check its name and cable, and that no other program has "
                 "it.",
                 name=name,
@@ -155,5 +155,5 @@ class Link:
             return action()
         except _FAILURES as error:
             raise PortError(
-                tr("The connection on {name} was lost ({error}). Check the cable.", name=self.name, error=error)
+                Message("The connection on {name} was lost ({error}). Check the cable.", name=self.name, error=error)
             ) from None

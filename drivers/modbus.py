@@ -7,14 +7,14 @@ from pymodbus.framer import FramerRTU
 
 from drivers.errors import GarbledError, ReplyError, SilenceError
 from drivers.link import Link
-from languages import phrase, tr
+from drivers.messages import Message
 
 _EXCEPTIONS = {
-    1: phrase("unknown function"),
-    2: phrase("illegal address"),
-    3: phrase("illegal value"),
-    4: phrase("device failure"),
-    6: phrase("busy"),
+    1: Message("unknown function"),
+    2: Message("illegal address"),
+    3: Message("illegal value"),
+    4: Message("device failure"),
+    6: Message("busy"),
 }
 _GAP_SECONDS, _REPLY_SECONDS = 0.005, 1.0
 _WRITE_ONE = 6
@@ -43,7 +43,9 @@ class Master:
             request = struct.pack(f">BHHB{len(values)}H", 16, address, len(values), 2 * len(values), *values)
         if self._exchange(request, 5) != request[:5]:
             raise ReplyError(
-                tr("The device on {name} confirmed another write than was sent. Check the line.", name=self._link.name)
+                Message(
+                    "The device on {name} confirmed another write than was sent. Check the line.", name=self._link.name
+                )
             )
 
     def _exchange(self, request: bytes, length: int) -> bytes:
@@ -59,7 +61,7 @@ class Master:
         head = link.exactly(2, deadline - link.clock())
         if head is None:
             raise SilenceError(
-                tr(
+                Message(
                     "Unit {unit} on {name} does not answer. Check its cable, power and line settings.",
                     unit=self._unit,
                     name=link.name,
@@ -69,15 +71,17 @@ class Master:
         link.discard(_GAP_SECONDS)  # The silence between frames comes now, so that the next request need not wait.
         if len(frame) < 5 or framed(frame[:-2]) != frame or (frame[0], frame[1] & 0x7F) != (self._unit, request[0]):
             raise GarbledError(
-                tr("The reply on {name} was cut off or damaged. Check the cable and line settings.", name=link.name)
+                Message(
+                    "The reply on {name} was cut off or damaged. Check the cable and line settings.", name=link.name
+                )
             )
         if frame[1] & 0x80:
             raise ReplyError(
-                tr(
+                Message(
                     "Unit {unit} on {name} refused the request: {cause}. Check its register map.",
                     unit=self._unit,
                     name=link.name,
-                    cause=tr(_EXCEPTIONS.get(frame[2], str(frame[2]))),
+                    cause=_EXCEPTIONS.get(frame[2], str(frame[2])),
                 )
             )
         return frame[1:-2]

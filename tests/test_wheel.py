@@ -31,7 +31,7 @@ def test_the_wheel_holds_every_file_and_with_no_display_its_demo_writes_reports(
     def files(folder):
         return {path.relative_to(folder) for path in folder.rglob("*.*") if path.suffix != ".pyc"}
 
-    for name in ("station", "drivers", "calibration", "languages"):
+    for name in ("station", "drivers", "calibration"):
         assert files(ROOT / name) <= files(next(installed.parents[1].rglob("site-packages")) / name)
     environment = {
         k: v for k, v in os.environ.items() if not k.startswith(("DISPLAY", "WAYLAND", "QT_", "XDG_", "PYTHONPATH"))

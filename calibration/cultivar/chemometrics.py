@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration.cultivar.rules import squared_distances
 from calibration.errors import CalibrationError
-from languages import tr
+from calibration.messages import Message
 
 CHANNELS = ("grey", "red", "green", "blue", "hue", "saturation", "intensity")
 BINS = 256
@@ -29,7 +29,7 @@ def channel_columns(subset: str) -> np.ndarray:
     names = {name for part in subset.lower().replace(",", "-").split("-") for name in _SHORT_NAMES.get(part, (part,))}
     if unknown := names - set(CHANNELS):
         raise CalibrationError(
-            tr(
+            Message(
                 "{name!r} is not a channel. Join any of {channels}, rgb and hsi with -.",
                 name=min(unknown),
                 channels=", ".join(CHANNELS),
@@ -55,7 +55,7 @@ class Preparation:
         columns = columns[np.ptp(histograms[:, columns], axis=0) > 0]
         if len(columns) < 2:
             raise CalibrationError(
-                tr("In {subset}, every seed has the same histogram. Put the ellipse on the seeds.", subset=subset)
+                Message("In {subset}, every seed has the same histogram. Put the ellipse on the seeds.", subset=subset)
             )
         plain = cls(columns, np.ones(len(columns)), np.array(scaling is Scaling.SNV))
         if scaling is Scaling.AUTOSCALE:

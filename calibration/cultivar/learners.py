@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from calibration.cultivar.rules import KernelRule, LinearRule, class_means, probabilities, squared_distances
-from languages import phrase
+from calibration.messages import Message
 
 _LANDMARKS = 700
 _TURNED_AWAY = 0.025
@@ -58,9 +58,9 @@ def _kernel(narrowness: float, ridge: float, features: np.ndarray, labels: np.nd
 
 
 _CANDIDATES: dict[str, Callable[[np.ndarray, np.ndarray], LinearRule | KernelRule]] = {
-    phrase("shrinkage LDA"): _linear,
-    phrase("kernel ridge"): partial(_kernel, 1.3, 0.1),
-    phrase("smooth kernel ridge"): partial(_kernel, 0.4, 0.02),
+    Message("shrinkage LDA"): _linear,
+    Message("kernel ridge"): partial(_kernel, 1.3, 0.1),
+    Message("smooth kernel ridge"): partial(_kernel, 0.4, 0.02),
 }
 
 

@@ -12,7 +12,7 @@ from calibration.cultivar.learners import Guard
 from calibration.cultivar.rules import KernelRule, LinearRule, PlsRule
 from calibration.cultivar.training import Classifier
 from calibration.lightbox import Lightbox
-from languages import tr
+from calibration.messages import Message
 
 _KIND, _FORMAT = "cultivar model", 1
 _RULES = {rule.__name__: rule for rule in (LinearRule, PlsRule, KernelRule)}
@@ -32,14 +32,14 @@ class Model:
     def mismatch(self, background: tuple[float, float, float], lightbox: Lightbox | None) -> str | None:
         """Why the model cannot be trusted on a photograph."""
         if (lightbox is None) != (self.lightbox is None):
-            return tr("the model was trained ") + (
-                tr("in a calibrated lightbox") if self.lightbox else tr("on uncalibrated photographs")
-            )
+            if self.lightbox:
+                return Message("the model was trained in a calibrated lightbox")
+            return Message("the model was trained on uncalibrated photographs")
         if self.lightbox and lightbox and (difference := self.lightbox.difference(lightbox)):
             return difference
         tone, slack = background_tone(np.array(background)), np.array(_BACKGROUND_SLACK)[[0, 1, 1]]
         if ((tone < self.backgrounds[0] - slack) | (tone > self.backgrounds[1] + slack)).any():
-            return tr("its background or light differs from the references'")
+            return Message("its background or light differs from the references'")
         return None
 
     def to_bytes(self) -> bytes:
@@ -64,7 +64,7 @@ class Model:
             trial, _ = classifier.read(np.zeros((1, len(guard.whitening))), np.ones((1, len(CHANNELS) * BINS)))
             classes = len(card.cultivars)
             if trial.shape != (1, classes) or np.shape(card.assessment.confusion) != (classes, classes + 1):
-                raise ValueError(tr("its parts do not fit together"))
+                raise ValueError(Message("its parts do not fit together"))
             return cls(card, classifier, own["backgrounds"].reshape(2, 3), lightbox)
 
 

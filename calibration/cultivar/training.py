@@ -11,7 +11,7 @@ from calibration.cultivar.card import Assessment
 from calibration.cultivar.chemometrics import COMPARED, Preparation, Scaling, bin_name
 from calibration.cultivar.learners import Guard
 from calibration.cultivar.rules import Rule, probabilities
-from languages import tr
+from calibration.messages import Message
 
 FOLDS, REPEATS = 5, 3
 _INNER_FOLDS = 5
@@ -64,20 +64,20 @@ def fit(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, check: Callable[
     guard = learners.fit_guard(seeds.features, seeds.labels, inner)
     if recipe.method is Method.FEATURES:
         rule, name = learners.choose(seeds.features, seeds.labels, inner)
-        return Classifier(rule, guard, None), tr("shape, colour and texture, by {name}", name=tr(name))
+        return Classifier(rule, guard, None), Message("shape, colour and texture, by {name}", name=name)
     preparation = Preparation.fit(seeds.histograms, recipe.channels, recipe.scaling)
     x, read = (
         preparation.apply(seeds.histograms),
-        tr("{channels} histograms ({scaling})", channels=recipe.channels, scaling=recipe.scaling),
+        Message("{channels} histograms ({scaling})", channels=recipe.channels, scaling=recipe.scaling),
     )
     if recipe.method is Method.PLS_DA:
         pls = plsda.fit(x, seeds.labels, check)
-        return Classifier(pls.rule, guard, preparation), tr(
+        return Classifier(pls.rule, guard, preparation), Message(
             "{read}, by PLS-DA with {factors} factors", read=read, factors=pls.factors
         )
     chosen = spa.fit(x, seeds.labels, check)
     names = ", ".join(bin_name(column) for column in preparation.columns[chosen.variables])
-    return Classifier(chosen.rule, guard, preparation), tr("{read}, by SPA-LDA on {names}", read=read, names=names)
+    return Classifier(chosen.rule, guard, preparation), Message("{read}, by SPA-LDA on {names}", read=read, names=names)
 
 
 def assess(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, progress: Callable[[float], None]) -> Assessment:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.errors import CalibrationError
+from calibration.messages import Message
 from calibration.yam import regressions
 from calibration.yam.geometry import GRID, Yam, cumulative_cm3
 from calibration.yam.model import Method, ShapeCard, ShapeModel
 from calibration.yam.process import Process
 from calibration.yam.smoothing import Smoothed, Smoother, on_nodes
-from languages import tr
 
 LEAST_YAMS, MOST_YAMS, LEAST_READINGS = 10, 5000, 4
 _PLAUSIBLE_DENSITY = (0.5, 2.0)
@@ -30,7 +30,7 @@ def check_yam(yam: Yam) -> None:
     shares = np.array(yam.positions_mm) / yam.length_mm
     if np.isfinite(on_nodes(yam)).sum() < LEAST_READINGS or shares.min() > 0.25 or shares.max() < 0.75:
         raise CalibrationError(
-            tr(
+            Message(
                 "The yam {name!r} needs {least_readings} diameters or more, from its first quarter to its last. "
                 "Measure more, or leave it out.",
                 name=yam.name,
@@ -49,7 +49,7 @@ def candidate_positions(shortest_mm: float, method: Method) -> np.ndarray:
 def fit(yams: Sequence[Yam], options: Options, source: str, software: str, *, simulated: bool = False) -> ShapeModel:
     if not LEAST_YAMS <= len(yams) <= MOST_YAMS:
         raise CalibrationError(
-            tr(
+            Message(
                 "{source} holds {count} yams. A model needs {least_yams} to {most_yams:,}, and about 100 do well.",
                 source=source,
                 count=len(yams),
@@ -126,7 +126,7 @@ def _volumes(yams: Sequence[Yam], measured: np.ndarray) -> tuple[np.ndarray, flo
     for yam, own in zip(yams, weights / measured, strict=True):
         if own < _PLAUSIBLE_DENSITY[0] or own > _PLAUSIBLE_DENSITY[1]:
             raise CalibrationError(
-                tr(
+                Message(
                     "The weight and shape of the yam {name!r} give a density of {density:.3g} g/cm³. Check that they "
                     "are "
                     "in grams and millimetres.",

@@ -9,9 +9,9 @@ import numpy as np
 
 from calibration import archive
 from calibration.errors import CalibrationError
+from calibration.messages import Message
 from calibration.yam.geometry import NODES, Yam, cumulative_cm3
 from calibration.yam.process import Process
-from languages import tr
 
 _KIND, _FORMAT = "yam shape model", 1
 _FAR_SD, _FAR_DISTANCE = 4.5, 30
@@ -99,17 +99,19 @@ class ShapeModel:
         card, length = self.card, yam.length_mm
         if length < (farthest := max(card.key_positions_mm)):
             raise UnfitYamError(
-                tr(
+                Message(
                     "At {length:g} mm it is shorter than the key position at {farthest:g} mm.",
                     length=length,
                     farthest=farthest,
                 )
             )
         if abs(np.log(length) - card.log_length[0]) > _FAR_SD * card.log_length[1]:
-            raise UnfitYamError(tr("Its length of {length:g} mm is far outside the training yams'.", length=length))
+            raise UnfitYamError(
+                Message("Its length of {length:g} mm is far outside the training yams'.", length=length)
+            )
         if volume and abs(np.log(volume / length) / 2 - card.log_girth[0]) > _FAR_SD * card.log_girth[1]:
             raise UnfitYamError(
-                tr(
+                Message(
                     "Its weight of {weight_g:g} g is far outside the training yams' for its length.",
                     weight_g=yam.weight_g,
                 )
@@ -120,10 +122,10 @@ class ShapeModel:
         for other in (length - positions, positions[::-1]):
             turned, its_likelihood = process.surprise(length, volume, other, readings)
             if turned < _USUAL_DISTANCE and its_likelihood - likelihood > _REVERSED_LOG_ODDS:
-                raise UnfitYamError(tr("It looks reversed. Lay the thin end at zero, and measure from there."))
+                raise UnfitYamError(Message("It looks reversed. Lay the thin end at zero, and measure from there."))
         if card.yams * np.log1p(distance / card.yams) > _FAR_DISTANCE:  # Few training yams make for long tails.
             raise UnfitYamError(
-                tr("Its diameters are far outside the training yams' for its size, or it lies reversed.")
+                Message("Its diameters are far outside the training yams' for its size, or it lies reversed.")
             )
 
     def to_bytes(self) -> bytes:
@@ -143,5 +145,5 @@ class ShapeModel:
                 ShapeCard(**parts["card"]), Process(**parts["unweighed"]), Process(**parts["weighed"]), **parts["model"]
             )
             if {model.weighed.covariance.shape, model.unweighed.covariance.shape} != {(NODES, NODES)}:
-                raise ValueError(tr("its parts do not fit together"))
+                raise ValueError(Message("its parts do not fit together"))
             return model

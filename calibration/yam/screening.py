@@ -9,10 +9,10 @@ from enum import StrEnum
 
 import numpy as np
 
+from calibration.messages import Message
 from calibration.yam.fitting import LEAST_READINGS, LEAST_YAMS, MOST_YAMS
 from calibration.yam.geometry import GRID, Yam, cumulative_cm3
 from calibration.yam.slips import same_weight
-from languages import tr
 
 _ZONES = 8
 _READING_SDS, _READING_SHARE = 8, 0.15
@@ -82,7 +82,7 @@ def _wrong_lengths(yams: dict[int, Yam]) -> Iterator[Suspect]:
     for index, yam in yams.items():
         spacing_mm = np.median(np.diff(yam.positions_mm))
         if unmeasured[index] > usual_mm + max(1.5 * spacing_mm, 0.1 * yam.length_mm):
-            reason = tr(
+            reason = Message(
                 "Its length is {length:g} mm, but its diameters end at {last:g} mm.",
                 length=yam.length_mm,
                 last=max(yam.positions_mm),
@@ -97,7 +97,7 @@ def _wrong_sizes(yams: dict[int, Yam]) -> Iterator[Suspect]:
     limits = np.maximum([_SIZE_SDS * _robust_sd(column) for column in departures.T], np.log(_SIZE_TIMES))
     for (index, yam), is_far in zip(yams.items(), (departures > limits).any(axis=1), strict=True):
         if is_far:
-            reason = tr(
+            reason = Message(
                 "At {length:g} mm long and about {thickness:.3g} mm thick, it is unlike the others. Check its units.",
                 length=yam.length_mm,
                 thickness=np.median(yam.diameters_mm),
@@ -113,7 +113,7 @@ def _reversed_yams(yams: dict[int, Yam]) -> Iterator[Suspect]:
     for index, yam in yams.items():
         turned_misfit = np.median(np.abs(_departures(yam, usual[::-1])))
         if misfits[index] > _REVERSED_TIMES * max(turned_misfit, usual_misfit):
-            yield Suspect(yam.name, Part.DIRECTION, None, tr("It looks measured from the thick end."), index)
+            yield Suspect(yam.name, Part.DIRECTION, None, Message("It looks measured from the thick end."), index)
 
 
 def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
@@ -132,7 +132,7 @@ def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
             if found is None:
                 break
             position_mm, reading_mm, expected_mm = found
-            reason = tr(
+            reason = Message(
                 "Its diameter at {position:g} mm is {reading:g} mm, where its neighbours suggest {expected:.0f} mm.",
                 position=position_mm,
                 reading=reading_mm,
@@ -173,7 +173,7 @@ def _wrong_weights(yams: dict[int, Yam]) -> Iterator[Suspect]:
         yam = yams[index]
         is_repeat = index - 1 in yams and same_weight(yam.weight_g, yams[index - 1].weight_g)
         if departure > (_REPEATED_WEIGHT_SDS * sd if is_repeat else max(_DENSITY_SDS * sd, _DENSITY_SHARE)):
-            reason = tr(
+            reason = Message(
                 "Its weight is {weight:g} g, where its shape suggests {expected:.0f} g.",
                 weight=yam.weight_g,
                 expected=(yam.weight_g or 0) * usual_density / densities[index],

@@ -10,9 +10,9 @@ from enum import Enum, auto
 
 import numpy as np
 
+from calibration.messages import Message
 from calibration.yam.geometry import Yam
 from calibration.yam.model import ShapeModel
-from languages import tr
 
 _RULE_SLIP_MM = 100
 _TOO_LONG_LOG_ODDS, _TOO_SHORT_LOG_ODDS, _REPEAT_LOG_ODDS = 3.5, 5.0, 2.5
@@ -47,7 +47,7 @@ def find(model: ShapeModel, yam: Yam, previous: Yam | None) -> Iterator[Slip]:
     if yam.length_mm < max(model.card.key_positions_mm):
         return  # It is refused whatever else it measures.
     if previous and _has_weight_of(yam, previous):
-        text = tr("Its weight of {weight_g:g} g is the last yam's.", weight_g=yam.weight_g)
+        text = Message("Its weight of {weight_g:g} g is the last yam's.", weight_g=yam.weight_g)
         yield Slip(text, frozenset({Measurement.WEIGHT}))
 
     positions, readings = yam.outline_readings()
@@ -56,7 +56,7 @@ def find(model: ShapeModel, yam: Yam, previous: Yam | None) -> Iterator[Slip]:
     if len(yam.positions_mm) == 2:
         as_repeated = _log_likelihood_if_repeated(model, yam.length_mm, volume, positions, readings)
         if as_repeated - as_measured > _REPEAT_LOG_ODDS:
-            text = tr(
+            text = Message(
                 "Its diameters of {first:g} and {second:g} mm look like the same one twice.",
                 first=readings[0],
                 second=readings[1],
@@ -68,11 +68,11 @@ def find(model: ShapeModel, yam: Yam, previous: Yam | None) -> Iterator[Slip]:
         log_odds += 0 if volume else _UNWEIGHED_LOG_ODDS
         is_possible = other_mm >= max(yam.positions_mm)
         if is_possible and _log_likelihood(model, other_mm, volume, positions, readings) - as_measured > log_odds:
-            text = tr("Its length of {length:g} mm does not fit its other measurements.", length=yam.length_mm)
+            text = Message("Its length of {length:g} mm does not fit its other measurements.", length=yam.length_mm)
             yield Slip(text, frozenset({Measurement.LENGTH}))
 
     if volume and abs(_volume_score(model, yam.length_mm, volume, positions, readings)[0]) > _WEIGHT_SDS:
-        text = tr("Its weight of {weight_g:g} g does not fit its length and diameters.", weight_g=yam.weight_g)
+        text = Message("Its weight of {weight_g:g} g does not fit its length and diameters.", weight_g=yam.weight_g)
         yield Slip(text, frozenset(Measurement))
 
 

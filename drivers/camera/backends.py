@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 
 from drivers.errors import CameraLostError
-from languages import tr
+from drivers.messages import Message
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ def connect(name: str) -> cv2.VideoCapture:
     """Looks the name up each time, since a camera that is plugged in again may get another index."""
     found = cameras()
     if name not in found:
-        others = tr(" Connected are: {found}.", found=", ".join(found)) if found else ""
-        raise CameraLostError(tr("The camera {name!r} is not connected. Plug it in.{others}", name=name, others=others))
+        others = Message(" Connected are: {found}.", found=", ".join(found)) if found else ""
+        raise CameraLostError(
+            Message("The camera {name!r} is not connected. Plug it in.{others}", name=name, others=others)
+        )
     return cv2.VideoCapture(found[name], native().api)

@@ -15,7 +15,7 @@ from drivers import orientation
 from drivers.camera import colour
 from drivers.errors import UnreadableFileError
 from drivers.files import read_limited
-from languages import tr
+from drivers.messages import Message
 
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 60_000_000
@@ -51,7 +51,7 @@ def is_photo(path: Path) -> bool:
 
 
 def read_bytes(path: Path) -> bytes:
-    return read_limited(path, MAX_BYTES, tr("Use a smaller picture."))
+    return read_limited(path, MAX_BYTES, Message("Use a smaller picture."))
 
 
 def read(path: Path) -> Photo:
@@ -64,7 +64,7 @@ def decode(data: bytes, name: str) -> Photo:
             return _deep_tiff(data) or _photo(data)
     except Image.DecompressionBombError:
         raise UnreadableFileError(
-            tr(
+            Message(
                 "{name} has more than {max_pixels} megapixels. Use a smaller picture.",
                 name=name,
                 max_pixels=MAX_PIXELS // 1000000,
@@ -72,7 +72,7 @@ def decode(data: bytes, name: str) -> Photo:
         ) from None
     except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
         raise UnreadableFileError(
-            tr(
+            Message(
                 "{name} is not a whole JPEG, PNG, TIFF, BMP, WebP or HEIC photograph. Replace it, or move it away.",
                 name=name,
             )

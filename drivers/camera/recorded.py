@@ -11,7 +11,7 @@ import numpy as np
 from drivers.camera import photos
 from drivers.camera.source import Shot
 from drivers.errors import UnreadableFileError
-from languages import tr
+from drivers.messages import Message
 
 _PAUSE = 0.1
 
@@ -67,7 +67,7 @@ class Video:
         first = self._frame() if 0 < pixels <= photos.MAX_PIXELS else None
         if first is None:
             raise UnreadableFileError(
-                tr("{path} is not a video or photograph that can be read. Choose another.", path=path)
+                Message("{path} is not a video or photograph that can be read. Choose another.", path=path)
             )
         self._last, self._waiting = first, [first]
         self._seconds = 1 / min(max(self._capture.get(cv2.CAP_PROP_FPS), 5), 60)
@@ -91,7 +91,9 @@ class Video:
             return None
         self._last = frames[-1]
         return Shot(
-            frames, tr("{name}, frame {position}", name=self.name, position=self._position - count + 1), taken_on=""
+            frames,
+            Message("{name}, frame {position}", name=self.name, position=self._position - count + 1),
+            taken_on="",
         )
 
     def rewind(self) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from drivers.camera.backends import CONTROLS, Backend
 from drivers.camera.source import Shot
 from drivers.errors import CameraLostError
-from languages import tr
+from drivers.messages import Message
 
 _STALE_FRAMES = 5
 _SETTLING_FRAMES = 20
@@ -138,7 +138,7 @@ class Webcam:
                 return frame
         self.close()
         raise CameraLostError(
-            tr(
+            Message(
                 "The camera {name!r} sends no pictures. Check its cable, and that no other program is using it.",
                 name=self.name,
             )

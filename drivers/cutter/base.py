@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark, Status
 from drivers.errors import DriverError, GuardOpenError, InterlockError, StoppedError
 from drivers.link import Link
-from languages import tr
+from drivers.messages import Message
 
 AT_REST_SECONDS = 0.02
 """Between looks at the pins. A foot switch may be down for only a tenth of a second."""
@@ -91,9 +91,11 @@ class Cutter(ABC):
         """Go to a position, and see the carriage at rest there."""
         with self._step():
             if self.reach is None:
-                raise InterlockError(tr("The cutter has not been homed. Home it first."))
+                raise InterlockError(Message("The cutter has not been homed. Home it first."))
             if not self.reach.holds(position_mm):
-                raise InterlockError(tr("{position_mm:g} mm is outside the cutter's travel.", position_mm=position_mm))
+                raise InterlockError(
+                    Message("{position_mm:g} mm is outside the cutter's travel.", position_mm=position_mm)
+                )
             before = self._look()
             self._require_rest(before)
             self._target_mm = round(position_mm, 3)
@@ -107,7 +109,7 @@ class Cutter(ABC):
             status = self._fresh_look()
             target_mm = self._require_target(status)
             if status.yam_present is False:
-                raise InterlockError(tr("The cutter on {name} sees no yam on its carriage.", name=self.link.name))
+                raise InterlockError(Message("The cutter on {name} sees no yam on its carriage.", name=self.link.name))
             if not is_wanted():
                 return False
             self._check_stop()
@@ -131,25 +133,25 @@ class Cutter(ABC):
 
     def close(self) -> None:
         """Reset the controller, whatever it was doing, and let go of the port."""
-        self.abort(tr("It was disconnected."))
+        self.abort(Message("It was disconnected."))
         self.link.close()
 
     @contextmanager
     def _step(self, *, guard_may_open: bool = False) -> Iterator[None]:
         if self.fault is not None:
             raise InterlockError(
-                tr("The cutter was stopped, and must be connected and homed again. {fault}", fault=self.fault)
+                Message("The cutter was stopped, and must be connected and homed again. {fault}", fault=self.fault)
             )
         self._guard_may_open = guard_may_open
         try:
             yield
         except BaseException as error:
-            self.abort(str(error))
+            self.abort(error.message if isinstance(error, DriverError) else str(error))
             raise
 
     def _check_stop(self) -> None:
         if self.stop.is_set():
-            raise StoppedError(tr("Stop was pressed."))
+            raise StoppedError(Message("Stop was pressed."))
 
     def _look(self) -> Status:
         """Ask for a status, and hold it to the interlocks. One that arrived earlier is never reused."""
@@ -165,7 +167,9 @@ class Cutter(ABC):
             if self.link.clock() - asked_at <= _FRESH_SECONDS:
                 return status
         raise InterlockError(
-            tr("The cutter on {name} answers too slowly to be trusted. The blade was not fired.", name=self.link.name)
+            Message(
+                "The cutter on {name} answers too slowly to be trusted. The blade was not fired.", name=self.link.name
+            )
         )
 
     def _inspect(self, status: Status) -> None:
@@ -176,7 +180,7 @@ class Cutter(ABC):
         self._seen_at = self.link.clock()
         if unwatched_seconds > _UNWATCHED_SECONDS and self.reach is not None and not self._guard_may_open:
             raise InterlockError(
-                tr(
+                Message(
                     "The cutter on {name} went unwatched for {seconds:.0f} s, in which its guard may have been opened.",
                     name=name,
                     seconds=unwatched_seconds,
@@ -185,13 +189,15 @@ class Cutter(ABC):
         if status.guard_open and not self._guard_may_open:
             raise self._guard_opened()
         if status.held and not self._guard_may_open:
-            raise GuardOpenError(tr("The cutter on {name} is held, as it is after its guard was opened.", name=name))
+            raise GuardOpenError(
+                Message("The cutter on {name} is held, as it is after its guard was opened.", name=name)
+            )
         if status.limit_pressed and self.reach is not None:  # Homing may begin on the switch, and presses it.
-            raise InterlockError(tr("A limit switch of the cutter on {name} is pressed.", name=name))
+            raise InterlockError(Message("A limit switch of the cutter on {name} is pressed.", name=name))
         if self._blade_may_be_down:
             self._blade_was_down |= status.blade_clear is False
         elif status.blade_on:
-            raise InterlockError(tr("The blade of the cutter on {name} is on, unasked.", name=name))
+            raise InterlockError(Message("The blade of the cutter on {name} is on, unasked.", name=name))
         elif status.blade_clear is False:
             raise self._blade_not_clear()
 
@@ -211,7 +217,7 @@ class Cutter(ABC):
                 deadline = max(deadline, self.link.clock() + _STALL_SECONDS)
             if self.link.clock() > deadline:
                 raise InterlockError(
-                    tr(
+                    Message(
                         "The cutter on {name} did not finish in time, and is in the state {state}.",
                         name=self.link.name,
                         state=status.state,
@@ -228,7 +234,7 @@ class Cutter(ABC):
             status = self._look()
         if status.blade_clear and not self._blade_was_down:
             raise InterlockError(
-                tr(
+                Message(
                     "The blade of the cutter on {name} was not seen to move. Check its air and its sensor.",
                     name=self.link.name,
                 )
@@ -236,17 +242,19 @@ class Cutter(ABC):
 
     def _require_rest(self, status: Status) -> None:
         if status.blade_on or not status.idle:
-            state = tr("its blade is on") if status.blade_on else status.state
-            raise InterlockError(tr("The cutter on {name} is not at rest: {state}.", name=self.link.name, state=state))
+            state = Message("its blade is on") if status.blade_on else status.state
+            raise InterlockError(
+                Message("The cutter on {name} is not at rest: {state}.", name=self.link.name, state=state)
+            )
 
     def _require_target(self, status: Status) -> float:
         """Returns the target, at which the carriage is at rest."""
         self._require_rest(status)
         if self._target_mm is None:
-            raise InterlockError(tr("The carriage was not moved to a cut. The blade was not fired."))
+            raise InterlockError(Message("The carriage was not moved to a cut. The blade was not fired."))
         if not abs(status.position_mm - self._target_mm) <= self.setup.tolerance_mm:
             raise InterlockError(
-                tr(
+                Message(
                     "The carriage on {name} is at {position:g} mm, not at its target of {target:g} mm.",
                     name=self.link.name,
                     position=status.position_mm,
@@ -256,11 +264,11 @@ class Cutter(ABC):
         return self._target_mm
 
     def _guard_opened(self) -> GuardOpenError:
-        return GuardOpenError(tr("The guard of the cutter on {name} was opened.", name=self.link.name))
+        return GuardOpenError(Message("The guard of the cutter on {name} was opened.", name=self.link.name))
 
     def _blade_not_clear(self) -> InterlockError:
         return InterlockError(
-            tr("The blade of the cutter on {name} is not clear. Check it and its sensor.", name=self.link.name)
+            Message("The blade of the cutter on {name} is not clear. Check it and its sensor.", name=self.link.name)
         )
 
     @abstractmethod

@@ -12,7 +12,7 @@ from drivers.cutter.grbl_replies import GUARD_REPLIES, HOMING_FAILURES, MEANINGS
 from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark, Status
 from drivers.errors import DriverError, HomingError, InterlockError, PortError, ReplyError
 from drivers.link import Framing, Link
-from languages import tr
+from drivers.messages import Message
 
 FRAMING = Framing(115200)
 SIMULATOR_MESSAGE = "[MSG:Seedlab simulator]"
@@ -41,7 +41,7 @@ class Grbl(Cutter):
         self.link.write(_RESET)
         if not self._await_banner(_BOOT_SECONDS):
             raise PortError(
-                tr("No Grbl controller answers on {name}. Check the port, cable and power.", name=self.link.name)
+                Message("No Grbl controller answers on {name}. Check the port, cable and power.", name=self.link.name)
             )
         self.simulated = SIMULATOR_MESSAGE.encode() in self.link.discard(0.3)
 
@@ -70,7 +70,9 @@ class Grbl(Cutter):
         while self.link.clock() < deadline:
             if status := self._take_line(deadline - self.link.clock()):
                 return status
-        raise PortError(tr("The cutter on {name} does not answer. Check its cable and power.", name=self.link.name))
+        raise PortError(
+            Message("The cutter on {name} does not answer. Check its cable and power.", name=self.link.name)
+        )
 
     def _wait(self, seconds: float) -> None:
         was_working = self._is_working()
@@ -88,7 +90,7 @@ class Grbl(Cutter):
         while self._is_working():
             if self.link.clock() > deadline:
                 raise HomingError(
-                    tr(
+                    Message(
                         "Homing took over {seconds:g} s. Raise its speed, $25, or homing_seconds. If the carriage did "
                         "not move, the firmware homes Z first: build it to home X alone.",
                         seconds=self.setup.homing_seconds,
@@ -137,7 +139,7 @@ class Grbl(Cutter):
             if self.link.line_is_coming(b"\n", _LINE_SECONDS):
                 self._listen(AT_REST_SECONDS)
             else:
-                raise self._unexpected(tr("part of a line"))
+                raise self._unexpected(Message("part of a line"))
 
     def _listen(self, seconds: float) -> None:
         if status := self._take_line(seconds):
@@ -182,7 +184,7 @@ class Grbl(Cutter):
             known.add(_YAM_PRESENT)
         if unknown := pins - known:
             raise InterlockError(
-                tr(
+                Message(
                     "The cutter on {name} shows the input {pins}, which Seedlab was not told of. If it is a limit pin "
                     "with nothing on it, tie it to its released level, or check $5.",
                     name=self.link.name,
@@ -198,20 +200,20 @@ class Grbl(Cutter):
             return machine_mm
         work_mm = report.x("WPos")
         if work_mm is None or self._work_offset_mm is None:
-            raise self._unexpected(tr("a status with no machine position"))
+            raise self._unexpected(Message("a status with no machine position"))
         return round(work_mm + self._work_offset_mm, 3)
 
     def _unexpected(self, text: str) -> DriverError:
         if text in GUARD_REPLIES:
             return self._guard_opened()
         if text in HOMING_FAILURES:
-            return HomingError(tr(HOMING_FAILURES[text]))
-        meaning = tr("it was reset") if text.startswith("Grbl") else tr(MEANINGS.get(text, ""))
+            return HomingError(HOMING_FAILURES[text])
+        meaning = Message("it was reset") if text.startswith("Grbl") else MEANINGS.get(text)
         return ReplyError(
-            tr(
+            Message(
                 "The cutter on {name} sent {text!r}{which}.",
                 name=self.link.name,
                 text=text[:60],
-                which=f" ({meaning})" if meaning else "",
+                which=Message(" ({meaning})", meaning=meaning) if meaning else "",
             )
         )

@@ -3,23 +3,23 @@
 import re
 from dataclasses import dataclass
 
-from languages import phrase
+from drivers.messages import Message
 
 MEANINGS = {
-    "error:5": phrase("homing is disabled; set $22=1"),
-    "error:9": phrase("the controller is locked"),
-    "ALARM:1": phrase("a limit switch was pressed"),
-    "ALARM:2": phrase("soft limit"),
-    "ALARM:3": phrase("reset while moving"),
-    "ALARM:6": phrase("reset while homing"),
-    "ALARM:10": phrase("emergency stop"),
+    "error:5": Message("homing is disabled; set $22=1"),
+    "error:9": Message("the controller is locked"),
+    "ALARM:1": Message("a limit switch was pressed"),
+    "ALARM:2": Message("soft limit"),
+    "ALARM:3": Message("reset while moving"),
+    "ALARM:6": Message("reset while homing"),
+    "ALARM:10": Message("emergency stop"),
 }
 HOMING_FAILURES = {
-    "ALARM:8": phrase(
+    "ALARM:8": Message(
         "The home switch stayed pressed after the pull-off (ALARM:8). If the carriage is off the switch, check the "
         "wiring and whether $5 inverts it. Otherwise raise the pull-off, $27."
     ),
-    "ALARM:9": phrase(
+    "ALARM:9": Message(
         "Homing found no switch (ALARM:9). If the carriage did not move, the firmware homes Z first, as a stock build "
         "of Grbl does: build it with HOMING_CYCLE_0 set to (1<<X_AXIS) and no HOMING_CYCLE_1. If it moved away from "
         "the switch, change the homing direction, $23. If it stopped short, raise the travel, $130."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark
-from languages import tr
+from drivers.messages import Message
 
 LISTINGS = ("$I", "$N", "$$")
 
@@ -40,32 +40,34 @@ def reach(settings: ControllerSettings, home_mm: float) -> Reach:
 
 def review(settings: ControllerSettings, setup: CutterSetup) -> list[Remark]:
     if unread := [name for name in _NEEDED if not _NUMBER.fullmatch(settings.get(name, ""))]:
-        return [Remark(tr("The controller does not list {names}. Use Grbl 1.1 or grblHAL.", names=", ".join(unread)))]
+        return [
+            Remark(Message("The controller does not list {names}. Use Grbl 1.1 or grblHAL.", names=", ".join(unread)))
+        ]
     wrong = [Remark(text) for text in _wrong(settings, setup)]
     return wrong + [Remark(text, blocks=False) for text in _advice(settings, setup)]
 
 
 def _wrong(settings: ControllerSettings, setup: CutterSetup) -> Iterator[str]:
     if _is_on(settings, "$13"):
-        yield tr("The controller reports in inches. Set $13=0.")
+        yield Message("The controller reports in inches. Set $13=0.")
     if not _is_on(settings, "$22"):
-        yield tr("Homing is switched off, so the controller cannot know where the carriage is. Set $22=1.")
+        yield Message("Homing is switched off, so the controller cannot know where the carriage is. Set $22=1.")
     if any(settings.get(name, str(axes)) != str(axes) for name, axes in _ONE_AXIS_HOMING.items()):
-        yield tr("Homing is not of the X axis alone. Set $44=1, $45=0 and $46=0.")
+        yield Message("Homing is not of the X axis alone. Set $44=1, $45=0 and $46=0.")
     if float(settings["$27"]) <= 0:
-        yield tr("Homing leaves the carriage on its switch. Set a pull-off, such as $27=2.")
+        yield Message("Homing leaves the carriage on its switch. Set a pull-off, such as $27=2.")
     if float(settings["$100"]) * setup.tolerance_mm <= 0.5:
-        yield tr(
+        yield Message(
             "At {steps:g} steps a millimetre the carriage cannot stop within {tolerance_mm:g} mm. Check $100, or raise "
             "tolerance_mm.",
             steps=float(settings["$100"]),
             tolerance_mm=setup.tolerance_mm,
         )
     if _is_on(settings, "$21") and _has_sensors(setup):
-        yield tr("Hard limits would trip on the sensors that are wired to the Y and Z limit pins. Set $21=0.")
+        yield Message("Hard limits would trip on the sensors that are wired to the Y and Z limit pins. Set $21=0.")
     for name, line in settings.items():
         if name.startswith("$N") and not _HARMLESS_STARTUP.fullmatch(line.replace(" ", "").upper()):
-            yield tr(
+            yield Message(
                 "The startup line {line!r} could move the carriage or the blade after any reset. Clear it with {name}=",
                 line=line,
                 name=name,
@@ -74,19 +76,19 @@ def _wrong(settings: ControllerSettings, setup: CutterSetup) -> Iterator[str]:
 
 def _advice(settings: ControllerSettings, setup: CutterSetup) -> Iterator[str]:
     if not _is_on(settings, "$20"):
-        yield tr("Soft limits are off, so only Seedlab keeps the carriage inside its travel. Set $20=1.")
+        yield Message("Soft limits are off, so only Seedlab keeps the carriage inside its travel. Set $20=1.")
     if not _is_on(settings, "$21") and not _has_sensors(setup):
-        yield tr("Hard limits are off, so a limit switch stops the carriage only when Seedlab sees it. Set $21=1.")
+        yield Message("Hard limits are off, so a limit switch stops the carriage only when Seedlab sees it. Set $21=1.")
     if float(settings["$1"]) != _NEVER_RELEASE_MOTOR:
-        yield tr("The motor lets go at rest, so loading a yam could push the carriage unnoticed. Set $1=255.")
+        yield Message("The motor lets go at rest, so loading a yam could push the carriage unnoticed. Set $1=255.")
     if float(settings["$110"]) < setup.feed_mm_min:
-        yield tr(
+        yield Message(
             "The controller allows {allowed:g} mm/min, less than the feed of {feed:g}. Raise $110, or lower the feed.",
             allowed=float(settings["$110"]),
             feed=setup.feed_mm_min,
         )
     if 60 * float(settings["$130"]) > setup.homing_seconds * float(settings["$25"]):
-        yield tr(
+        yield Message(
             "Homing from the far end would take over {seconds:g} s, and be stopped. Raise $25, or homing_seconds.",
             seconds=setup.homing_seconds,
         )

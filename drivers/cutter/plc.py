@@ -10,8 +10,8 @@ from drivers.cutter.base import AT_REST_SECONDS, Cutter
 from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark, Status
 from drivers.errors import DriverError, GarbledError, ReplyError, SilenceError
 from drivers.link import Framing, Link
+from drivers.messages import Message
 from drivers.modbus import Master
-from languages import phrase, tr
 
 FRAMING = Framing(19200, "8E1")
 MAP_VERSION = 1
@@ -70,11 +70,11 @@ class Flag(IntFlag):
     SIMULATED = 0x8000
 
 
-_FAULT_WORDS: dict[int, str] = {
-    Fault.STOPPED: phrase("stopped"),
-    Fault.REFUSED: phrase("a command was refused"),
-    Fault.LIMIT: phrase("a limit or drive fault"),
-    Fault.WATCHDOG: phrase("the station went silent"),
+_FAULT_WORDS: dict[int, Message] = {
+    Fault.STOPPED: Message("stopped"),
+    Fault.REFUSED: Message("a command was refused"),
+    Fault.LIMIT: Message("a limit or drive fault"),
+    Fault.WATCHDOG: Message("the station went silent"),
 }
 _STATE_WORDS: dict[int, str] = {State.IDLE: "idle", State.BUSY: "busy"}
 
@@ -111,7 +111,7 @@ class Plc(Cutter):
         registers = self._read_status()
         if registers.map_version != MAP_VERSION:
             raise ReplyError(
-                tr(
+                Message(
                     "The device on {name} does not have the cutter's register map. Check the port and unit.",
                     name=self.link.name,
                 )
@@ -130,10 +130,10 @@ class Plc(Cutter):
     def _review(self, settings: ControllerSettings) -> list[Remark]:
         remarks = []
         if not self._after_stop(lambda: self._read(STOP, struct.Struct(">H")) == (0,)):  # Or the next may be missed.
-            wrong = tr("The PLC does not clear register 10. It must set it back to 0 itself, once it has stopped.")
+            wrong = Message("The PLC does not clear register 10. It must set it back to 0 itself, once it has stopped.")
             remarks.append(Remark(wrong))
         if not settings:
-            advice = tr(
+            advice = Message(
                 "The PLC does not give its travel and a checksum in registers 110 to 115, so a change to its program "
                 "cannot be seen. Commission it again after any."
             )
@@ -143,7 +143,9 @@ class Plc(Cutter):
     def _try_stop(self) -> list[Remark]:
         self.reach = None
         if not self._after_stop(lambda: not self._read_status().shows(Flag.HOMED)):
-            return [Remark(tr("The PLC stays homed when register 10 is set. It must stop at once, and clear homed."))]
+            return [
+                Remark(Message("The PLC stays homed when register 10 is set. It must stop at once, and clear homed."))
+            ]
         return []
 
     def _after_stop(self, is_so: Callable[[], bool]) -> bool:
@@ -249,9 +251,9 @@ class Plc(Cutter):
 
     def _lost(self, registers: Registers) -> DriverError:
         if registers.state != State.FAULT:
-            cause = tr("it restarted, or lost the job")
+            cause = Message("it restarted, or lost the job")
         elif registers.fault == Fault.GUARD:
             return self._guard_opened()
         else:
-            cause = tr(_FAULT_WORDS.get(registers.fault, phrase("fault {number}")), number=registers.fault)
-        return ReplyError(tr("The PLC on {name} reports: {cause}.", name=self.link.name, cause=cause))
+            cause = _FAULT_WORDS.get(registers.fault, Message("fault {number}", number=registers.fault))
+        return ReplyError(Message("The PLC on {name} reports: {cause}.", name=self.link.name, cause=cause))

@@ -8,17 +8,17 @@ from decimal import Decimal
 
 from drivers.errors import UnsteadyError
 from drivers.gauges.frames import reported, torn
-from languages import phrase, tr
+from drivers.messages import Message
 
 _GRAMS = {"g": Decimal(1), "kg": Decimal(1000), "mg": Decimal("0.001")}
-_OVERLOAD, _UNDERLOAD = phrase("overload"), phrase("underload")
+_OVERLOAD, _UNDERLOAD = Message("overload"), Message("underload")
 _SICS_ERRORS = {
-    "S I": phrase("busy or never stable"),
+    "S I": Message("busy or never stable"),
     "S +": _OVERLOAD,
     "S -": _UNDERLOAD,
-    "ES": phrase("syntax error"),
-    "ET": phrase("transmission error"),
-    "EL": phrase("logic error"),
+    "ES": Message("syntax error"),
+    "ET": Message("transmission error"),
+    "EL": Message("logic error"),
 }
 _SBI_STATES = {"H": _OVERLOAD, "High": _OVERLOAD, "L": _UNDERLOAD, "Low": _UNDERLOAD}
 _SBI_LENGTH, _SBI_ID_LENGTH = 16, 6
@@ -67,7 +67,7 @@ def a_and_d(line: str) -> list[Decimal]:
     if line.startswith("OL"):
         raise reported(_UNDERLOAD if line[3:4] == "-" else _OVERLOAD)
     if error := re.fullmatch(r"EC[,;] ?(E\d+)\r\n", line):
-        raise reported(tr("code {error}", error=error[1]))
+        raise reported(Message("code {error}", error=error[1]))
     if line.strip() in ("", "\x06"):  # It acknowledges a command.
         return []
     match = _AND_VALUE.fullmatch(line)
@@ -81,7 +81,7 @@ def ohaus(line: str) -> list[Decimal]:
     if not line.strip():
         return []
     if line.strip() == "ES":
-        raise reported(phrase("busy or never stable"))
+        raise reported(Message("busy or never stable"))
     match = _OHAUS_VALUE.fullmatch(line)
     if match is None:
         raise torn(line)
@@ -97,13 +97,13 @@ def _in_grams(number: str, unit: str, *, steady: bool) -> list[Decimal]:
     if not steady:
         raise _unsteady()
     if unit not in _GRAMS:
-        raise reported(tr("it weighs in {unit}, not grams", unit=unit))
+        raise reported(Message("it weighs in {unit}, not grams", unit=unit))
     return [Decimal(number.replace(",", ".")) * _GRAMS[unit]]
 
 
 def _not_a_weight(kind: str) -> str:
-    return tr("it prints {kind!r}, not a plain weight", kind=kind[:20])
+    return Message("it prints {kind!r}, not a plain weight", kind=kind[:20])
 
 
 def _unsteady() -> UnsteadyError:
-    return UnsteadyError(str(reported(phrase("the weight is not stable"))))
+    return UnsteadyError(reported(Message("the weight is not stable")).message)

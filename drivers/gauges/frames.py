@@ -7,24 +7,24 @@ import re
 from decimal import Decimal
 
 from drivers.errors import ReplyError
-from languages import phrase, tr
+from drivers.messages import Message
 
-_DIGIMATIC_ERRORS = {"1": phrase("no data from the gauge"), "2": phrase("the gauge's data is in the wrong format")}
+_DIGIMATIC_ERRORS = {"1": Message("no data from the gauge"), "2": Message("the gauge's data is in the wrong format")}
 _OPTO_ERRORS = {
-    "0": phrase("sensor fault"),
-    "1": phrase("bad command"),
-    "2": phrase("parity fault"),
-    "3": phrase("out of range"),
+    "0": Message("sensor fault"),
+    "1": Message("bad command"),
+    "2": Message("parity fault"),
+    "3": Message("out of range"),
 }
-_KEYENCE_ERRORS = {"29": phrase("serial line fault"), "65": phrase("no such amplifier")}
+_KEYENCE_ERRORS = {"29": Message("serial line fault"), "65": Message("no such amplifier")}
 
 
 def reported(meaning: str) -> ReplyError:
-    return ReplyError(tr("The gauge reports an error: {meaning}. Check it, and measure again.", meaning=tr(meaning)))
+    return ReplyError(Message("The gauge reports an error: {meaning}. Check it, and measure again.", meaning=meaning))
 
 
 def torn(line: str) -> ReplyError:
-    return ReplyError(tr("{line!r} is not a whole reading. Measure again.", line=line[:40]))
+    return ReplyError(Message("{line!r} is not a whole reading. Measure again.", line=line[:40]))
 
 
 def typed(line: str) -> list[Decimal]:
@@ -63,15 +63,17 @@ def opto_rs(line: str) -> list[Decimal]:
 def keyence(line: str) -> list[Decimal]:
     """A value for each amplifier on a DL-RS1A."""
     if error := re.fullmatch(r"ER,\w\w,(\d\d)\r\n", line):
-        raise reported(_KEYENCE_ERRORS.get(error[1], tr("code {error}", error=error[1])))
+        raise reported(_KEYENCE_ERRORS.get(error[1], Message("code {error}", error=error[1])))
     match = re.fullmatch(r"(?:M0|MS(?=,\d\d,)|SR,\d\d,037)((?:(?:,\d\d)?,[+-][\dE.]{6})+)\r\n", line)
     fields = re.findall(r"[+-][\dE.]{6}", match[1]) if match else []
     if not fields or any(field.count(".") != 1 for field in fields):
         raise torn(line)
     for field in fields:
         marker = field.replace(".", "")
-        if meaning := {"+99999": tr("over range"), "-99999": tr("under range"), "-99998": tr("no value")}.get(
-            marker
-        ) or ("E" in marker and tr("amplifier fault")):
+        if meaning := {
+            "+99999": Message("over range"),
+            "-99999": Message("under range"),
+            "-99998": Message("no value"),
+        }.get(marker) or ("E" in marker and Message("amplifier fault")):
             raise reported(meaning)
     return list(map(Decimal, fields))

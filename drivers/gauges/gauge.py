@@ -8,8 +8,8 @@ from drivers.errors import ReplyError, SilenceError, UnsteadyError
 from drivers.gauges.bus import Bus
 from drivers.gauges.dialects import DIALECTS, Dialect
 from drivers.link import Framing, Link
+from drivers.messages import Message
 from drivers.modbus import Master
-from languages import tr
 
 TYPED, MODBUS = "typed", "modbus"
 MODBUS_FRAMING = Framing(19200, "8E1")
@@ -53,7 +53,7 @@ class Setup:
     def accept(self, values: list[Decimal]) -> float:
         if len(values) < self.heads:
             raise ReplyError(
-                tr(
+                Message(
                     "The gauge gave {count} value, and {heads} heads are set. Check its amplifiers.",
                     count=len(values),
                     heads=self.heads,
@@ -61,11 +61,11 @@ class Setup:
             )
         # No caliper sends its unit, but only inches come with four decimals.
         if self.unit == "mm" and self.protocol not in (MODBUS, "keyence") and int(values[0].as_tuple().exponent) < -3:
-            raise ReplyError(tr("{values} looks like inches. Switch the gauge to millimetres.", values=values[0]))
+            raise ReplyError(Message("{values} looks like inches. Switch the gauge to millimetres.", values=values[0]))
         value = round(self.offset + self.head_sign * float(sum(values[: self.heads])), 4)
         if not self.least <= value <= self.most:
             raise ReplyError(
-                tr(
+                Message(
                     "{value:g} {unit} is outside the gauge's range of {least:g} to {most:g}. Check its zero and unit.",
                     value=value,
                     unit=self.unit,
@@ -96,7 +96,7 @@ class Gauge:
             second = self.read()
         if not _agree(first, second):
             raise ReplyError(
-                tr(
+                Message(
                     "The reading is not steady: {first:g}, then {second:g}. Hold still, and measure again.",
                     first=first,
                     second=second,
@@ -182,7 +182,9 @@ class Gauge:
         if stray:
             raise self._wrong_channel(stray)
         raise SilenceError(
-            tr("The gauge on {name} gave no whole answer. Check its cable, power and line settings.", name=link.name)
+            Message(
+                "The gauge on {name} gave no whole answer. Check its cable, power and line settings.", name=link.name
+            )
         )
 
     def _following_lines(self, link: Link, seconds: float) -> list[str]:
@@ -199,7 +201,7 @@ class Gauge:
         values = [self.setup.accept(each) for each in parsed if each]
         if values and not _agree(min(values), max(values)):
             raise ReplyError(
-                tr(
+                Message(
                     "The gauge sent both {least:g} and {most:g}. Measure again. Set a balance to print only the net "
                     "weight.",
                     least=min(values),
@@ -213,7 +215,7 @@ class Gauge:
 
     def _wrong_channel(self, line: str) -> ReplyError:
         return ReplyError(
-            tr(
+            Message(
                 "That reading came from channel {other}, and this gauge is set to channel {own}. Use its own caliper, "
                 "or correct the channel.",
                 other=self._dialect.channel_of(line),
@@ -228,7 +230,7 @@ class Gauge:
         for first in range(0, len(words), size):
             own = words[first : first + size][:: -1 if layout.low_word_first else 1]
             if code != "f" and own[0] in (0x7FFF, 0xFFFF if code.isupper() else 0x8000):
-                raise ReplyError(tr("The gauge sends its marker for no value. Check that the yam is in its beam."))
+                raise ReplyError(Message("The gauge sends its marker for no value. Check that the yam is in its beam."))
             values.append(Decimal(struct.unpack(f">{code}", struct.pack(f">{size}H", *own))[0] * layout.scale))
         return values
 

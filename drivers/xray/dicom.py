@@ -18,9 +18,9 @@ from pydicom.uid import (
     RLELossless,
 )
 
+from drivers.messages import Message
 from drivers.xray import dicom_header as header
 from drivers.xray.radiograph import SIMULATED_MARK, Radiograph, Reading, UnsupportedError, check_size
-from languages import fill_in, tr
 
 _DECODE_SECONDS = 120
 _END_OF_JPEG = b"\xff\xd9"
@@ -53,7 +53,7 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
             higher_is_brighter=not is_inverted,
             scale=header.scale(dataset, frames),
             detector_pitch_mm=detector.column_mm if detector else None,
-            exposure=fill_in("{kvp:g} kV", kvp=kilovolts) if kilovolts else "",
+            exposure=Message("{kvp:g} kV", kvp=kilovolts) if kilovolts else "",
             simulated=SIMULATED_MARK in str(dataset.get("ImageComments", "")),
         )
 
@@ -72,7 +72,7 @@ def _check_supported(dataset: pydicom.FileDataset) -> None:
         kind = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
         if kind and kind.keyword and "Image" not in kind.name:
             raise UnsupportedError(kind.name)
-        raise ValueError(tr("it has no pixel data"))
+        raise ValueError(Message("it has no pixel data"))
     syntax = dataset.file_meta.TransferSyntaxUID
     try:
         is_decodable = get_decoder(syntax).is_available
@@ -133,13 +133,13 @@ def _decompress(data: bytes, dataset: pydicom.FileDataset, frames: int) -> np.nd
     if dataset.file_meta.TransferSyntaxUID != RLELossless:
         for frame in generate_frames(dataset.PixelData, number_of_frames=frames):
             if _END_OF_JPEG not in frame[-16:]:
-                raise ValueError(tr("a compressed frame has no end marker"))
+                raise ValueError(Message("a compressed frame has no end marker"))
     child = subprocess.run(
         [sys.executable, "-P", "-m", __name__], input=data, capture_output=True, timeout=_DECODE_SECONDS
     )
     # The JPEG library inside GDCM tells of missing data only on standard error.
     if child.returncode or b"Corrupt JPEG" in child.stderr:
-        raise ValueError(tr("its compressed pixels cannot be decoded"))
+        raise ValueError(Message("its compressed pixels cannot be decoded"))
     pixels: np.ndarray = np.load(io.BytesIO(child.stdout), allow_pickle=False)
     return pixels
 

@@ -3,8 +3,8 @@
 import numpy as np
 from pydicom import Dataset
 
+from drivers.messages import Message
 from drivers.xray.radiograph import Scale
-from languages import tr
 
 _FUNCTIONAL_GROUPS = ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence")
 
@@ -50,9 +50,11 @@ def _scale(dataset: Dataset, frame: int) -> Scale | None:
         return spacing
     magnification = _magnification(dataset, frame)
     if magnification is None:
-        source = tr("{spacing}, not corrected for magnification", spacing=detector.source)
+        source = Message("{spacing}, not corrected for magnification", spacing=detector.source)
         return Scale(detector.row_mm, detector.column_mm, source)
-    source = tr("{spacing} at {magnification:g}× magnification", spacing=detector.source, magnification=magnification)
+    source = Message(
+        "{spacing} at {magnification:g}× magnification", spacing=detector.source, magnification=magnification
+    )
     return Scale(detector.row_mm / magnification, detector.column_mm / magnification, source)
 
 

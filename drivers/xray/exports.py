@@ -10,6 +10,7 @@ from PIL import Image
 
 from drivers.errors import UnreadableExportError
 from drivers.files import read_limited
+from drivers.messages import Message
 from drivers.xray.radiograph import (
     MAX_FILE_BYTES,
     MAX_FRAMES,
@@ -19,7 +20,6 @@ from drivers.xray.radiograph import (
     Reading,
     UnsupportedError,
 )
-from languages import tr
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # With no preamble, a DICOM file opens on a tag of group 0002 or 0008.
@@ -27,7 +27,7 @@ _BARE_DICOM_SIGNATURES = (b"\x02\0", b"\x08\0", b"\0\x08")
 
 
 def read_bytes(path: Path) -> bytes:
-    return read_limited(path, MAX_FILE_BYTES, tr("Export one radiograph per file."), UnreadableExportError)
+    return read_limited(path, MAX_FILE_BYTES, Message("Export one radiograph per file."), UnreadableExportError)
 
 
 def read(path: Path) -> Radiograph:
@@ -39,10 +39,10 @@ def decode(data: bytes, name: str, reading: Reading = Reading.AS_SHOWN) -> Radio
     try:
         radiograph = decoder(data, reading)
         if not np.isfinite(radiograph.values).any(axis=(1, 2)).all():
-            raise ValueError(tr("a frame holds no values"))
+            raise ValueError(Message("a frame holds no values"))
     except OverLimitError as error:
         raise UnreadableExportError(
-            tr(
+            Message(
                 "{name} holds {error}. The limit is {max_pixels} megapixels and {max_frames} frames in one file. "
                 "Export a smaller image.",
                 name=name,
@@ -52,11 +52,11 @@ def decode(data: bytes, name: str, reading: Reading = Reading.AS_SHOWN) -> Radio
             )
         ) from None
     except UnsupportedError as error:
-        raise _unsupported(name, f"{kind}, {error}") from None
+        raise _unsupported(name, Message("{kind}, {cause}", kind=kind, cause=error)) from None
     except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
-        cause = str(error).partition("\n")[0][:160].rstrip(". ") or type(error).__name__
+        cause = _cause(error)
         raise UnreadableExportError(
-            tr(
+            Message(
                 "{name} is not a whole {kind} image: it is cut short or damaged ({cause}). Export it again.",
                 name=name,
                 kind=kind,
@@ -89,15 +89,22 @@ def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes, Reading]
         kind = other.format
     if kind:
         raise _unsupported(name, kind)
-    what = tr("is not a DICOM, TIFF, JPEG or PNG image") if data else tr("is empty")
+    what = Message("is not a DICOM, TIFF, JPEG or PNG image") if data else Message("is empty")
     raise UnreadableExportError(
-        tr("{name} {what}. Choose a file that the X-ray software exported.", name=name, what=what)
+        Message("{name} {what}. Choose a file that the X-ray software exported.", name=name, what=what)
     )
+
+
+def _cause(error: Exception) -> str:
+    """One of the readers' own messages, or else the start of what a decoder said."""
+    if error.args and isinstance(error.args[0], Message):
+        return error.args[0]
+    return str(error).partition("\n")[0][:160].rstrip(". ") or type(error).__name__
 
 
 def _unsupported(name: str, kind: str) -> UnreadableExportError:
     return UnreadableExportError(
-        tr(
+        Message(
             "{name} is of an unsupported kind ({kind}). Export it as uncompressed grey DICOM, TIFF or PNG.",
             name=name,
             kind=kind,

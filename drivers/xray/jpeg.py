@@ -8,8 +8,8 @@ import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
 
 from drivers import orientation
+from drivers.messages import Message
 from drivers.xray.radiograph import Radiograph, Reading, Scale, UnsupportedError, check_size
-from languages import tr
 
 _MAGNIFICATION = re.compile(r"^\s*(\d+[.,]\d+)X\s*$", re.MULTILINE)
 _EXPOSURE = re.compile(r"[\d.,]+ kV, [\d.,]+ mA, [\d.,]+ mAs, [\d.,]+s")
@@ -20,7 +20,7 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
         header = JpegImageFile(io.BytesIO(data))
     except SyntaxError as error:
         if depth := re.search(r"cannot handle (\d+)-bit", str(error)):
-            raise UnsupportedError(tr("{bits} bits a sample", bits=depth[1])) from None
+            raise UnsupportedError(Message("{bits} bits a sample", bits=depth[1])) from None
         raise
     check_size(1, header.height, header.width)
     is_grey = header.mode == "L"
@@ -36,7 +36,7 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
     scale = pitch_mm = None
     if magnification and dpi_x and dpi_y:
         pitch_mm = 25.4 / dpi_x
-        source = tr(
+        source = Message(
             "{dpi_x:g} dpi detector at {magnification:g}× magnification", dpi_x=dpi_x, magnification=magnification
         )
         scale = Scale.of(25.4 / dpi_y / magnification, pitch_mm / magnification, source)

@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from drivers import orientation
-from languages import tr
+from drivers.messages import Message
 
 MAX_FILE_BYTES = 500_000_000
 MAX_PIXELS = 100_000_000
@@ -37,7 +37,7 @@ def check_size(frames: int, rows: int, columns: int) -> None:
     """For a decoder to call on the header, before it touches the pixels."""
     if frames > MAX_FRAMES or frames * rows * columns > MAX_PIXELS:
         raise OverLimitError(
-            tr("{frames} frame(s) of {columns} x {rows} pixels", frames=frames, columns=columns, rows=rows)
+            Message("{frames} frame(s) of {columns} x {rows} pixels", frames=frames, columns=columns, rows=rows)
         )
 
 

@@ -10,6 +10,7 @@ import tifffile
 from tifffile import PHOTOMETRIC, RESUNIT
 
 from drivers import orientation
+from drivers.messages import Message
 from drivers.xray.radiograph import (
     MAX_FRAMES,
     SIMULATED_MARK,
@@ -20,7 +21,6 @@ from drivers.xray.radiograph import (
     UnsupportedError,
     check_size,
 )
-from languages import tr
 
 # tifffile logs what it finds damaged. The checks here turn that into one error.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -63,18 +63,18 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
 def _whole_pages(file: tifffile.TiffFile, data: bytes) -> list[tifffile.TiffPage]:
     """tifffile itself passes over pages and strips that lie beyond the file's end."""
     if len(file.pages) > 2 * MAX_FRAMES:
-        raise OverLimitError(tr("{count} pages", count=len(file.pages)))
+        raise OverLimitError(Message("{count} pages", count=len(file.pages)))
     pages = [page.aspage() for page in file.pages]
     if not pages:
-        raise ValueError(tr("it has no page"))
+        raise ValueError(Message("it has no page"))
     if struct.unpack_from(file.tiff.offsetformat, data, file.pages.next_page_offset or 0)[0]:
-        raise ValueError(tr("a page is missing"))
+        raise ValueError(Message("a page is missing"))
     for page in pages:
         strips = list(zip(page.dataoffsets, page.databytecounts, strict=True))
         if not strips or any(count == 0 or offset + count > len(data) for offset, count in strips):
-            raise ValueError(tr("part of the pixels is missing"))
+            raise ValueError(Message("part of the pixels is missing"))
         if len(page.tags) < struct.unpack_from(file.tiff.tagnoformat, data, page.offset)[0]:
-            raise ValueError(tr("part of the header is missing"))
+            raise ValueError(Message("part of the header is missing"))
     return pages
 
 
@@ -86,7 +86,7 @@ def _frames(pages: list[tifffile.TiffPage], reading: Reading) -> list[tifffile.T
     largest = max(pages, key=lambda page: page.imagewidth * page.imagelength)
     frames = [page for page in pages if not _is_thumbnail(page, largest)]
     if len({page.shape for page in frames}) > 1:
-        raise UnsupportedError(tr("pages of different sizes"))
+        raise UnsupportedError(Message("pages of different sizes"))
     return frames
 
 
@@ -97,12 +97,14 @@ def _is_thumbnail(page: tifffile.TiffPage, largest: tifffile.TiffPage) -> bool:
 
 def _check_supported(page: tifffile.TiffPage) -> None:
     if page.compression not in tifffile.TIFF.DECOMPRESSORS:
-        raise UnsupportedError(tr("the compression {name}", name=getattr(page.compression, "name", page.compression)))
+        raise UnsupportedError(
+            Message("the compression {name}", name=getattr(page.compression, "name", page.compression))
+        )
     is_made_rgb = page.photometric == PHOTOMETRIC.YCBCR and page.compression == tifffile.COMPRESSION.JPEG
     if page.photometric not in _GREY_OR_RGB and not is_made_rgb:
-        raise UnsupportedError(tr("the colours {name}", name=getattr(page.photometric, "name", page.photometric)))
+        raise UnsupportedError(Message("the colours {name}", name=getattr(page.photometric, "name", page.photometric)))
     if page.imagedepth > 1:
-        raise UnsupportedError(tr("a volume"))
+        raise UnsupportedError(Message("a volume"))
 
 
 def _pixels(page: tifffile.TiffPage) -> np.ndarray:
@@ -123,12 +125,12 @@ def _scale(page: tifffile.TiffPage, imagej: dict[str, Any]) -> Scale | None:
         across_mm = _MM_PER_IMAGEJ_UNIT.get(imagej["unit"], 0)
         down_mm = _MM_PER_IMAGEJ_UNIT.get(imagej.get("yunit", imagej["unit"]), 0)
         if imagej["unit"] not in ("inch", "inches") or not _is_placeholder(per_column):
-            return Scale.of(down_mm / per_row, across_mm / per_column, tr("ImageJ calibration"))
+            return Scale.of(down_mm / per_row, across_mm / per_column, Message("ImageJ calibration"))
         return None
     unit_mm = _MM_PER_RESOLUTION_UNIT.get(RESUNIT(page.resolutionunit), 0)
     if not unit_mm or _is_placeholder(per_column * 25.4 / unit_mm):
         return None
-    return Scale.of(unit_mm / per_row, unit_mm / per_column, tr("TIFF resolution"))
+    return Scale.of(unit_mm / per_row, unit_mm / per_column, Message("TIFF resolution"))
 
 
 def _is_placeholder(dpi: float) -> bool:

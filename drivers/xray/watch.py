@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drivers.errors import DriverError, UnreadableExportError
+from drivers.messages import Message
 from drivers.xray import exports
-from languages import tr
 
 _PATIENCE = 10
 """After this many settling times without a change, a file is as whole as it will be."""
@@ -100,7 +100,7 @@ class ExportWatcher:
             paths = [path for path in self.folder.iterdir() if _may_be_export(path)]
         except OSError as error:
             raise DriverError(
-                tr(
+                Message(
                     "The export folder {folder} cannot be read: {strerror}. Check its connection.",
                     folder=self.folder,
                     strerror=error.strerror,

@@ -13,11 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-import languages
 from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import Interior, draw_sheet, export_dicom
 from station.app import benches
-from station.core import configuration, registering
+from station.core import configuration, language, registering
 from station.core.lab import Lab, Progress, part_of, unwatched
 from station.core.records.lots import LotDetails
 from station.germination.workflow import counting, sowing, sowing_maps
@@ -49,7 +48,7 @@ def open_lab(folder: Path) -> Lab:
     configuration.save(
         lab,
         {
-            "": {"language": languages.current()},
+            "": {"language": language.current()},
             "lab": {"name": "Demonstration laboratory"},
             "camera": {"name": NAME, "width": 640, "height": 360, "ellipse": [0.5, 0.5, 0.05, 0.09]},
         },

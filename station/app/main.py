@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-import languages
-from languages import tr
 from station import SOFTWARE
 from station.app.commands import rules, safekeeping
 from station.core.errors import InputError
 from station.core.failures import explain
+from station.core.language import choose, current, tr
 from station.germination import commands as germination
 from station.lightbox.commands import camera, cultivar
 from station.lots import commands as lots
@@ -69,7 +68,7 @@ def window(
         raise typer.Exit
     from station.core import settings
 
-    languages.choose(settings.language(settings.data_folder()))
+    choose(settings.language(settings.data_folder()))
     if context.invoked_subcommand is None:
         from station.app.gui.display import why_no_window
 
@@ -94,7 +93,7 @@ def demo(
     """Try Seedlab on simulated lots, in a data folder that is thrown away."""
     from station.app.gui.display import why_no_window
 
-    languages.choose(language or languages.current())
+    choose(language or current())
     if not (headless or out) and (problem := why_no_window()):
         warn(tr("The window cannot open: {problem}. Writing the demo's reports instead.", problem=problem))
         headless = True

@@ -5,10 +5,10 @@ from typing import Any
 
 import tomlkit
 
-from languages import tr
 from station.core import settings
 from station.core.errors import StaleError
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.records.store import write_whole
 from station.core.text import name_key, printable
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from calibration.errors import CalibrationError
 from drivers.errors import DriverError, UnreadableFileError
-from languages import tr
 from station.core.errors import NotCommissionedError, StationError, UnknownOutcomeError
+from station.core.language import shown_text, tr
 
 BAD_INPUT, DEVICE_FAULT = 2, 3
 
@@ -20,11 +20,11 @@ class Failure:
 def explain(error: BaseException) -> Failure | None:
     """None for an error that nobody foresaw, which is a defect."""
     if isinstance(error, UnknownOutcomeError | NotCommissionedError):
-        return Failure(str(error), DEVICE_FAULT)
+        return Failure(shown_text(error), DEVICE_FAULT)
     if isinstance(error, StationError | CalibrationError | UnreadableFileError):
-        return Failure(str(error), BAD_INPUT)
+        return Failure(shown_text(error), BAD_INPUT)
     if isinstance(error, DriverError):
-        return Failure(str(error), DEVICE_FAULT)
+        return Failure(shown_text(error), DEVICE_FAULT)
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return Failure(tr("The disk is full. Make room on it, and try again."), BAD_INPUT)
     if isinstance(error, OSError) and error.filename:

@@ -1,16 +1,20 @@
 """Who did what: summing up routine work, and showing a history."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from languages import tr
+from station.core.language import plural, tr
 from station.core.records.lots import Event
 from station.core.reports.model import Cell, Table
-from station.core.text import first_few, plural
+from station.core.text import first_few
 
 
-def daily(action: str, work: Iterable[tuple[str, str, int]], noun: str = "seed") -> list[Event]:
+def _seeds(count: int) -> str:
+    return plural(count, "seed", "seeds")
+
+
+def daily(action: str, work: Iterable[tuple[str, str, int]], counted: Callable[[int], str] = _seeds) -> list[Event]:
     """From who, when and how many: one event for each person and day."""
     days: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
     for who, when, count in work:
@@ -19,7 +23,7 @@ def daily(action: str, work: Iterable[tuple[str, str, int]], noun: str = "seed")
     for (who, _), done in days.items():
         last_time, _ = done[-1]
         total = sum(count for _, count in done)
-        events.append(Event(last_time, who, action, plural(total, noun)))
+        events.append(Event(last_time, who, action, counted(total)))
     return events
 
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from languages import phrase, tr
 from station.core import settings, unfinished_move
 from station.core.errors import DamageError, InputError, RecordsError
+from station.core.language import phrase, tr
 from station.core.lot_test import AnyLotTest
 from station.core.records.database import Database, Transaction
 from station.core.records.lots import Lot

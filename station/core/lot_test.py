@@ -7,7 +7,7 @@ from datetime import date
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from languages import tr
+from station.core.language import tr
 from station.core.premises import Premises
 from station.core.records.database import Transaction
 from station.core.records.lots import Event, Lot

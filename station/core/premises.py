@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from languages import fill_in, phrase, tr
 from station.core.errors import DamageError
+from station.core.language import fill_in, phrase, tr
 from station.core.records.database import Transaction
 from station.core.records.judgements import JudgementRecords
 from station.core.records.lots import Lot

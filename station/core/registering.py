@@ -3,10 +3,10 @@
 from dataclasses import replace
 from datetime import date
 
-from languages import phrase, tr
 from station.core import rule_updates
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import phrase, tr
 from station.core.records.lots import LotDetails
 from station.core.text import required, tidy
 

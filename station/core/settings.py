@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, Self
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from languages import ENGLISH, tr
 from station.core.errors import RecordsError, SettingsError
+from station.core.language import ENGLISH, tr
 from station.core.text import fold, name_key
 
 STATION_FILE = "station.toml"

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
-from languages import figure, tr
 from station.core.errors import InputError, ReasonNeededError
+from station.core.language import tr
 
 MAX_NAME = 100
 MAX_TEXT = 500
@@ -80,11 +80,6 @@ def reason_for(change: str, reason: str) -> str:
 def printable(text: str) -> str:
     """Text that nobody can be asked to retype, such as a file name, with what cannot be shown replaced."""
     return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else "\ufffd" for c in text)
-
-
-def plural(count: int, noun: str) -> str:
-    """The catalogue holds both forms of each noun."""
-    return f"{figure(count, ',')} {tr(noun if count == 1 else noun + 's')}"
 
 
 def natural_order(name: str) -> list[str | int]:

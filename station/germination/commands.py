@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import plural, tr
 from station.core.tables.account import Reader
-from station.core.text import parse_numbers, plural
+from station.core.text import parse_numbers
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab
 from station.ui.commands.output import print_blocks, print_json, say
 from station.ui.commands.tables import reads_tables
@@ -88,7 +88,7 @@ def record(
     chosen = parse_numbers(seeds, tr("The list of seeds"))
     with open_lab(by) as lab:
         counting.record_outcome(lab, lot, chosen, day, None if outcome == "none" else outcome, reason)
-    say(tr("Recorded {seeds}.", seeds=plural(len(chosen), "seed")))
+    say(tr("Recorded {seeds}.", seeds=plural(len(chosen), "seed", "seeds")))
 
 
 @app.command()
@@ -105,7 +105,7 @@ def tetrazolium(
     chosen = parse_numbers(seeds, tr("The list of seeds"))
     with open_lab(by) as lab:
         counting.record_tetrazolium(lab, lot, chosen, None if result == "none" else result == "viable", reason)
-    say(tr("Recorded {seeds}.", seeds=plural(len(chosen), "seed")))
+    say(tr("Recorded {seeds}.", seeds=plural(len(chosen), "seed", "seeds")))
 
 
 @app.command()
@@ -164,7 +164,7 @@ def import_table(
 
     with open_lab(by) as lab:
         changes = counting.import_table(lab, lot, table, counting.ImportOptions(day, sown, seeds, reason), reader)
-    say(tr("New or changed: {rows}.", rows=plural(changes, "row")))
+    say(tr("New or changed: {rows}.", rows=plural(changes, "row", "rows")))
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
-from languages import phrase
+from station.core.language import phrase
 from station.core.premises import Premises
 from station.germination.analysis.progress import SEEDS_THAT_MAY_BE_LOST, Box, Standing, Verdict
 from station.germination.records.counts import GerminationTest, SeedOutcome

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 
 
 class Ellipse(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.imaging.features import STEADY
 
 _FRAME = re.compile(r"(.+)[ _.-]frame[ _-]?\d+\.\w+", re.IGNORECASE)

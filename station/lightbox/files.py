@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drivers.camera.photos import is_hidden, is_photo
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.text import natural_order, printable, required
 
 MAX_PHOTOGRAPHS = 20_000

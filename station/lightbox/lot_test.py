@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from languages import phrase, tr
 from station.core.history import daily
 from station.core.lab import Lab
+from station.core.language import phrase, tr
 from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from pydantic import Field
 
 from calibration.cultivar.card import ModelCard
-from languages import phrase
+from station.core.language import phrase
 from station.core.premises import Premises
 from station.lightbox.analysis import Purity, PurityVerdict
 from station.lightbox.records.captures import StoredCapture, StoredModel

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.reports.model import Facts
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, date_option, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
-from languages import phrase
+from station.core.language import phrase
 from station.core.lot_test import FAIL, PASS, AnyFinding, AnyLotTest, Chapter, Step
 from station.core.premises import Premises
 from station.core.records.lots import Event, Lot

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.reports.model import Cell, Section, Table
 from station.core.tables.account import Reader
 from station.trials.analysis.vigor.options import Method, Options, Prior

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
+from station.core.numbers import parse_number
 from station.core.text import fold, name_key, required
 
 RATING, BIOMASS, YIELD = "rating", "biomass", "yield"
@@ -89,9 +90,8 @@ class Scale:
 
 
 def measurement(text: str) -> float | None:
-    return (
-        float(text.replace(",", ".")) if re.fullmatch(r"\s*[+-]?\d{1,9}([.,]\d+)?([eE][+-]?0?\d)?\s*", text) else None
-    )
+    """A typed number. A space within it is a slip, and no thousands separator."""
+    return None if " " in text.strip() else parse_number(text.strip())
 
 
 @dataclass(frozen=True)

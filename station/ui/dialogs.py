@@ -8,8 +8,8 @@ from typing import Any, Self
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
-from languages import tr
 from station.core.errors import StationError
+from station.core.language import tr
 from station.ui.tasks import Done, Tasks
 from station.ui.widgets import button, column, label, row
 

@@ -8,10 +8,10 @@ from typing import Any
 from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QComboBox
 
-from languages import tr
 from station.core import configuration
 from station.core.errors import StationError
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.reading import reader_for
 from station.core.tables.account import IGNORE, USE, Account, Fate, Kind, Part, QuestionError, Reader
 from station.ui.desk import Page

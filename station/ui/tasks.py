@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
-from languages import tr
 from station.core.failures import explain
 from station.core.lab import Progress
+from station.core.language import tr
 
 Result = TypeVar("Result")
 Done = Callable[[Result], object] | None

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from languages import phrase, tr
 from station.core.lab import Lab
+from station.core.language import phrase, tr
 from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
-from languages import phrase, tr
+from station.core.language import phrase, tr
 from station.core.premises import Premises
 from station.core.records.lots import Lot
 from station.xray.analysis.grades import GradeAnalysis

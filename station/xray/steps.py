@@ -1,6 +1,6 @@
 """The steps that a lot takes at the X-ray bench."""
 
-from languages import phrase
+from station.core.language import phrase
 from station.core.lot_test import Step, Urgency
 
 IMPORT = Step("import radiographs", phrase("Registered"), phrase("Next: import radiographs"), Urgency.OPTIONAL)

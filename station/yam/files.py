@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from calibration.yam.geometry import Yam
-from languages import tr
 from station.core.errors import InputError, TableError
+from station.core.language import shown_text, tr
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row
 from station.core.tables.sorting import RowRules
@@ -95,7 +95,7 @@ def _identity(row: Row) -> tuple[str, float, float | None]:
     try:
         name = required(row.cells.get("yam", ""), tr("yam's name"))
     except InputError as error:
-        raise row.error(str(error)) from None
+        raise row.error(shown_text(error)) from None
     weight = row.optional_measure("weight_g", least=_WEIGHTS_G[0], most=_WEIGHTS_G[1], thousands=True)
     return name, row.measure("length_mm", least=_LENGTHS_MM[0], most=_LENGTHS_MM[1]), weight
 

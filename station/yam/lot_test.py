@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, ClassVar
 
-from languages import phrase, tr
 from station.core.history import daily
 from station.core.lab import Lab
+from station.core.language import phrase, plural, tr
 from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
 from station.core.premises import Premises
 from station.core.records.database import Transaction
@@ -56,7 +56,7 @@ class YamLotTest(LotTest[CuttingPremises, YamEvent | None]):
                 Section(tr("Pieces"), [line.piece_table(facts)], on_paper=False),
             ],
             method=tr(line.METHOD),
-            history=daily(phrase("Cut yams"), work, "yam"),
+            history=daily(phrase("Cut yams"), work, lambda count: plural(count, "yam", "yams")),
         )
 
     def next_step(self, records: Transaction, lot: Lot, finding: CuttingFinding | None, today: date) -> Step | None:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.text import parse_numbers
 from station.ui.commands.common import AsJson, open_lab
 from station.ui.commands.output import print_json, say

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from languages import tr
 from station.core.errors import DamageError, InputError
+from station.core.language import tr
 from station.ui.commands.common import AsJson, open_existing_lab, progress_bar
 from station.ui.commands.output import print_json, say, warn
 

@@ -13,12 +13,12 @@ from PyQt6.QtCore import QLibraryInfo, QLocale, Qt, QTimer, QTranslator
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
-from languages import current, tr
 from station.app import demo
 from station.app.benches import open_lab
 from station.app.gui.window import MainWindow
 from station.core.errors import StationError
 from station.core.lab import Lab
+from station.core.language import current, tr
 from station.core.reports.pdf import font_folders
 from station.core.settings import data_folder
 from station.yam.workflow.leaving import on_signals

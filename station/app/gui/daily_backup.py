@@ -3,8 +3,8 @@
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QFrame
 
-from languages import tr
 from station.app.safekeeping import daily_backup
+from station.core.language import tr
 from station.ui.desk import Desk
 from station.ui.tasks import Tasks
 from station.ui.widgets import button, label, row

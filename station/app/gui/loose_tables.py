@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.reports.model import Block, Paragraph
 from station.core.tables.account import Reader
 from station.core.text import parse_numbers

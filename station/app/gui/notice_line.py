@@ -2,7 +2,7 @@
 
 from PyQt6.QtWidgets import QFrame
 
-from languages import tr
+from station.core.language import tr
 from station.ui.desk import Desk
 from station.ui.widgets import button, label, row
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QFrame
 
-from languages import tr
 from station.core import rule_updates
+from station.core.language import tr
 from station.ui.desk import Desk
 from station.ui.dialogs import Form
 from station.ui.widgets import TickList, button, label, row

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from languages import fill_in, tr
 from station.app.safekeeping import backups, moving, restoring, verifying
 from station.app.safekeeping.verifying import Verification
 from station.core import settings
 from station.core.lab import Progress
+from station.core.language import fill_in, tr
 from station.core.text import MAX_TEXT, first_few, required
 from station.ui.desk import Desk
 from station.ui.dialogs import Form, choose_target

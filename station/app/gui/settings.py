@@ -5,10 +5,10 @@ from functools import partial
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
-from languages import NAMES, tr
 from station.app.gui.safekeeping import Safekeeping
 from station.core import configuration
 from station.core.errors import StaleError
+from station.core.language import NAMES, tr
 from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, button, column, label, panel, row

@@ -3,7 +3,7 @@
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QFrame, QProgressBar
 
-from languages import tr
+from station.core.language import tr
 from station.ui.tasks import Tasks
 from station.ui.widgets import button, label, panel, restyle, row
 

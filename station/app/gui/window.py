@@ -4,7 +4,6 @@ from PyQt6.QtCore import QSettings, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent
 from PyQt6.QtWidgets import QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
-from languages import tr, translation_notice
 from station import __version__
 from station.app.gui.daily_backup import DailyBackup
 from station.app.gui.loose_tables import LooseTablesPage
@@ -14,6 +13,7 @@ from station.app.gui.settings import SettingsPage
 from station.app.gui.status_strip import StatusStrip
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import tr, translation_notice
 from station.core.lot_test import Step
 from station.core.text import MAX_NAME, required
 from station.germination.gui import forecasts

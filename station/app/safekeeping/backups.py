@@ -10,12 +10,12 @@ from pathlib import Path
 
 import tomlkit
 
-from languages import tr
 from station import __version__
 from station.app.safekeeping.verifying import Verification, database_damage, scratch_in, sound_files
 from station.core import settings
 from station.core.errors import DamageError, InputError
 from station.core.lab import STORES, Lab, Progress, part_of, unwatched
+from station.core.language import tr
 from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_backup

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from languages import tr
 from station.app.safekeeping import backups
 from station.core.errors import DamageError, InputError, StationError
 from station.core.failures import explain
 from station.core.lab import Lab, Progress, unwatched
+from station.core.language import tr
 from station.core.records.store import write_whole
 
 STATE_FILE = "daily-backup.json"

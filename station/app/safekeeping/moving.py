@@ -3,11 +3,11 @@
 from contextlib import closing
 from pathlib import Path
 
-from languages import tr
 from station.app.safekeeping.verifying import check_empty, copy_files
 from station.core import configuration, settings, unfinished_move
 from station.core.errors import DamageError, InputError, RecordsError
 from station.core.lab import STORES, Lab, Progress, part_of, unwatched
+from station.core.language import tr
 from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.store import FileStore, write_whole

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import tomlkit
 
-from languages import tr
 from station.app.benches import open_lab
 from station.app.safekeeping import backups, daily_backup
 from station.app.safekeeping.verifying import Verification, check_empty, copy_files, database_damage, scratch_in, verify
 from station.core import settings
 from station.core.errors import InputError
 from station.core.lab import BACKUPS, STORES, Lab, Progress, part_of, unwatched
+from station.core.language import tr
 from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_database

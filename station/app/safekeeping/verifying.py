@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import DamageError, InputError
 from station.core.lab import Lab, Progress, unwatched
+from station.core.language import tr
 from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.store import FileStore

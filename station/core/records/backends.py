@@ -9,8 +9,8 @@ from typing import Any
 from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from languages import phrase, tr
 from station.core.errors import RecordsError, SettingsError
+from station.core.language import phrase, tr
 
 _WAIT_SECONDS, _ASKING_SECONDS = 30, 10
 _WRITE_LOCK = 0x5EED1AB

@@ -8,8 +8,8 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 
-from languages import tr
 from station.core.errors import DamageError, RecordsError
+from station.core.language import tr
 from station.core.records.all_tables import copy_rows
 from station.core.records.backends import Postgres, Sqlite
 from station.core.records.lots import LotRecords

@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from languages import tr
 from station.core import settings
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.records.store import write_whole
 
 DATABASE, BACKUP_INDEX = "seedlab.sqlite", "seedlab-backup.json"

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import DamageError, RecordsError
+from station.core.language import tr
 
 _OWNER_ONLY = 0o600
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from languages import fill_in, tr, uses_decimal_comma
+from station.core.language import decimal_mark, fill_in, tr
 from station.core.reports.pdf import font_folders
 
 MAIN, OTHER, LIMIT = "#1f7a68", "#c9d2d6", "#b3261e"
@@ -35,7 +35,7 @@ def drawing(
             one.xaxis.label.set_size(9)
             one.yaxis.label.set_size(9)
         yield axes
-        if uses_decimal_comma():
+        if decimal_mark() != ".":
             for axis in (axis for one in figure.axes for axis in (one.xaxis, one.yaxis)):
                 if type(axis.get_major_formatter()) is ScalarFormatter:
                     axis.set_major_formatter(lambda value, _: fill_in("{value:.10g}", value=round(value, 12) + 0))

@@ -4,8 +4,8 @@ import json
 from datetime import date
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.reports import pdf, spreadsheets
 from station.core.reports.model import Report
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from languages import figure, phrase
+from station.core.language import figure, phrase
 
 SIMULATED = phrase("SIMULATED DATA: not a real seed lot or trial")
 

@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from languages import current, tr, translation_notice
 from station import SOFTWARE
+from station.core.language import current, tr, translation_notice
 from station.core.reports.model import Block, Gallery, Report, Table, shown
 from station.core.text import without_overrides
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from languages import ENGLISH, speaking, tr, translation_notice, uses_decimal_comma
+from station.core.language import ENGLISH, decimal_mark, speaking, tr, translation_notice
 from station.core.reports.model import (
     Cell,
     Conclusion,
@@ -30,7 +30,7 @@ def as_csv(report: Report) -> bytes:
     lines.append(("text", [tr("End of {identifier}", identifier=report.identifier)]))
     width = max(len(cells) for _, cells in lines)
     output = io.StringIO()
-    writer = csv.writer(output, delimiter=";" if uses_decimal_comma() else ",")
+    writer = csv.writer(output, delimiter=";" if decimal_mark() == "," else ",")
     writer.writerows([*map(_csv_text, cells), *[""] * (width - len(cells))] for _, cells in lines)
     return output.getvalue().encode("utf-8-sig")
 

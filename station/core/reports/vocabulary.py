@@ -1,6 +1,6 @@
 """Words that records and JSON keep in English, and that are translated where they are shown."""
 
-from languages import phrase, tr
+from station.core.language import phrase, tr
 from station.core.statistics.estimate import Estimate
 
 WORDS = (

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import TableError
+from station.core.language import tr
 from station.core.text import first_few, name_key, number_ranges, printable
 
 USE, IGNORE = "use", "ignore"

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from station.core.tables.cells import Row, is_number
+from station.core.numbers import last_mark, parse_number
+from station.core.tables.cells import Row
 
 
 class Written(NamedTuple):
@@ -20,14 +21,13 @@ class Written(NamedTuple):
 
 @lru_cache(4096)
 def written(cell: str) -> Written | None:
-    """The last point or comma is taken as the decimal one."""
-    if not is_number(cell):
+    """The cell's number, if it holds one. The last point or comma is taken as the decimal one."""
+    digits = cell.replace(" ", "").rstrip("%")
+    value = parse_number(digits)
+    if value is None:
         return None
-    whole, mark, decimals = cell.replace(" ", "").replace(",", ".").replace("−", "-").rstrip("%").rpartition(".")
-    try:
-        return Written(float(whole.replace(".", "") + mark + decimals), len(decimals) if mark else 0)
-    except ValueError:
-        return None
+    _, mark, decimals = digits.rpartition(last_mark(digits))
+    return Written(value, len(decimals) if mark else 0)
 
 
 @dataclass

@@ -5,19 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import TableError
+from station.core.language import tr
+from station.core.numbers import DecimalMark, last_mark, parse_number
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—")
 # Not "1.000", which may be one or a thousand.
 _NUMBER = re.compile(r"\+?\d{1,9}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+0?\d")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
-_OTHER = {".": ",", ",": "."}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a table, with its cells by the roles of their columns."""
+
     path: Path
     number: int
     """As a spreadsheet numbers it."""
@@ -81,7 +83,8 @@ class Row:
         if not cell:
             return None
         unit = self.units.get(column, 1)
-        least, most = least / unit, most / unit
+        least /= unit
+        most /= unit
         if thousands and unit == 1 and re.fullmatch(r"[1-9],\d{3}|[1-9]\.\d{3}", cell):
             raise self.error(
                 tr(
@@ -90,8 +93,8 @@ class Row:
                     cell=cell,
                 )
             )
-        plain = re.sub(r"(?<=\d)(,(?=\d{3}\.\d)|\.(?=\d{3},\d))", "", cell).replace(",", ".")
-        if not (re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", plain) and least <= float(plain) <= most):
+        value = parse_number(cell)
+        if value is None or not least <= value <= most:
             raise self.error(
                 tr(
                     "{column} is {cell!r}. Write a number from {least:g} to {most:g}, with no unit.",
@@ -101,7 +104,7 @@ class Row:
                     most=most,
                 )
             )
-        return float(plain) if unit == 1 else round(float(plain) * unit, 6)
+        return value if unit == 1 else round(value * unit, 6)
 
     def measure(self, column: str, *, least: float, most: float) -> float:
         value = self.optional_measure(column, least=least, most=most)
@@ -122,43 +125,18 @@ def is_number(cell: str) -> bool:
 
 
 def _whole_number(cell: str) -> int | None:
-    value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    value = parse_number(cell) if _NUMBER.fullmatch(cell) else None
     return int(value) if value is not None and value.is_integer() else None
 
 
 def numbers(cells: Sequence[tuple[Row, str]], advice: str = "") -> list[float]:
-    """Of one quantity, so that together they show which mark is the decimal one."""
-    first = {row.cells[column]: (row, column) for row, column in reversed(cells)}
-    bare = {text: text.replace(" ", "").replace("−", "-") for text in first}
-    marked = {mark: [text for text in bare.values() if mark in text] for mark in ".,"}
-    decimal = {
-        m
-        for m, own in marked.items()
-        if any(t.rfind(m) > t.rfind(_OTHER[m]) and not _GROUPED[m].fullmatch(t) for t in own)
-    }
-    if not decimal and any(marked.values()):
-        mark = "," if marked[","] else "."
-        if mark == "," or any(re.fullmatch(r"\d{2,}", text) for text in bare.values()):
-            row, column = next(first[text] for text in first if mark in text)
-            raise row.error(
-                tr(
-                    "{column} is {cells!r}, which may be thousands or a decimal. Write the column with no thousands "
-                    "separator.",
-                    column=column,
-                    cells=row.cells[column],
-                )
-            )
-        decimal = {"."}
+    """The values of cells that hold one quantity, and so together show which mark is the decimal one."""
+    first_places = {row.cells[column]: (row, column) for row, column in reversed(cells)}
+    decimal_mark = _decimal_mark(first_places)
     values = {}
-    for text, plain in bare.items():
-        for mark in {".", ","} - decimal:
-            plain = (
-                plain.replace(mark, "")
-                if _GROUPED[mark].fullmatch(plain.partition(_OTHER[mark])[0])
-                else plain.replace(mark, "?")
-            )
-        if not re.fullmatch(r"[+-]?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?[01]?\d)?", plain):
-            row, column = first[text]
+    for text, (row, column) in first_places.items():
+        value = parse_number(text, decimal_mark)
+        if value is None:
             raise row.error(
                 tr(
                     "{column} is {text!r}. Write a number with no unit, or leave it blank.{advice}",
@@ -167,5 +145,29 @@ def numbers(cells: Sequence[tuple[Row, str]], advice: str = "") -> list[float]:
                     advice=advice,
                 )
             )
-        values[text] = float(plain.replace(",", "."))
+        values[text] = value
     return [values[row.cells[column]] for row, column in cells]
+
+
+def _decimal_mark(places: Mapping[str, tuple[Row, str]]) -> DecimalMark | None:
+    """The decimal mark of these texts. None where both are used so, or neither occurs."""
+    texts = [text.replace(" ", "").replace("−", "-") for text in places]
+    marked = [text for text in texts if "." in text or "," in text]
+    proven = {last_mark(text) for text in marked if not _GROUPED[last_mark(text)].fullmatch(text)}
+    if len(proven) == 1:
+        return proven.pop()
+    if proven or not marked:
+        return None
+
+    # Each mark may group thousands. Points are taken as decimal only beside no whole number of two digits or more.
+    mark = "," if any("," in text for text in marked) else "."
+    if mark == "." and not any(re.fullmatch(r"\d{2,}", text) for text in texts):
+        return "."
+    row, column = next(place for text, place in places.items() if mark in text)
+    raise row.error(
+        tr(
+            "{column} is {cells!r}, which may be thousands or a decimal. Write the column with no thousands separator.",
+            column=column,
+            cells=row.cells[column],
+        )
+    )

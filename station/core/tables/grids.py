@@ -15,8 +15,8 @@ from xml.etree import ElementTree
 import charset_normalizer
 import clevercsv
 
-from languages import tr
 from station.core.errors import TableError
+from station.core.language import tr
 
 MAX_BYTES = 50_000_000
 MAX_CELLS, MAX_COLUMNS = 3_000_000, 2000

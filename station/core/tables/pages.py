@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from languages import tr
+from station.core.language import tr
 from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Fate, Kind, Part, Reader, sample_of
 from station.core.tables.grids import Grid
 from station.core.text import fold, name_key

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from languages import tr
+from station.core.language import tr
 from station.core.tables.account import USE
 from station.core.tables.grids import UNSAVED_FORMULA
 from station.core.tables.headings import is_descriptive, words_of

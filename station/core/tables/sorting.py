@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from languages import tr
+from station.core.language import tr
 from station.core.tables.account import Fate
 from station.core.tables.arithmetic import Tally
 from station.core.tables.cells import Row, is_number

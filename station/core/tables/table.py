@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import dropwhile, pairwise
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import TableError
+from station.core.language import tr
 from station.core.tables.account import (
     IGNORE,
     OTHER_SHEETS,

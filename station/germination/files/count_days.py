@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from languages import tr
+from station.core.language import tr
 from station.core.settings import MAX_COUNT_DAY
 from station.core.tables.account import Fate, Kind, Part, Reader
 from station.core.tables.cells import Row

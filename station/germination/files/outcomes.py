@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import TableError
+from station.core.language import tr
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row
 from station.core.tables.sorting import RowRules

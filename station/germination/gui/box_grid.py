@@ -18,7 +18,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from languages import tr
+from station.core.language import tr
 from station.germination.analysis.progress import UNGERMINATED, is_final
 from station.germination.results import FollowUp
 from station.ui.widgets import DataTable, button, column, label, panel, row

@@ -5,7 +5,7 @@ from functools import partial
 
 from PyQt6.QtWidgets import QLayout, QLineEdit, QRadioButton, QSpinBox, QWidget
 
-from languages import tr
+from station.core.language import tr
 from station.core.text import parse_numbers
 from station.germination.records.counts import GerminationTest
 from station.germination.workflow import sowing

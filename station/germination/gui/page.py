@@ -5,8 +5,8 @@ from functools import partial
 
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
-from languages import fill_in, tr
 from station.core.lab import Lab
+from station.core.language import fill_in, tr
 from station.core.reports.model import Block, Gallery
 from station.core.settings import MAX_COUNT_DAY
 from station.germination.gui.box_grid import BoxGrid

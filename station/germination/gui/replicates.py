@@ -3,7 +3,7 @@
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QGridLayout, QScrollArea, QSpinBox, QWidget
 
-from languages import tr
+from station.core.language import tr
 from station.germination.analysis.percentages import OUTCOMES
 from station.germination.analysis.progress import STAINS, Box
 from station.germination.gui.box_grid import OutcomeWords

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import func, select
 
-from languages import phrase, tr
+from station.core.language import phrase, tr
 from station.core.records.lots import Event
 from station.core.records.repository import Repository
 from station.germination.records import schema

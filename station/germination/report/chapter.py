@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from languages import phrase, tr
+from station.core.language import phrase, tr
 from station.core.lot_test import UNSTATED, Chapter
 from station.core.records.lots import Event
 from station.core.reports.model import Block, Section

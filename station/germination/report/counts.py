@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 
-from languages import phrase, tr
+from station.core.language import phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Table, number
 from station.core.reports.vocabulary import interval
-from station.core.text import plural
 from station.germination.analysis import progress
 from station.germination.analysis.percentages import OUTCOMES, Germination
 from station.germination.analysis.progress import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
@@ -31,7 +30,7 @@ def finding(current: FollowUp | None, specification: str = "") -> Conclusion:
             "So far {normal} of {seeds} gave normal seedlings, and {waiting} have no final outcome. The final count "
             "is on day {count_days}.",
             normal=standing.so_far["normal"],
-            seeds=plural(standing.sown, "seed"),
+            seeds=plural(standing.sown, "seed", "seeds"),
             waiting=standing.waiting,
             count_days=current.test.count_days[-1],
         )
@@ -42,7 +41,7 @@ def finding(current: FollowUp | None, specification: str = "") -> Conclusion:
         tr(
             "{normal} of {seeds} gave normal seedlings.",
             normal=result.counts["normal"],
-            seeds=plural(result.seeds, "seed"),
+            seeds=plural(result.seeds, "seed", "seeds"),
         )
     ]
     if standing.verdict is Verdict.RETEST and result.tolerance:
@@ -159,7 +158,7 @@ def _facts(current: FollowUp) -> list[tuple[str, str]]:
     kind = (
         tr("followed one by one from the X-ray sheets")
         if test.sheets
-        else tr("in {replicates}", replicates=plural(len(test.replicates), "replicate"))
+        else tr("in {replicates}", replicates=plural(len(test.replicates), "replicate", "replicates"))
     )
     facts = [
         (tr("Sown on"), str(test.sown_on or tr("not recorded"))),
@@ -180,7 +179,7 @@ def _facts(current: FollowUp) -> list[tuple[str, str]]:
                 tr(
                     "{so_far} viable, of {seeds} tested",
                     so_far=so_far[STAINS[0]],
-                    seeds=plural(tested, "ungerminated seed"),
+                    seeds=plural(tested, "ungerminated seed", "ungerminated seeds"),
                 ),
             )
         )

@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from functools import partial
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.drawing import LIMIT, MAIN, drawing
 from station.core.reports.model import Block, Cell, Conclusion, Figure, Gallery, Paragraph, Table
 from station.germination.analysis.forecast import LEAST_LOTS

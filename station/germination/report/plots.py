@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.drawing import LIMIT, MAIN, drawing
 from station.germination.analysis.progress import Standing
 

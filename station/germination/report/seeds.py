@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import (
     Cell,
     Number,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from languages import tr
+from station.core.language import plural, tr
 from station.core.records.lots import Lot
 from station.core.reports.model import (
     SIMULATED,
@@ -13,7 +13,6 @@ from station.core.reports.model import (
     Report,
     Section,
 )
-from station.core.text import plural
 from station.xray.report import sheets as sheet_blocks
 from station.xray.results import SheetSeeds
 
@@ -33,7 +32,7 @@ def build(lab_name: str, lot: Lot, sheets: Sequence[SheetSeeds], draw: Callable[
                     "(fresh) or D (dead).",
                     code=lot.code,
                     species=lot.species,
-                    seeds=plural(len(content.seeds), "seed"),
+                    seeds=plural(len(content.seeds), "seed", "seeds"),
                 )
             ),
             Gallery([sheet_blocks.picture(content, draw)], 1, 112),

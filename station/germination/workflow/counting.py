@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from languages import phrase, tr
 from station.core.errors import InputError, ReasonNeededError, TableError
 from station.core.lab import Lab
+from station.core.language import phrase, plural, tr
 from station.core.reading import reader_for
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row
-from station.core.text import KnownNames, first_few, number_ranges, plural, printable, reason_for, required, tidy
+from station.core.text import KnownNames, first_few, number_ranges, printable, reason_for, required, tidy
 from station.germination.analysis.percentages import OUTCOMES
 from station.germination.analysis.progress import CUT_TEST, STAINS, UNGERMINATED, Box, is_final
 from station.germination.files.outcomes import CountEntry, read_outcomes
@@ -168,7 +168,7 @@ class _Count:
                     "not the running total.",
                     name=box.name,
                     counted=counted,
-                    seeds=plural(box.sown, "seed"),
+                    seeds=plural(box.sown, "seed", "seeds"),
                 )
             )
         if tested > (ungerminated := sum(totals[name] for name in UNGERMINATED)):
@@ -221,7 +221,7 @@ def finish(lab: Lab, code: str, day: int) -> None:
             raise InputError(
                 tr(
                     "This is the final count, and {seeds} still lack an outcome. Enter them first.",
-                    seeds=plural(waiting, "seed"),
+                    seeds=plural(waiting, "seed", "seeds"),
                 )
             )
         count.store([day])
@@ -277,7 +277,7 @@ def import_table(lab: Lab, code: str, path: Path, options: ImportOptions, reader
             records.lots.log(
                 lot.id,
                 phrase("Imported outcomes"),
-                tr("{rows} from {name}", rows=plural(count.changes, "row"), name=printable(path.name)),
+                tr("{rows} from {name}", rows=plural(count.changes, "row", "rows"), name=printable(path.name)),
             )
         return count.changes
 

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from languages import tr
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.premises import Standing
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from languages import phrase, tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import phrase, plural, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import MAX_COUNT_DAY
-from station.core.text import number_ranges, plural, reason_for, tidy
+from station.core.text import number_ranges, reason_for, tidy
 from station.germination.records.counts import GerminationRecords, GerminationTest
 from station.germination.results import FollowUp
 from station.germination.workflow import results
@@ -76,10 +76,14 @@ def start(
     GerminationRecords(records).add_test(
         lot.id, sown_on=sown_on, count_days=days, sheets=sheets, replicates=dict(replicates), reason=reason
     )
-    what = tr("sheets {sheets}", sheets=number_ranges(sheets)) if sheets else plural(len(replicates), "replicate")
+    what = (
+        tr("sheets {sheets}", sheets=number_ranges(sheets))
+        if sheets
+        else plural(len(replicates), "replicate", "replicates")
+    )
     detail = tr(
         "{seeds}, {what}, sown {sown_on}",
-        seeds=plural(len(places) or sum(replicates.values()), "seed"),
+        seeds=plural(len(places) or sum(replicates.values()), "seed", "seeds"),
         what=what,
         sown_on=sown_on or tr("on a date not recorded"),
     )

@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.records.outputs import write_output
 from station.core.reports import formats
 from station.germination.report import sowing_map

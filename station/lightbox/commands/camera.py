@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError, RejectedError
+from station.core.language import plural, shown_text, tr
 from station.core.reports.model import Cell, Table
-from station.core.text import plural
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say, warn
 
@@ -58,7 +57,7 @@ def _capture(rig: "Rig", take: Callable[[], str]) -> None:
             try:
                 say(take())
             except (RejectedError, CameraLostError) as error:
-                warn(str(error))
+                warn(shown_text(error))
         return
     with progress_bar(tr("Capturing")) as progress:
         taken = captures.take_all(rig, take, progress)
@@ -69,7 +68,7 @@ def _capture(rig: "Rig", take: Callable[[], str]) -> None:
     say(
         tr(
             "Kept {captures}, and rejected {count}.",
-            captures=plural(taken.captures, "capture"),
+            captures=plural(taken.captures, "capture", "captures"),
             count=len(taken.rejected),
         )
     )
@@ -166,7 +165,7 @@ def capture(
             rig,
             lambda: tr(
                 "Kept {seeds}.",
-                seeds=plural(references.capture(lab, rig, ellipse, collection, cultivar, from_lot), "seed"),
+                seeds=plural(references.capture(lab, rig, ellipse, collection, cultivar, from_lot), "seed", "seeds"),
             ),
         )
 

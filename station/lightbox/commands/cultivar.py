@@ -9,10 +9,10 @@ import typer
 
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import Method, Recipe
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import plural, tr
 from station.core.reports.model import Cell, Table, percent
-from station.core.text import plural, printable
+from station.core.text import printable
 from station.ui.commands.common import OUTPUT, AsJson, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say, warn
 
@@ -189,7 +189,7 @@ def histograms(
 
     with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Reading")) as progress:
         rows = studies.save_histograms(origin, out, progress)
-    say(tr("Wrote {rows} to {out}.", rows=plural(rows, "row"), out=out))
+    say(tr("Wrote {rows} to {out}.", rows=plural(rows, "row", "rows"), out=out))
 
 
 def tray(
@@ -210,4 +210,4 @@ def tray(
         print_json(found)
     else:
         print_blocks([tray_table(found["seeds"])])
-        say(f"{plural(len(found['seeds']), 'seed')}.")
+        say(f"{plural(len(found['seeds']), 'seed', 'seeds')}.")

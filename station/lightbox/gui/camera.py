@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from calibration.lightbox import COLOUR, GREY
 from drivers.camera.webcam import Lock, Webcam
-from languages import fill_in, tr
+from station.core.language import fill_in, tr
 from station.lightbox.gui.feed import Feed
 from station.lightbox.gui.live import LivePanel
 from station.lightbox.gui.preview import Marking

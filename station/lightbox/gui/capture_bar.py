@@ -6,7 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QWidget
 
-from languages import tr
+from station.core.language import tr
 from station.lightbox.gui.feed import Feed
 from station.ui.widgets import button, row
 

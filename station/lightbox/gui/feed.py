@@ -10,9 +10,9 @@ from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 from PyQt6.QtGui import QImage
 
 from drivers.errors import CameraLostError
-from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Progress
+from station.core.language import tr
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import captures
 from station.lightbox.workflow.rig import Rig

@@ -8,8 +8,8 @@ from PyQt6.QtGui import QHideEvent, QImage, QShowEvent
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
 from drivers.simulators import lightbox as simulator
-from languages import tr
 from station.core import configuration
+from station.core.language import tr
 from station.imaging.histograms import Ellipse
 from station.lightbox import demo
 from station.lightbox.gui.feed import Feed

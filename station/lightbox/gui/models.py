@@ -8,8 +8,8 @@ from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout
 from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import Method, Recipe
-from languages import tr
 from station.core.lab import Lab, Progress
+from station.core.language import tr
 from station.core.reports.model import Block, Paragraph, Report, percent
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredModel

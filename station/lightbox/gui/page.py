@@ -2,7 +2,7 @@
 
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from languages import tr
+from station.core.language import tr
 from station.lightbox.gui.camera import CameraTab
 from station.lightbox.gui.feed import Feed
 from station.lightbox.gui.live import LivePanel

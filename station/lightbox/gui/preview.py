@@ -7,7 +7,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PyQt6.QtWidgets import QWidget
 
-from languages import tr
+from station.core.language import tr
 from station.imaging.histograms import Ellipse
 from station.ui.image_view import ImageView, thin_pen
 

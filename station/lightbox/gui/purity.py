@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from languages import tr
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.records.lots import Lot
 from station.core.reports.model import Block
 from station.core.text import name_key

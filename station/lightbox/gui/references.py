@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
-from languages import fill_in, tr
+from station.core.language import fill_in, tr
 from station.lightbox.gui.capture_bar import CaptureBar
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredCapture

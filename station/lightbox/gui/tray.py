@@ -6,7 +6,7 @@ from pathlib import Path
 from PyQt6.QtGui import QHideEvent, QImage
 from PyQt6.QtWidgets import QComboBox
 
-from languages import tr
+from station.core.language import tr
 from station.lightbox.gui.capture_bar import CaptureBar
 from station.lightbox.gui.feed import Feed
 from station.lightbox.gui.live import LivePanel

@@ -12,7 +12,7 @@ from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import Scaling, bin_name
 from calibration.cultivar.study import Study, Trial
 from calibration.cultivar.training import Seeds
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import (
     SIMULATED,
     Block,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from calibration.cultivar.chemometrics import BINS, CHANNELS
-from languages import tr
+from station.core.language import tr
 from station.core.reports.drawing import OTHER, drawing, users_font
 
 

@@ -5,10 +5,9 @@ from functools import partial
 from typing import Any
 
 from calibration.cultivar.card import ModelCard
-from languages import fill_in, phrase, tr
+from station.core.language import fill_in, phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Paragraph, Table, percent
 from station.core.reports.vocabulary import interval
-from station.core.text import plural
 from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
 from station.lightbox.report import cultivar
 from station.lightbox.results import PurityFindings
@@ -37,7 +36,7 @@ def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: f
     text = tr(
         "That is the share of {label} among {seeds}, with a 95% interval of {share}%. The limit is {limit_percent:g}%.",
         label=label,
-        seeds=plural(sum(result.reads), "seed"),
+        seeds=plural(sum(result.reads), "seed", "seeds"),
         share=interval(share, 100, 1),
         limit_percent=limit_percent,
     )

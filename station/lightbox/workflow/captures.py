@@ -11,9 +11,9 @@ import numpy as np
 from drivers.camera import photos
 from drivers.camera.recorded import Album, Video
 from drivers.errors import UnreadableFileError
-from languages import tr
 from station.core.errors import EndOfRecordingError, RejectedError
 from station.core.lab import Lab, Progress
+from station.core.language import shown_text, tr
 from station.core.records.database import Transaction
 from station.core.records.store import sha256
 from station.imaging.histograms import Ellipse, histograms
@@ -95,6 +95,6 @@ def take_all(rig: Rig, take: Callable[[], object], progress: Progress) -> Taken:
         except EndOfRecordingError:
             return Taken(kept, rejected)
         except (RejectedError, UnreadableFileError) as error:
-            rejected.append(str(error))
+            rejected.append(shown_text(error))
         else:
             kept += 1

@@ -16,10 +16,10 @@ from calibration.cultivar.training import Method, Recipe
 from calibration.errors import CalibrationError
 from drivers.camera import photos
 from drivers.files import read_limited
-from languages import tr
 from station import SOFTWARE
 from station.core.errors import InputError
 from station.core.lab import Lab, Progress, part_of
+from station.core.language import shown_text, tr
 from station.core.records.outputs import write_output
 from station.core.records.store import sha256
 from station.core.text import name_key, printable, required
@@ -43,7 +43,7 @@ def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Mode
         cultivars=origin.cultivars,
         seeds=np.bincount(seeds.labels).tolist(),
         method=recipe.method.value,
-        description=description,
+        description=shown_text(description),
         assessment=assessment,
         held_out=gathered.held_out,
         not_held_out=[cultivar for cultivar, spared in zip(origin.cultivars, able, strict=True) if not spared],

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from calibration.cultivar.card import ModelCard
 from calibration.cultivar.model import Model
-from languages import phrase, tr
 from station.core.errors import InputError, RejectedError
 from station.core.lab import Lab, Progress, unwatched
+from station.core.language import phrase, plural, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.text import name_key, plural, reason_for, tidy
+from station.core.text import name_key, reason_for, tidy
 from station.imaging.histograms import Ellipse
 from station.lightbox.records.captures import LightboxRecords, StoredModel
 from station.lightbox.records.purity import PurityRecords, PurityTest, SeedRead
@@ -135,7 +135,7 @@ def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
                     capture_id=capture_id,
                 )
             )
-        seeds = plural(found[0].seeds, "seed")
+        seeds = plural(found[0].seeds, "seed", "seeds")
         reason = reason_for(
             tr(
                 "This takes capture {capture_id}, with {seeds}, out of the lot's purity.",

@@ -13,10 +13,10 @@ from calibration.cultivar.model import background_tone
 from calibration.cultivar.training import Seeds
 from calibration.lightbox import Lightbox
 from drivers.camera import photos
-from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Lab, Progress
-from station.core.text import name_key, plural, printable, reason_for, required, tidy
+from station.core.language import plural, tr
+from station.core.text import name_key, printable, reason_for, required, tidy
 from station.imaging import repeats
 from station.imaging.histograms import Ellipse, histograms
 from station.lightbox.files import list_references
@@ -237,7 +237,7 @@ def _check_sizes(origin: Origin, counts: Counter[str], least: int) -> None:
                 "{name} holds {cultivars}, and a model needs 2 to {most_cultivars}. In a folder, each cultivar has a "
                 "folder of its own.",
                 name=origin.name,
-                cultivars=plural(len(origin.cultivars), "cultivar"),
+                cultivars=plural(len(origin.cultivars), "cultivar", "cultivars"),
                 most_cultivars=MOST_CULTIVARS,
             )
         )
@@ -247,7 +247,7 @@ def _check_sizes(origin: Origin, counts: Counter[str], least: int) -> None:
                 tr(
                     "The cultivar {cultivar!r} has {seeds}. It needs {least_seeds}, and 100 are better. Add more.",
                     cultivar=cultivar,
-                    seeds=plural(counts[cultivar], "distinct seed"),
+                    seeds=plural(counts[cultivar], "distinct seed", "distinct seeds"),
                     least_seeds=LEAST_SEEDS,
                 )
             )

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from calibration.cultivar.card import ModelCard
-from languages import tr
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.premises import Standing
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot

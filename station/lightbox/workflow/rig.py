@@ -18,9 +18,9 @@ from drivers.camera.source import Shot, Source
 from drivers.camera.webcam import Webcam
 from drivers.errors import CameraLostError
 from drivers.simulators import lightbox as simulator
-from languages import tr
 from station.core.errors import EndOfRecordingError, InputError, RejectedError
 from station.core.lab import Lab
+from station.core.language import shown_text, tr
 from station.core.records.outputs import write_output
 from station.core.text import printable, required
 from station.imaging import quality
@@ -137,13 +137,23 @@ class Rig:
             if to_keep:
                 self._judge(scene, shot, raw)
         except (CalibrationError, RejectedError) as error:
-            raise RejectedError(f"{printable(shot.name)}: {error}" if shot.name else str(error)) from None
+            raise RejectedError(
+                f"{printable(shot.name)}: {shown_text(error)}" if shot.name else shown_text(error)
+            ) from None
         original = shot.original or _png(raw)
         taken_on = str(self._lab.today()) if shot.taken_on is None else shot.taken_on
         simulated = self.simulator is not None or (self.lightbox is not None and self.lightbox.simulated)
         counts, device = mean_histograms(frames, ellipse), self.source.settings()
         return Capture(
-            scene, original, printable(shot.name), taken_on, counts, ellipse, gains.tolist(), device, simulated
+            scene,
+            original,
+            printable(shown_text(shot.name)),
+            taken_on,
+            counts,
+            ellipse,
+            gains.tolist(),
+            device,
+            simulated,
         )
 
     def kept(self, capture: Capture) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from calibration.cultivar import study
 from calibration.cultivar.chemometrics import BINS, CHANNELS, Scaling, bin_name
-from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Progress, part_of
+from station.core.language import tr
 from station.core.records.outputs import write_output
 from station.core.reports import formats, spreadsheets
 from station.core.reports.model import Cell, Number, Report, Table

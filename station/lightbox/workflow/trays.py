@@ -6,8 +6,8 @@ from typing import Any
 
 from calibration.cultivar.model import Model
 from drivers.camera import photos
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.records.outputs import write_output
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import cultivars

@@ -8,8 +8,8 @@ from typing import Any
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QTableWidgetItem, QWidget
 
-from languages import fill_in, tr
 from station.core import registering
+from station.core.language import fill_in, tr
 from station.core.records.lots import Lot, LotDetails
 from station.lots.report import verdict
 from station.lots.results import Status

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTabWidget
 
-from languages import tr
 from station.core.history import history_table, local_time
+from station.core.language import tr
 from station.core.lot_test import Withheld
 from station.core.records.lots import IssuedReport
 from station.core.reports import formats

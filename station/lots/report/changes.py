@@ -6,7 +6,7 @@ Both are read from their JSON and put into today's words, so neither a reworded 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from languages import tr
+from station.core.language import tr
 from station.core.lot_test import UNSTATED, AnyLotTest
 from station.core.text import first_few
 

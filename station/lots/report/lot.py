@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from languages import phrase, tr
 from station import SOFTWARE
 from station.core.history import history_table, local_time
+from station.core.language import phrase, tr
 from station.core.reports.model import (
     SIMULATED,
     Block,

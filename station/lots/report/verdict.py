@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import Cell, Conclusion, Table
 from station.lots.results import Assessment, LotVerdict, Status
 

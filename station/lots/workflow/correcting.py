@@ -3,9 +3,9 @@
 from dataclasses import asdict, replace
 from datetime import date
 
-from languages import fill_in, phrase, tr
 from station.core import registering
 from station.core.lab import Lab
+from station.core.language import fill_in, phrase, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot, LotDetails
 from station.core.text import reason_for, tidy

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from languages import phrase, tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import phrase, tr
 from station.core.lot_test import FAIL, PASS, AnyFinding, AnyLotTest
 from station.core.premises import Premises, Standing
 from station.core.records.database import Transaction

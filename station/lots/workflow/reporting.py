@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from languages import ENGLISH, current, phrase, tr
 from station.core.errors import DamageError, InputError
 from station.core.lab import Lab, Progress, find_lot, unwatched
+from station.core.language import ENGLISH, current, phrase, plural, tr
 from station.core.records.lots import IssuedReport
 from station.core.records.outputs import write_output
 from station.core.records.repository import Stamp
 from station.core.reports import formats
-from station.core.text import plural, tidy
+from station.core.text import tidy
 from station.lots.report import changes
 from station.lots.report import lot as lot_report
 from station.lots.results import Dossier
@@ -144,7 +144,7 @@ def save_issued(lab: Lab, code: str, number: int, path: Path) -> IssuedReport:
             tr(
                 "The lot {code!r} has {reports}, so none is number {number}.",
                 code=lot.code,
-                reports=plural(len(issued), "issued report"),
+                reports=plural(len(issued), "issued report", "issued reports"),
                 number=number,
             )
         )

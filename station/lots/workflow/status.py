@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from languages import phrase
 from station.core.lab import Lab
+from station.core.language import phrase
 from station.core.lot_test import Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import TableError
+from station.core.language import tr
 from station.core.tables.account import USE, Reader
 from station.core.tables.arithmetic import written
 from station.core.tables.panel import find_panel

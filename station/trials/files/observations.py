@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from languages import tr
 from station.core.errors import InputError, TableError
+from station.core.language import tr
 from station.core.tables.cells import Row, numbers
 from station.core.text import KnownNames, first_few, fold, required, spelling_key
 from station.trials.files.columns import PLACES, Sheet, role_of_trait

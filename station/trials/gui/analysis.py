@@ -6,8 +6,8 @@ from typing import Any
 
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QTabWidget, QWidget
 
-from languages import tr
 from station.core.lab import Progress
+from station.core.language import tr
 from station.core.reports import formats
 from station.core.reports.model import Paragraph, Section
 from station.trials.trial import Trial

@@ -6,8 +6,8 @@ from PyQt6.QtCore import QEvent, QObject, Qt
 from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from languages import figure, fill_in, tr
 from station.core.errors import InputError
+from station.core.language import figure, fill_in, tr
 from station.trials.trial import BIOMASS, RATING, YIELD, Trial
 from station.trials.workflow import recording
 from station.trials.workflow.recording import Walk

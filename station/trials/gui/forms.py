@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.tables.account import IGNORE, USE, Kind
 from station.core.text import natural_order
 from station.trials.analysis.vigor.layout import checks_of

@@ -2,9 +2,9 @@
 
 from PyQt6.QtWidgets import QComboBox, QTabWidget
 
-from languages import tr
 from station.core.history import history_table
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.reading import reader_for
 from station.core.reports.model import Block, Paragraph
 from station.trials.files.columns import Choice, open_sheet

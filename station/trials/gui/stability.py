@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
-from languages import tr
 from station.core.lab import Progress
+from station.core.language import tr
 from station.trials.analysis.stability.analysis import Options, analyse
 from station.trials.gui.analysis import AnalysisTab, Outcome
 from station.trials.gui.biplot_view import BiplotView

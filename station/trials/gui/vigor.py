@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
-from languages import tr
 from station.core.lab import Progress
+from station.core.language import tr
 from station.core.reports.model import Table
 from station.trials.analysis.vigor import analysis, comparison
 from station.trials.analysis.vigor.options import Method, Options, Prior

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.drawing import LIMIT, MAIN, drawing, users_font
 from station.trials.analysis.stability import advice
 from station.trials.analysis.stability.advice import Standing

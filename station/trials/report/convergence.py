@@ -1,6 +1,6 @@
 """Whether a sampler's figures can be trusted, in plain words."""
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import Block, Conclusion, Paragraph
 from station.core.statistics import chains
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import (
     Block,
     Cell,

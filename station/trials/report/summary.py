@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import Block, Cell, Facts, Paragraph, Table
 from station.core.text import first_few
 from station.trials.analysis.vigor.layout import checks_of

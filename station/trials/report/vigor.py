@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from languages import figure, fill_in, tr
+from station.core.language import figure, fill_in, tr
 from station.core.reports import drawing
 from station.core.reports.model import (
     Block,

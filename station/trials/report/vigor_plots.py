@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import special
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.drawing import MAIN, drawing, users_font
 from station.trials.analysis.vigor.analysis import Analysis
 from station.trials.analysis.vigor.comparison import Scenario, paired

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from languages import figure, phrase, tr
 from station.core.errors import InputError
 from station.core.history import daily
 from station.core.lab import Lab
+from station.core.language import figure, phrase, plural, tr
 from station.core.reading import reader_for
 from station.core.records.database import Transaction
 from station.core.records.lots import Event
 from station.core.tables.account import USE, Reader
-from station.core.text import first_few, name_key, plural, printable, reason_for, required
+from station.core.text import first_few, name_key, printable, reason_for, required
 from station.trials.files.columns import SUBJECT, Choice, open_sheet
 from station.trials.files.observations import read_trial
 from station.trials.records.trials import StoredTrial, TrialRecords
@@ -127,7 +127,11 @@ def import_table(
         trials.change(stored, checks=sorted({*stored.checks, *read.checks}))
         if added or new:
             trials.log(stored, _IMPORTED, source)
-    return tr("Added {plots} and {values}.", plots=plural(len(added), "plot"), values=plural(len(new), "value"))
+    return tr(
+        "Added {plots} and {values}.",
+        plots=plural(len(added), "plot", "plots"),
+        values=plural(len(new), "value", "values"),
+    )
 
 
 def load(lab: Lab, name: str) -> Trial:
@@ -147,7 +151,7 @@ def history(lab: Lab, name: str) -> list[Event]:
     with lab.database.reading() as records:
         stored = _find(records, name)
         events = TrialRecords(records).events(stored) + daily(
-            phrase("Keyed in"), TrialRecords(records).keyed_in(stored), "value"
+            phrase("Keyed in"), TrialRecords(records).keyed_in(stored), lambda count: plural(count, "value", "values")
         )
     return sorted(events, key=lambda event: datetime.fromisoformat(event.recorded_at))
 

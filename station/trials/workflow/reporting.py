@@ -4,8 +4,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from languages import tr
 from station import SOFTWARE
+from station.core.language import tr
 from station.core.records.outputs import write_output
 from station.core.reports import formats
 from station.core.reports.model import SIMULATED, Facts, Report, Section, Signatures

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.ui.commands.output import warn
 
 if TYPE_CHECKING:

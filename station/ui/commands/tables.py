@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Account, Kind
 from station.ui.commands.output import say, warn
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.statistics.chains import Diagnosis, diagnose
 from station.xray.analysis import mixture, viability
 from station.xray.analysis.mixture import Constraint

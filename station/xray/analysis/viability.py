@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from languages import tr
+from station.core.language import tr
 from station.core.statistics.estimate import Estimate, from_draws, from_share
 from station.xray.analysis import mixture
 from station.xray.analysis.mixture import Constraint, Posterior

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 
 NO_VOTE, SOUND, UNSOUND = -1, 0, 1
 """The entries of a vote matrix, which has a row for each seed and a column for each evaluator."""

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import plural, tr
 from station.core.reports.model import Block
 from station.core.tables.account import Reader
-from station.core.text import parse_numbers, plural
+from station.core.text import parse_numbers
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say
 from station.ui.commands.tables import reads_tables
@@ -37,7 +37,7 @@ def import_table(
         say(
             tr(
                 "{grades}, {changed} changed, {unchanged} as before. Evaluators: {evaluators}.",
-                grades=plural(done.added, "new grade"),
+                grades=plural(done.added, "new grade", "new grades"),
                 changed=done.changed,
                 unchanged=done.unchanged,
                 evaluators=", ".join(done.evaluators),

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import plural, tr
 from station.core.reports.model import Cell, Facts, Table, number
-from station.core.text import number_ranges, parse_numbers, plural
+from station.core.text import number_ranges, parse_numbers
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say, warn
 
@@ -45,7 +45,7 @@ def inspect(
             format=found["format"],
             width=found["width"],
             height=found["height"],
-            frames=plural(found["frames"], "frame"),
+            frames=plural(found["frames"], "frame", "frames"),
         ),
         tr("Stored values"): tr("{min:g} to {max:g}, mean {mean:g}").format(**found["stored"]),
         tr("Scale"): tr(
@@ -92,7 +92,7 @@ def watch(
             tr(
                 "Watching {folder}. Left alone: {files}. Ctrl+C stops.",
                 folder=watcher.folder,
-                files=plural(watcher.left_alone, "earlier file"),
+                files=plural(watcher.left_alone, "earlier file", "earlier files"),
             )
         )
         taken = 0
@@ -113,7 +113,7 @@ def _tell(imported: "Imported") -> None:
                 "Sheet {sheet}, {file}: {seeds}{numbered}.",
                 sheet=sheet.sheet,
                 file=sheet.file,
-                seeds=plural(sheet.seeds, "seed"),
+                seeds=plural(sheet.seeds, "seed", "seeds"),
                 numbered=numbered,
             )
         )

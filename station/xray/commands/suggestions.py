@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.tables.account import Reader
 from station.core.text import fold, parse_numbers
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, open_lab, progress_bar

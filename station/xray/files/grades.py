@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from languages import tr
 from station.core.errors import InputError, TableError
+from station.core.language import tr
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row
 from station.core.tables.panel import find_panel

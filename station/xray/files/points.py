@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from languages import tr
+from station.core.language import tr
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row, numbers
 from station.core.tables.sorting import RowRules

@@ -6,7 +6,7 @@ from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QIcon, QImage, QKeySequence, QPixmap, QShortcut
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from languages import fill_in, tr
+from station.core.language import fill_in, tr
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, row
 from station.xray.workflow.assisting import THUMBNAIL_PX, AssistedSession

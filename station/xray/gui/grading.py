@@ -7,8 +7,8 @@ from PyQt6.QtGui import QHideEvent
 from PyQt6.QtWidgets import QStackedWidget
 
 from calibration.suggestion import GradeModel
-from languages import fill_in, tr
 from station.core.lab import Lab, Progress
+from station.core.language import fill_in, tr
 from station.core.tables.account import Reader
 from station.ui import table_import
 from station.ui.desk import Desk, Page

@@ -6,7 +6,7 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from drivers.xray.watch import ExportWatcher
-from languages import fill_in, tr
+from station.core.language import fill_in, tr
 from station.core.text import natural_order
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label

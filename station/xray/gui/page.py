@@ -6,7 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QTabWidget, QWidget
 
-from languages import tr
+from station.core.language import tr
 from station.ui.desk import Desk
 from station.ui.widgets import column
 from station.xray.gui.grading import GradingTab

@@ -7,8 +7,8 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 
-from languages import tr
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.reports.model import Block, Paragraph
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page

@@ -6,7 +6,7 @@ from functools import partial
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from calibration.scale import SHELF_MAGNIFICATIONS
-from languages import fill_in, tr
+from station.core.language import fill_in, tr
 from station.ui.desk import Desk
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField

@@ -7,8 +7,8 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter
 from PyQt6.QtWidgets import QFormLayout, QSlider, QWidget
 
-from languages import fill_in, tr
 from station.core.lab import Lab
+from station.core.language import fill_in, tr
 from station.ui.image_view import ImageView, thin_pen, to_image
 from station.ui.widgets import button, label, row
 from station.xray.gui.sheet_view import polygon_of

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
-from languages import tr
+from station.core.language import tr
 from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, restyle, row
 from station.xray.gui.seed_view import LoadedSheet, SeedViewer

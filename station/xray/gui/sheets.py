@@ -6,8 +6,8 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QButtonGroup
 
-from languages import figure, fill_in, tr
 from station.core.lab import Lab
+from station.core.language import figure, fill_in, tr
 from station.core.reports.model import Cell, number, percent
 from station.core.text import number_ranges
 from station.ui.desk import Desk, Page

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from languages import phrase
+from station.core.language import phrase
 from station.core.records.lots import LotRecords
 from station.core.records.repository import Repository
 from station.core.text import name_key

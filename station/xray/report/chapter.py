@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from languages import phrase, tr
 from station.core.history import daily
+from station.core.language import phrase, plural, tr
 from station.core.lot_test import Chapter, Withheld
 from station.core.records.lots import Event
 from station.core.reports.model import Conclusion, Facts, Section
-from station.core.text import plural
 from station.xray import steps
 from station.xray.records.grades import ASSISTED, CONFIRMED, CORRECTED, GivenGrade, any_assisted
 from station.xray.report import sheets, viability
@@ -50,15 +49,15 @@ def build(results: XrayResults) -> Chapter:
 
 def conclusion(results: XrayResults) -> Conclusion:
     if results.analysis is None:
-        text = tr("{seeds} were radiographed.", seeds=plural(results.seeds, "seed"))
+        text = tr("{seeds} were radiographed.", seeds=plural(results.seeds, "seed", "seeds"))
         return Conclusion(tr("X-ray test"), tr("Not graded yet"), text)
     remarks = []
     if any_assisted(results.grades):
         remarks.append(tr("Assisted grading: one person confirmed a model's suggestions, and was not blind."))
     if not_blind := _count_with_result_known(results.grades):
-        remarks.append(tr("Given with the result known: {grades}.", grades=plural(not_blind, "grade")))
+        remarks.append(tr("Given with the result known: {grades}.", grades=plural(not_blind, "grade", "grades")))
     if ungraded := results.seeds - results.analysis.viability.seeds:
-        remarks.append(tr("Not graded: {seeds}.", seeds=plural(ungraded, "seed")))
+        remarks.append(tr("Not graded: {seeds}.", seeds=plural(ungraded, "seed", "seeds")))
     if not results.lot.grading_closed:
         remarks.append(tr("Grading is still open."))
     return viability.finding(results.analysis.viability, " ".join(remarks))
@@ -134,7 +133,7 @@ def _sources(grades: list[GivenGrade]) -> str:
         phrase("Imported from tables: {grades}. "): imported,
         phrase("Given after the grading was reopened, with the result known: {grades}. "): not_blind,
     }
-    return "".join(tr(text, grades=plural(count, "grade")) for text, count in counts.items() if count)
+    return "".join(tr(text, grades=plural(count, "grade", "grades")) for text, count in counts.items() if count)
 
 
 def _history(grades: list[GivenGrade]) -> list[Event]:

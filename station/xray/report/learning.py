@@ -1,7 +1,7 @@
 """A grade model, as a report block."""
 
 from calibration.suggestion import GradeCard
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import Conclusion
 
 

@@ -2,7 +2,7 @@
 
 import io
 
-from languages import tr
+from station.core.language import tr
 from station.core.reports.drawing import MAIN, OTHER, drawing
 from station.xray.analysis.viability import Viability
 

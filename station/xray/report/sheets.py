@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import median
 
-from languages import figure, tr
+from station.core.language import figure, tr
 from station.core.reports.model import (
     Cell,
     Figure,

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from languages import phrase, tr
+from station.core.language import phrase, plural, tr
 from station.core.reports import drawing
 from station.core.reports.model import Block, Cell, Conclusion, Figure, Gallery, Paragraph, Table, number, percent
 from station.core.reports.vocabulary import interval
-from station.core.text import plural
 from station.xray.analysis.grades import GradeAnalysis
 from station.xray.analysis.viability import Viability
 from station.xray.report import plots
@@ -30,7 +29,7 @@ def finding(viability: Viability, remark: str = "") -> Conclusion:
     basis = tr(
         "95% interval {share}%, from {seeds}.",
         share=interval(share, 100, 1),
-        seeds=plural(viability.seeds, "graded seed"),
+        seeds=plural(viability.seeds, "graded seed", "graded seeds"),
     )
     headline = tr("{mean:.1f}% of the seeds look sound", mean=100 * share.mean)
     return Conclusion(tr("X-ray test"), headline, " ".join(filter(None, (basis, remark, viability.note))))
@@ -130,7 +129,7 @@ def evaluators(analysis: GradeAnalysis) -> Table:
             )
         )
     if len(rows) > 1:
-        notes.append(tr("The evaluators disagree on {seeds}.", seeds=plural(len(analysis.disputed), "seed")))
+        notes.append(tr("The evaluators disagree on {seeds}.", seeds=plural(len(analysis.disputed), "seed", "seeds")))
     return Table(tr("Evaluators"), columns, rows, " ".join(notes))
 
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from languages import phrase, tr
 from station.core.errors import InputError
 from station.core.lab import Lab, Progress, unwatched
+from station.core.language import phrase, plural, tr
 from station.core.records.store import sha256
 from station.core.settings import spellings
-from station.core.text import fold, plural, reason_for
+from station.core.text import fold, reason_for
 from station.xray.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND, GradeRecords
 from station.xray.records.sheets import Seed
 from station.xray.workflow import grading, sheets, suggesting
@@ -108,4 +108,4 @@ def withdraw(lab: Lab, code: str, reason: str) -> None:
         GradeRecords(records).add(
             lot.id, [(grade.seed_id, who, None) for grade in given], source=GRADED_BY_HAND, reason=reason
         )
-        records.lots.log(lot.id, phrase("Withdrew the assisted grades"), plural(len(given), "grade"), reason)
+        records.lots.log(lot.id, phrase("Withdrew the assisted grades"), plural(len(given), "grade", "grades"), reason)

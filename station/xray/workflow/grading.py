@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from languages import phrase, tr
 from station.core.errors import InputError, SettingsError
 from station.core.lab import Lab
+from station.core.language import phrase, plural, tr
 from station.core.reading import reader_for
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import SPECIES_FILE, Scheme, spellings
 from station.core.tables.account import Reader
-from station.core.text import first_few, name_key, number_ranges, plural, printable, reason_for, required, tidy
+from station.core.text import first_few, name_key, number_ranges, printable, reason_for, required, tidy
 from station.xray.analysis.votes import MAX_EVALUATORS
 from station.xray.records.grades import ASSISTED, CORRECTED, REOPENED, Evaluator, GradeRecords, any_assisted
 from station.xray.records.sheets import Seed, Sheet, SheetRecords
@@ -223,7 +223,7 @@ def _store(
         records.lots.log(
             lot.id,
             phrase("Imported grades"),
-            tr("{grades} from {source}", grades=plural(len(added), "grade"), source=source),
+            tr("{grades} from {source}", grades=plural(len(added), "grade", "grades"), source=source),
         )
     if changed:
         records.lots.log(lot.id, CORRECTED, first_few(told), reason)
@@ -237,7 +237,7 @@ def close(lab: Lab, code: str) -> None:
         if not grades:
             raise InputError(tr("The lot {code!r} has no grades yet. Grade its seeds first.", code=lot.code))
         records.lots.change(lot, grading_closed=True)
-        records.lots.log(lot.id, phrase("Closed grading"), plural(grades, "grade"))
+        records.lots.log(lot.id, phrase("Closed grading"), plural(grades, "grade", "grades"))
     lab.announce(GradingClosed(code))
 
 

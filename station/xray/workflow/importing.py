@@ -11,14 +11,14 @@ from drivers.errors import UnreadableExportError
 from drivers.xray import exports
 from drivers.xray.radiograph import Reading
 from drivers.xray.watch import ExportWatcher
-from languages import phrase, tr
 from station import SOFTWARE
 from station.core.errors import DuplicateError, InputError
 from station.core.lab import Lab, Progress, unwatched
+from station.core.language import phrase, plural, shown_text, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.records.store import sha256
-from station.core.text import plural, printable
+from station.core.text import printable
 from station.imaging.finder import RECIPE
 from station.xray.records.sheets import SheetRecords
 from station.xray.workflow import sheets
@@ -104,7 +104,7 @@ def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher) -> Imported:
             result.notices.extend(_withdraw_unfinished(lab, code, arrival, watcher.taken_unfinished(arrival)))
             imported = import_files(lab, code, [arrival])
         except (UnreadableExportError, InputError) as error:
-            imported = Imported([], [str(error)])
+            imported = Imported([], [shown_text(error)])
         result.sheets.extend(imported.sheets)
         result.notices.extend(imported.notices)
     return result
@@ -147,9 +147,9 @@ def _read(path: Path) -> Iterator[_Frame]:
             "tissue_level": found.tissue_level,
             "row_mm": scale.row_mm if scale else None,
             "column_mm": scale.column_mm if scale else None,
-            "scale_source": scale.source if scale else "",
+            "scale_source": shown_text(scale.source) if scale else "",
             "detector_pitch_mm": radiograph.detector_pitch_mm,
-            "exposure": printable(radiograph.exposure),
+            "exposure": printable(shown_text(radiograph.exposure)),
             "method": f"seed finder {RECIPE}, {SOFTWARE}",
             "simulated": radiograph.simulated,
         }
@@ -170,7 +170,7 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
         records.lots.log(
             lot.id,
             phrase("Imported a sheet"),
-            tr("sheet {number}, {name}, {seeds}", number=sheet.number, name=name, seeds=plural(count, "seed")),
+            tr("sheet {number}, {name}, {seeds}", number=sheet.number, name=name, seeds=plural(count, "seed", "seeds")),
         )
         known.append(_Known(sheet.number, name, sheet.sha256, _centres(frame.seeds)))
         first_seed, last_seed = (last + 1, last + count) if count else (None, None)

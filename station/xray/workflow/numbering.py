@@ -6,8 +6,8 @@ are fixed before anything can refer to them: a grade, an outcome, a sowing map o
 
 from collections.abc import Sequence
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.xray.records.sheets import Sheet, SheetRecords

@@ -8,6 +8,7 @@ import numpy as np
 
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph
+from station.core.language import shown_text
 from station.core.records.outputs import write_output
 from station.imaging import finder, measure, overlay
 from station.imaging.numbering import lay_out
@@ -78,7 +79,7 @@ def _header(radiograph: Radiograph) -> dict[str, Any]:
         },
         "higher_is_brighter": radiograph.higher_is_brighter,
         "mm_per_pixel": [scale.row_mm, scale.column_mm] if scale else None,
-        "scale_source": scale.source if scale else None,
-        "exposure": radiograph.exposure,
+        "scale_source": shown_text(scale.source) if scale else None,
+        "exposure": shown_text(radiograph.exposure),
         "simulated": radiograph.simulated,
     }

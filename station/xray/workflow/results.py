@@ -3,9 +3,9 @@
 from collections import Counter
 from functools import partial
 
-from languages import tr
 from station.core.errors import SettingsError
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.premises import Standing
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from languages import phrase, tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import phrase, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import number_ranges, reason_for, tidy

@@ -9,13 +9,13 @@ import numpy as np
 from calibration import scale
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph, Reading
-from languages import figure, phrase, tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import figure, phrase, plural, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.records.outputs import write_output
-from station.core.text import plural, reason_for
+from station.core.text import reason_for
 from station.imaging import overlay
 from station.xray.records.sheets import Seed, Sheet, SheetRecords
 from station.xray.results import SheetSeeds
@@ -88,7 +88,7 @@ def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:
         for sheet in fresh:
             numbering.fix(records, sheet)
             SheetRecords(records).change(sheet, confirmed_by=lab.operator)
-            seeds = plural(len(SheetRecords(records).seeds(sheet)), "seed")
+            seeds = plural(len(SheetRecords(records).seeds(sheet)), "seed", "seeds")
             records.lots.log(
                 lot.id, phrase("Confirmed a sheet"), tr("sheet {number}, {seeds}", number=sheet.number, seeds=seeds)
             )

@@ -12,10 +12,10 @@ from calibration.suggestion import GradeModel
 from drivers.files import read_limited
 from drivers.xray import exports
 from drivers.xray.radiograph import Radiograph
-from languages import tr
 from station import SOFTWARE
 from station.core.errors import InputError
 from station.core.lab import Lab, Progress, part_of, unwatched
+from station.core.language import tr
 from station.core.records.lots import Lot
 from station.core.reports.model import Cell, Table, percent
 from station.core.tables.account import Reader

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.reading import reader_for
 from station.core.records.outputs import write_output
 from station.core.reports import drawing

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError, RejectedError
+from station.core.language import tr
 
 MOST_PIECES = 200
 

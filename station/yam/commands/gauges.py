@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from languages import fill_in, tr
 from station.core.errors import InputError
+from station.core.language import fill_in, tr
 from station.ui.commands.common import By, open_lab
 from station.ui.commands.output import say, warn
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import plural, tr
 from station.core.tables.account import Reader
-from station.core.text import first_few, plural
+from station.core.text import first_few
 from station.ui.commands.common import AsJson, By, LotCode, group, open_lab
 from station.ui.commands.output import print_blocks, print_json, say, warn
 from station.ui.commands.tables import reads_tables, warn_of
@@ -101,7 +101,13 @@ def run(
         plans = planning.plan_table(loaded, yams, order, measured_again or ())
         journal.register_if_new(lab, lot)
         to_do = journal.still_to_do(lab, lot, plans, measured_again or ())
-        warn(tr("To do: {yams}. Done before: {count}.", yams=plural(len(to_do), "yam"), count=len(yams) - len(to_do)))
+        warn(
+            tr(
+                "To do: {yams}. Done before: {count}.",
+                yams=plural(len(to_do), "yam", "yams"),
+                count=len(yams) - len(to_do),
+            )
+        )
         refused = [planned.yam.name for planned in to_do if planned.plan is None]
         if auto_feed and refused:
             warn(tr("These are refused, and must be kept out of the feed: {names}.", names=first_few(refused, 1000)))

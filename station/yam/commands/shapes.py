@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibration.yam.model import Method
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.tables.account import Reader
 from station.ui.commands.common import OUTPUT, AsJson, By, Reason, group, open_lab
 from station.ui.commands.output import print_blocks, print_json, say

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Remark
 from drivers.errors import StoppedError
-from languages import tr
 from station.core.errors import InputError
-from station.core.text import plural
+from station.core.language import plural, shown_text, tr
 from station.ui.commands.output import warn
 from station.yam.commands.keyboard import Keyboard
 from station.yam.workflow.commissioning import Stage
@@ -43,7 +42,7 @@ class TerminalOperator:
             if planned.plan is None:
                 self._line.journal.refuse(planned)
             elif not self._cut_when_started(planned):
-                warn(tr("Stopped, with {yams} still to do.", yams=plural(len(plans) - index, "yam")))
+                warn(tr("Stopped, with {yams} still to do.", yams=plural(len(plans) - index, "yam", "yams")))
                 return
 
     def _cut_when_started(self, planned: Planned) -> bool:
@@ -124,7 +123,7 @@ class TerminalTechnician:
 
     def advise(self, remarks: list[Remark]) -> None:
         for remark in remarks:
-            self.advice.append(remark.text)
+            self.advice.append(shown_text(remark.text))
             warn(tr("Advice: {text}", text=remark.text))
 
     def confirm(self, stage: Stage, question: str) -> bool:

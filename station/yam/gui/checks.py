@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from drivers.simulators.gauges import SimulatedYam
-from languages import tr
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.reports.model import Block
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, Page

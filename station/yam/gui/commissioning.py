@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QComboBox
 
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Remark
-from languages import tr
+from station.core.language import tr
 from station.ui.desk import Desk, LabPage
 from station.ui.widgets import button, column, label, panel, restyle, row
 from station.yam.gui.jog_pad import JogPad, describe, may_move

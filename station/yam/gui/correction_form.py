@@ -7,7 +7,7 @@ from functools import partial
 from PyQt6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
 
 from calibration.yam.geometry import Yam
-from languages import tr
+from station.core.language import shown_text, tr
 from station.core.text import MAX_TEXT
 from station.ui.desk import Page
 from station.ui.dialogs import Form
@@ -63,7 +63,7 @@ class CorrectionForm(Form):
     def _story(self, index: int) -> str:
         """What is out of line in this yam, and its latest corrections."""
         corrections = [each for each in self._chosen.corrections if each.training_yam_id == self._stored.id]
-        lines = [suspect.reason for suspect in self._chosen.suspects if suspect.index == index]
+        lines = [shown_text(suspect.reason) for suspect in self._chosen.suspects if suspect.index == index]
         lines += [
             f"{each.recorded_at[:10]}, {each.recorded_by}: {describe(each)} ({each.reason})"
             for each in corrections[-_CORRECTIONS_SHOWN:]

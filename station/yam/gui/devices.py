@@ -11,9 +11,9 @@ from drivers import link
 from drivers.errors import DriverError
 from drivers.gauges.dialects import DIGIMATIC
 from drivers.gauges.gauge import MODBUS
-from languages import fill_in, tr
 from station.core import configuration
 from station.core.errors import InputError
+from station.core.language import fill_in, shown_text, tr
 from station.ui.desk import Desk, LabPage
 from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.yam.gui.measuring import Gauges, Reading
@@ -138,7 +138,7 @@ class DevicesTab(LabPage):
             try:
                 text = fill_in("{value:g} {unit}", value=instrument.measure(), unit=instrument.setup.unit)
             except (DriverError, InputError) as error:
-                text = str(error)
+                text = shown_text(error)
             wire = instrument.gauge.bus.link
             return text, "\n".join(
                 f"{way} {data.hex(' ') if instrument.setup.protocol == MODBUS else repr(data)[1:]}"

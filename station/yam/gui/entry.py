@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QFrame
 from calibration.yam.model import ShapeModel
 from calibration.yam.slips import Measurement
 from drivers.simulators.gauges import SimulatedYam
-from languages import tr
+from station.core.language import tr
 from station.ui.widgets import row
 from station.yam.gui.measuring import Gauges, Reading
 

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
 from drivers.cutter.terms import Status
-from languages import figure, tr
+from station.core.language import figure, tr
 from station.ui.widgets import button, label, row
 from station.yam.gui.machine import Machine
 from station.yam.workflow.rules import guard_hindrance

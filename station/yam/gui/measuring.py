@@ -12,8 +12,8 @@ from PyQt6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from drivers.errors import ReplyError
 from drivers.gauges.gauge import TYPED
-from languages import figure, tr
 from station.core.errors import InputError
+from station.core.language import figure, tr
 from station.ui.desk import Desk
 from station.ui.tasks import Done, Failed, Tasks
 from station.ui.widgets import button, column, label, row

@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout
 
 from calibration.yam.fitting import Options
 from calibration.yam.model import Method
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import Block, Paragraph
 from station.ui.blocks import BlocksView, drawn
 from station.ui.desk import Desk, LabPage

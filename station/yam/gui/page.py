@@ -2,7 +2,7 @@
 
 from PyQt6.QtWidgets import QTabWidget
 
-from languages import tr
+from station.core.language import tr
 from station.ui.desk import Desk
 from station.yam.gui.checks import ChecksTab
 from station.yam.gui.commissioning import CommissioningTab

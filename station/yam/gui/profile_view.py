@@ -7,7 +7,7 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from calibration.yam.geometry import Yam
-from languages import figure, tr
+from station.core.language import figure, tr
 
 _MARGIN = 30
 _BODY, _READING, _DOUBTED, _NEXT, _TEXT = "#dcc193", "#8a6d3b", "#b3261e", "#2864c8", "#1c2b2d"

@@ -10,7 +10,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 
 from calibration.yam.geometry import Yam
-from languages import tr
+from station.core.language import shown_text, tr
 from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form
 from station.ui.widgets import button, column, label, panel, restyle, row
@@ -142,7 +142,7 @@ class RunTab(Page):
 
     def _measured(self, yam: Yam) -> None:
         planned = self._planner.plan(yam)
-        self._doubt = planned.slip.text if planned.slip else ""
+        self._doubt = shown_text(planned.slip.text) if planned.slip else ""
         if planned.slip:
             self.entry.clear(planned.slip.doubted)
         else:

@@ -1,6 +1,6 @@
 """What the operator's screen says of a line that is running, with the tone to say it in."""
 
-from languages import tr
+from station.core.language import tr
 from station.yam.workflow.planning import Planned
 from station.yam.workflow.rules import Hindrance, State, View
 

@@ -7,8 +7,8 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout
 
 from drivers import link
 from drivers.cutter.base import Cutter
-from languages import tr
 from station.core import configuration
+from station.core.language import tr
 from station.ui.desk import Desk, LabPage
 from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
 from station.yam.gui.jog_pad import JogPad, describe, may_move

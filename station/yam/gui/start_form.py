@@ -5,7 +5,7 @@ from typing import Any
 from PyQt6.QtWidgets import QComboBox
 
 from drivers.cutter.base import Cutter
-from languages import tr
+from station.core.language import tr
 from station.ui.desk import Page
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField

@@ -5,7 +5,7 @@ from PyQt6.QtWidgets import QStackedWidget
 
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
-from languages import tr
+from station.core.language import tr
 from station.core.reports.model import Cell, number
 from station.ui import table_import
 from station.ui.desk import Desk, LabPage

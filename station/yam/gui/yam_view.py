@@ -8,7 +8,7 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from calibration.yam.geometry import GRID
-from languages import figure, tr
+from station.core.language import figure, tr
 from station.yam.workflow.planning import Planned
 
 _TYPICAL = 25 + 34 / (1 + np.exp((0.42 - GRID) / 0.11)) * np.sqrt(1 - 0.8 * GRID**18)

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from languages import tr
 from station.core.errors import DamageError
+from station.core.language import tr
 from station.core.records.repository import Stamp
 from station.core.records.store import write_whole
 from station.core.settings import COMMISSIONING_FILE

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from calibration.yam.model import Method, ShapeModel
-from languages import figure, fill_in, phrase, tr
+from station.core.language import figure, fill_in, phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Number, Table, number, percent
-from station.core.text import plural
 from station.yam.records.line import Kind
 from station.yam.report import plots
 from station.yam.results import LineFacts
@@ -28,11 +27,13 @@ def finding(facts: LineFacts) -> Conclusion:
     pieces, chart = facts.pieces_g, facts.chart
     said = [tr("Their predicted mean is {mean:.0f} g.", mean=np.mean(pieces))] if pieces else []
     said += [
-        f"{tr(state).capitalize()}: {plural(n, 'yam')}."
+        f"{tr(state).capitalize()}: {plural(n, 'yam', 'yams')}."
         for state in (Kind.REFUSED, Kind.SET_ASIDE, Kind.UNKNOWN)
         if (n := len(facts.having(state)))
     ]
-    said += [tr("The cutter had {faults}.", faults=plural(len(facts.faults), "fault"))] if facts.faults else []
+    said += (
+        [tr("The cutter had {faults}.", faults=plural(len(facts.faults), "fault", "faults"))] if facts.faults else []
+    )
     drifted = chart is not None and chart.drifted
     said.append(
         tr("No piece was weighed.")
@@ -41,7 +42,11 @@ def finding(facts: LineFacts) -> Conclusion:
         if drifted
         else tr("Weighed pieces agree with the model.")
     )
-    headline = tr("{yams} cut into {pieces}", yams=plural(len(facts.cut), "yam"), pieces=plural(len(pieces), "piece"))
+    headline = tr(
+        "{yams} cut into {pieces}",
+        yams=plural(len(facts.cut), "yam", "yams"),
+        pieces=plural(len(pieces), "piece", "pieces"),
+    )
     return Conclusion(tr("Yam cutting"), headline, " ".join(said), "caution" if drifted or facts.unknown else "neutral")
 
 
@@ -214,7 +219,7 @@ def model_blocks(model: ShapeModel) -> list[Block]:
     facts = [
         (
             tr("Fitted to"),
-            tr("{yams} of {source}", yams=plural(card.yams, "yam"), source=card.source)
+            tr("{yams} of {source}", yams=plural(card.yams, "yam", "yams"), source=card.source)
             + tr(" (simulated)") * card.simulated,
         ),
         (tr("Density"), density),

@@ -6,7 +6,7 @@ import numpy as np
 
 from calibration.yam.geometry import GRID
 from calibration.yam.model import Method, ShapeModel
-from languages import tr
+from station.core.language import tr
 from station.core.reports.drawing import LIMIT, MAIN, OTHER, drawing
 from station.yam.analysis.drift import Chart
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from calibration.yam.geometry import Yam
 from calibration.yam.screening import Suspect
-from languages import figure, tr
+from station.core.language import figure, shown_text, tr
 from station.core.reports.drawing import LIMIT, MAIN, drawing
 from station.core.reports.model import Block, Cell, Figure, Gallery, Table, number
 from station.yam.records.line import TrainingCorrection
@@ -17,7 +17,7 @@ _MOST_PROFILES = 12
 
 def suspect_documents(suspects: Sequence[Suspect]) -> list[dict[str, Any]]:
     return [
-        {"yam": each.yam, "part": each.part.value, "position_mm": each.position_mm, "reason": each.reason}
+        {"yam": each.yam, "part": each.part.value, "position_mm": each.position_mm, "reason": shown_text(each.reason)}
         for each in suspects
     ]
 
@@ -30,7 +30,7 @@ def suspect_blocks(yams: Sequence[Yam], suspects: Sequence[Suspect], *, kept: bo
         if kept
         else tr("A fit leaves these out: a diameter or a weight alone, and otherwise the whole yam.")
     )
-    rows: list[list[Cell]] = [[each.yam, each.reason] for each in suspects]
+    rows: list[list[Cell]] = [[each.yam, shown_text(each.reason)] for each in suspects]
     shown = list(dict.fromkeys(each.index for each in suspects))[:_MOST_PROFILES]
     figures = [
         Figure(yams[index].name, partial(_profile, yams[index], doubted_positions(suspects, index))) for index in shown

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import ControllerSettings
-from languages import tr
 from station.core.errors import DamageError, NotCommissionedError
 from station.core.lab import Lab
+from station.core.language import shown_text, tr
 from station.core.settings import CutterSettings
 from station.core.text import first_few, printable
 from station.yam.records import commissioning as log
@@ -100,7 +100,7 @@ def _standing(lab: Lab, settings: CutterSettings, *, simulated: bool) -> Commiss
     try:
         latest = log.latest(lab.folder, settings.protocol, settings.port)
     except DamageError as error:
-        raise _needs_commissioning(str(error)) from None
+        raise _needs_commissioning(shown_text(error)) from None
     return latest if latest and latest.layout and latest.simulated == simulated else None
 
 

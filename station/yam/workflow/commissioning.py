@@ -7,10 +7,10 @@ from typing import Protocol
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import ControllerSettings, Reach, Remark, Status
 from drivers.errors import GuardOpenError, InterlockError
-from languages import tr
 from station import SOFTWARE
 from station.core.errors import DamageError, InputError, NotCommissionedError
 from station.core.lab import Lab
+from station.core.language import shown_text, tr
 from station.core.settings import CutterSettings
 from station.yam.records import commissioning as log
 from station.yam.records.commissioning import Commissioning, Layout
@@ -123,7 +123,7 @@ def standing(lab: Lab) -> str:
     try:
         return describe(log.latest(lab.folder, settings.protocol, settings.port))
     except DamageError as error:
-        return str(error)
+        return shown_text(error)
 
 
 def describe(commissioning: Commissioning | None) -> str:
@@ -151,7 +151,7 @@ def _review(cutter: Cutter, settings: CutterSettings, technician: Technician) ->
 
 
 def _refuse_if_wrong(remarks: list[Remark]) -> None:
-    if wrong := [remark.text for remark in remarks if remark.blocks]:
+    if wrong := [shown_text(remark.text) for remark in remarks if remark.blocks]:
         raise NotCommissionedError("\n".join([tr("The controller is not set up for a cutter."), *wrong]))
 
 

@@ -13,7 +13,7 @@ from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.loader import attach_loader
 from drivers.simulators.plc import SimulatedPlc
 from drivers.simulators.wire import LoopPort
-from languages import tr
+from station.core.language import tr
 from station.core.settings import CutterSettings
 from station.yam.workflow.leaving import stopped_on_leaving
 from station.yam.workflow.ports import SIMULATOR, framing_of, open_link

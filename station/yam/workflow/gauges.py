@@ -13,9 +13,9 @@ from drivers.gauges.gauge import MODBUS, MODBUS_FRAMING, TYPED, Gauge, RegisterM
 from drivers.link import Framing, Link
 from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import LoopPort
-from languages import tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import shown_text, tr
 from station.core.settings import GaugeSettings
 from station.yam.records.line import GaugeCheck, LineRecords, at_bench
 from station.yam.workflow.ports import SIMULATOR, framing_of, open_link
@@ -126,7 +126,7 @@ class Instrument:
         try:
             value = replace(self.setup, protocol=TYPED, heads=1, head_sign=1, offset=0).accept(frames.typed(text))
         except ReplyError as error:
-            raise InputError(str(error)) from None
+            raise InputError(shown_text(error)) from None
         return self.correction.apply(value) if corrected and self.is_typed else value
 
     def store_pins(self, pins: list[list[float]]) -> None:

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 from calibration.yam.model import ShapeModel
-from languages import tr
 from station import SOFTWARE
 from station.core import registering
 from station.core.errors import InputError, StationError, UnknownOutcomeError
 from station.core.lab import Lab
+from station.core.language import shown_text, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot, LotDetails
 from station.core.records.store import sha256
@@ -104,7 +104,7 @@ class Journal:
 
     def note_fault(self, error: BaseException) -> None:
         with suppress(StationError):  # The records may be what failed. An open yam is unknown in them already.
-            self._add(Kind.FAULT, detail=printable(str(error) or type(error).__name__))
+            self._add(Kind.FAULT, detail=printable(shown_text(error) or type(error).__name__))
 
     def _enter(self, planned: Planned, state: Kind) -> tuple[int, str]:
         """A yam with no name gets the lot's next free number."""

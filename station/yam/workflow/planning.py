@@ -8,8 +8,8 @@ from calibration.yam import slips
 from calibration.yam.geometry import Yam
 from calibration.yam.model import Shape, ShapeModel, UnfitYamError
 from calibration.yam.slips import Measurement, Slip
-from languages import figure, tr
 from station.core.errors import InputError, RejectedError
+from station.core.language import figure, shown_text, tr
 from station.core.reports.model import Table
 from station.core.settings import CutterSettings
 from station.yam.analysis import cut_plan
@@ -45,7 +45,7 @@ def plan(model: ShapeModel, yam: Yam, order: Order) -> Planned:
         shape = model.shape_of(yam)
         return Planned(yam, shape, cut_plan.plan(yam.length_mm, shape.cumulative_g, order))
     except (UnfitYamError, RejectedError) as error:
-        return Planned(yam, refused=str(error))
+        return Planned(yam, refused=shown_text(error))
 
 
 def plan_table(
@@ -79,7 +79,7 @@ class Planner:
             first = self._questioned.get(slip.doubted)
             if first is None or not slips.agree(first, yam):
                 self._questioned[slip.doubted] = yam
-                return Planned(yam, refused=slip.text, slip=slip)
+                return Planned(yam, refused=shown_text(slip.text), slip=slip)
         return plan(self.model, yam, self._order)
 
     def move_on(self, done: Yam) -> None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from drivers import link
 from drivers.link import Framing, Link
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.settings import DEVICES_FILE, PortSettings
 
 SIMULATOR = "simulator"

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from enum import Enum, Flag, StrEnum, auto
 
 from drivers.cutter.terms import Status
-from languages import phrase
+from station.core.language import phrase
 from station.yam.workflow.planning import Planned
 
 _KEYS_QUIET_SECONDS = 0.3

@@ -7,8 +7,8 @@ from functools import partial
 
 from drivers.cutter.terms import Status
 from drivers.errors import DriverError, InterlockError, StoppedError
-from languages import tr
 from station.core.errors import UnknownOutcomeError
+from station.core.language import shown_text, tr
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.journal import Journal
 from station.yam.workflow.planning import Planned
@@ -86,7 +86,7 @@ class Line:
         try:
             yield
         except BaseException as error:
-            self.cutter.abort(str(error))
+            self.cutter.abort(shown_text(error))
             name = self.journal.open_name
             if name is not None or not isinstance(error, StoppedError):
                 self.journal.note_fault(error)

@@ -12,10 +12,10 @@ from calibration.yam.geometry import Yam, cumulative_cm3
 from calibration.yam.model import ShapeModel
 from calibration.yam.screening import Suspect
 from drivers.files import read_limited
-from languages import tr
 from station import SOFTWARE
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.records.outputs import write_output
 from station.core.records.store import sha256
 from station.core.reports import formats

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from languages import phrase, tr
 from station.core.errors import InputError
 from station.core.lab import Lab
+from station.core.language import phrase, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import tidy

@@ -7,9 +7,9 @@ from pathlib import Path
 from calibration.yam import fitting, screening
 from calibration.yam.geometry import Yam
 from calibration.yam.screening import Suspect
-from languages import tr
 from station.core.errors import InputError, ReasonNeededError
 from station.core.lab import Lab
+from station.core.language import tr
 from station.core.reading import reader_for
 from station.core.records.database import Transaction
 from station.core.tables.account import Reader

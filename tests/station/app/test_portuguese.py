@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pypdf
 
-from languages import speaking
 from station.app import demo
 from station.app.benches import open_lab
+from station.core.language import speaking
 from station.lots.workflow import correcting, reporting
 
 

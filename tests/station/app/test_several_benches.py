@@ -15,9 +15,10 @@ from sqlalchemy import select as query
 from station.app.benches import open_lab
 from station.core import registering
 from station.core.errors import RecordsError
-from station.core.records import backends, schema
+from station.core.records import backends
 from station.core.records.lots import LotDetails
 from station.lots.workflow import status
+from station.xray.records import schema
 from station.xray.records.grades import GradeRecords
 from station.xray.workflow import grading, importing, sheets
 from station.xray.workflow import results as xray_results

@@ -12,9 +12,9 @@ from PyQt6.QtCore import QLocale, Qt
 from PyQt6.QtWidgets import QAbstractButton, QLabel, QStackedLayout
 
 import station
-from languages import speaking
 from station.app.gui.window import MainWindow
 from station.core import registering
+from station.core.language import speaking
 from station.core.records.lots import LotDetails
 from station.ui.widgets import DecimalField
 
@@ -49,7 +49,7 @@ def test_from_a_new_lot_to_its_report_by_the_next_step_alone(operator, window, e
     for keys in ("nn nn", "n n", "afdd"):
         operator.type(keys)
         operator.click(window.germination.finish)
-    assert window.germination.result.view.blocks[0].headline == "Germination 60%: the lot passes"
+    assert window.germination.result.view.blocks[0].headline == "Germination 60%: too few seeds for a verdict"
 
     operator.click(window.next_step)
     operator.will_choose(tmp_path / "report.pdf")

@@ -13,6 +13,12 @@ from station.xray.workflow import importing, seed_edits
 pytestmark = pytest.mark.usefixtures("either_database")
 
 
+@pytest.fixture(autouse=True)
+def small_samples_suffice(either_database, lab):
+    rules = lab.species_text().replace("# seeds_required = 400", "seeds_required = 20")
+    lab.settings_path("species.toml").write_text(rules, encoding="utf-8")
+
+
 def current(lab):
     return sowing.bench(lab, "L1").current
 
@@ -35,7 +41,7 @@ def test_the_verdict_needs_the_minimum_and_the_tolerance(lab, clock, normal, ver
     sowing.sow(lab, "L1", replicates=[100] * 4)
     clock.skip(21)
     final_counts(lab, normal)
-    assert status.status(lab, "L1").verdict is verdict
+    assert current(lab).standing.verdict is verdict
 
 
 def test_a_retest_needs_a_reason_and_takes_over(lab, clock):

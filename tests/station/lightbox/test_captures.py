@@ -114,7 +114,7 @@ def test_a_lot_is_read_reported_and_read_anew(lab, rig, model):
     assert [seed.cultivar for seed in seeds[-2:]] == [None, None]
     report = lot_report.build(reporting.dossier(lab, "L1"))
     assert report.data["purity"]["purity"]["mean"] == pytest.approx(0.5, abs=0.08)
-    assert report.data["findings"][0]["headline"].endswith("the lot fails") and report.data["simulated"]
+    assert report.data["findings"][0]["headline"].endswith("%: fail") and report.data["simulated"]
     assert (status.status(lab, "L1").step, report.data["purity"]["model"]["name"]) == (status.REPORT, "M")
 
     first, _ = results.current(lab, "L1").captures

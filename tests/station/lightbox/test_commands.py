@@ -74,7 +74,7 @@ def test_real_photographs_from_references_to_a_purity_report(seedlab, rice, fold
     )
     seedlab("report", "L", "--out", tmp_path / "r.pdf")
     pages = pypdf.PdfReader(tmp_path / "r.pdf").pages
-    assert sum(len(page.images) for page in pages) >= 10 and "the lot fails" in pages[0].extract_text()
+    assert sum(len(page.images) for page in pages) >= 10 and "%: fail" in pages[0].extract_text()
 
 
 def test_a_camera_is_calibrated_checked_and_captured_from(seedlab, rig, tmp_path, monkeypatch):

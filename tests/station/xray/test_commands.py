@@ -21,7 +21,7 @@ def test_real_sheets_from_import_to_report(seedlab, shared, table, tmp_path):
     seedlab("germination", "finish", "[b]7", "--day", 7)
     seedlab("germination", "record", "[b]7", "28-36,52-56", "fresh", "--day", 21)
     seedlab("germination", "tetrazolium", "[b]7", "28,29", "viable")
-    assert "Germination 75%: the lot passes" in seedlab("germination", "show", "[b]7").out
+    assert "Germination 75%: too few seeds" in seedlab("germination", "show", "[b]7").out
     for kind, start in {"pdf": b"%PDF", "xlsx": b"PK", "csv": b"\xef\xbb\xbf", "json": b"{"}.items():
         assert seedlab("report", "[b]7", "--out", tmp_path / f"r.{kind}", "--json")["report"] == "[b]7-R1"
         assert (tmp_path / f"r.{kind}").read_bytes().startswith(start)

@@ -41,7 +41,7 @@ def test_dropped_files_go_in_by_name_and_a_bad_one_is_named(operator, window, la
     drop(exports[1], exports[0])
     assert [content.sheet.file_name for content in sheets.of_lot(lab, "L1")] == ["sheet-1.dcm", "sheet-2.dcm"]
     drop(exports[2], __file__)
-    assert "test_xray_page.py is not a DICOM" in operator.notice
+    assert "test_page.py is not a DICOM" in operator.notice
     assert window.xray.sheets.list.rowCount() == 2
 
 

@@ -8,6 +8,7 @@ from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.grbl.firmware import STOCK_SETTINGS
 from drivers.simulators.plc import SimulatedPlc
 from station.core.errors import InputError, NotCommissionedError
+from station.core.settings import COMMISSIONING_FILE
 from station.yam.records import commissioning as log
 from station.yam.workflow import commissioning
 from station.yam.workflow.commissioned import CommissionedCutter
@@ -291,7 +292,7 @@ def test_a_real_cutters_commissioning_is_not_applied_to_a_simulator(lab):
 def test_a_damaged_log_commissions_nothing_and_is_kept(lab):
     rig = Rig(lab, "grbl")
     rig.commission()
-    (lab.folder / log.FILE).write_text('{"entries": [{"port"')
+    (lab.folder / COMMISSIONING_FILE).write_text('{"entries": [{"port"')
     assert_stays_put(rig, "is damaged")
     rig.commission()
-    assert gate(rig).commissioning and (lab.folder / f"{log.FILE}.damaged").exists()
+    assert gate(rig).commissioning and (lab.folder / f"{COMMISSIONING_FILE}.damaged").exists()

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication
 from drivers.simulators.gauges import SimulatedGauge, SimulatedYam
 from drivers.simulators.wire import on_pty
 from station.core import configuration, registering
-from station.lots.workflow import status
+from station.core.records.lots import LotDetails
 from station.yam.records.line import Kind
 from station.yam.workflow import shapes, tally, training
 from station.yam.workflow.rules import State
@@ -203,7 +203,7 @@ def test_every_way_out_stops_a_yam_and_resets_the_controller(operator, window, r
     if way == "closing":
         window.close()
     elif way == "another lot":
-        registering.register(lab, "L2", status.LotDetails("Yam"))
+        registering.register(lab, "L2", LotDetails("Yam"))
         window.desk.open("L2")
         until(lambda: not window.machine.is_on)
     else:

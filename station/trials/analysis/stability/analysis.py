@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.trials.analysis.stability import advice, bayes, classic, prediction
 from station.trials.analysis.stability.advice import Advice
 from station.trials.analysis.stability.bayes import Posterior

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from languages import phrase, tr
 from station.core.errors import InputError
+from station.core.language import phrase, tr
 from station.trials.analysis.ranks import pearson, spearman
 from station.trials.analysis.stability import classic
 from station.trials.analysis.stability.bayes import Run

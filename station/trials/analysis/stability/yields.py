@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.text import first_few, natural_order
 from station.trials.analysis.coding import coded
 from station.trials.trial import YIELD, Trial

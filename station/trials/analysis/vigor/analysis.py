@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.trials.analysis.vigor import bayes, layout, linear, panel, selection, threshold
 from station.trials.analysis.vigor.design import GENOTYPE, GRADER, PLOT, Design
 from station.trials.analysis.vigor.equations import Equations

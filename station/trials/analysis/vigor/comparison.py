@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.trials.analysis.ranks import spearman
 from station.trials.analysis.vigor.analysis import Analysis, analyse
 from station.trials.analysis.vigor.options import Method

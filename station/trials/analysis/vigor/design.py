@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.sparse import csr_array
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 
 PLOT, GENOTYPE, BLOCK, GRADER = TERMS = "plot", "genotype", "block", "grader"
 _MOST_CROSSED, _MOST_PAIRS = 2000, 15_000_000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.core.text import first_few, name_key
 from station.trials.analysis.coding import coded
 from station.trials.analysis.vigor.design import BLOCK, GENOTYPE, GRADER, PLOT, TERMS

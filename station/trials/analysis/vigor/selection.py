@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from languages import tr
 from station.core.errors import InputError
+from station.core.language import tr
 from station.trials.analysis.vigor.design import GENOTYPE
 from station.trials.analysis.vigor.result import Fit
 

@@ -1,0 +1,35 @@
+"""Reading a number as people write it, whatever the language of the program."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+DecimalMark = Literal[".", ","]
+
+_LOCALES: dict[DecimalMark, str] = {".": "en", ",": "pt_BR"}
+"""For each mark, a locale that has it, and that groups thousands with the other."""
+_DIGITS = re.compile(r"[+-]?(\d{1,12}([.,]\d{3}){0,3}([.,]\d*)?|[.,]\d+)([eE][+-]?[01]?\d)?", re.ASCII)
+"""Keeps out what only Python takes for a number, such as ``nan`` or ``1_0``, and sizes that nothing here has."""
+
+
+def last_mark(text: str) -> DecimalMark:
+    return "," if text.rfind(",") > text.rfind(".") else "."
+
+
+@lru_cache(4096)
+def parse_number(text: str, decimal_mark: DecimalMark | None = None) -> float | None:
+    """The number in a text, or None. Unless the decimal mark is known, it is the last point or comma.
+
+    The other mark may only group thousands.
+    """
+    plain = text.replace(" ", "").replace("−", "-").removeprefix("+")
+    if not _DIGITS.fullmatch(plain):
+        return None
+    if plain.isdigit():
+        return float(plain)
+    from babel.numbers import NumberFormatError, parse_decimal
+
+    try:
+        return float(parse_decimal(plain, _LOCALES[decimal_mark or last_mark(plain)], strict=True))
+    except NumberFormatError:
+        return None
