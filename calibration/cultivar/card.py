@@ -5,7 +5,7 @@ from typing import Any, Self
 
 
 @dataclass(frozen=True)
-class Assessment:
+class CrossValidation:
     accuracy: float
     """How often the nearest cultivar is the right one, with each cultivar counting alike."""
     effective_seeds: float
@@ -24,7 +24,7 @@ class ModelCard:
     seeds: list[int]
     method: str
     description: str
-    assessment: Assessment
+    assessment: CrossValidation
     held_out: str
     """What was held out together in the assessment: seeds, days, lots, or lots and days."""
     not_held_out: list[str]
@@ -38,4 +38,4 @@ class ModelCard:
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> Self:
-        return replace(cls(**values), assessment=Assessment(**values["assessment"]))
+        return replace(cls(**values), assessment=CrossValidation(**values["assessment"]))

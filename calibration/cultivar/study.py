@@ -13,7 +13,7 @@ from calibration.errors import CalibrationError
 
 
 @dataclass(frozen=True)
-class Trial:
+class StudyRow:
     channels: str
     training_rate: float
     """By leave-one-out for PLS-DA, and on the training seeds themselves for SPA-LDA."""
@@ -30,8 +30,8 @@ class Trial:
 @dataclass(frozen=True)
 class Study:
     training: np.ndarray
-    pls: list[Trial]
-    spa: list[Trial]
+    pls: list[StudyRow]
+    spa: list[StudyRow]
     thresholds: np.ndarray
     variables: list[int]
     discriminant_scores: np.ndarray
@@ -40,7 +40,7 @@ class Study:
     pca_shares: np.ndarray
 
 
-def best(trials: list[Trial]) -> Trial:
+def best(trials: list[StudyRow]) -> StudyRow:
     """By the training seeds alone."""
     return max(trials, key=lambda trial: (trial.training_rate, -trial.size))
 
@@ -69,8 +69,8 @@ def run(
         x = preparation.apply(histograms)
         pls, lda = plsda.fit(x[training], labels[training], check), spa.fit(x[training], labels[training], check)
         rate = float(np.trace(confusion(lda.rule, x, training)) / training.sum())
-        by_pls.append(Trial(subset, pls.held_out_accuracy, pls.factors, confusion(pls.rule, x, ~training)))
-        by_spa.append(Trial(subset, rate, len(lda.variables), confusion(lda.rule, x, ~training)))
+        by_pls.append(StudyRow(subset, pls.held_out_accuracy, pls.factors, confusion(pls.rule, x, ~training)))
+        by_spa.append(StudyRow(subset, rate, len(lda.variables), confusion(lda.rule, x, ~training)))
         details[subset] = pls.rule.thresholds, preparation.columns[lda.variables].tolist(), x @ lda.discriminants
     thresholds, (_, variables, scores) = details[best(by_pls).channels][0], details[best(by_spa).channels]
     return Study(

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from calibration.cultivar import folds, learners, plsda, spa
-from calibration.cultivar.card import Assessment
+from calibration.cultivar.card import CrossValidation
 from calibration.cultivar.chemometrics import COMPARED, Preparation, Scaling, bin_name
 from calibration.cultivar.learners import Guard
 from calibration.cultivar.rules import Rule, probabilities
@@ -17,7 +17,7 @@ FOLDS, REPEATS = 5, 3
 _INNER_FOLDS = 5
 
 
-class Method(StrEnum):
+class CultivarMethod(StrEnum):
     FEATURES = "features"
     PLS_DA = "pls-da"
     SPA_LDA = "spa-lda"
@@ -25,7 +25,7 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class Recipe:
-    method: Method = Method.FEATURES
+    method: CultivarMethod = CultivarMethod.FEATURES
     channels: str = COMPARED[0]
     scaling: Scaling = Scaling.RAW
     """With ``channels``, for the two methods that read histograms."""
@@ -62,7 +62,7 @@ def fit(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, check: Callable[
     """Makes every choice from these seeds alone. Also says in words what it chose. ``check`` may raise, to cancel."""
     inner = folds.held_out(seeds.labels, seeds.groups, _INNER_FOLDS, rng)
     guard = learners.fit_guard(seeds.features, seeds.labels, inner)
-    if recipe.method is Method.FEATURES:
+    if recipe.method is CultivarMethod.FEATURES:
         rule, name = learners.choose(seeds.features, seeds.labels, inner)
         return Classifier(rule, guard, None), Message("shape, colour and texture, by {name}", name=name)
     preparation = Preparation.fit(seeds.histograms, recipe.channels, recipe.scaling)
@@ -70,7 +70,7 @@ def fit(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, check: Callable[
         preparation.apply(seeds.histograms),
         Message("{channels} histograms ({scaling})", channels=recipe.channels, scaling=recipe.scaling),
     )
-    if recipe.method is Method.PLS_DA:
+    if recipe.method is CultivarMethod.PLS_DA:
         pls = plsda.fit(x, seeds.labels, check)
         return Classifier(pls.rule, guard, preparation), Message(
             "{read}, by PLS-DA with {factors} factors", read=read, factors=pls.factors
@@ -80,7 +80,9 @@ def fit(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, check: Callable[
     return Classifier(chosen.rule, guard, preparation), Message("{read}, by SPA-LDA on {names}", read=read, names=names)
 
 
-def assess(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, progress: Callable[[float], None]) -> Assessment:
+def assess(
+    seeds: Seeds, recipe: Recipe, rng: np.random.Generator, progress: Callable[[float], None]
+) -> CrossValidation:
     labels, classes = seeds.labels, seeds.labels.max() + 1
     splits = [held for _ in range(REPEATS) for held in folds.held_out(labels, seeds.groups, FOLDS, rng)]
     confusion, right, accepted = np.zeros((classes, classes + 1)), np.zeros(len(labels)), np.zeros(len(labels))
@@ -109,7 +111,7 @@ def assess(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, progress: Cal
     weights, unit = 1 / (classes * np.bincount(labels)[labels]), folds.units(labels, seeds.groups)
     effective = _information(right, weights, labels, unit) / (weights**2).sum()
     information = _information(accepted, weights, labels, unit)
-    return Assessment(min(float(weights @ right), 1), float(effective), confusion.tolist(), information, caught)
+    return CrossValidation(min(float(weights @ right), 1), float(effective), confusion.tolist(), information, caught)
 
 
 def _information(right: np.ndarray, weights: np.ndarray, labels: np.ndarray, unit: np.ndarray) -> float:

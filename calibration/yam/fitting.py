@@ -9,7 +9,7 @@ from calibration.errors import CalibrationError
 from calibration.messages import Message
 from calibration.yam import regressions
 from calibration.yam.geometry import GRID, Yam, cumulative_cm3
-from calibration.yam.model import Method, ShapeCard, ShapeModel
+from calibration.yam.model import ShapeCard, ShapeMethod, ShapeModel
 from calibration.yam.process import Process
 from calibration.yam.smoothing import Smoothed, Smoother, on_nodes
 
@@ -19,8 +19,8 @@ _MOST_FOLDS = 200
 
 
 @dataclass(frozen=True)
-class Options:
-    method: Method = Method.PROCESS
+class ShapeOptions:
+    method: ShapeMethod = ShapeMethod.PROCESS
     weighed: bool = True
     pooled: bool = False
     """One τ² for all yams."""
@@ -39,14 +39,16 @@ def check_yam(yam: Yam) -> None:
         )
 
 
-def candidate_positions(shortest_mm: float, method: Method) -> np.ndarray:
+def candidate_positions(shortest_mm: float, method: ShapeMethod) -> np.ndarray:
     """The default method keeps 5% short of the shortest yam, so that fewer than one in a hundred is too short."""
     step = 2.0 if shortest_mm < 200 else 5.0 * max(1, shortest_mm // 300)
-    reach = 0.95 * shortest_mm if method is Method.PROCESS else shortest_mm
+    reach = 0.95 * shortest_mm if method is ShapeMethod.PROCESS else shortest_mm
     return np.arange(max(step, step * (0.095 * shortest_mm // step)), reach, step)
 
 
-def fit(yams: Sequence[Yam], options: Options, source: str, software: str, *, simulated: bool = False) -> ShapeModel:
+def fit(
+    yams: Sequence[Yam], options: ShapeOptions, source: str, software: str, *, simulated: bool = False
+) -> ShapeModel:
     if not LEAST_YAMS <= len(yams) <= MOST_YAMS:
         raise CalibrationError(
             Message(
@@ -65,24 +67,24 @@ def fit(yams: Sequence[Yam], options: Options, source: str, software: str, *, si
     candidates = candidate_positions(lengths.min(), options.method)
     keys = regressions.key_diameters(smoothed.diameters, lengths, candidates)
 
-    is_weighed = options.weighed and options.method is Method.PROCESS
+    is_weighed = options.weighed and options.method is ShapeMethod.PROCESS
     process, given = (weighed, volumes) if is_weighed else (unweighed, None)
-    if options.method is Method.PROCESS:
+    if options.method is ShapeMethod.PROCESS:
         errors = process.piece_errors(lengths, given, candidates)
-    elif options.method is Method.WA:
+    elif options.method is ShapeMethod.WA:
         errors = regressions.average_errors(keys, smoothed)
     else:
-        errors = regressions.regression_errors(keys, smoothed, 1 if options.method is Method.S_RM else 2)
+        errors = regressions.regression_errors(keys, smoothed, 1 if options.method is ShapeMethod.S_RM else 2)
     best = list(np.unravel_index(errors.argmin(), errors.shape))
     positions, keys = candidates[best], keys[:, best]
-    if options.method is Method.PROCESS:
+    if options.method is ShapeMethod.PROCESS:
         coefficients, (predicted, held_out) = (
             process.coefficients,
             _by_process(process, smoothed, lengths, given, positions, keys),
         )
     else:
         coefficients, held_out = (
-            regressions.weighted_average if options.method is Method.WA else regressions.least_squares
+            regressions.weighted_average if options.method is ShapeMethod.WA else regressions.least_squares
         )(keys, smoothed)
         predicted = np.column_stack([np.ones(len(keys)), keys]) @ coefficients
 

@@ -18,7 +18,7 @@ _FAR_SD, _FAR_DISTANCE = 4.5, 30
 _USUAL_DISTANCE, _REVERSED_LOG_ODDS = 14, 3
 
 
-class Method(StrEnum):
+class ShapeMethod(StrEnum):
     PROCESS = "gp"
     WA = "wa"
     S_RM = "s-rm"
@@ -86,7 +86,7 @@ class ShapeModel:
         card, positions, readings = self.card, np.array(yam.positions_mm), np.array(yam.diameters_mm)
         volume = yam.weight_g / card.density_g_cm3 if card.weighed and yam.weight_g else None
         self._check(yam, volume)
-        if card.method == Method.PROCESS:
+        if card.method == ShapeMethod.PROCESS:
             diameters, sd = (self.weighed if volume else self.unweighed).predict(
                 yam.length_mm, volume, positions, readings
             )

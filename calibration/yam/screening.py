@@ -23,7 +23,7 @@ _MOST_SLIPS_A_YAM = 5
 _MAD_TO_SD = 1.4826
 
 
-class Part(StrEnum):
+class YamPart(StrEnum):
     """What of a training yam is doubted."""
 
     DIAMETER = "diameter"
@@ -38,7 +38,7 @@ class Suspect:
     """A training value that is out of line."""
 
     yam: str
-    part: Part
+    part: YamPart
     position_mm: float | None
     """Of a diameter."""
     reason: str
@@ -68,9 +68,9 @@ def _without(yams: dict[int, Yam], suspects: Sequence[Suspect]) -> dict[int, Yam
     kept = dict(yams)
     for suspect in suspects:
         yam = kept.pop(suspect.index)
-        if suspect.part is Part.WEIGHT:
+        if suspect.part is YamPart.WEIGHT:
             kept[suspect.index] = replace(yam, weight_g=None)
-        elif suspect.part is Part.DIAMETER:
+        elif suspect.part is YamPart.DIAMETER:
             kept[suspect.index] = yam.with_diameter(suspect.position_mm or 0, None)
     return dict(sorted(kept.items()))
 
@@ -87,7 +87,7 @@ def _wrong_lengths(yams: dict[int, Yam]) -> Iterator[Suspect]:
                 length=yam.length_mm,
                 last=max(yam.positions_mm),
             )
-            yield Suspect(yam.name, Part.LENGTH, None, reason, index)
+            yield Suspect(yam.name, YamPart.LENGTH, None, reason, index)
 
 
 def _wrong_sizes(yams: dict[int, Yam]) -> Iterator[Suspect]:
@@ -102,7 +102,7 @@ def _wrong_sizes(yams: dict[int, Yam]) -> Iterator[Suspect]:
                 length=yam.length_mm,
                 thickness=np.median(yam.diameters_mm),
             )
-            yield Suspect(yam.name, Part.SIZE, None, reason, index)
+            yield Suspect(yam.name, YamPart.SIZE, None, reason, index)
 
 
 def _reversed_yams(yams: dict[int, Yam]) -> Iterator[Suspect]:
@@ -113,7 +113,7 @@ def _reversed_yams(yams: dict[int, Yam]) -> Iterator[Suspect]:
     for index, yam in yams.items():
         turned_misfit = np.median(np.abs(_departures(yam, usual[::-1])))
         if misfits[index] > _REVERSED_TIMES * max(turned_misfit, usual_misfit):
-            yield Suspect(yam.name, Part.DIRECTION, None, Message("It looks measured from the thick end."), index)
+            yield Suspect(yam.name, YamPart.DIRECTION, None, Message("It looks measured from the thick end."), index)
 
 
 def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
@@ -138,7 +138,7 @@ def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
                 reading=reading_mm,
                 expected=expected_mm,
             )
-            yield Suspect(yam.name, Part.DIAMETER, position_mm, reason, index)
+            yield Suspect(yam.name, YamPart.DIAMETER, position_mm, reason, index)
             yam = yam.with_diameter(position_mm, None)
 
 
@@ -178,7 +178,7 @@ def _wrong_weights(yams: dict[int, Yam]) -> Iterator[Suspect]:
                 weight=yam.weight_g,
                 expected=(yam.weight_g or 0) * usual_density / densities[index],
             )
-            yield Suspect(yam.name, Part.WEIGHT, None, reason, index)
+            yield Suspect(yam.name, YamPart.WEIGHT, None, reason, index)
 
 
 def _shares(yam: Yam) -> np.ndarray:

@@ -19,7 +19,7 @@ class Shot:
     """A photograph's ICC profile, unless its colours are sRGB."""
 
 
-class Source(Protocol):
+class PictureSource(Protocol):
     name: str
     is_live: bool
 

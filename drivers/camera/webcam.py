@@ -18,7 +18,7 @@ _FROZEN_FRAMES = 30
 """A live picture has noise. This many that are all the same mean that the camera has gone."""
 
 
-class Capture(Protocol):
+class VideoDevice(Protocol):
     """The part of ``cv2.VideoCapture`` that is used."""
 
     def read(self) -> tuple[bool, Any]: ...
@@ -39,7 +39,7 @@ class Webcam:
     def __init__(
         self,
         name: str,
-        connect: Callable[[], Capture],
+        connect: Callable[[], VideoDevice],
         backend: Backend,
         size: tuple[int, int],
         values: Mapping[str, float],
@@ -47,7 +47,7 @@ class Webcam:
         """Controls with no value are locked where the camera's automatics have brought them."""
         self.name, self._connect, self._backend, self._wanted_size = name, connect, backend, size
         self._wanted = dict(values)
-        self._capture: Capture | None = None
+        self._capture: VideoDevice | None = None
         self._last: np.ndarray | None = None
         self._accepted: set[str] = set()
         self.size = size

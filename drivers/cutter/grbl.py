@@ -8,7 +8,7 @@ import threading
 
 from drivers.cutter import grbl_settings
 from drivers.cutter.base import AT_REST_SECONDS, IN_MOTION_SECONDS, Cutter
-from drivers.cutter.grbl_replies import GUARD_REPLIES, HOMING_FAILURES, MEANINGS, Report, is_chatter, parse_report
+from drivers.cutter.grbl_replies import GUARD_REPLIES, HOMING_FAILURES, MEANINGS, StatusReport, is_chatter, parse_report
 from drivers.cutter.terms import ControllerSettings, CutterSetup, Reach, Remark, Status
 from drivers.errors import DriverError, HomingError, InterlockError, PortError, ReplyError
 from drivers.link import Framing, Link
@@ -158,7 +158,7 @@ class Grbl(Cutter):
             raise self._unexpected(line)
         return None
 
-    def _status_from(self, report: Report) -> Status:
+    def _status_from(self, report: StatusReport) -> Status:
         if "Ov" in report.fields or "A" in report.fields:
             self._blade_on = "F" in report.fields.get("A", "")
         pins = report.pins
@@ -192,7 +192,7 @@ class Grbl(Cutter):
                 )
             )
 
-    def _machine_position(self, report: Report) -> float:
+    def _machine_position(self, report: StatusReport) -> float:
         """With ``$10`` even, a report holds the work position, and only now and then the offset."""
         if (offset_mm := report.x("WCO")) is not None:
             self._work_offset_mm = offset_mm

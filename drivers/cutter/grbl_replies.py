@@ -34,7 +34,7 @@ _CHATTER = re.compile(r"|\[.*]|>.*:ok")
 
 
 @dataclass(frozen=True)
-class Report:
+class StatusReport:
     """A status report, such as ``<Idle|MPos:-1.000,0.000,0.000|FS:0,0|Pn:X>``."""
 
     state: str
@@ -49,12 +49,12 @@ class Report:
         return float(match[1]) if match else None
 
 
-def parse_report(line: str) -> Report | None:
+def parse_report(line: str) -> StatusReport | None:
     match = _STATUS.fullmatch(line)
     if match is None:
         return None
     parts = [part.partition(":") for part in match[2].removeprefix("|").split("|")]
-    return Report(match[1], {name: value for name, _, value in parts})
+    return StatusReport(match[1], {name: value for name, _, value in parts})
 
 
 def is_chatter(line: str) -> bool:

@@ -37,7 +37,7 @@ class Action(IntEnum):
     STROKE = 3
 
 
-class State(IntEnum):
+class PlcState(IntEnum):
     """Register 105."""
 
     IDLE = 0
@@ -76,7 +76,7 @@ _FAULT_WORDS: dict[int, Message] = {
     Fault.LIMIT: Message("a limit or drive fault"),
     Fault.WATCHDOG: Message("the station went silent"),
 }
-_STATE_WORDS: dict[int, str] = {State.IDLE: "idle", State.BUSY: "busy"}
+_STATE_WORDS: dict[int, str] = {PlcState.IDLE: "idle", PlcState.BUSY: "busy"}
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Plc(Cutter):
             )
         self._job = registers.job_accepted
         self.simulated = registers.shows(Flag.SIMULATED)
-        if registers.state == State.BUSY:
+        if registers.state == PlcState.BUSY:
             self._reset()
 
     def _read_settings(self) -> ControllerSettings:
@@ -170,7 +170,7 @@ class Plc(Cutter):
             self._check_still_homed(registers)
         return Status(
             state=_STATE_WORDS.get(registers.state, "fault"),
-            idle=registers.state == State.IDLE,
+            idle=registers.state == PlcState.IDLE,
             position_mm=registers.position_um / 1000,
             guard_open=registers.shows(Flag.GUARD_OPEN),
             limit_pressed=registers.shows(Flag.LIMIT),
@@ -184,14 +184,14 @@ class Plc(Cutter):
         if registers.job_accepted != self._job:
             if self.link.clock() - sent_at > _TAKE_UP_SECONDS:
                 raise self._lost(registers)
-        elif registers.state == State.FAULT:
+        elif registers.state == PlcState.FAULT:
             raise self._lost(registers)
-        elif registers.job_finished == self._job and registers.state == State.IDLE:
+        elif registers.job_finished == self._job and registers.state == PlcState.IDLE:
             self._job_sent_at = None
 
     def _check_still_homed(self, registers: Registers) -> None:
         """A job that is not ours means that it restarted, or that something else commands it."""
-        if registers.state == State.FAULT or not registers.shows(Flag.HOMED) or registers.job_accepted != self._job:
+        if registers.state == PlcState.FAULT or not registers.shows(Flag.HOMED) or registers.job_accepted != self._job:
             raise self._lost(registers)
 
     def _wait(self, seconds: float) -> None:
@@ -250,7 +250,7 @@ class Plc(Cutter):
                 return layout.unpack(struct.pack(f">{len(words)}H", *words))
 
     def _lost(self, registers: Registers) -> DriverError:
-        if registers.state != State.FAULT:
+        if registers.state != PlcState.FAULT:
             cause = Message("it restarted, or lost the job")
         elif registers.fault == Fault.GUARD:
             return self._guard_opened()

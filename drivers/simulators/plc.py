@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass
 
 from drivers.cutter import plc
-from drivers.cutter.plc import Action, Fault, Flag, State
+from drivers.cutter.plc import Action, Fault, Flag, PlcState
 from drivers.simulators.carriage import Carriage, Ticking
 from drivers.simulators.modbus import Slave
 
@@ -50,7 +50,7 @@ class SimulatedPlc(Slave, Ticking):
     def power_cycle(self) -> None:
         self.trip(Fault.NONE)
         self._offset_mm = -self.carriage.position_mm
-        self._state = State.IDLE
+        self._state = PlcState.IDLE
         self._job = Job()
         self._finished = 0
         self._stop_register = 0
@@ -58,7 +58,7 @@ class SimulatedPlc(Slave, Ticking):
 
     def trip(self, fault: Fault) -> None:
         self.carriage.halt()
-        self._state = State.FAULT
+        self._state = PlcState.FAULT
         self._fault = fault
         self._homed = False
 
@@ -122,10 +122,10 @@ class SimulatedPlc(Slave, Ticking):
         self._job = job
         if self.carriage.guard_open:
             self.trip(Fault.GUARD)
-        elif self._state is State.BUSY or not self._allows(job):
+        elif self._state is PlcState.BUSY or not self._allows(job):
             self.trip(Fault.REFUSED)
         else:
-            self._state = State.BUSY
+            self._state = PlcState.BUSY
             self._fault = Fault.NONE
             self._began = self.carriage.now
             self._homed = job.action != Action.HOME
@@ -144,19 +144,19 @@ class SimulatedPlc(Slave, Ticking):
     def _sense(self) -> None:
         if self._homed and self.carriage.limit_pressed:
             self.trip(Fault.LIMIT)
-        elif self._state is State.BUSY and self.carriage.guard_open:
+        elif self._state is PlcState.BUSY and self.carriage.guard_open:
             self.trip(Fault.GUARD)
 
     def _is_active(self) -> bool:
-        return self._state is State.BUSY
+        return self._state is PlcState.BUSY
 
     def _tick(self) -> None:
-        if self._state is not State.BUSY:
+        if self._state is not PlcState.BUSY:
             return
         if self.carriage.now - self.heard > _WATCHDOG_SECONDS:
             self.trip(Fault.WATCHDOG)
         elif self._work():
-            self._state = State.IDLE
+            self._state = PlcState.IDLE
             self._finished = self._job.number
 
     def _work(self) -> bool:

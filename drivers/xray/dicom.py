@@ -20,13 +20,13 @@ from pydicom.uid import (
 
 from drivers.messages import Message
 from drivers.xray import dicom_header as header
-from drivers.xray.radiograph import SIMULATED_MARK, Radiograph, Reading, UnsupportedError, check_size
+from drivers.xray.radiograph import SIMULATED_MARK, Decoding, Radiograph, UnsupportedError, check_size
 
 _DECODE_SECONDS = 120
 _END_OF_JPEG = b"\xff\xd9"
 
 
-def decode(data: bytes, reading: Reading) -> Radiograph:
+def decode(data: bytes, reading: Decoding) -> Radiograph:
     # pydicom warns of every departure from the standard; those that matter here end in an error.
     with warnings.catch_warnings(action="ignore"):
         dataset = _parse(data)
@@ -36,12 +36,12 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
         if dataset.file_meta.TransferSyntaxUID.is_compressed:
             pixels = _decompress(data, dataset, frames)
         else:
-            pixels = dataset.pixel_array if reading is Reading.AS_STORED else _native_pixels(dataset)
+            pixels = dataset.pixel_array if reading is Decoding.AS_STORED else _native_pixels(dataset)
         colour = (3,) if dataset.get("SamplesPerPixel") == 3 else ()
         stored = pixels.reshape(frames, dataset.Rows, dataset.Columns, *colour)
         values = _values(stored, dataset, reading)
         is_inverted = dataset.PhotometricInterpretation == "MONOCHROME1"
-        if reading is not Reading.AS_STORED:
+        if reading is not Decoding.AS_STORED:
             values = _without_padding(values, stored, dataset)
             is_inverted |= dataset.get("PresentationLUTShape") == "INVERSE"  # With MONOCHROME1 it says the same.
         detector = header.detector_spacing(dataset)
@@ -97,11 +97,11 @@ def _native_pixels(dataset: pydicom.FileDataset) -> np.ndarray:
     return cells << (spare - shift) >> spare
 
 
-def _values(stored: np.ndarray, dataset: pydicom.FileDataset, reading: Reading) -> np.ndarray:
+def _values(stored: np.ndarray, dataset: pydicom.FileDataset, reading: Decoding) -> np.ndarray:
     """After the file's palette, look-up table or rescaling."""
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         return apply_color_lut(stored, dataset)
-    if dataset.get("ModalityLUTSequence") or reading is Reading.AS_STORED:
+    if dataset.get("ModalityLUTSequence") or reading is Decoding.AS_STORED:
         return apply_modality_lut(stored, dataset)
     frames = range(len(stored))
     slopes = np.array([header.number(dataset, "RescaleSlope", frame) or 1 for frame in frames])

@@ -4,7 +4,7 @@ import numpy as np
 from pydicom import Dataset
 
 from drivers.messages import Message
-from drivers.xray.radiograph import Scale
+from drivers.xray.radiograph import PixelScale
 
 _FUNCTIONAL_GROUPS = ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence")
 
@@ -27,18 +27,18 @@ def number(dataset: Dataset, keyword: str, frame: int = 0) -> float | None:
     return next(iter(numbers(dataset, keyword, frame)), None)
 
 
-def detector_spacing(dataset: Dataset, frame: int = 0) -> Scale | None:
+def detector_spacing(dataset: Dataset, frame: int = 0) -> PixelScale | None:
     """At the detector, or on the film that was scanned."""
     return _spacing(dataset, "ImagerPixelSpacing", frame) or _spacing(dataset, "NominalScannedPixelSpacing", frame)
 
 
-def scale(dataset: Dataset, frames: int) -> Scale | None:
+def scale(dataset: Dataset, frames: int) -> PixelScale | None:
     """None also where the frames differ in it."""
     scales = {_scale(dataset, frame) for frame in range(frames)}
     return scales.pop() if len(scales) == 1 else None
 
 
-def _scale(dataset: Dataset, frame: int) -> Scale | None:
+def _scale(dataset: Dataset, frame: int) -> PixelScale | None:
     """PS3.3 10.7: PixelSpacing has been corrected for magnification if it differs from the detector's."""
     spacing = _spacing(dataset, "PixelSpacing", frame)
     detector = detector_spacing(dataset, frame)
@@ -51,11 +51,11 @@ def _scale(dataset: Dataset, frame: int) -> Scale | None:
     magnification = _magnification(dataset, frame)
     if magnification is None:
         source = Message("{spacing}, not corrected for magnification", spacing=detector.source)
-        return Scale(detector.row_mm, detector.column_mm, source)
+        return PixelScale(detector.row_mm, detector.column_mm, source)
     source = Message(
         "{spacing} at {magnification:g}× magnification", spacing=detector.source, magnification=magnification
     )
-    return Scale(detector.row_mm / magnification, detector.column_mm / magnification, source)
+    return PixelScale(detector.row_mm / magnification, detector.column_mm / magnification, source)
 
 
 def _magnification(dataset: Dataset, frame: int) -> float | None:
@@ -68,6 +68,6 @@ def _magnification(dataset: Dataset, frame: int) -> float | None:
     return to_detector / to_seeds if 0 < to_seeds <= to_detector else None
 
 
-def _spacing(dataset: Dataset, keyword: str, frame: int) -> Scale | None:
+def _spacing(dataset: Dataset, keyword: str, frame: int) -> PixelScale | None:
     spacing = numbers(dataset, keyword, frame)
-    return Scale.of(spacing[0], spacing[-1], keyword) if spacing else None
+    return PixelScale.of(spacing[0], spacing[-1], keyword) if spacing else None

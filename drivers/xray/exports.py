@@ -15,9 +15,9 @@ from drivers.xray.radiograph import (
     MAX_FILE_BYTES,
     MAX_FRAMES,
     MAX_PIXELS,
+    Decoding,
     OverLimitError,
     Radiograph,
-    Reading,
     UnsupportedError,
 )
 
@@ -34,7 +34,7 @@ def read(path: Path) -> Radiograph:
     return decode(read_bytes(path), str(path))
 
 
-def decode(data: bytes, name: str, reading: Reading = Reading.AS_SHOWN) -> Radiograph:
+def decode(data: bytes, name: str, reading: Decoding = Decoding.AS_SHOWN) -> Radiograph:
     kind, decoder = _decoder_for(data, name)
     try:
         radiograph = decoder(data, reading)
@@ -66,7 +66,7 @@ def decode(data: bytes, name: str, reading: Reading = Reading.AS_SHOWN) -> Radio
     return radiograph
 
 
-def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes, Reading], Radiograph]]:
+def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes, Decoding], Radiograph]]:
     """Imports only the library that the file needs. DICOM comes first: its preamble may be a TIFF header."""
     if data[128:132] == b"DICM" or data.startswith(_BARE_DICOM_SIGNATURES):
         from drivers.xray import dicom

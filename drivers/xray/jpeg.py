@@ -9,13 +9,13 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from drivers import orientation
 from drivers.messages import Message
-from drivers.xray.radiograph import Radiograph, Reading, Scale, UnsupportedError, check_size
+from drivers.xray.radiograph import Decoding, PixelScale, Radiograph, UnsupportedError, check_size
 
 _MAGNIFICATION = re.compile(r"^\s*(\d+[.,]\d+)X\s*$", re.MULTILINE)
 _EXPOSURE = re.compile(r"[\d.,]+ kV, [\d.,]+ mA, [\d.,]+ mAs, [\d.,]+s")
 
 
-def decode(data: bytes, reading: Reading) -> Radiograph:
+def decode(data: bytes, reading: Decoding) -> Radiograph:
     try:
         header = JpegImageFile(io.BytesIO(data))
     except SyntaxError as error:
@@ -39,7 +39,7 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
         source = Message(
             "{dpi_x:g} dpi detector at {magnification:g}× magnification", dpi_x=dpi_x, magnification=magnification
         )
-        scale = Scale.of(25.4 / dpi_y / magnification, pitch_mm / magnification, source)
+        scale = PixelScale.of(25.4 / dpi_y / magnification, pitch_mm / magnification, source)
     exposure = _EXPOSURE.search(comment)
     radiograph = Radiograph("JPEG", stored, stored, True, scale, pitch_mm, exposure[0] if exposure else "")
-    return radiograph if reading is Reading.AS_STORED else radiograph.upright(header.getexif().get(orientation.TAG))
+    return radiograph if reading is Decoding.AS_STORED else radiograph.upright(header.getexif().get(orientation.TAG))

@@ -7,10 +7,10 @@ import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 
 from drivers import orientation
-from drivers.xray.radiograph import Radiograph, Reading, check_size
+from drivers.xray.radiograph import Decoding, Radiograph, check_size
 
 
-def decode(data: bytes, reading: Reading) -> Radiograph:
+def decode(data: bytes, reading: Decoding) -> Radiograph:
     header = PngImageFile(io.BytesIO(data))
     check_size(1, header.height, header.width)
     header.verify()
@@ -20,6 +20,6 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
         pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., 0]
     stored = pixels[np.newaxis]
     radiograph = Radiograph("PNG", stored, stored, higher_is_brighter=True)
-    if reading is Reading.AS_STORED or b"eXIf" not in data:
+    if reading is Decoding.AS_STORED or b"eXIf" not in data:
         return radiograph
     return radiograph.upright(PngImageFile(io.BytesIO(data)).getexif().get(orientation.TAG))

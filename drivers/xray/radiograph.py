@@ -17,7 +17,7 @@ SIMULATED_MARK = "SEEDLAB SIMULATED"
 """In a file's description, says that no X-ray unit made it."""
 
 
-class Reading(IntEnum):
+class Decoding(IntEnum):
     """The ways of reading a file. A stored sheet names its own, so that its seeds keep their places."""
 
     AS_STORED = 1
@@ -42,17 +42,17 @@ def check_size(frames: int, rows: int, columns: int) -> None:
 
 
 @dataclass(frozen=True)
-class Scale:
+class PixelScale:
     row_mm: float
     """From one row to the next."""
     column_mm: float
     source: str
 
     @staticmethod
-    def of(row_mm: float, column_mm: float, source: str) -> "Scale | None":
+    def of(row_mm: float, column_mm: float, source: str) -> "PixelScale | None":
         """None for the zero or negative spacing with which some writers say that they do not know."""
         usable = all(math.isfinite(mm) and mm > 0 for mm in (row_mm, column_mm))
-        return Scale(row_mm, column_mm, source) if usable else None
+        return PixelScale(row_mm, column_mm, source) if usable else None
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Radiograph:
     """``stored`` after the file's rescaling or look-up table. NaN where there is no image."""
     higher_is_brighter: bool | None
     """None where the file does not say."""
-    scale: Scale | None = None
+    scale: PixelScale | None = None
     detector_pitch_mm: float | None = None
     exposure: str = ""
     simulated: bool = False
@@ -87,7 +87,7 @@ class Radiograph:
             return self
         scale = self.scale
         if scale and orientation.swaps_sides(tag):
-            scale = Scale(scale.column_mm, scale.row_mm, scale.source)
+            scale = PixelScale(scale.column_mm, scale.row_mm, scale.source)
         stored = orientation.upright(self.stored, tag, rows_axis=1)
         values = stored if self.values is self.stored else orientation.upright(self.values, tag, rows_axis=1)
         return replace(self, stored=stored, values=values, scale=scale)

@@ -14,10 +14,10 @@ from drivers.messages import Message
 from drivers.xray.radiograph import (
     MAX_FRAMES,
     SIMULATED_MARK,
+    Decoding,
     OverLimitError,
+    PixelScale,
     Radiograph,
-    Reading,
-    Scale,
     UnsupportedError,
     check_size,
 )
@@ -39,11 +39,11 @@ _MM_PER_IMAGEJ_UNIT = {"inch": 25.4, "inches": 25.4, "m": 1000.0, "cm": 10.0, "m
 )
 
 
-def decode(data: bytes, reading: Reading) -> Radiograph:
+def decode(data: bytes, reading: Decoding) -> Radiograph:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         pages = _frames(_whole_pages(file, data), reading)
         first = pages[0]
-        if reading is not Reading.AS_STORED:
+        if reading is not Decoding.AS_STORED:
             _check_supported(first)
         check_size(len(pages), first.imagelength, first.imagewidth)
         stored = np.stack([_pixels(page) for page in pages])
@@ -57,7 +57,7 @@ def decode(data: bytes, reading: Reading) -> Radiograph:
             scale=_scale(first, file.imagej_metadata or {}),
             simulated=SIMULATED_MARK in first.description,
         )
-        return radiograph if reading is Reading.AS_STORED else radiograph.upright(first.tags.valueof(orientation.TAG))
+        return radiograph if reading is Decoding.AS_STORED else radiograph.upright(first.tags.valueof(orientation.TAG))
 
 
 def _whole_pages(file: tifffile.TiffFile, data: bytes) -> list[tifffile.TiffPage]:
@@ -78,10 +78,10 @@ def _whole_pages(file: tifffile.TiffFile, data: bytes) -> list[tifffile.TiffPage
     return pages
 
 
-def _frames(pages: list[tifffile.TiffPage], reading: Reading) -> list[tifffile.TiffPage]:
+def _frames(pages: list[tifffile.TiffPage], reading: Decoding) -> list[tifffile.TiffPage]:
     """The radiographs among the pages: no mask, and no thumbnail, whether or not it is marked as one."""
     pages = [page for page in pages if not page.is_reduced] or pages
-    if reading is not Reading.AS_STORED:
+    if reading is not Decoding.AS_STORED:
         pages = [page for page in pages if not page.is_mask and page.photometric != PHOTOMETRIC.MASK] or pages
     largest = max(pages, key=lambda page: page.imagewidth * page.imagelength)
     frames = [page for page in pages if not _is_thumbnail(page, largest)]
@@ -115,7 +115,7 @@ def _pixels(page: tifffile.TiffPage) -> np.ndarray:
     return samples[..., :3] if samples.shape[-1] >= 3 else samples[..., 0]
 
 
-def _scale(page: tifffile.TiffPage, imagej: dict[str, Any]) -> Scale | None:
+def _scale(page: tifffile.TiffPage, imagej: dict[str, Any]) -> PixelScale | None:
     if "XResolution" not in page.tags:
         return None
     per_column, per_row = page.resolution
@@ -125,12 +125,12 @@ def _scale(page: tifffile.TiffPage, imagej: dict[str, Any]) -> Scale | None:
         across_mm = _MM_PER_IMAGEJ_UNIT.get(imagej["unit"], 0)
         down_mm = _MM_PER_IMAGEJ_UNIT.get(imagej.get("yunit", imagej["unit"]), 0)
         if imagej["unit"] not in ("inch", "inches") or not _is_placeholder(per_column):
-            return Scale.of(down_mm / per_row, across_mm / per_column, Message("ImageJ calibration"))
+            return PixelScale.of(down_mm / per_row, across_mm / per_column, Message("ImageJ calibration"))
         return None
     unit_mm = _MM_PER_RESOLUTION_UNIT.get(RESUNIT(page.resolutionunit), 0)
     if not unit_mm or _is_placeholder(per_column * 25.4 / unit_mm):
         return None
-    return Scale.of(unit_mm / per_row, unit_mm / per_column, Message("TIFF resolution"))
+    return PixelScale.of(unit_mm / per_row, unit_mm / per_column, Message("TIFF resolution"))
 
 
 def _is_placeholder(dpi: float) -> bool:

@@ -61,7 +61,7 @@ def _told(value: object) -> object:
 OwnPremises = TypeVar("OwnPremises", bound=Premises)
 
 
-class Standing:
+class StandingPremises:
     """The premises that stand for one lot since its last report or rejudging."""
 
     def __init__(self, lab: "Lab", records: Transaction, lot: Lot) -> None:

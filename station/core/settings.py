@@ -252,7 +252,7 @@ class BalanceSettings(GaugeSettings):
     protocol: Literal["typed", "mt-sics", "sartorius-sbi", "a-and-d", "ohaus", "modbus"]  # type: ignore[assignment]
 
 
-class Gauges(_Section):
+class LineGauges(_Section):
     length: GaugeSettings
     diameter: GaugeSettings
     balance: BalanceSettings
@@ -276,7 +276,7 @@ class CutterSettings(PortSettings):
 
 
 class DeviceSettings(_Section):
-    gauges: Gauges
+    gauges: LineGauges
     cutter: CutterSettings
 
 

@@ -15,7 +15,7 @@ from station.core.settings import SpeciesRules, SpeciesSettings
 from station.germination.analysis.progress import Verdict
 from station.germination.records.counts import GerminationRecords
 from station.germination.report import chapter
-from station.germination.results import FollowUp, GerminationPremises
+from station.germination.results import GerminationPremises, GerminationState
 from station.germination.workflow import forecasting, results, sowing
 from station.xray.records.grades import GradeRecords
 from station.xray.records.sheets import SheetRecords
@@ -27,10 +27,10 @@ WAIT = Step("germinating", phrase("Germinating"), phrase("Next: count on {date}"
 COUNT = Step("count due", phrase("Count due"), phrase("Next: enter the count that is due"), Urgency.AT_ONCE)
 RETEST = Step("retest", phrase("Retest needed"), phrase("Next: repeat the germination test"), Urgency.UNDER_WAY)
 
-GerminationFinding = Finding[GerminationPremises, FollowUp]
+GerminationFinding = Finding[GerminationPremises, GerminationState]
 
 
-class GerminationLotTest(LotTest[GerminationPremises, FollowUp]):
+class GerminationLotTest(LotTest[GerminationPremises, GerminationState]):
     """Its finding is that of the lot's last germination test. It follows the seeds of the X-ray bench."""
 
     key = GerminationPremises.key
@@ -48,9 +48,9 @@ class GerminationLotTest(LotTest[GerminationPremises, FollowUp]):
         return Finding(
             result=state,
             premises=premises,
-            seeds=state.standing.sown,
+            seeds=state.summary.sown,
             has_result=state.has_result,
-            verdict=state.standing.verdict,
+            verdict=state.summary.verdict,
         )
 
     def chapter(self, lab: Lab, records: Transaction, lot: Lot, finding: GerminationFinding) -> Chapter:
@@ -81,7 +81,7 @@ class GerminationLotTest(LotTest[GerminationPremises, FollowUp]):
         elif finding.verdict == Verdict.NO_MINIMUM:
             words = tr("{percent}%", percent=percent)
         else:
-            words = tr("{percent}%, {verdict}", percent=percent, verdict=tr(finding.result.standing.verdict))
+            words = tr("{percent}%, {verdict}", percent=percent, verdict=tr(finding.result.summary.verdict))
         return {tr("Germination"): words}
 
     def list_fields(self, finding: GerminationFinding | None) -> dict[str, Any]:
@@ -107,7 +107,7 @@ class GerminationLotTest(LotTest[GerminationPremises, FollowUp]):
 
 
 def _percent(finding: GerminationFinding | None) -> int | None:
-    result = finding.result.standing.result if finding else None
+    result = finding.result.summary.result if finding else None
     return result.percentages["normal"] if result else None
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from station.core.language import phrase
 from station.core.premises import Premises
-from station.germination.analysis.progress import SEEDS_THAT_MAY_BE_LOST, Box, Standing, Verdict
+from station.germination.analysis.progress import SEEDS_THAT_MAY_BE_LOST, Box, GerminationSummary, Verdict
 from station.germination.records.counts import GerminationTest, SeedOutcome
 from station.xray.records.sheets import SeedPlace
 
@@ -40,7 +40,7 @@ class GerminationPremises(Premises):
 
 
 @dataclass(frozen=True)
-class FollowUp:
+class GerminationState:
     """A germination test with its counts so far, and what they amount to."""
 
     test: GerminationTest
@@ -49,24 +49,24 @@ class FollowUp:
     """By seed id. Like ``places``, empty for a test of plain replicates."""
     boxes: list[Box]
     finished_days: list[int]
-    standing: Standing
+    summary: GerminationSummary
 
     @property
     def next_day(self) -> int | None:
         """The count that is due next. The final one stays due until every seed has its outcome."""
-        if not self.standing.waiting:
+        if not self.summary.waiting:
             return None
         last = max(self.finished_days, default=0)
         return next((day for day in self.test.count_days if day > last), self.test.count_days[-1])
 
     @property
     def has_counts(self) -> bool:
-        return bool(self.standing.sown and self.standing.by_day)
+        return bool(self.summary.sown and self.summary.by_day)
 
     @property
     def has_result(self) -> bool:
         """Whether the counts are complete and valid."""
-        return self.standing.verdict not in (Verdict.IN_PROGRESS, Verdict.RETEST)
+        return self.summary.verdict not in (Verdict.IN_PROGRESS, Verdict.RETEST)
 
     def by_number(self) -> dict[int, SeedOutcome]:
         return {place.number: self.outcomes[place.id] for place in self.places if place.id in self.outcomes}
@@ -76,12 +76,12 @@ class FollowUp:
 class GerminationResults:
     """All of a lot's germination tests, beside the X-ray votes on their seeds."""
 
-    tests: list[FollowUp]
+    tests: list[GerminationState]
     """The last is in force."""
     specification: str
     votes: Mapping[int, tuple[int, int]]
     """By seed number, its unsound votes and how many graded it."""
 
     @property
-    def current(self) -> FollowUp | None:
+    def current(self) -> GerminationState | None:
         return self.tests[-1] if self.tests else None

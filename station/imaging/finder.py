@@ -11,7 +11,7 @@ import numpy as np
 
 from station.imaging.blobs import Blobs, Size, disc, opened, solidity
 from station.imaging.field import exposed_field
-from station.imaging.scene import Scene, solid_mask, survey
+from station.imaging.scene import RadiographScene, solid_mask, survey
 
 RECIPE = "1"
 """Stored with each sheet. Raise it when a change here finds other seeds in the same image."""
@@ -20,7 +20,7 @@ _SMALLEST_SIDE = 16
 
 
 @dataclass(frozen=True)
-class Conclusion:
+class FoundSeeds:
     outlines: list[np.ndarray]
     """Polygons of x and y in the image's pixels, in no particular order."""
     field_box: tuple[int, int, int, int]
@@ -28,17 +28,17 @@ class Conclusion:
     dark_seeds: bool
 
 
-def find_seeds(grey: np.ndarray) -> Conclusion:
+def find_seeds(grey: np.ndarray) -> FoundSeeds:
     field = exposed_field(grey) if min(grey.shape) >= _SMALLEST_SIDE else None
     if field is None or min(field.pixels.shape) < _SMALLEST_SIDE:
-        return Conclusion([], (0, 0, grey.shape[1], grey.shape[0]), dark_seeds=False)
+        return FoundSeeds([], (0, 0, grey.shape[1], grey.shape[0]), dark_seeds=False)
     scene = survey(field.pixels, field.grey_step)
     contours = _seeds(scene) if scene else []
     outlines = [field.to_image(cv2.approxPolyDP(contour, 0.6, True)[:, 0]).round(1) for contour in contours]
-    return Conclusion(outlines, field.box, field.dark_seeds)
+    return FoundSeeds(outlines, field.box, field.dark_seeds)
 
 
-def _seeds(scene: Scene) -> list[np.ndarray]:
+def _seeds(scene: RadiographScene) -> list[np.ndarray]:
     mask = solid_mask(scene.residual, max(0.17 * scene.contrast, 4 * scene.noise), 2.5 * scene.size.area)
     mask = opened(mask, 0.3 * scene.size.half_width)
     size = Blobs(mask).typical_size() or scene.size
@@ -84,7 +84,7 @@ def _is_seed(contour: np.ndarray, size: Size, shape: tuple[int, ...]) -> bool:
     return 0.2 < share < 8 and min(cv2.minAreaRect(contour)[1]) > 0.8 * size.half_width
 
 
-def _with_faint(seeds: list[np.ndarray], scene: Scene, threshold: float) -> list[np.ndarray]:
+def _with_faint(seeds: list[np.ndarray], scene: RadiographScene, threshold: float) -> list[np.ndarray]:
     """Add what stands above a low threshold, apart from the seeds found so far, and looks like them.
 
     An undersized seed may be the dense part of a hollow one. A new outline that encloses it replaces it.
@@ -117,7 +117,7 @@ def _with_faint(seeds: list[np.ndarray], scene: Scene, threshold: float) -> list
     return whole + [part for part, keep in zip(parts, kept, strict=True) if keep]
 
 
-def _stands_out(contour: np.ndarray, scene: Scene, taken: np.ndarray) -> bool:
+def _stands_out(contour: np.ndarray, scene: RadiographScene, taken: np.ndarray) -> bool:
     """A seed has an edge nearly all the way round. A streak, or a corner of the carrier sheet, fades out."""
     reach = max(3, round(0.3 * scene.size.half_width))
     corner = np.maximum(contour.min(axis=0) - 2 * reach, 0)

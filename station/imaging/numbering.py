@@ -13,16 +13,16 @@ _LARGEST_GRID = 1200
 
 
 @dataclass(frozen=True)
-class Layout:
+class SeedLayout:
     order: np.ndarray
     """The seeds' indices, first to last."""
     cells: np.ndarray | None
     """Each seed's row and column, from 1. None where the seeds lie loose."""
 
 
-def lay_out(centres: np.ndarray) -> Layout:
+def lay_out(centres: np.ndarray) -> SeedLayout:
     if len(centres) < 2:
-        return Layout(np.arange(len(centres)), None)
+        return SeedLayout(np.arange(len(centres)), None)
     offsets = centres[:, np.newaxis] - centres
     distances = np.hypot(offsets[..., 0], offsets[..., 1])
     np.fill_diagonal(distances, np.inf)
@@ -30,8 +30,8 @@ def lay_out(centres: np.ndarray) -> Layout:
     may_be_grid = 4 <= len(centres) <= _LARGEST_GRID
     cells = _grid(_straightened(centres, spacing) / spacing) if may_be_grid else None
     if cells is None:
-        return Layout(_reading_order(centres, spacing), None)
-    return Layout(np.lexsort(cells.T[::-1]), cells + 1)
+        return SeedLayout(_reading_order(centres, spacing), None)
+    return SeedLayout(np.lexsort(cells.T[::-1]), cells + 1)
 
 
 def _reading_order(centres: np.ndarray, spacing: float) -> np.ndarray:

@@ -11,7 +11,7 @@ from station.imaging.rim import without_dish
 
 
 @dataclass(frozen=True)
-class Scene:
+class RadiographScene:
     image: np.ndarray
     residual: np.ndarray
     """The image less its background."""
@@ -21,7 +21,7 @@ class Scene:
     size: Size
 
 
-def survey(pixels: np.ndarray, grey_step: float) -> Scene | None:
+def survey(pixels: np.ndarray, grey_step: float) -> RadiographScene | None:
     """None if nothing stands clear of the noise."""
     image = cv2.GaussianBlur(pixels, (0, 0), 1.0)
     image -= _beam_profile(image)
@@ -45,7 +45,9 @@ def survey(pixels: np.ndarray, grey_step: float) -> Scene | None:
     contrast = float(np.percentile(cores, 75)) if cores.size else 0.0
     if contrast < 5 * max(noise, grain, grey_step / 3):
         return None
-    return Scene(np.where(off_rim, image, image.min()), residual * off_rim, max(noise, grey_step / 3), contrast, size)
+    return RadiographScene(
+        np.where(off_rim, image, image.min()), residual * off_rim, max(noise, grey_step / 3), contrast, size
+    )
 
 
 def _beam_profile(image: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ def populate(lab: Lab, progress: Progress) -> None:
         )
         registering.register(lab, LOT, details, simulated=True)
         purity.start(lab, LOT, cultivars.keep(lab, model, COLLECTION), limit_percent=85)
-        run = purity.Run(lab, LOT)
+        run = purity.PurityRun(lab, LOT)
         for tray in range(_TRAYS):
             progress(0.85 + 0.15 * tray / _TRAYS)
             rig.simulator.put(sample_of_lot(rng, TRAY_SEEDS))

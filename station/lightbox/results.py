@@ -49,7 +49,7 @@ class PurityPremises(Premises):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PurityFindings:
+class PurityResults:
     """A lot's purity test: its model, the seeds that it has read, and what they amount to."""
 
     premises: PurityPremises

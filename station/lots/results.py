@@ -61,7 +61,7 @@ class Assessment:
 
 
 @dataclass(frozen=True)
-class Status:
+class LotStatus:
     """Where a lot stands, for the list and the window's header."""
 
     assessment: Assessment

@@ -13,8 +13,8 @@ from station.core.errors import InputError
 from station.core.language import tr
 from station.core.reports.model import Cell, Section, Table
 from station.core.tables.account import Reader
-from station.trials.analysis.vigor.options import Method, Options, Prior
-from station.trials.trial import RATING, Scale, Trial, known_genotypes
+from station.trials.analysis.vigor.options import Prior, VigorMethod, VigorOptions
+from station.trials.trial import RATING, RatingScale, Trial, known_genotypes
 from station.ui.commands.common import OUTPUT, AsJson, By, Reason, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say, warn
 from station.ui.commands.tables import column_roles, reads_tables
@@ -71,7 +71,7 @@ def _trial(
     if out:
         check_target(out)
     if table and not name:
-        steps = Scale.parse(scale) if scale else None
+        steps = RatingScale.parse(scale) if scale else None
         trial = read_trial(open_sheet(table, reader, choice, steps), steps, choice.trait)
     elif name and not table:
         from station.trials.workflow import recording
@@ -103,7 +103,7 @@ def _deliver(
 def vigor(
     reader: Reader,
     table: _Table = None,
-    method: Annotated[Method | None, typer.Option(help="[default: glmm for ratings, else lmm]")] = None,
+    method: Annotated[VigorMethod | None, typer.Option(help="[default: glmm for ratings, else lmm]")] = None,
     trait: _Trait = "",
     graders: _Graders = None,
     random: Annotated[
@@ -133,7 +133,7 @@ def vigor(
     trial = _trial(reader, table, stored, _choice(column, _listed(graders), trait), scale, checks, out)
     role = trait if trait in (BIOMASS, YIELD) else RATING if trait else None
     terms = _listed(random and random.lower())
-    options = Options(
+    options = VigorOptions(
         method, role, _listed(graders), terms, prior, None if better is None else better == "higher", top / 100, seed
     )
     with progress_bar(tr("Fitting")) as progress:
@@ -175,7 +175,7 @@ def stability(
     from station.trials.trial import YIELD
 
     trial = _trial(reader, table, stored, _choice(column, [], YIELD), None, checks, out)
-    options = analysis.Options(method == "bayes", axes, separate_errors, remainder, cross_validate, seed)
+    options = analysis.StabilityOptions(method == "bayes", axes, separate_errors, remainder, cross_validate, seed)
     with progress_bar(tr("Fitting")) as progress:
         result = analysis.analyse(trial, options, progress)
     _deliver(trial, document(result), lambda: blocks.sections(result, biplots=out is not None), out, as_json)

@@ -10,7 +10,7 @@ import numpy as np
 from station.core.lab import Lab
 from station.trials.analysis.stability import analysis as ammi
 from station.trials.analysis.vigor import analysis as ranking
-from station.trials.analysis.vigor.options import Options
+from station.trials.analysis.vigor.options import VigorOptions
 from station.trials.files.columns import Choice
 from station.trials.report import stability, stability_json, vigor, vigor_json
 from station.trials.workflow import recording, reporting
@@ -62,7 +62,7 @@ def populate(lab: Lab) -> None:
 
 def write_reports(lab: Lab, folder: Path) -> list[Path]:
     rated, weighed = recording.load(lab, RATINGS), recording.load(lab, YIELDS)
-    ranked, placed = ranking.analyse(rated, Options()), ammi.analyse(weighed, ammi.Options())
+    ranked, placed = ranking.analyse(rated, VigorOptions()), ammi.analyse(weighed, ammi.StabilityOptions())
     paths, made = [folder / "vigor-report.pdf", folder / "stability-report.pdf"], (lab.settings.lab, lab.clock())
     reporting.save(paths[0], rated, vigor.sections(ranked), vigor_json.document(ranked), *made)
     reporting.save(paths[1], weighed, stability.sections(placed), stability_json.document(placed), *made)

@@ -46,7 +46,7 @@ class Observation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scale:
+class RatingScale:
     """Ordered categories. Words count 1, 2, 3 and so on."""
 
     labels: tuple[str, ...]
@@ -100,7 +100,7 @@ class Trial:
     plots: list[Plot]
     observations: list[Observation]
     checks: frozenset[str] = frozenset()
-    scale: Scale | None = None
+    scale: RatingScale | None = None
     higher_is_better: bool = True
     """Of ratings. More biomass or yield is always better."""
     simulated: bool = False

@@ -13,10 +13,10 @@ from station.core.errors import StationError
 from station.core.lab import Lab
 from station.core.language import tr
 from station.core.reading import reader_for
-from station.core.tables.account import IGNORE, USE, Account, Fate, Kind, Part, QuestionError, Reader
-from station.ui.desk import Page
+from station.core.tables.account import IGNORE, USE, Account, Fate, Part, PartKind, QuestionError, Reader
 from station.ui.dialogs import Form
 from station.ui.widgets import DataTable, column, label
+from station.ui.workspace import Page
 
 _MOST_PARTS = 300
 
@@ -70,10 +70,10 @@ class AccountForm(Form):
         said: Mapping[str, str],
     ) -> None:
         super().__init__(page)
-        self._page, self._code, self._read, self._go_on, self._said = page, page.desk.code, read, go_on, said
-        self._answers: dict[tuple[Kind, str], str] = {}
+        self._page, self._code, self._read, self._go_on, self._said = page, page.workspace.code, read, go_on, said
+        self._answers: dict[tuple[PartKind, str], str] = {}
         self._account: Account | None = None
-        self.boxes: dict[tuple[Kind, str], QComboBox] = {}
+        self.boxes: dict[tuple[PartKind, str], QComboBox] = {}
         self.totals, self.preview = label(wrap=True), DataTable()
         self.parts = DataTable([tr("Part"), tr("Begins with"), tr("Taken as"), tr("Why")], stretch=3)
         self.parts.setWordWrap(True)
@@ -145,16 +145,16 @@ class AccountForm(Form):
         return box
 
     def _answered(self, part: Part, box: QComboBox) -> None:
-        if part.kind is Kind.SHEET:  # So that choosing one more does not drop the one that is being read.
-            in_use = [each for each in self._account.parts if each.kind is Kind.SHEET and each.fate is Fate.USED]
-            self._answers |= {(Kind.SHEET, each.name): USE for each in in_use}
+        if part.kind is PartKind.SHEET:  # So that choosing one more does not drop the one that is being read.
+            in_use = [each for each in self._account.parts if each.kind is PartKind.SHEET and each.fate is Fate.USED]
+            self._answers |= {(PartKind.SHEET, each.name): USE for each in in_use}
         self._answers[part.kind, part.name] = box.currentData()
         self.look()
 
     def _remember_and_go_on(self) -> None:
         page, subject, reader = self._page, self._account.subject, self._reader()
-        if page.desk.code == self._code:
-            said = {name: answer for (kind, name), answer in self._answers.items() if kind is Kind.COLUMN}
+        if page.workspace.code == self._code:
+            said = {name: answer for (kind, name), answer in self._answers.items() if kind is PartKind.COLUMN}
             page.tasks.run(lambda: configuration.remember_headings(page.lab, subject, {**self._said, **said}))
             self._go_on(reader)
 
@@ -167,7 +167,7 @@ def _taken_as(part: Part, answer: str | None) -> str:
     words = {
         None: "",
         IGNORE: tr("Passed over"),
-        USE: tr("One person's column") if part.kind is Kind.COLUMN else tr("Data to read"),
+        USE: tr("One person's column") if part.kind is PartKind.COLUMN else tr("Data to read"),
         "dmy": tr("Day, month, year"),
         "mdy": tr("Month, day, year"),
     }

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from calibration.yam.fitting import Options
+from calibration.yam.fitting import ShapeOptions
 from calibration.yam.geometry import Yam
 from calibration.yam.model import ShapeModel
 from drivers.link import Link
@@ -91,4 +91,4 @@ def train(lab: Lab, rng: np.random.Generator) -> ShapeModel:
         positions = training.positions(yam.length_mm, 25)
         yams.append(Yam(str(number), yam.length_mm, yam.weight_g, positions, list(map(yam.diameter_at, positions))))
     training.add(lab, COLLECTION, yams, simulated=True)
-    return shapes.fit_set(training.load(lab, COLLECTION), Options())
+    return shapes.fit_set(training.load(lab, COLLECTION), ShapeOptions())

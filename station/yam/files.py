@@ -9,7 +9,7 @@ from station.core.language import shown_text, tr
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row
 from station.core.tables.sorting import RowRules
-from station.core.tables.table import Subject, Table
+from station.core.tables.table import InputTable, Subject
 from station.core.text import required
 
 _COLUMNS = {
@@ -46,12 +46,12 @@ def check_measurements(yam: Yam) -> None:
 
 
 def read_profiles(path: Path, reader: Reader) -> list[Yam]:
-    return _profiles(Table(path, _SUBJECT, reader))
+    return _profiles(InputTable(path, _SUBJECT, reader))
 
 
 def read_measured(path: Path, reader: Reader, key_positions: Sequence[float]) -> list[Yam]:
     """A row for each yam with its key diameters, or else whole profiles."""
-    table = Table(path, _SUBJECT, reader)
+    table = InputTable(path, _SUBJECT, reader)
     if "position_mm" in table.columns:
         return _profiles(table)
     columns = ["d1_mm", "d2_mm"][: len(key_positions)]
@@ -74,7 +74,7 @@ def read_measured(path: Path, reader: Reader, key_positions: Sequence[float]) ->
     return list(yams.values())
 
 
-def _settle(table: Table, *required_columns: str) -> None:
+def _settle(table: InputTable, *required_columns: str) -> None:
     """Closes the table's account."""
     measures = [*required_columns, "weight_g"]
     table.sort_rows(RowRules(["yam"], measures))
@@ -100,7 +100,7 @@ def _identity(row: Row) -> tuple[str, float, float | None]:
     return name, row.measure("length_mm", least=_LENGTHS_MM[0], most=_LENGTHS_MM[1]), weight
 
 
-def _profiles(table: Table) -> list[Yam]:
+def _profiles(table: InputTable) -> list[Yam]:
     _settle(table, "length_mm", "position_mm", "diameter_mm")
     found: dict[str, tuple[float, float | None, dict[float, list[float]]]] = {}
     for row in table.rows:

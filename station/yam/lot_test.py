@@ -13,7 +13,7 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.reports.model import Section
 from station.core.settings import SpeciesSettings
-from station.yam.records.line import Kind, LineRecords, YamEvent
+from station.yam.records.line import EventKind, LineRecords, YamEvent
 from station.yam.report import line
 from station.yam.workflow import tally
 
@@ -61,7 +61,7 @@ class YamLotTest(LotTest[CuttingPremises, YamEvent | None]):
 
     def next_step(self, records: Transaction, lot: Lot, finding: CuttingFinding | None, today: date) -> Step | None:
         last = finding.result if finding else None
-        return SETTLE if last and last.kind == Kind.UNKNOWN else None
+        return SETTLE if last and last.kind == EventKind.UNKNOWN else None
 
     def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
         cutting = report[self.key]

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from station.yam.analysis import drift
-from station.yam.records.line import Kind, StoredYam, YamEvent
+from station.yam.records.line import EventKind, StoredYam, YamEvent
 
 
 @dataclass(frozen=True)
 class Entry:
     yam: StoredYam
-    state: Kind
+    state: EventKind
     detail: str
     settled_at: str
     intents: int
@@ -28,16 +28,16 @@ class LineFacts:
     entries: list[Entry]
     faults: list[YamEvent]
 
-    def having(self, *states: Kind) -> list[Entry]:
+    def having(self, *states: EventKind) -> list[Entry]:
         return [entry for entry in self.entries if entry.state in states]
 
     @property
     def cut(self) -> list[Entry]:
-        return self.having(Kind.CUT, Kind.CHECKED)
+        return self.having(EventKind.CUT, EventKind.CHECKED)
 
     @property
     def unknown(self) -> Entry | None:
-        return next(iter(self.having(Kind.UNKNOWN)), None)
+        return next(iter(self.having(EventKind.UNKNOWN)), None)
 
     @property
     def pieces_g(self) -> list[float]:

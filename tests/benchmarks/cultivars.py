@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from calibration.cultivar import training
-from calibration.cultivar.training import Method, Recipe
+from calibration.cultivar.training import CultivarMethod, Recipe
 from drivers.camera import photos
 from station.imaging.histograms import Ellipse, histograms
 from station.lightbox.workflow import references
-from station.lightbox.workflow.scenes import Scene
+from station.lightbox.workflow.scenes import PhotoScene
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared/data/photos"
 LAMPS = ((0.9, 0.9, 0.9), (1.1, 1.1, 1.1), (1.03, 1, 0.97), (0.97, 1, 1.03))
@@ -22,21 +22,21 @@ LAMPS = ((0.9, 0.9, 0.9), (1.1, 1.1, 1.1), (1.03, 1, 0.97), (0.97, 1, 1.03))
 
 def measured(pictures):
     """From the pixels on, so that the outline too is found under the changed lamp."""
-    rows = [(Scene(rgb).features()[0, 0], histograms(rgb, Ellipse()).ravel()) for rgb in pictures]
+    rows = [(PhotoScene(rgb).features()[0, 0], histograms(rgb, Ellipse()).ravel()) for rgb in pictures]
     return tuple(np.array(part, float) for part in zip(*rows, strict=True))
 
 
 def strangers(background, size):
     """Seeds of five other species from the trays, on the set's own background and enlarged to its seeds' size."""
     for path in sorted((FOLDER / "trays").glob("*.jpg")):
-        scene = Scene(photos.read(path).rgb)
+        scene = PhotoScene(photos.read(path).rgb)
         for outline in list(scene.whole.values())[:20] if "rice" not in path.name else ():
             zoom, centre = size / np.sqrt(cv2.contourArea(outline.astype("f"))), outline.mean(axis=0)
             moved = cv2.warpAffine(scene.rgb, np.column_stack([zoom * np.eye(2), 128 - zoom * centre]), (256, 256))
             cover = cv2.fillPoly(np.zeros((256, 256), "f"), [np.int32((outline - centre) * zoom + 128)], 1)
             cover = cv2.GaussianBlur(cover, (0, 0), 0.8)[..., np.newaxis]
             pasted = (moved * cover + (1 - cover) * background).astype(np.uint8)
-            if Scene(pasted).whole:  # Any other is refused, and never reaches the model.
+            if PhotoScene(pasted).whole:  # Any other is refused, and never reaches the model.
                 yield pasted
 
 
@@ -44,9 +44,9 @@ def run(name):
     gathered = references.gather(references.in_folder(FOLDER / name, Ellipse()), lambda _: None, single=True)
     seeds, rng = gathered.seeds, np.random.default_rng(0)
     lit = [measured(cv2.multiply(photos.read(Path(path)).rgb, lamp) for path in gathered.names) for lamp in LAMPS]
-    background = Scene(photos.read(Path(gathered.names[-1])).rgb).found.background
+    background = PhotoScene(photos.read(Path(gathered.names[-1])).rgb).found.background
     others = measured(strangers(np.array(background), np.exp(np.median(seeds.features[:, 0, 0]))))
-    for method in Method:
+    for method in CultivarMethod:
         scores = []
         for train, test in StratifiedShuffleSplit(10, test_size=0.4, random_state=0).split(seeds.labels, seeds.labels):
             classifier = training.fit(seeds[train], Recipe(method), rng, lambda: None)[0]
@@ -57,7 +57,7 @@ def run(name):
         print(
             f"{name} ({len(seeds.labels)}), {method}: {mean[0]:.1f} ± {sd[0]:.1f}%; worst lamp {mean[1:5].min():.1f}%"
         )
-        if method is Method.FEATURES:
+        if method is CultivarMethod.FEATURES:
             print(
                 f"  own turned away {mean[5]:.1f}%, worst lamp {mean[6:10].max():.1f}%; strangers caught "
                 f"{mean[10]:.1f}%"

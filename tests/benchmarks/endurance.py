@@ -39,7 +39,7 @@ def preview(window):
     window.go_to(window.lightbox)
     feed, loop, frames = window.lightbox.feed, QEventLoop(), count(1)
     until(lambda: feed.rig)
-    feed.open(lambda: open_camera(window.desk.lab, NAME, frames_per_second=None, rng=np.random.default_rng(0)))
+    feed.open(lambda: open_camera(window.workspace.lab, NAME, frames_per_second=None, rng=np.random.default_rng(0)))
     feed.frame.connect(lambda *_: None if next(frames) % (FRAMES // 6) else loop.quit())
     for _ in range(6):
         loop.exec()
@@ -47,7 +47,7 @@ def preview(window):
 
 
 def cutting(window):
-    window.desk.open(line.LOT)
+    window.workspace.open(line.LOT)
     window.go_to(window.line)
     window.line.setCurrentWidget(run := window.line.run)
     until(run.start.isVisible)

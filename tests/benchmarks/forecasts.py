@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from station.germination.analysis.forecast import Outcome, forecast
+from station.germination.analysis.forecast import PastLot, forecast
 
 
 def lot(rng, between, same_seeds, as_assumed):
@@ -18,7 +18,7 @@ def lot(rng, between, same_seeds, as_assumed):
         rates = expit(1 + between * rng.standard_t(5) * 0.6**0.5) * np.array([1, 0.6, 0])
     looks = rng.multinomial(400, shares)
     normal = rng.binomial(looks if same_seeds else rng.multinomial(400, shares), rates)
-    return Outcome(looks.tolist(), 400, int(normal.sum()), normal.tolist() if same_seeds else None)
+    return PastLot(looks.tolist(), 400, int(normal.sum()), normal.tolist() if same_seeds else None)
 
 
 def coverage(rng, earlier, between, same_seeds, as_assumed, labs):

@@ -19,7 +19,7 @@ from station.app.benches import open_lab
 from station.app.gui.application import start_qt
 from station.core import registering
 from station.core.records.lots import LotDetails
-from station.ui.desk import Desk
+from station.ui.workspace import Workspace
 from station.xray.gui.session import SessionScreen
 from station.xray.workflow import grading, importing, sheets
 
@@ -36,8 +36,8 @@ def prepare(lab):
 
 
 def key_to_paint(lab):
-    desk, session, loop = Desk(lab), grading.Session(lab, "L", "A"), QEventLoop()
-    screen = SessionScreen(desk, session)
+    workspace, session, loop = Workspace(lab), grading.Session(lab, "L", "A"), QEventLoop()
+    screen = SessionScreen(workspace, session)
     screen.resize(1180, 610)
     screen.show()
     screen.advanced.connect(loop.quit)
@@ -52,7 +52,7 @@ def key_to_paint(lab):
             loop.exec()
         screen.repaint()
         yield time.perf_counter() - start
-    desk.tasks.close()
+    workspace.tasks.close()
 
 
 def bare_commits(path):

@@ -23,7 +23,7 @@ from drivers.simulators.wire import LoopPort
 from station.app.benches import open_lab
 from station.core.errors import NotCommissionedError, UnknownOutcomeError
 from station.yam import demo
-from station.yam.records.line import Kind
+from station.yam.records.line import EventKind
 from station.yam.workflow import journal, tally
 from station.yam.workflow.rules import State
 from tests.line_rig import BUILDS, Rig, plan_of, set_later
@@ -133,7 +133,7 @@ class Shift:
             cuts_mm = planned.plan.cuts_mm
             own, made = made[: len(cuts_mm)], made[len(cuts_mm) :]
             assert own == pytest.approx(cuts_mm[: len(own)], abs=0.05), "A stroke repeated or off target."
-            if entry.state is Kind.CUT:
+            if entry.state is EventKind.CUT:
                 assert entry.strokes == len(own) == len(cuts_mm), "A yam is recorded as cut, and was not."
             else:
                 assert entry.strokes <= len(own) <= entry.intents <= entry.strokes + 1, "A stroke is not on record."
@@ -288,7 +288,7 @@ def main(faults=10_000, seed=11):
         for protocol in ("grbl", "modbus"):
             struck, outcomes = run(lab, model, protocol, faults, seed)
             strokes = sum(made * count for (_, made), count in outcomes.items())
-            unknown = sum(count for (state, _), count in outcomes.items() if state is Kind.UNKNOWN)
+            unknown = sum(count for (state, _), count in outcomes.items() if state is EventKind.UNKNOWN)
             print(
                 f"{protocol}: {struck.total()} faults of {len(struck)} kinds, {outcomes.total()} yams of which "
                 f"{unknown} were interrupted, {strokes} strokes, and none of them wrong",

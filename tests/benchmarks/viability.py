@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 from station.xray.analysis import mixture, viability
 from station.xray.analysis.mixture import Constraint
-from station.xray.analysis.votes import Tally
+from station.xray.analysis.votes import VoteCounts
 
 LOTS, SEEDS = 500, 400
 SHARES = (0.01, 0.05, 0.3, 0.6, 0.83, 0.95, 0.99)
@@ -19,7 +19,7 @@ SHARES = (0.01, 0.05, 0.3, 0.6, 0.83, 0.95, 0.99)
 def coverage(share, p1, p2, constraint, rng):
     chances = share * binom.pmf(range(4), 3, p1) + (1 - share) * binom.pmf(range(4), 3, p2)
     lots = rng.multinomial(SEEDS, chances, LOTS).tolist()
-    estimates = [viability.estimate(Tally.from_counts(counts), constraint).sound_share for counts in lots]
+    estimates = [viability.estimate(VoteCounts.from_counts(counts), constraint).sound_share for counts in lots]
     return np.mean([e.low <= share <= e.high for e in estimates])
 
 
@@ -32,7 +32,7 @@ def seconds(job, *arguments):
 def main():
     rng = np.random.default_rng(1)
     for times in (1, 1000, 1_000_000):
-        tally = Tally.from_counts([count * times for count in (303, 30, 13, 54)])
+        tally = VoteCounts.from_counts([count * times for count in (303, 30, 13, 54)])
         direct = np.median([seconds(viability.estimate, tally) for _ in range(7)])
         sampled = seconds(mixture.sample, tally, Constraint.HALF, rng, lambda _: None)
         print(f"{tally.total:>11,} seeds: {direct:.3f} CPU seconds, {sampled / direct:.0f} times faster than sampling")

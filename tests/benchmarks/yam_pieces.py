@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.yam.fitting import Options
+from calibration.yam.fitting import ShapeOptions
 from calibration.yam.geometry import Yam
-from calibration.yam.model import Method
+from calibration.yam.model import ShapeMethod
 from station.core.tables.account import Reader
 from station.yam.analysis.cut_plan import Order
 from station.yam.files import read_profiles
@@ -42,9 +42,9 @@ def main():
     for name in TARGETS:
         yams = load(f"{name}_train")
         for title, options in (
-            ("M-RM", Options(Method.M_RM)),
-            ("no balance", Options(weighed=False)),
-            ("default", Options()),
+            ("M-RM", ShapeOptions(ShapeMethod.M_RM)),
+            ("no balance", ShapeOptions(weighed=False)),
+            ("default", ShapeOptions()),
         ):
             model = shapes.fit(yams, options, name)
             (error, refused), caught = trial(model, name), trial(model, name, turned=True)[1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.errors import CalibrationError
 from calibration.yam import screening
-from calibration.yam.fitting import Options
+from calibration.yam.fitting import ShapeOptions
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from station.yam.analysis.cut_plan import Order
@@ -102,7 +102,7 @@ def main():
         "cucumbers": (load("cucumber_train"), load("cucumber_truth"), False),
     }
     for title, (taught, tried, weighed) in sets.items():
-        model = shapes.fit(taught, Options(weighed=weighed), title)
+        model = shapes.fit(taught, ShapeOptions(weighed=weighed), title)
         shares = (f"{name} {refused(model, tried, slip, weighed=weighed):.1%}" for name, slip in ON_THE_LINE.items())
         print(f"{title}: {'; '.join(shares)}. Named in training: {len(screening.screen(taught))}")
 
@@ -121,7 +121,7 @@ def main():
 def piece_error(yams):
     """NaN where the fit itself refuses."""
     try:
-        return trial(shapes.fit(yams, Options(), ""), "sim_club")[0]
+        return trial(shapes.fit(yams, ShapeOptions(), ""), "sim_club")[0]
     except CalibrationError:
         return np.nan
 

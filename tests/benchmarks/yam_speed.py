@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
 
-from calibration.yam.fitting import Options
-from calibration.yam.model import Method
+from calibration.yam.fitting import ShapeOptions
+from calibration.yam.model import ShapeMethod
 from calibration.yam.smoothing import on_nodes
 from station.yam.analysis.cut_plan import Order
 from station.yam.workflow import planning, shapes
@@ -52,8 +52,8 @@ def main():
     yams = load("sim_club_train")
     loglik, theirs = timed(lambda: through_statsmodels(yams))
     print(f"statsmodels {theirs:.2f} s, log-likelihood {loglik:.2f}")
-    for method in (Method.M_RM, Method.PROCESS):
-        model, ours = timed(lambda method=method: shapes.fit(yams, Options(method), ""))
+    for method in (ShapeMethod.M_RM, ShapeMethod.PROCESS):
+        model, ours = timed(lambda method=method: shapes.fit(yams, ShapeOptions(method), ""))
         print(f"{method} {ours:.2f} s, log-likelihood {model.card.loglik:.2f}: {theirs / ours:.0f} times as fast")
     yam = model.at_keys("", 400, 780, [30, 42])
     _, seconds = timed(lambda: [planning.plan(model, yam, Order(100, kerf_mm=1)).plan.cuts_mm for _ in range(1000)])

@@ -12,7 +12,7 @@ from pydicom import uid
 
 from drivers.errors import UnreadableExportError
 from drivers.xray import exports
-from drivers.xray.radiograph import Reading
+from drivers.xray.radiograph import Decoding
 from tests.drivers.test_exports import PIXELS, dicom, picture, tiff
 
 BYTES = (PIXELS >> 6).astype(np.uint8)
@@ -46,7 +46,7 @@ def test_every_orientation_is_shown_as_pillow_shows_it(kind, orientation):
     data = picture(kind, BYTES, exif=exif)
     shown = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
     assert np.abs(grey(data) - shown).max() <= 1
-    assert exports.decode(data, "a", Reading.AS_STORED).grey().shape == BYTES.shape
+    assert exports.decode(data, "a", Decoding.AS_STORED).grey().shape == BYTES.shape
 
 
 def test_a_quarter_turn_swaps_the_scales():

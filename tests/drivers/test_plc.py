@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from drivers.cutter.plc import FRAMING, Fault, Plc, State
+from drivers.cutter.plc import FRAMING, Fault, Plc, PlcState
 from drivers.cutter.terms import CutterSetup
 from drivers.errors import GarbledError, GuardOpenError, ReplyError, SilenceError
 from drivers.link import open_port
@@ -134,7 +134,7 @@ def test_a_job_left_running_is_stopped_on_connecting(line, wire):
     [
         (lambda plc: setattr(plc, "_homed", False), "restarted"),
         (lambda plc: setattr(plc, "_job", Job(77)), "lost the job"),
-        (lambda plc: vars(plc).update(_state=State.FAULT, _fault=9), "fault 9"),
+        (lambda plc: vars(plc).update(_state=PlcState.FAULT, _fault=9), "fault 9"),
     ],
 )
 def test_a_plc_that_changes_behind_the_stations_back_is_a_fault(line, upset, cause):
@@ -156,9 +156,9 @@ def test_a_stroke_has_ended_only_when_the_plc_is_idle_and_says_finished(line, ec
     cutter, noisy = line
     cutter.move(50)
     plc = noisy.plc
-    early = {"_finished": 3} if echoed_early else {"_state": State.IDLE}
+    early = {"_finished": 3} if echoed_early else {"_state": PlcState.IDLE}
     plc.carriage.after(0.2, lambda: vars(plc).update(early) or plc.carriage.switch_blade(False))
-    plc.carriage.after(0.5, lambda: vars(plc).update(_finished=3, _state=State.IDLE))
+    plc.carriage.after(0.5, lambda: vars(plc).update(_finished=3, _state=PlcState.IDLE))
     began = cutter.link.clock()
     assert cutter.stroke(lambda: True)
     assert cutter.link.clock() - began >= 0.5

@@ -12,7 +12,7 @@ import numpy as np
 import psycopg
 import pytest
 
-from calibration.yam.fitting import Options
+from calibration.yam.fitting import ShapeOptions
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
 from drivers.simulators.lightbox import NAME
@@ -213,7 +213,7 @@ def yams():
 
 @pytest.fixture(scope="session")
 def shape_model(yams):
-    return shapes.fit(yams, Options(), "Test yams")
+    return shapes.fit(yams, ShapeOptions(), "Test yams")
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ class Operator:
         self.qtbot.waitUntil(
             lambda: (
                 not (
-                    self.window.desk.tasks.pending
+                    self.window.workspace.tasks.pending
                     or self.window.lightbox.feed.jobs
                     or self.window.daily_backup.tasks.pending
                 )
@@ -39,8 +39,8 @@ class Operator:
 
     def open(self, code="L1"):
         """Opens a lot at its next step."""
-        self.window.desk.open(code)
-        self.window.desk.changed.emit()
+        self.window.workspace.open(code)
+        self.window.workspace.changed.emit()
         self.wait()
         self.click(self.window.next_step)
 

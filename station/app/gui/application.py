@@ -66,19 +66,21 @@ def run_station() -> int:
 
 def run_demo(folder: Path) -> int:
     def populate(window: MainWindow) -> None:
-        desk = window.desk
+        workspace = window.workspace
 
         def ready(_: None) -> None:
-            desk.open(desk.code or demo.TO_GRADE)
-            desk.changed.emit()
+            workspace.open(workspace.code or demo.TO_GRADE)
+            workspace.changed.emit()
             title = tr("Cutting yams and photographing seeds")
-            desk.tasks.run_slow(
-                title, lambda progress: demo.populate_others(desk.lab, progress), lambda _: desk.changed.emit()
+            workspace.tasks.run_slow(
+                title,
+                lambda progress: demo.populate_others(workspace.lab, progress),
+                lambda _: workspace.changed.emit(),
             )
 
         window.setWindowTitle(tr("Seedlab demo: nothing here is kept"))
         title = tr("Making the sample lots")
-        desk.tasks.run_slow(title, lambda progress: demo.populate_xray(desk.lab, progress), ready)
+        workspace.tasks.run_slow(title, lambda progress: demo.populate_xray(workspace.lab, progress), ready)
 
     app = start_qt()
     return _run(app, demo.open_lab(folder), populate, simulators=True)
@@ -88,7 +90,7 @@ def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None], *, 
     with closing(lab):
         window = MainWindow(lab, simulators=simulators)
         # Without a hook, PyQt aborts the program on any error in a slot.
-        sys.excepthook = lambda _kind, error, _trace: window.desk.tasks.show_error(error)
+        sys.excepthook = lambda _kind, error, _trace: window.workspace.tasks.show_error(error)
         app.aboutToQuit.connect(window.machine.close)
         # Python handles a signal only while it runs.
         pulse = QTimer(window)

@@ -5,9 +5,9 @@ from PyQt6.QtWidgets import QFrame
 
 from station.app.safekeeping import daily_backup
 from station.core.language import tr
-from station.ui.desk import Desk
 from station.ui.tasks import Tasks
 from station.ui.widgets import button, label, row
+from station.ui.workspace import Workspace
 
 _LOOK_EVERY_MS = 30 * 60_000
 
@@ -15,9 +15,9 @@ _LOOK_EVERY_MS = 30 * 60_000
 class DailyBackup(QFrame):
     """On a thread of its own, so that nobody's work waits for it."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._lab = desk.lab
+        self._lab = workspace.lab
         self._looked_under: object = None
         self.tasks = Tasks()
         self.setProperty("tone", "caution")
@@ -29,7 +29,7 @@ class DailyBackup(QFrame):
         timer = QTimer(self)
         timer.timeout.connect(self.look)
         timer.start(_LOOK_EVERY_MS)
-        desk.changed.connect(self._look_if_settings_changed)
+        workspace.changed.connect(self._look_if_settings_changed)
 
     def look(self) -> None:
         self._looked_under = self._lab.settings.backup

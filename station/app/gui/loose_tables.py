@@ -13,9 +13,9 @@ from station.core.tables.account import Reader
 from station.core.text import parse_numbers
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form, choose_table
 from station.ui.widgets import DecimalField, button, column, name_box, offer, row
+from station.ui.workspace import LabPage, Workspace
 from station.xray.analysis.mixture import Constraint
 from station.xray.report import viability as sound_share
 from station.xray.workflow import suggesting, viability
@@ -24,8 +24,8 @@ from station.yam.workflow import planning, shapes
 
 
 class LooseTablesPage(LabPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._models: list[str] = []
         self.result = BlocksView()
         self.grades = button(tr("Sound share from grades…"), self._grades)

@@ -6,15 +6,15 @@ from PyQt6.QtWidgets import QFrame
 
 from station.core import rule_updates
 from station.core.language import tr
-from station.ui.desk import Desk
 from station.ui.dialogs import Form
 from station.ui.widgets import TickList, button, label, row
+from station.ui.workspace import Workspace
 
 
 class RuleOffers(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._desk = desk
+        self._workspace = workspace
         self._offers: dict[str, rule_updates.Offer] = {}
         self.setProperty("tone", "caution")
         text = label(tr("This release has new or changed rules. Yours stay in force until you take them."), wrap=True)
@@ -25,10 +25,10 @@ class RuleOffers(QFrame):
 
     def look(self) -> None:
         def still_open() -> list[rule_updates.Offer]:
-            rule_updates.take_harmless(self._desk.lab)
-            return rule_updates.offers(self._desk.lab)
+            rule_updates.take_harmless(self._workspace.lab)
+            return rule_updates.offers(self._workspace.lab)
 
-        self._desk.tasks.run(still_open, self._show)
+        self._workspace.tasks.run(still_open, self._show)
 
     def _show(self, offers: list[rule_updates.Offer]) -> None:
         self._offers = {offer.describe(): offer for offer in offers}
@@ -44,11 +44,11 @@ class RuleOffers(QFrame):
         def read() -> Callable[[], None]:
             accepted = [offers[name] for name in ticks.ticked()]
             declined = [offer for offer in offers.values() if offer not in accepted]
-            return lambda: rule_updates.answer(self._desk.lab, accepted, declined)
+            return lambda: rule_updates.answer(self._workspace.lab, accepted, declined)
 
-        form.submit_to(self._desk.tasks, read, lambda _: self._answered())
+        form.submit_to(self._workspace.tasks, read, lambda _: self._answered())
         form.rejected.connect(self.look)
 
     def _answered(self) -> None:
         self.look()
-        self._desk.changed.emit()
+        self._workspace.changed.emit()

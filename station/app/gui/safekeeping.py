@@ -12,24 +12,24 @@ from station.core import settings
 from station.core.lab import Progress
 from station.core.language import fill_in, tr
 from station.core.text import MAX_TEXT, first_few, required
-from station.ui.desk import Desk
 from station.ui.dialogs import Form, choose_target
 from station.ui.widgets import button, row
+from station.ui.workspace import Workspace
 
 _URL_FORM = "postgresql://user:password@host/database"
 
 
 class Safekeeping(QWidget):
-    def __init__(self, desk: Desk, restored: Callable[[], object]) -> None:
+    def __init__(self, workspace: Workspace, restored: Callable[[], object]) -> None:
         super().__init__()
-        self._desk, self._restored = desk, restored
+        self._workspace, self._restored = workspace, restored
         self.backup, self.restore = (
             button(tr("Back up…"), self._back_up),
             button(tr("Restore…"), self._restore),
         )
         self.verify = button(tr("Verify the records"), self._verify)
         self.move_lab = button(tr("Move to a server…"), self._move)
-        self.move_lab.setHidden(bool(desk.lab.settings.records.url))
+        self.move_lab.setHidden(bool(workspace.lab.settings.records.url))
         self.setLayout(row(self.backup, self.restore, self.verify, self.move_lab))
 
     def _run(
@@ -41,21 +41,21 @@ class Safekeeping(QWidget):
     ) -> None:
         def ended(found: Verification) -> None:
             then()
-            self._desk.notice.emit(*((tr("Damage was found."), "bad") if found.damage else (success, "good")))
+            self._workspace.notice.emit(*((tr("Damage was found."), "bad") if found.damage else (success, "good")))
             if found.damage:
                 Form(self).lay_out(tr("Damage was found."), first_few(found.damage, 5), [], tr("Close")).open()
 
-        self._desk.tasks.run_slow(title, job, ended)
+        self._workspace.tasks.run_slow(title, job, ended)
 
     def _verify(self) -> None:
         self._run(
             tr("Verifying"),
-            partial(verifying.verify, self._desk.lab),
+            partial(verifying.verify, self._workspace.lab),
             tr("The records and all stored files are sound."),
         )
 
     def _back_up(self) -> None:
-        lab = self._desk.lab
+        lab = self._workspace.lab
         if path := choose_target(self, tr("Back up to another disk"), f"seedlab-{lab.today()}", "zip"):
             self._run(
                 tr("Backing up"),
@@ -77,22 +77,22 @@ class Safekeeping(QWidget):
 
         def read() -> Callable[[], None]:
             folder = Path(required(shared.text(), tr("shared folder"), MAX_TEXT))
-            return partial(moving.move_to_server, self._desk.lab, url.text().strip(), folder)
+            return partial(moving.move_to_server, self._workspace.lab, url.text().strip(), folder)
 
         def moved(_: None) -> None:
             self.move_lab.hide()
-            self._desk.notice.emit(tr("The lab has moved. Start Seedlab again to go on working."), "caution")
+            self._workspace.notice.emit(tr("The lab has moved. Start Seedlab again to go on working."), "caution")
 
-        form.submit_to(self._desk.tasks, read, moved)
+        form.submit_to(self._workspace.tasks, read, moved)
 
     def _restore(self) -> None:
         if name := QFileDialog.getOpenFileName(self, tr("The backup to restore"))[0]:
-            self._desk.tasks.run(
-                partial(verifying.has_records, self._desk.lab.database), partial(self._restore_to, Path(name))
+            self._workspace.tasks.run(
+                partial(verifying.has_records, self._workspace.lab.database), partial(self._restore_to, Path(name))
             )
 
     def _restore_to(self, path: Path, has_records: bool) -> None:
-        lab = self._desk.lab
+        lab = self._workspace.lab
 
         def here(progress: Progress) -> Verification:
             found = restoring.restore(path, lab.folder, progress)

@@ -9,14 +9,14 @@ from station.app.gui.safekeeping import Safekeeping
 from station.core import configuration
 from station.core.errors import StaleError
 from station.core.language import NAMES, tr
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, button, column, label, panel, row
+from station.ui.workspace import LabPage, Workspace
 
 
 class SettingsPage(LabPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._loaded: str | None = None
         self.name, self.address, self.export_folder, self.code_page = (QLineEdit() for _ in range(4))
         self.backup_folder = QLineEdit()
@@ -29,7 +29,7 @@ class SettingsPage(LabPage):
         self.species = QPlainTextEdit()
         self.species.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.save = button(tr("Save the settings"), self._save, "primary")
-        self.safekeeping, self.language = Safekeeping(desk, self._restored), QComboBox()
+        self.safekeeping, self.language = Safekeeping(workspace, self._restored), QComboBox()
         for code, name in NAMES.items():
             self.language.addItem(name, code)
 
@@ -50,8 +50,8 @@ class SettingsPage(LabPage):
         form.addRow(tr("Language, from the next start"), self.language)
         places = tr(
             "The settings are in {folder}, and the records in {name}.",
-            folder=desk.lab.folder,
-            name=desk.lab.database.backend.name,
+            folder=workspace.lab.folder,
+            name=workspace.lab.database.backend.name,
         )
         where = label(places, "quiet", wrap=True)
         station = column(label(tr("Station"), "heading"), form, None, where, margin=14, spacing=10)
@@ -114,9 +114,9 @@ class SettingsPage(LabPage):
 
     def _restored(self) -> None:
         self._loaded = None
-        self.desk.changed.emit()
+        self.workspace.changed.emit()
 
     def _saved(self, _: None) -> None:
         self._loaded = None
         self.tell(tr("The settings are saved."))
-        self.desk.changed.emit()
+        self.workspace.changed.emit()

@@ -23,11 +23,11 @@ from station.lightbox.gui.page import LightboxPage
 from station.lightbox.lot_test import PHOTOGRAPH
 from station.lots.gui.listing import LotsPage
 from station.lots.gui.report import ReportPage
-from station.lots.results import Status
+from station.lots.results import LotStatus
 from station.lots.workflow import status as lots
 from station.trials.gui.page import TrialsPage
-from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row
+from station.ui.workspace import Workspace
 from station.xray import steps as xray_steps
 from station.xray.gui.page import XrayPage
 from station.xray.gui.result import Forecasts
@@ -40,25 +40,29 @@ class MainWindow(QMainWindow):
     def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
         super().__init__()
         self.setWindowTitle("Seedlab")
-        self.desk = desk = Desk(lab, simulators=simulators)
-        self._status: Status | None = None
+        self.workspace = workspace = Workspace(lab, simulators=simulators)
+        self._status: LotStatus | None = None
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
         self.lots, self.xray, self.germination = (
-            LotsPage(desk),
-            XrayPage(desk, Forecasts(forecasts.of_lot, forecasts.track_record)),
-            GerminationPage(desk),
+            LotsPage(workspace),
+            XrayPage(workspace, Forecasts(forecasts.of_lot, forecasts.track_record)),
+            GerminationPage(workspace),
         )
-        self.lightbox, self.report, self.settings = LightboxPage(desk), ReportPage(desk), SettingsPage(desk)
-        self.machine = Machine(desk)
-        self.line = LinePage(desk, self.machine)
-        self.trials, self.loose_tables = TrialsPage(desk), LooseTablesPage(desk)
-        self.pages, self.strip = QStackedWidget(), StatusStrip(desk.tasks)
-        self.daily_backup, self.rule_offers = DailyBackup(desk), RuleOffers(desk)
+        self.lightbox, self.report, self.settings = (
+            LightboxPage(workspace),
+            ReportPage(workspace),
+            SettingsPage(workspace),
+        )
+        self.machine = Machine(workspace)
+        self.line = LinePage(workspace, self.machine)
+        self.trials, self.loose_tables = TrialsPage(workspace), LooseTablesPage(workspace)
+        self.pages, self.strip = QStackedWidget(), StatusStrip(workspace.tasks)
+        self.daily_backup, self.rule_offers = DailyBackup(workspace), RuleOffers(workspace)
         body = column(
             self._header(),
             self.daily_backup,
             self.rule_offers,
-            NoticeLine(desk),
+            NoticeLine(workspace),
             (self.pages, 1),
             self.strip,
             spacing=0,
@@ -66,10 +70,10 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
         self.resize(1340, 690)
 
-        desk.opened.connect(self._lot_opened)
-        desk.changed.connect(self._refresh_header)
-        desk.step_wanted.connect(self.go_to_step)
-        desk.notice.connect(self.strip.show_notice)
+        workspace.opened.connect(self._lot_opened)
+        workspace.changed.connect(self._refresh_header)
+        workspace.step_wanted.connect(self.go_to_step)
+        workspace.notice.connect(self.strip.show_notice)
         self._today = lab.today()
         self._calendar = QTimer(self)
         self._calendar.timeout.connect(self._check_date)
@@ -102,7 +106,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self.machine.close()
         self.line.gauges.close()
-        self.desk.tasks.close()
+        self.workspace.tasks.close()
         self.daily_backup.tasks.close()
         self.lightbox.feed.close()
 
@@ -139,7 +143,7 @@ class MainWindow(QMainWindow):
             entry.setCheckable(True)
             self._navigation.addButton(entry, self.pages.addWidget(page))
         *benches, settings = self._navigation.buttons()
-        self.operator = QLineEdit(str(self._remembered.value("operator", self.desk.lab.operator)))
+        self.operator = QLineEdit(str(self._remembered.value("operator", self.workspace.lab.operator)))
         self.operator.setMaxLength(MAX_NAME)
         self.operator.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.operator.editingFinished.connect(self._set_operator)
@@ -189,28 +193,28 @@ class MainWindow(QMainWindow):
 
     def _set_operator(self) -> None:
         try:
-            self.desk.lab.operator = required(self.operator.text(), tr("operator's name"))
+            self.workspace.lab.operator = required(self.operator.text(), tr("operator's name"))
         except InputError as error:
             self.strip.show_notice(str(error), "bad")
-        self.operator.setText(self.desk.lab.operator)
-        self._remembered.setValue("operator", self.desk.lab.operator)
+        self.operator.setText(self.workspace.lab.operator)
+        self._remembered.setValue("operator", self.workspace.lab.operator)
 
     def _lot_opened(self) -> None:
         self._status = None
         for page in (self.xray, self.germination, self.report):
-            self._navigation.button(self.pages.indexOf(page)).setEnabled(bool(self.desk.code))
-        self.title.setText(self.desk.code or tr("No lot is open"))
-        self.subtitle.setText("" if self.desk.code else tr("Choose one from the list, or register one."))
+            self._navigation.button(self.pages.indexOf(page)).setEnabled(bool(self.workspace.code))
+        self.title.setText(self.workspace.code or tr("No lot is open"))
+        self.subtitle.setText("" if self.workspace.code else tr("Choose one from the list, or register one."))
         self.simulated.hide()
         self.next_step.hide()
         self._refresh_header()
 
     def _refresh_header(self) -> None:
-        if code := self.desk.code:
-            self.desk.tasks.run(lambda: lots.status(self.desk.lab, code), self._show_status)
+        if code := self.workspace.code:
+            self.workspace.tasks.run(lambda: lots.status(self.workspace.lab, code), self._show_status)
 
-    def _show_status(self, status: Status) -> None:
-        if status.lot.code == self.desk.code:
+    def _show_status(self, status: LotStatus) -> None:
+        if status.lot.code == self.workspace.code:
             self._status = status
             self.subtitle.setText(
                 " · ".join(filter(None, (status.lot.species, status.lot.cultivar, status.lot.customer)))
@@ -224,6 +228,6 @@ class MainWindow(QMainWindow):
 
     def _check_date(self) -> None:
         """A window left open overnight must show the new day's counts."""
-        if self._today != self.desk.lab.today():
-            self._today = self.desk.lab.today()
-            self.desk.changed.emit()
+        if self._today != self.workspace.lab.today():
+            self._today = self.workspace.lab.today()
+            self.workspace.changed.emit()

@@ -16,7 +16,7 @@ OTHER_SHEETS = "*"
 _SAMPLE_LENGTH = 60
 
 
-class Kind(StrEnum):
+class PartKind(StrEnum):
     SHEET = "sheet"
     COLUMN = "column"
     ROW = "row"
@@ -33,7 +33,7 @@ class Fate(Enum):
 class Part:
     """A sheet, a column or a row; or the order of day and month."""
 
-    kind: Kind
+    kind: PartKind
     name: str
     fate: Fate
     why: str = ""
@@ -50,10 +50,10 @@ class Part:
     def title(self) -> str:
         name = printable(self.name)
         return {
-            Kind.SHEET: tr("Sheet {name!r}", name=name),
-            Kind.COLUMN: tr("Column {name!r}", name=name),
-            Kind.ROW: tr("Row {name}", name=name),
-            Kind.DATES: tr("The dates"),
+            PartKind.SHEET: tr("Sheet {name!r}", name=name),
+            PartKind.COLUMN: tr("Column {name!r}", name=name),
+            PartKind.ROW: tr("Row {name}", name=name),
+            PartKind.DATES: tr("The dates"),
         }[self.kind]
 
 
@@ -74,16 +74,20 @@ class Account:
     def questions(self) -> list[Part]:
         return [part for part in self.parts if part.fate is Fate.ASKED]
 
-    def counts(self, kind: Kind) -> Counter[Fate]:
+    def counts(self, kind: PartKind) -> Counter[Fate]:
         counts = Counter(part.fate for part in self.parts if part.kind is kind)
-        if kind is Kind.ROW:
+        if kind is PartKind.ROW:
             counts[Fate.PASSED_OVER] += self.empty_rows
             counts[Fate.USED] += self.rows - counts.total()
         return counts
 
     def totals(self) -> list[str]:
         lines = []
-        for kind, title in ((Kind.SHEET, tr("Sheets in it")), (Kind.ROW, tr("Rows")), (Kind.COLUMN, tr("Columns"))):
+        for kind, title in (
+            (PartKind.SHEET, tr("Sheets in it")),
+            (PartKind.ROW, tr("Rows")),
+            (PartKind.COLUMN, tr("Columns")),
+        ):
             if counts := self.counts(kind):
                 line = tr(
                     "{title}: {total}. Used: {used}. Passed over: {passed}.",
@@ -97,9 +101,9 @@ class Account:
 
     def lines(self) -> list[str]:
         """In words, with the rows that share a reason on one line."""
-        used = [printable(part.name) for part in self.parts if part.kind is Kind.COLUMN and part.fate is Fate.USED]
+        used = [printable(part.name) for part in self.parts if part.kind is PartKind.COLUMN and part.fate is Fate.USED]
         lines = [*self.totals(), tr("Columns used: {names}.", names=first_few(used, 30))]
-        by_reason: dict[tuple[Kind, str], list[Part]] = defaultdict(list)
+        by_reason: dict[tuple[PartKind, str], list[Part]] = defaultdict(list)
         for part in self.parts:
             if part.fate is Fate.PASSED_OVER:
                 by_reason[part.kind, part.why].append(part)
@@ -117,7 +121,7 @@ def sample_of(cells: Iterable[str]) -> str:
 
 
 def _listed(parts: Sequence[Part]) -> str:
-    if len(parts) > 3 and all(part.kind is Kind.ROW and part.name.isdecimal() for part in parts):
+    if len(parts) > 3 and all(part.kind is PartKind.ROW and part.name.isdecimal() for part in parts):
         ranges = number_ranges(int(part.name) for part in parts)
         return tr("Rows {ranges}", ranges=first_few(ranges.split(", ")))
     return first_few([part.title for part in parts])
@@ -140,14 +144,14 @@ class Reader:
     code_page: str
     remembered: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The lab's earlier answers, by subject and heading."""
-    answers: Mapping[tuple[Kind, str], str] = field(default_factory=dict)
+    answers: Mapping[tuple[PartKind, str], str] = field(default_factory=dict)
     """For this file, by the part's name."""
     tell: Callable[[Account], object] = lambda _account: None
     """Called before anything is stored. It may raise to cancel the import."""
 
-    def said_of(self, kind: Kind) -> dict[str, str]:
+    def said_of(self, kind: PartKind) -> dict[str, str]:
         return {name_key(name): answer for (own, name), answer in self.answers.items() if own is kind}
 
     def said_of_columns(self, subject: str) -> dict[str, str]:
         earlier = {name_key(heading): answer for heading, answer in self.remembered.get(subject, {}).items()}
-        return earlier | self.said_of(Kind.COLUMN)
+        return earlier | self.said_of(PartKind.COLUMN)

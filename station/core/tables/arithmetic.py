@@ -37,7 +37,7 @@ class _Sum:
     decimals: int = 0
 
 
-class Tally:
+class ColumnSums:
     """The sums of some rows' columns."""
 
     def __init__(self, rows: Iterable[Row], columns: Sequence[str]) -> None:

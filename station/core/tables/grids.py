@@ -26,7 +26,7 @@ UNSAVED_FORMULA = "#FORMULA?"
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     title: str
     """Empty for a text file."""
     lines: list[list[str]]
@@ -35,7 +35,7 @@ class Grid:
     """By line and column, the text of a cell to the left that is merged over this one."""
 
 
-def read_grids(path: Path, code_page: str) -> list[Grid]:
+def read_grids(path: Path, code_page: str) -> list[CellGrid]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -47,7 +47,7 @@ def read_grids(path: Path, code_page: str) -> list[Grid]:
         raise TableError(
             tr("{path} is larger than {max_bytes} MB. Split it.", path=path, max_bytes=MAX_BYTES // 1000000)
         )
-    return _workbook(path, data) if data.startswith(b"PK\x03\x04") else [Grid("", _text(path, data, code_page))]
+    return _workbook(path, data) if data.startswith(b"PK\x03\x04") else [CellGrid("", _text(path, data, code_page))]
 
 
 def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
@@ -114,7 +114,7 @@ def _spans_cells(cell: re.Match[str], delimiter: str, delimiters_in_a_row: int) 
     return (before + after).count(delimiter) < delimiters_in_a_row  # As one cell, it would leave its row short.
 
 
-def _workbook(path: Path, data: bytes) -> list[Grid]:
+def _workbook(path: Path, data: bytes) -> list[CellGrid]:
     import openpyxl
 
     try:
@@ -131,10 +131,10 @@ def _workbook(path: Path, data: bytes) -> list[Grid]:
             grids = []
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state != "visible":
-                    grids.append(Grid(sheet.title, [], is_hidden=True))
+                    grids.append(CellGrid(sheet.title, [], is_hidden=True))
                     continue
                 sheet.reset_dimensions()  # Some programs write a wrong size, which would cut rows off.
-                grids.append(Grid(sheet.title, _limited(path, sheet.iter_rows(values_only=True))))
+                grids.append(CellGrid(sheet.title, _limited(path, sheet.iter_rows(values_only=True))))
                 _add_merges_and_formulas(grids[-1], archive.read(sheet._worksheet_path))
             return grids
     except TableError:
@@ -143,7 +143,7 @@ def _workbook(path: Path, data: bytes) -> list[Grid]:
         raise TableError(tr("{path} is not a whole XLSX workbook. Save it again as XLSX or CSV.", path=path)) from error
 
 
-def _add_merges_and_formulas(grid: Grid, xml: bytes) -> None:
+def _add_merges_and_formulas(grid: CellGrid, xml: bytes) -> None:
     """openpyxl tells of neither while it streams a sheet's values."""
     from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
@@ -170,7 +170,7 @@ def _add_merges_and_formulas(grid: Grid, xml: bytes) -> None:
             element.clear()
 
 
-def _fill_merged(grid: Grid, lines: range, columns: range) -> None:
+def _fill_merged(grid: CellGrid, lines: range, columns: range) -> None:
     if lines and columns and (text := "".join(grid.lines[lines[0]][columns[0] : columns[0] + 1])):
         for line in lines:
             _put(grid.lines[line], columns[0], text)

@@ -4,39 +4,39 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from station.core.language import tr
-from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Fate, Kind, Part, Reader, sample_of
-from station.core.tables.grids import Grid
+from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Fate, Part, PartKind, Reader, sample_of
+from station.core.tables.grids import CellGrid
 from station.core.text import fold, name_key
 
 
 @dataclass(frozen=True)
-class Page:
+class Worksheet:
     """A sheet that is read."""
 
-    grid: Grid
+    grid: CellGrid
     header: list[str]
     first_row: int
     """The index of the line under the header, or 0 where the sheet goes on from another."""
 
 
-def headed_pages(grids: Iterable[Grid], is_key: Callable[[str], bool] | None) -> list[Page]:
+def headed_pages(grids: Iterable[CellGrid], is_key: Callable[[str], bool] | None) -> list[Worksheet]:
     """Under the first line with a key among two or more headings. With no ``is_key``, under the first full line."""
     return [page for grid in grids if (page := _with_header(grid, is_key or _first_heading(grid).__eq__))]
 
 
-def _first_heading(grid: Grid) -> str:
+def _first_heading(grid: CellGrid) -> str:
     fullest = max(grid.lines[:20], key=lambda line: sum(map(bool, line)), default=[])
     return next(filter(None, fullest), "")
 
 
-def _with_header(grid: Grid, is_key: Callable[[str], bool]) -> Page | None:
+def _with_header(grid: CellGrid, is_key: Callable[[str], bool]) -> Worksheet | None:
     for index, line in enumerate(grid.lines):
         if sum(map(bool, line)) > 1 and any(map(is_key, filter(None, line))):
             below = grid.lines[index + 1] if index + 1 < len(grid.lines) else []
             in_both = [cell for cell, over in zip(below, line, strict=False) if cell and cell == over]
             is_upper_half = below != line and any(map(is_key, in_both))  # Its key is merged over two lines.
             if not is_upper_half:
-                return Page(grid, line, index + 1)
+                return Worksheet(grid, line, index + 1)
     return None
 
 
@@ -49,8 +49,8 @@ def repeats_header(line: list[str], header: list[str]) -> bool:
 class Sheets:
     """Those that are read are the ones that the user chose, or else the first that has a header."""
 
-    def __init__(self, grids: Sequence[Grid], headed: Sequence[Page], reader: Reader) -> None:
-        said = reader.said_of(Kind.SHEET)
+    def __init__(self, grids: Sequence[CellGrid], headed: Sequence[Worksheet], reader: Reader) -> None:
+        said = reader.said_of(PartKind.SHEET)
         self._grids = grids
         self._answers = {grid.title: said.get(name_key(grid.title), said.get(OTHER_SHEETS)) for grid in grids}
         self._headed = {page.grid.title: page for page in headed}
@@ -63,14 +63,14 @@ class Sheets:
         elif len(self._asked | self._read) == 1:
             self._asked = set()
 
-    def _chosen(self) -> list[Page]:
+    def _chosen(self) -> list[Worksheet]:
         """A sheet with no header goes on under that of the sheet before it."""
         pages = []
         above = next(iter(self._headed.values()))
         for grid in self._grids:
             above = self._headed.get(grid.title, above)
             if self._answers[grid.title] == USE:
-                pages.append(above if grid.title in self._headed else Page(grid, above.header, 0))
+                pages.append(above if grid.title in self._headed else Worksheet(grid, above.header, 0))
         return pages
 
     def ask_about_others(self, looks_like_data: Callable[[list[str]], bool]) -> None:
@@ -84,7 +84,7 @@ class Sheets:
         """None for a text file."""
         return [self._part(grid) for grid in self._grids if grid.title]
 
-    def _part(self, grid: Grid) -> Part:
+    def _part(self, grid: CellGrid) -> Part:
         if grid.title in self._asked:
             fate, why = Fate.ASKED, tr("More than one sheet has such rows. Is this one to be read?")
         elif grid.title in self._read:
@@ -98,4 +98,4 @@ class Sheets:
         first_line = sample_of(next(filter(any, grid.lines), []))
         choices = () if grid.is_hidden else (USE, IGNORE)
         options = tr("Name each sheet to read with --sheet.")
-        return Part(Kind.SHEET, grid.title, fate, why, first_line, choices=choices, options=options)
+        return Part(PartKind.SHEET, grid.title, fate, why, first_line, choices=choices, options=options)

@@ -11,7 +11,7 @@ from station.core.language import tr
 from station.core.tables.account import USE
 from station.core.tables.grids import UNSAVED_FORMULA
 from station.core.tables.headings import is_descriptive, words_of
-from station.core.tables.table import Table
+from station.core.tables.table import InputTable
 from station.core.text import word_set
 
 _PERSON_WORDS = word_set("evaluator grader rater judge analyst observer scorer avaliador avaliadora analista")
@@ -32,7 +32,7 @@ Score = Callable[[str], float | None]
 """The place of a cell's text on the scale, or None if it is no grade or rating."""
 
 
-def find_panel(table: Table, candidates: Sequence[str], score: Score, *, are_ratings: bool) -> list[str]:
+def find_panel(table: InputTable, candidates: Sequence[str], score: Score, *, are_ratings: bool) -> list[str]:
     """Uses, passes over or asks about each of the candidates, and returns those that it uses."""
     cells = {column: [row.text(column) for row in table.rows] for column in candidates}
     chosen = [column for column in candidates if table.said_of(column) == USE]
@@ -103,7 +103,7 @@ def _share_graded(cells: Sequence[str], scores: np.ndarray) -> float:
 
 
 def _settle_ungraded(
-    table: Table, column: str, cells: Sequence[str], scores: np.ndarray, *, is_named: bool, others: Sequence[str]
+    table: InputTable, column: str, cells: Sequence[str], scores: np.ndarray, *, is_named: bool, others: Sequence[str]
 ) -> None:
     """It may still be someone's, who used codes of their own."""
     codes = set(filter(None, cells))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from station.core.language import tr
 from station.core.tables.account import Fate
-from station.core.tables.arithmetic import Tally
+from station.core.tables.arithmetic import ColumnSums
 from station.core.tables.cells import Row, is_number
 from station.core.tables.grids import UNSAVED_FORMULA
 from station.core.tables.headings import words_of
@@ -94,7 +94,7 @@ class Sorter:
         self._plain = list(self._plain_among(sample))
         self._forms = {name: {_form(row.cells.get(name, "")) for row in self._plain} for name in rules.names}
         self._seen = {name: {row.cells.get(name) for row in self._plain} for name in (*rules.names, *rules.groups)}
-        self._tallies: dict[tuple[str, ...], dict[tuple[str, ...], Tally]] = {}
+        self._tallies: dict[tuple[str, ...], dict[tuple[str, ...], ColumnSums]] = {}
         self._disguised = dict(self._disguised_totals())
 
     def looks_like_data(self, row: Row) -> bool:
@@ -176,14 +176,14 @@ class Sorter:
             return Fate.ASKED, tr("It is not numbered like the other rows. Is it data?")
         return None
 
-    def _tallies_for(self, row: Row) -> list[Tally]:
+    def _tallies_for(self, row: Row) -> list[ColumnSums]:
         """Of the whole table, and of the rows that have this one's day, block or the like."""
         shared = tuple(name for name, seen in self._seen.items() if row.cells.get(name) and row.cells[name] in seen)
         found = []
         for names in {shared, ()}:
             if names not in self._tallies:
                 groups = self._grouped(names).items()
-                self._tallies[names] = {key: Tally(rows, self._rules.values) for key, rows in groups}
+                self._tallies[names] = {key: ColumnSums(rows, self._rules.values) for key, rows in groups}
             found.append(self._tallies[names].get(tuple(row.cells[name] for name in names)))
         return [tally for tally in found if tally]
 
@@ -197,7 +197,7 @@ class Sorter:
         """A first or last row that is named like any other, but is the total or the mean of the rest."""
         for rows in self._grouped(self._rules.groups).values():
             for row, rest in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):
-                tally = Tally(rest, self._rules.values)
+                tally = ColumnSums(rest, self._rules.values)
                 sums = tally.summed_in(row)
                 is_telling = max(sums, default=0) >= _LEAST_TELLING_SUM
                 if is_telling and len(sums) >= 3:

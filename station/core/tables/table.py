@@ -15,8 +15,8 @@ from station.core.tables.account import (
     USE,
     Account,
     Fate,
-    Kind,
     Part,
+    PartKind,
     QuestionError,
     Reader,
     sample_of,
@@ -24,7 +24,7 @@ from station.core.tables.account import (
 from station.core.tables.cells import Row, is_number
 from station.core.tables.grids import UNSAVED_FORMULA, read_grids
 from station.core.tables.headings import Columns, Headings, is_descriptive, unit_of
-from station.core.tables.pages import Page, Sheets, headed_pages, repeats_header
+from station.core.tables.pages import Sheets, Worksheet, headed_pages, repeats_header
 from station.core.tables.sorting import RowRules, Sorter, is_called_a_total
 from station.core.text import first_few, fold, name_key, natural_order, printable, spelling_key
 
@@ -44,12 +44,12 @@ class Subject:
     """Whether a column may be one person's, and headed by their name."""
 
 
-class Table:
+class InputTable:
     def __init__(self, path: Path, subject: Subject, reader: Reader) -> None:
         self.path, self._subject, self._reader = path, subject, reader
         self._known = Headings(subject.columns)
         self._said = reader.said_of_columns(subject.name)
-        self._parts: dict[tuple[Kind, str], Part] = {}
+        self._parts: dict[tuple[PartKind, str], Part] = {}
         self._remarks: list[str] = []
         self.headings: dict[str, str] = {}
         """For each column, as the file has it. A known column goes by its own name, and any other by its heading."""
@@ -60,7 +60,7 @@ class Table:
         self._dittos: dict[int, list[str]] = {}
         self._empty_rows = 0
         grids = read_grids(path, reader.code_page)
-        self._check_answers(Kind.SHEET, [OTHER_SHEETS, *(grid.title for grid in grids)])
+        self._check_answers(PartKind.SHEET, [OTHER_SHEETS, *(grid.title for grid in grids)])
         keys = set(map(fold, subject.keys))
         keyed = headed_pages(grids, lambda heading: fold(self._name_of(heading)) in keys)
         self._has_key = bool(keyed)
@@ -69,9 +69,9 @@ class Table:
         self._sheets = Sheets(grids, headed, reader)
         self._pages = self._sheets.pages
         self.rows = [row for page in self._pages for row in self._rows_of(page)]
-        self._check_answers(Kind.COLUMN, self.headings.values())
+        self._check_answers(PartKind.COLUMN, self.headings.values())
         roles = [*subject.columns, IGNORE, USE]
-        if strange := [answer for answer in reader.said_of(Kind.COLUMN).values() if answer not in roles]:
+        if strange := [answer for answer in reader.said_of(PartKind.COLUMN).values() if answer not in roles]:
             raise TableError(
                 tr(
                     "{name!r} is not a role of a column. The roles are {roles}.",
@@ -108,7 +108,7 @@ class Table:
             wanted=wanted,
         )
 
-    def _check_answers(self, kind: Kind, names: Collection[str]) -> None:
+    def _check_answers(self, kind: PartKind, names: Collection[str]) -> None:
         keys = set(map(name_key, names))
         for own, name in self._reader.answers:
             if own is kind and name_key(name) not in keys:
@@ -121,7 +121,7 @@ class Table:
                     )
                 )
 
-    def _columns_of(self, page: Page) -> list[str]:
+    def _columns_of(self, page: Worksheet) -> list[str]:
         """A name for every place in the sheet's lines."""
         names: list[str] = []
         taken: set[str] = set()
@@ -145,7 +145,7 @@ class Table:
 
     # Rows
 
-    def _rows_of(self, page: Page) -> Iterator[Row]:
+    def _rows_of(self, page: Worksheet) -> Iterator[Row]:
         names = self._columns_of(page)
         sheet = page.grid.title if len(self._pages) > 1 else ""
         has_dittos = not all(map(_DITTO_MARKS.isdisjoint, page.grid.lines))
@@ -175,14 +175,14 @@ class Table:
             raise TableError(tr("{path} has no rows under its header.", path=self.path))
         self._spread_merged(rules)
         sorter = Sorter(self.rows, rules)
-        said = self._reader.said_of(Kind.ROW)
+        said = self._reader.said_of(PartKind.ROW)
         kept = []
         found = list(sorter.findings())
         for row in self._above:
             question = Fate.ASKED, tr("It stands above the header, but looks like the rows under it. Is it data?")
             above = question if sorter.looks_like_data(row) else (Fate.PASSED_OVER, tr("above the header"))
             found.append((row, above))
-        self._check_answers(Kind.ROW, [row.place for row, _ in found] if said else [])
+        self._check_answers(PartKind.ROW, [row.place for row, _ in found] if said else [])
         for row, finding in found:
             if answer := said and said.get(name_key(row.place)):
                 finding = (Fate.USED, "") if answer == USE else (Fate.PASSED_OVER, tr("you said so"))
@@ -252,7 +252,9 @@ class Table:
 
     def _note_row(self, row: Row, fate: Fate, why: str, choices: Sequence[str] = ()) -> None:
         options = tr("Say so with --keep-row {row} or --skip-row {row}.", row=row.place) if fate is Fate.ASKED else ""
-        self.note(Part(Kind.ROW, row.place, fate, why, sample_of(row.cells.values()), choices=choices, options=options))
+        self.note(
+            Part(PartKind.ROW, row.place, fate, why, sample_of(row.cells.values()), choices=choices, options=options)
+        )
 
     def check_lot(self, code: str) -> None:
         """Where the table says which lot its rows belong to, it must be this one."""
@@ -292,14 +294,14 @@ class Table:
         sample = sample_of([row.cells.get(column, "") for row in self.rows[:20]])
         choices = [*[USE] * self._subject.has_panel, IGNORE, *self._subject.columns]
         offered = choices if self._subject.columns and column not in self._unheaded else []
-        self.note(Part(Kind.COLUMN, self.headings[column], fate, why, sample, role, offered, options))
+        self.note(Part(PartKind.COLUMN, self.headings[column], fate, why, sample, role, offered, options))
 
     # The account
 
     def note(self, part: Part) -> None:
         self._parts[part.kind, part.name] = part
 
-    def questions(self, kind: Kind) -> list[Part]:
+    def questions(self, kind: PartKind) -> list[Part]:
         return [part for part in self._parts.values() if part.kind is kind and part.fate is Fate.ASKED]
 
     def remark(self, text: str) -> None:
@@ -329,17 +331,17 @@ class Table:
         self._reader.tell(account)
 
     def _used(self) -> dict[str, str]:
-        parts = {column: self._parts.get((Kind.COLUMN, heading)) for column, heading in self.headings.items()}
+        parts = {column: self._parts.get((PartKind.COLUMN, heading)) for column, heading in self.headings.items()}
         return {column: part.name for column, part in parts.items() if part and part.fate is Fate.USED}
 
     def _account(self) -> Account:
         for column, heading in self.headings.items():
-            if (Kind.COLUMN, heading) not in self._parts:
+            if (PartKind.COLUMN, heading) not in self._parts:
                 self.pass_over(column, self._why_unused(column))
         used = self._used()
         first_rows = [[row.cells.get(column, "") for column in used] for row in self.rows[:_PREVIEW_ROWS]]
-        columns = [self._parts[Kind.COLUMN, heading] for heading in dict.fromkeys(self.headings.values())]
-        others = [part for part in self._parts.values() if part.kind is not Kind.COLUMN]
+        columns = [self._parts[PartKind.COLUMN, heading] for heading in dict.fromkeys(self.headings.values())]
+        others = [part for part in self._parts.values() if part.kind is not PartKind.COLUMN]
         parts = self._sheets.parts() + columns + sorted(others, key=lambda part: natural_order(part.name))
         rows = sum(len(page.grid.lines) for page in self._pages)
         preview = [list(used.values()), *first_rows]

@@ -22,7 +22,7 @@ _HANDICAPS, _HANDICAP_PRIORS = np.linspace(-10, 2, 121), ((-1.3, 1.2), (-5.0, 1.
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PastLot:
     looks: Sequence[int]
     """The seeds that all, some and none of the evaluators called sound."""
     sown: int
@@ -39,7 +39,7 @@ class Forecast:
 
 
 def forecast(
-    looks: Sequence[int], history: Sequence[Outcome], minimum_percent: int | None, rng: np.random.Generator
+    looks: Sequence[int], history: Sequence[PastLot], minimum_percent: int | None, rng: np.random.Generator
 ) -> Forecast | None:
     """Of a test of 400 seeds. None with too few earlier lots."""
     history = [lot for lot in history if lot.looks[0]]
@@ -66,7 +66,7 @@ def _populations() -> np.ndarray:
     return softmax(-np.minimum(distances**2 / 2, 300), axis=2)
 
 
-def _handicap(history: Sequence[Outcome], look: int) -> np.ndarray:
+def _handicap(history: Sequence[PastLot], look: int) -> np.ndarray:
     """Only lots whose very seeds were sown tell of it."""
     mean, sd = _HANDICAP_PRIORS[look - 1]
     belief = -(((_HANDICAPS - mean) / sd) ** 2) / 2
@@ -77,7 +77,7 @@ def _handicap(history: Sequence[Outcome], look: int) -> np.ndarray:
     return softmax(belief)
 
 
-def _log_likelihood(lot: Outcome, rates: np.ndarray) -> np.ndarray:
+def _log_likelihood(lot: PastLot, rates: np.ndarray) -> np.ndarray:
     """``rates`` are by the lot's logit and by look."""
     if lot.normal_by_look:
         return _binomial(lot.normal_by_look[0], lot.looks[0], rates[:, 0])

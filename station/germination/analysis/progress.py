@@ -49,7 +49,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Standing:
+class GerminationSummary:
     sown: int
     waiting: int
     """Seeds with no final outcome yet."""
@@ -72,9 +72,9 @@ class Standing:
         return asdict(self) | {"by_day": [{"day": day, **counts} for day, counts in self.by_day.items()]}
 
 
-def standing(
+def summarise(
     boxes: Sequence[Box], counted_days: Sequence[int], final_day: int, minimum_percent: int | None, seeds_required: int
-) -> Standing:
+) -> GerminationSummary:
     """``counted_days`` adds the counts at which nothing was new, which the speed indices need."""
     totals = [box.totals(final_day) for box in boxes]
     final = np.array([[total[outcome] for outcome in OUTCOMES] for total in totals], int).reshape(-1, len(OUTCOMES))
@@ -91,7 +91,7 @@ def standing(
     if sown and not waiting:
         result = percentages.summarise(final)
         speed = percentages.speed(list(by_day), [counts["normal"] for counts in by_day.values()], sown)
-    return Standing(
+    return GerminationSummary(
         sown=sown,
         waiting=waiting,
         by_day=by_day,

@@ -4,10 +4,10 @@ from datetime import date
 
 from station.core.language import tr
 from station.core.settings import MAX_COUNT_DAY
-from station.core.tables.account import Fate, Kind, Part, Reader
+from station.core.tables.account import Fate, Part, PartKind, Reader
 from station.core.tables.cells import Row
 from station.core.tables.dates import DAY_FIRST, MONTH_FIRST, read_date
-from station.core.tables.table import Table
+from station.core.tables.table import InputTable
 
 _ORDERS = (DAY_FIRST, MONTH_FIRST)
 
@@ -19,7 +19,7 @@ def _is_date(cell: str) -> bool:
 class CountDays:
     """Making one settles the table's columns of days and dates."""
 
-    def __init__(self, table: Table, reader: Reader, default: int | None, sown_on: date | None) -> None:
+    def __init__(self, table: InputTable, reader: Reader, default: int | None, sown_on: date | None) -> None:
         self._default, self._sown_on = default, sown_on
         table.use("day")
         lacks_days = not all(row.text("day") for row in table.rows)
@@ -31,7 +31,7 @@ class CountDays:
         self._has_dates = any(map(self._date_in, table.rows))
         if default is not None and not self._has_dates and lacks_days:
             table.remark(tr("Rows that give no day are counted on day {day}.", day=default))
-        self._order = self._order_of(table, next(iter(reader.said_of(Kind.DATES).values()), None))
+        self._order = self._order_of(table, next(iter(reader.said_of(PartKind.DATES).values()), None))
 
     def of(self, row: Row) -> int:
         if text := self._date_in(row):
@@ -59,7 +59,7 @@ class CountDays:
             raise row.error(tr("its date, {counted_on}, is not after the sowing.", counted_on=counted_on))
         return (counted_on - self._sown_on).days
 
-    def _order_of(self, table: Table, said: str | None) -> str:
+    def _order_of(self, table: InputTable, said: str | None) -> str:
         """Of day and month. Often only one order puts every date within the test."""
         texts = list(dict.fromkeys(filter(None, map(self._date_in, table.rows))))
         readings = {order: [read_date(text, order) for text in texts] for order in _ORDERS}
@@ -71,7 +71,7 @@ class CountDays:
         question = tr("Does the day or the month come first?") if is_open else ""
         options = tr("Say so with {yes} or {no}.", yes="--dates dmy", no="--dates mdy")
         fate = Fate.ASKED if is_open else Fate.USED
-        table.note(Part(Kind.DATES, "", fate, question, ", ".join(texts[:3]), order, _ORDERS, options))
+        table.note(Part(PartKind.DATES, "", fate, question, ", ".join(texts[:3]), order, _ORDERS, options))
         return order
 
     def _is_possible(self, counted_on: date | None) -> bool:
@@ -80,7 +80,7 @@ class CountDays:
         return 0 < (counted_on - self._sown_on).days <= MAX_COUNT_DAY
 
     @staticmethod
-    def _ask_about_other_dates(table: Table) -> None:
+    def _ask_about_other_dates(table: InputTable) -> None:
         for column in table.columns:
             cells = {row.text(column) for row in table.rows} - {""}
             if column != "lot" and cells and all(map(_is_date, cells)):

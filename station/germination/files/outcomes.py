@@ -9,7 +9,7 @@ from station.core.language import tr
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row
 from station.core.tables.sorting import RowRules
-from station.core.tables.table import Subject, Table
+from station.core.tables.table import InputTable, Subject
 from station.core.text import fold
 from station.germination.files.count_days import CountDays
 from station.xray.files.grades import SEED_HEADINGS
@@ -88,7 +88,7 @@ def read_outcomes(
     path: Path, reader: Reader, lot: str, day: int | None = None, sown_on: date | None = None
 ) -> Outcomes:
     """``day`` serves the rows that give neither a day nor a date. Dates count from ``sown_on``."""
-    table = Table(path, _SUBJECT, reader)
+    table = InputTable(path, _SUBJECT, reader)
     is_by_seed = "seed" in table.columns and bool({"outcome", "tetrazolium"} & set(table.columns))
     if is_by_seed:
         name, results = "seed", ["outcome", "tetrazolium"]
@@ -120,7 +120,7 @@ def _is_result(cell: str) -> bool:
     return fold(cell) in _OUTCOME_SPELLINGS or fold(cell) in _VIABLE_SPELLINGS
 
 
-def _seed_entries(table: Table, days: CountDays) -> list[SeedEntry]:
+def _seed_entries(table: InputTable, days: CountDays) -> list[SeedEntry]:
     entries = []
     for row in table.rows:
         outcome, stain = row.text("outcome"), row.text("tetrazolium")
@@ -159,7 +159,7 @@ def _seed_entries(table: Table, days: CountDays) -> list[SeedEntry]:
     return list(merged.values())
 
 
-def _count_entries(table: Table, days: CountDays) -> list[CountEntry]:
+def _count_entries(table: InputTable, days: CountDays) -> list[CountEntry]:
     entries: dict[tuple[str, int], CountEntry] = {}
     for row in table.rows:
         counts = {name: row.optional_number(name) or 0 for name in _COUNTS}

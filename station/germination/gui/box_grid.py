@@ -20,7 +20,7 @@ from PyQt6.QtWidgets import (
 
 from station.core.language import tr
 from station.germination.analysis.progress import UNGERMINATED, is_final
-from station.germination.results import FollowUp
+from station.germination.results import GerminationState
 from station.ui.widgets import DataTable, button, column, label, panel, row
 from station.xray.records.sheets import SeedPlace
 
@@ -38,7 +38,7 @@ class OutcomeWords(QObject):
         }
 
 
-class _Cell(QStyledItemDelegate):
+class _SeedCell(QStyledItemDelegate):
     """Frames a selected cell, so that its colour still shows."""
 
     def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
@@ -72,7 +72,7 @@ class BoxGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._names = OutcomeWords(self).names()
-        self._test: FollowUp | None = None
+        self._test: GerminationState | None = None
         self._day = 0
         self._marked: set[int] = set()  # In this box, some perhaps still on their way to the disk.
         self._places: list[SeedPlace] = []
@@ -81,7 +81,7 @@ class BoxGrid(QWidget):
         self.boxes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.boxes.itemSelectionChanged.connect(self._draw)
         self.grid = _Grid()
-        self.grid.setItemDelegate(_Cell(self.grid))
+        self.grid.setItemDelegate(_SeedCell(self.grid))
         self.grid.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         for header, least in ((self.grid.horizontalHeader(), 72), (self.grid.verticalHeader(), 54)):
             header.setMinimumSectionSize(least)
@@ -118,7 +118,7 @@ class BoxGrid(QWidget):
         left = panel(column((self.boxes, 1), self.rest), width=180)
         self.setLayout(row(left, (column(row(*buttons, None, spacing=4), (self.grid, 1), hint), 1), spacing=12))
 
-    def show_test(self, test: FollowUp, day: int) -> None:
+    def show_test(self, test: GerminationState, day: int) -> None:
         """Another count starts again at the first seed that is left."""
         same = self._test is not None and (self._test.test.id, self._day) == (test.test.id, day)
         self._test, self._day = test, day

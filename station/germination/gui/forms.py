@@ -9,9 +9,9 @@ from station.core.language import tr
 from station.core.text import parse_numbers
 from station.germination.records.counts import GerminationTest
 from station.germination.workflow import sowing
-from station.ui.desk import Desk
 from station.ui.dialogs import Form
 from station.ui.widgets import DateField, column, label, row
+from station.ui.workspace import Workspace
 
 
 def _days_field(days: Sequence[int]) -> QLineEdit:
@@ -19,11 +19,13 @@ def _days_field(days: Sequence[int]) -> QLineEdit:
 
 
 class SowingForm(Form):
-    def __init__(self, parent: QWidget, desk: Desk, unsown: int, count_days: Sequence[int], *, retest: bool) -> None:
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, unsown: int, count_days: Sequence[int], *, retest: bool
+    ) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._workspace = workspace
         self.sown, self.days, self.reason = (
-            DateField(desk.lab.today(), desk.lab.today()),
+            DateField(workspace.lab.today(), workspace.lab.today()),
             _days_field(count_days),
             QLineEdit(),
         )
@@ -60,24 +62,28 @@ class SowingForm(Form):
             )
         self.xrayed.setEnabled(bool(unsown))
         (self.xrayed if unsown else self.plain).setChecked(True)
-        self.submit_to(desk.tasks, self._read, lambda _: desk.changed.emit())
+        self.submit_to(workspace.tasks, self._read, lambda _: workspace.changed.emit())
 
     def _read(self) -> Callable[[], object]:
         sizes = [self.seeds.value()] * self.replicates.value() if self.plain.isChecked() else []
         days = parse_numbers(self.days.text(), tr("The list of count days"))
-        return partial(sowing.sow, self._desk.lab, self._desk.code, self.sown.value(), sizes, days, self.reason.text())
+        return partial(
+            sowing.sow, self._workspace.lab, self._workspace.code, self.sown.value(), sizes, days, self.reason.text()
+        )
 
 
 class DatesForm(Form):
-    def __init__(self, parent: QWidget, desk: Desk, test: GerminationTest) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, test: GerminationTest) -> None:
         super().__init__(parent)
-        self._desk = desk
-        self.sown = DateField(test.sown_on, desk.lab.today(), tr("not recorded"))
+        self._workspace = workspace
+        self.sown = DateField(test.sown_on, workspace.lab.today(), tr("not recorded"))
         self.days, self.reason = _days_field(test.count_days), QLineEdit()
         fields = [(tr("Sown on"), self.sown), (tr("Count days"), self.days), (tr("Reason"), self.reason)]
         self.lay_out(tr("Change the dates"), tr("The last count day is the final count."), fields, tr("Save"))
-        self.submit_to(desk.tasks, self._read, lambda _: desk.changed.emit())
+        self.submit_to(workspace.tasks, self._read, lambda _: workspace.changed.emit())
 
     def _read(self) -> Callable[[], object]:
         days = parse_numbers(self.days.text(), tr("The list of count days"))
-        return partial(sowing.reschedule, self._desk.lab, self._desk.code, self.sown.value(), days, self.reason.text())
+        return partial(
+            sowing.reschedule, self._workspace.lab, self._workspace.code, self.sown.value(), days, self.reason.text()
+        )

@@ -13,18 +13,18 @@ from station.germination.gui.box_grid import BoxGrid
 from station.germination.gui.forms import DatesForm, SowingForm
 from station.germination.gui.replicates import ReplicateCounts
 from station.germination.report import counts as blocks
-from station.germination.results import FollowUp
+from station.germination.results import GerminationState
 from station.germination.workflow import counting, results, sowing, sowing_maps
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk, Page
 from station.ui.dialogs import choose_table, choose_target
 from station.ui.widgets import button, column, label, panel, row
+from station.ui.workspace import Page, Workspace
 
 
 class GerminationPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._bench: sowing.Bench | None = None
         self._due: tuple[int, tuple[int, ...], date | None, int | None] | None = None
         self.start = button(tr("Start the germination test…"), self._sow, "primary")
@@ -50,7 +50,7 @@ class GerminationPage(Page):
         self._entry = QStackedWidget()
         self._entry.addWidget(self.box)
         self._entry.addWidget(self.replicates)
-        self.result = GerminationResult(desk)
+        self.result = GerminationResult(workspace)
         self.import_table = button(tr("Import a table…"), self._import)
         self.dates, self.retest = button(tr("Dates…"), self._change_dates), button(tr("Retest…"), self._sow)
         self.tabs = QTabWidget()
@@ -88,18 +88,18 @@ class GerminationPage(Page):
         self._list_days(current)
         self._show_entry()
 
-    def _list_days(self, current: FollowUp) -> None:
+    def _list_days(self, current: GerminationState) -> None:
         """The counts that have come, and today, since a count may be made early or late."""
         sown_on, finished = current.test.sown_on, current.finished_days
         age = (self.lab.today() - sown_on).days if sown_on else None
-        days = sorted({*current.test.count_days, *current.standing.by_day, age or 0} - {0})
+        days = sorted({*current.test.count_days, *current.summary.by_day, age or 0} - {0})
         days = [day for day in days if (age is None or day <= age) and day <= MAX_COUNT_DAY]
         due = current.test.id, tuple(finished), sown_on, age
         chosen = (
-            self.day.currentData() if due == self._due else current.next_day or max(current.standing.by_day, default=0)
+            self.day.currentData() if due == self._due else current.next_day or max(current.summary.by_day, default=0)
         )
-        if self._due is None or self._due[0] != due[0] or (tuple(finished) != self._due[1] and current.standing.result):
-            self.tabs.setCurrentIndex(current.standing.result is not None)
+        if self._due is None or self._due[0] != due[0] or (tuple(finished) != self._due[1] and current.summary.result):
+            self.tabs.setCurrentIndex(current.summary.result is not None)
         self._due = due
         self.day.clear()
         for day in days:
@@ -111,14 +111,14 @@ class GerminationPage(Page):
     def _show_entry(self) -> None:
         assert self._bench is not None and self._bench.current is not None
         current, day = self._bench.current, self.day.currentData()
-        standing, due_on = current.standing, current.test.next_count_on
+        summary, due_on = current.summary, current.test.next_count_on
         text = tr("Normal so far: {normal} of {sown}. Seeds left: {left}.")
         if due_on and due_on > self.lab.today():
             text += " " + tr("The next count is due on {date}.")
         if day is None:
             text = tr("Sown today. The first count is due on {date}. If the lot was sown earlier, choose Dates.")
         self.state.setText(
-            fill_in(text, normal=standing.so_far["normal"], sown=standing.sown, left=standing.waiting, date=due_on)
+            fill_in(text, normal=summary.so_far["normal"], sown=summary.sown, left=summary.waiting, date=due_on)
         )
         self.day.setVisible(day is not None)
         self.finish.setVisible(bool(current.test.sheets) and day is not None and day not in current.finished_days)
@@ -148,10 +148,12 @@ class GerminationPage(Page):
 
     def _sow(self) -> None:
         assert self._bench is not None
-        SowingForm(self, self.desk, self._bench.unsown, self._bench.count_days, retest=self._bench.current is not None)
+        SowingForm(
+            self, self.workspace, self._bench.unsown, self._bench.count_days, retest=self._bench.current is not None
+        )
 
     def _change_dates(self) -> None:
-        DatesForm(self, self.desk, self._bench.current.test)
+        DatesForm(self, self.workspace, self._bench.current.test)
 
     def _import(self) -> None:
         day = self.day.currentData()
@@ -165,7 +167,7 @@ class GerminationPage(Page):
             )
 
     def _save_map(self) -> None:
-        if path := choose_target(self, tr("Save the sowing map"), f"{self.desk.code}-sowing-map", "pdf"):
+        if path := choose_target(self, tr("Save the sowing map"), f"{self.workspace.code}-sowing-map", "pdf"):
             self.change_slowly(
                 tr("Making the sowing map"),
                 lambda lab, code, _: sowing_maps.save(lab, code, path),
@@ -174,8 +176,8 @@ class GerminationPage(Page):
 
 
 class GerminationResult(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.view = BlocksView()
         self.setLayout(column(self.view, margin=12))
 
@@ -195,7 +197,7 @@ def _result_blocks(lab: Lab, code: str) -> list[Block]:
     is_blind = not lab.lot(code).grading_closed
     parts += blocks.blocks(current, {} if is_blind else found.votes)
     if current.has_counts:
-        parts.append(Gallery([blocks.figure(current.standing)], columns=1, height_mm=60))
+        parts.append(Gallery([blocks.figure(current.summary)], columns=1, height_mm=60))
     if len(found.tests) > 1:
         parts.append(blocks.all_tests(found.tests))
     return drawn(parts)

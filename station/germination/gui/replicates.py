@@ -7,7 +7,7 @@ from station.core.language import tr
 from station.germination.analysis.percentages import OUTCOMES
 from station.germination.analysis.progress import STAINS, Box
 from station.germination.gui.box_grid import OutcomeWords
-from station.germination.results import FollowUp
+from station.germination.results import GerminationState
 from station.ui.widgets import button, column, label, panel, row
 
 
@@ -29,7 +29,7 @@ class ReplicateCounts(QWidget):
             column(label(hint, "quiet", wrap=True), (self._area, 1), row(None, self._unsaved, self.save, spacing=14))
         )
 
-    def show_count(self, test: FollowUp, day: int) -> None:
+    def show_count(self, test: GerminationState, day: int) -> None:
         """Keeps what has been typed, unless the count or its stored values differ."""
         if (shown := (test.test.id, test.test.count_days, test.boxes, day)) == self._shown:
             return

@@ -10,7 +10,7 @@ from station.core.records.lots import Event
 from station.core.reports.model import Block, Section
 from station.germination.records.forecasts import StoredForecast
 from station.germination.report import counts, forecast, seeds
-from station.germination.results import FollowUp, GerminationResults
+from station.germination.results import GerminationResults, GerminationState
 from station.xray.records.grades import GivenGrade
 from station.xray.results import SheetSeeds
 
@@ -35,7 +35,7 @@ def build(
     """The chapter ends with the record of each X-rayed seed, also for a lot that is not sown yet."""
     current = results.current
     conclusions = [counts.finding(current, results.specification)] if current or sheets else []
-    if stored and stored.forecast and not (current and current.standing.result):
+    if stored and stored.forecast and not (current and current.summary.result):
         conclusions.append(forecast.forecast(stored))
 
     records = seeds.seed_records(sheets, grades, results.tests)
@@ -47,7 +47,7 @@ def build(
     return Chapter(
         document={"forecast": stored and asdict(stored)} | document(results),
         conclusions=conclusions,
-        figures=[counts.figure(current.standing)] if current and current.has_counts else [],
+        figures=[counts.figure(current.summary)] if current and current.has_counts else [],
         sections=sections,
         method=tr(_METHOD) if current else "",
         history=history,
@@ -68,12 +68,12 @@ def document(results: GerminationResults) -> dict[str, Any]:
     return {"germination": tests[-1] if tests else None, "earlier_germination_tests": tests[:-1]}
 
 
-def _test_document(state: FollowUp, results: GerminationResults) -> dict[str, Any]:
+def _test_document(state: GerminationState, results: GerminationResults) -> dict[str, Any]:
     return {
         "sown_on": state.test.sown_on,
         "count_days": state.test.count_days,
         "next_count_on": state.test.next_count_on,
-        **state.standing.document(),
+        **state.summary.document(),
         "specification": results.specification,
         "votes_against_outcomes": [asdict(row) for row in counts.against_votes(state, results.votes)],
     }

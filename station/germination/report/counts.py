@@ -9,9 +9,9 @@ from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, T
 from station.core.reports.vocabulary import interval
 from station.germination.analysis import progress
 from station.germination.analysis.percentages import OUTCOMES, Germination
-from station.germination.analysis.progress import CUT_TEST, STAINS, Standing, Verdict, VotesAndOutcomes
+from station.germination.analysis.progress import CUT_TEST, STAINS, GerminationSummary, Verdict, VotesAndOutcomes
 from station.germination.report import plots
-from station.germination.results import FollowUp
+from station.germination.results import GerminationState
 
 Votes = Mapping[int, tuple[int, int]]
 """By seed number, its unsound votes and how many graded it."""
@@ -19,24 +19,24 @@ Votes = Mapping[int, tuple[int, int]]
 _TITLE = phrase("Germination test")
 
 
-def finding(current: FollowUp | None, specification: str = "") -> Conclusion:
+def finding(current: GerminationState | None, specification: str = "") -> Conclusion:
     if current is None:
         return Conclusion(
             tr(_TITLE), tr("Not tested"), tr("Without this test, the lot gets no pass or fail for germination.")
         )
-    standing, result = current.standing, current.standing.result
+    summary, result = current.summary, current.summary.result
     if result is None:
         text = tr(
             "So far {normal} of {seeds} gave normal seedlings, and {waiting} have no final outcome. The final count "
             "is on day {count_days}.",
-            normal=standing.so_far["normal"],
-            seeds=plural(standing.sown, "seed", "seeds"),
-            waiting=standing.waiting,
+            normal=summary.so_far["normal"],
+            seeds=plural(summary.sown, "seed", "seeds"),
+            waiting=summary.waiting,
             count_days=current.test.count_days[-1],
         )
         return Conclusion(tr(_TITLE), tr("In progress: no verdict yet"), text)
 
-    percent, minimum = result.percentages["normal"], standing.minimum_percent
+    percent, minimum = result.percentages["normal"], summary.minimum_percent
     said = [
         tr(
             "{normal} of {seeds} gave normal seedlings.",
@@ -44,7 +44,7 @@ def finding(current: FollowUp | None, specification: str = "") -> Conclusion:
             seeds=plural(result.seeds, "seed", "seeds"),
         )
     ]
-    if standing.verdict is Verdict.RETEST and result.tolerance:
+    if summary.verdict is Verdict.RETEST and result.tolerance:
         said.append(
             tr(
                 "The replicates differ by {observed_range} points, and chance explains at most {tolerated_range}. The "
@@ -55,8 +55,8 @@ def finding(current: FollowUp | None, specification: str = "") -> Conclusion:
             )
         )
         return Conclusion(tr(_TITLE), tr("No verdict: a retest is needed"), " ".join(said), "caution")
-    if standing.verdict is Verdict.TOO_FEW_SEEDS:
-        said.append(tr("A pass or fail needs {required:,} seeds. Test more.", required=standing.seeds_required))
+    if summary.verdict is Verdict.TOO_FEW_SEEDS:
+        said.append(tr("A pass or fail needs {required:,} seeds. Test more.", required=summary.seeds_required))
         headline = tr("Germination {percent}%: too few seeds for a verdict", percent=percent)
         return Conclusion(tr(_TITLE), headline, " ".join(said), "caution")
     if minimum is None:
@@ -67,24 +67,24 @@ def finding(current: FollowUp | None, specification: str = "") -> Conclusion:
         )
     if result.tolerance is None:
         said.append(tr("There is one replicate, so no tolerance could be checked."))
-    if standing.needs_tetrazolium:
+    if summary.needs_tetrazolium:
         said.append(tr("With 5% fresh seeds or more, their viability should be confirmed by tetrazolium."))
-    if standing.verdict is Verdict.PASS:
+    if summary.verdict is Verdict.PASS:
         return Conclusion(tr(_TITLE), tr("Germination {percent}%: pass", percent=percent), " ".join(said), "good")
-    if standing.verdict is Verdict.FAIL:
+    if summary.verdict is Verdict.FAIL:
         return Conclusion(tr(_TITLE), tr("Germination {percent}%: fail", percent=percent), " ".join(said), "bad")
     return Conclusion(tr(_TITLE), tr("Germination {percent}%", percent=percent), " ".join(said))
 
 
-def blocks(current: FollowUp, votes: Votes) -> list[Block]:
-    standing = current.standing
+def blocks(current: GerminationState, votes: Votes) -> list[Block]:
+    summary = current.summary
     parts: list[Block] = [Facts(_facts(current))]
-    if standing.result:
-        parts += [_outcomes(standing.result), _replicates(standing.result)]
-    if standing.by_day:
+    if summary.result:
+        parts += [_outcomes(summary.result), _replicates(summary.result)]
+    if summary.by_day:
         parts.append(_counts(current))
-    if standing.speed:
-        speed = standing.speed
+    if summary.speed:
+        speed = summary.speed
         values = (speed.gsi, speed.gsi_per_100, speed.mgt_days, speed.t50_days, speed.t50_coolbear_days)
         columns = [
             tr("Speed index (GSI)"),
@@ -115,7 +115,7 @@ def blocks(current: FollowUp, votes: Votes) -> list[Block]:
     return parts
 
 
-def against_votes(current: FollowUp, votes: Votes) -> list[VotesAndOutcomes]:
+def against_votes(current: GerminationState, votes: Votes) -> list[VotesAndOutcomes]:
     outcomes = {number: (row.outcome, row.viable) for number, row in current.by_number().items()}
     if not (votes and outcomes):
         return []
@@ -123,27 +123,27 @@ def against_votes(current: FollowUp, votes: Votes) -> list[VotesAndOutcomes]:
     return progress.votes_against_outcomes(of_sown, outcomes)
 
 
-def figure(standing: Standing) -> Figure:
-    return Figure(tr("Normal seedlings at each count"), partial(plots.germination, standing))
+def figure(summary: GerminationSummary) -> Figure:
+    return Figure(tr("Normal seedlings at each count"), partial(plots.germination, summary))
 
 
-def all_tests(tests: Sequence[FollowUp]) -> Table:
+def all_tests(tests: Sequence[GerminationState]) -> Table:
     rows: list[list[Cell]] = []
     for index, entry in enumerate(tests, start=1):
-        standing, result = entry.standing, entry.standing.result
+        summary, result = entry.summary, entry.summary.result
         verdict = (
             tr("not finished")
             if result is None
             else tr("out of tolerance")
-            if standing.verdict is Verdict.RETEST
-            else tr(standing.verdict.value)
+            if summary.verdict is Verdict.RETEST
+            else tr(summary.verdict.value)
         )
         sown_on = str(entry.test.sown_on or tr("not recorded"))
         rows.append(
             [
                 index,
                 sown_on,
-                standing.sown,
+                summary.sown,
                 result.percentages["normal"] if result else None,
                 verdict,
                 entry.test.reason or None,
@@ -153,8 +153,8 @@ def all_tests(tests: Sequence[FollowUp]) -> Table:
     return Table(tr("All tests of the lot"), columns, rows, tr("The last test gives the lot's result."))
 
 
-def _facts(current: FollowUp) -> list[tuple[str, str]]:
-    test, so_far = current.test, current.standing.so_far
+def _facts(current: GerminationState) -> list[tuple[str, str]]:
+    test, so_far = current.test, current.summary.so_far
     kind = (
         tr("followed one by one from the X-ray sheets")
         if test.sheets
@@ -162,7 +162,7 @@ def _facts(current: FollowUp) -> list[tuple[str, str]]:
     )
     facts = [
         (tr("Sown on"), str(test.sown_on or tr("not recorded"))),
-        (tr("Seeds sown"), f"{current.standing.sown}, {kind}"),
+        (tr("Seeds sown"), f"{current.summary.sown}, {kind}"),
         (tr("Count days"), ", ".join(map(str, test.count_days))),
     ]
     if test.next_count_on:
@@ -221,10 +221,10 @@ def _replicates(result: Germination) -> Table:
     return Table(tr("Replicates"), [tr("Replicate"), tr("Seeds"), tr("Normal"), tr("Normal, %")], rows, note)
 
 
-def _counts(current: FollowUp) -> Table:
+def _counts(current: GerminationState) -> Table:
     sown_on = current.test.sown_on
     rows: list[list[Cell]] = [
         [tr("Day {day}", day=day) + (f", {sown_on + timedelta(day)}" if sown_on else ""), *counts.values()]
-        for day, counts in current.standing.by_day.items()
+        for day, counts in current.summary.by_day.items()
     ]
     return Table(tr("New at each count"), [tr("Count"), *_headings()], rows)

@@ -6,16 +6,16 @@ import numpy as np
 
 from station.core.language import tr
 from station.core.reports.drawing import LIMIT, MAIN, drawing
-from station.germination.analysis.progress import Standing
+from station.germination.analysis.progress import GerminationSummary
 
 
-def germination(standing: Standing) -> bytes:
-    days = [0, *standing.by_day]
-    reached = np.cumsum([0, *(counts["normal"] for counts in standing.by_day.values())]) * 100 / standing.sown
+def germination(summary: GerminationSummary) -> bytes:
+    days = [0, *summary.by_day]
+    reached = np.cumsum([0, *(counts["normal"] for counts in summary.by_day.values())]) * 100 / summary.sown
     with drawing(output := io.BytesIO()) as axes:
         axes.plot(days, reached, "o-", color=MAIN, clip_on=False, label=tr("Normal seedlings"))
-        if standing.minimum_percent:
-            axes.axhline(standing.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label=tr("Minimum"))
+        if summary.minimum_percent:
+            axes.axhline(summary.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label=tr("Minimum"))
         if len(days) <= 12:
             axes.set_xticks(days)
         axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))

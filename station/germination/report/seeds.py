@@ -11,13 +11,13 @@ from station.core.reports.model import (
     Table,
     number,
 )
-from station.germination.results import FollowUp
+from station.germination.results import GerminationState
 from station.xray.records.grades import GivenGrade
 from station.xray.results import SheetSeeds
 
 
 def seed_records(
-    sheets: Sequence[SheetSeeds], given: Sequence[GivenGrade], tests: Sequence[FollowUp]
+    sheets: Sequence[SheetSeeds], given: Sequence[GivenGrade], tests: Sequence[GerminationState]
 ) -> list[dict[str, Any]]:
     grades: dict[int, dict[str, str]] = defaultdict(dict)
     for grade in given:

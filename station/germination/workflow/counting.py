@@ -215,7 +215,7 @@ def finish(lab: Lab, code: str, day: int) -> None:
     """Marks a count as done, so that it is no longer due and a change to it needs a reason."""
     with lab.changing(code) as (records, lot):
         count = _Count(lab, records, lot, "")
-        test, waiting = count.before.test, count.before.standing.waiting
+        test, waiting = count.before.test, count.before.summary.waiting
         sowing.check_day(lab, test.sown_on, day)
         if day >= test.count_days[-1] and waiting:
             raise InputError(

@@ -9,10 +9,10 @@ from station import SOFTWARE
 from station.core.lab import Lab, find_lot
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.germination.analysis.forecast import Outcome, forecast
+from station.germination.analysis.forecast import PastLot, forecast
 from station.germination.records.counts import GerminationRecords
 from station.germination.records.forecasts import ForecastRecords, StoredForecast
-from station.germination.results import FollowUp
+from station.germination.results import GerminationState
 from station.germination.workflow import results
 from station.xray.records.grades import GradeRecords
 from station.xray.workflow import earlier_lots, grading
@@ -29,19 +29,19 @@ def _looks(lab: Lab, records: Transaction, lot: Lot) -> dict[int, int]:
     return {seed: 1 if len(own) > 1 else 2 * (False in own) for seed, own in said.items()}
 
 
-def _finished(records: Transaction, lot: Lot) -> FollowUp | None:
+def _finished(records: Transaction, lot: Lot) -> GerminationState | None:
     """The lot's germination test, if it has a valid result."""
     tests = GerminationRecords(records).tests(lot.id)
     state = results.state_of(records, lot, tests[-1]) if tests else None
     return state if state and state.has_result else None
 
 
-def _outcome(looks: dict[int, int], test: FollowUp) -> Outcome:
+def _outcome(looks: dict[int, int], test: GerminationState) -> PastLot:
     sown = {place.id: looks[place.id] for place in test.places if place.id in looks}
     seen = Counter((sown or looks).values())
     normal = Counter(look for seed, look in sown.items() if test.outcomes[seed].outcome == "normal")
     by_look = [normal[look] for look in range(3)] if sown else None
-    return Outcome([seen[look] for look in range(3)], test.standing.sown, test.standing.so_far["normal"], by_look)
+    return PastLot([seen[look] for look in range(3)], test.summary.sown, test.summary.so_far["normal"], by_look)
 
 
 def make(lab: Lab, code: str) -> None:
@@ -49,7 +49,7 @@ def make(lab: Lab, code: str) -> None:
     with lab.viewing(code) as (records, lot):
         if not lot.grading_closed or _finished(records, lot):
             return
-        seen, history = Counter(_looks(lab, records, lot).values()), dict[str, Outcome]()
+        seen, history = Counter(_looks(lab, records, lot).values()), dict[str, PastLot]()
         for earlier in earlier_lots.closed_lots(lab, lot.species, simulated=lot.simulated):
             if len(history) < _MOST_LOTS and earlier.scheme == lot.scheme and (test := _finished(records, earlier)):
                 history[earlier.code] = _outcome(_looks(lab, records, earlier), test)
@@ -83,6 +83,6 @@ def track_record(lab: Lab, code: str) -> list[tuple[StoredForecast, int]]:
         for stored in ForecastRecords(records).forecasts(_MOST_SHOWN, species_key=lab.rules.species_key(lot.species)):
             other = find_lot(records, stored.code)
             test = _finished(records, other) if stored.forecast and other.simulated == lot.simulated else None
-            if test and test.standing.result:
-                found.append((stored, test.standing.result.percentages["normal"]))
+            if test and test.summary.result:
+                found.append((stored, test.summary.result.percentages["normal"]))
     return found

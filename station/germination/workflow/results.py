@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from station.core.lab import Lab
 from station.core.language import tr
-from station.core.premises import Standing
+from station.core.premises import StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import SpeciesSettings
 from station.germination.analysis import progress
 from station.germination.analysis.progress import STAINS, Box
 from station.germination.records.counts import GerminationRecords, GerminationTest, SeedOutcome
-from station.germination.results import FollowUp, GerminationPremises, GerminationResults
+from station.germination.results import GerminationPremises, GerminationResults, GerminationState
 from station.xray.records.sheets import SeedPlace, SheetRecords
 from station.xray.workflow import results as xray_results
 
@@ -31,7 +31,7 @@ def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> 
 
 
 def premises_in_force(lab: Lab, records: Transaction, lot: Lot) -> GerminationPremises:
-    return Standing(lab, records, lot).in_force(present_premises(records, lot, lab.rules))
+    return StandingPremises(lab, records, lot).in_force(present_premises(records, lot, lab.rules))
 
 
 def of_lot(lab: Lab, code: str) -> GerminationResults:
@@ -45,7 +45,7 @@ def gather(lab: Lab, records: Transaction, lot: Lot, premises: GerminationPremis
     return GerminationResults(tests=tests, specification=premises.specification, votes=votes)
 
 
-def current(lab: Lab, records: Transaction, lot: Lot) -> FollowUp | None:
+def current(lab: Lab, records: Transaction, lot: Lot) -> GerminationState | None:
     """The test in force, with its verdict."""
     tests = GerminationRecords(records).tests(lot.id)
     return state_of(records, lot, tests[-1], premises_in_force(lab, records, lot)) if tests else None
@@ -53,7 +53,7 @@ def current(lab: Lab, records: Transaction, lot: Lot) -> FollowUp | None:
 
 def state_of(
     records: Transaction, lot: Lot, test: GerminationTest, premises: GerminationPremises | None = None
-) -> FollowUp:
+) -> GerminationState:
     """The test with its counts. Without premises it gets no pass or fail."""
     germination = GerminationRecords(records)
     places = [place for place in SheetRecords(records).places(lot.id) if place.sheet_number in test.sheets]
@@ -63,14 +63,14 @@ def state_of(
         boxes = _boxes_of_seeds(places, outcomes)
     else:
         boxes = _boxes_of_replicates(test.replicates, germination.counts(test))
-    standing = progress.standing(
+    summary = progress.summarise(
         boxes,
         finished_days,
         final_day=test.count_days[-1],
         minimum_percent=premises.minimum_percent if premises else None,
         seeds_required=premises.seeds_required if premises else 0,
     )
-    return FollowUp(test, places, outcomes, boxes, finished_days, standing)
+    return GerminationState(test, places, outcomes, boxes, finished_days, summary)
 
 
 def _boxes_of_replicates(sown: Mapping[str, int], counts: Mapping[tuple[str, int], Mapping[str, int]]) -> list[Box]:

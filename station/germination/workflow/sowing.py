@@ -12,7 +12,7 @@ from station.core.records.lots import Lot
 from station.core.settings import MAX_COUNT_DAY
 from station.core.text import number_ranges, reason_for, tidy
 from station.germination.records.counts import GerminationRecords, GerminationTest
-from station.germination.results import FollowUp
+from station.germination.results import GerminationState
 from station.germination.workflow import results
 from station.xray.records.sheets import SeedPlace, SheetRecords
 from station.xray.workflow import numbering
@@ -100,7 +100,7 @@ def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[i
         test = in_force(records, lot)
         sown_on = sown_on or test.sown_on
         days = _checked_schedule(lab, sown_on, count_days or test.count_days)
-        if counted := results.state_of(records, lot, test).standing.by_day:
+        if counted := results.state_of(records, lot, test).summary.by_day:
             check_day(lab, sown_on, max(counted))
             reason_for(tr("The test has counts already."), reason)
         GerminationRecords(records).change_test(test, sown_on=sown_on, count_days=days)
@@ -117,7 +117,7 @@ def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[i
 
 @dataclass(frozen=True)
 class Bench:
-    current: FollowUp | None
+    current: GerminationState | None
     unsown: int
     count_days: list[int]
     """With ``unsown``, what a new test would have."""

@@ -230,7 +230,7 @@ def capture_lot(lot: LotCode, camera: _Camera = "", source: _Source = None, by: 
     from station.lightbox.workflow import purity
 
     with open_lab(by) as lab:
-        run = purity.Run(lab, lot)
+        run = purity.PurityRun(lab, lot)
         with _open(lab, camera, source) as rig:
             _capture(
                 rig,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibration.cultivar.chemometrics import COMPARED, Scaling
-from calibration.cultivar.training import Method, Recipe
+from calibration.cultivar.training import CultivarMethod, Recipe
 from station.core.errors import InputError
 from station.core.language import plural, tr
 from station.core.reports.model import Cell, Table, percent
@@ -69,8 +69,8 @@ def train(
         OUTPUT,
     ] = None,
     method: Annotated[
-        Method, typer.Option(help="features: shape, colour and texture. The others read histograms.")
-    ] = Method.FEATURES,
+        CultivarMethod, typer.Option(help="features: shape, colour and texture. The others read histograms.")
+    ] = CultivarMethod.FEATURES,
     channels: Annotated[str, typer.Option(help="Of the histograms, such as rgb-hsi or hue.")] = COMPARED[0],
     scaling: _Scaling = Scaling.RAW,
     ellipse: _Ellipse = _CENTRAL,

@@ -14,16 +14,16 @@ from station.lightbox.gui.live import LivePanel
 from station.lightbox.gui.preview import Marking
 from station.lightbox.workflow import rig
 from station.lightbox.workflow.rig import Rig
-from station.ui.desk import Desk, LabPage
 from station.ui.widgets import DecimalField, button, column, label, panel, restyle, row
+from station.ui.workspace import LabPage, Workspace
 
 _SHEET, _SCENE, _CARD, _SCALE = range(4)
 _MARKINGS = {None: Marking.ELLIPSE, _CARD: Marking.BOX, _SCALE: Marking.LINE}
 
 
 class CameraTab(LabPage):
-    def __init__(self, desk: Desk, feed: Feed, live: LivePanel) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, feed: Feed, live: LivePanel) -> None:
+        super().__init__(workspace)
         self._feed, self._live = feed, live
         self._step: int | None = None
         self._picture, self._box = np.zeros(0), [0] * 4

@@ -16,9 +16,9 @@ from station.core.language import tr
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import captures
 from station.lightbox.workflow.rig import Rig
-from station.ui.desk import Desk
 from station.ui.image_view import to_image
 from station.ui.tasks import Done, Failed, Tasks
+from station.ui.workspace import Workspace
 
 Result = TypeVar("Result")
 _RETRY_MS = 1000
@@ -34,13 +34,13 @@ class Feed(QObject):
     """The source, its settings or its calibration."""
     captured = pyqtSignal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._desk = desk
+        self._workspace = workspace
         self.tasks = Tasks()
-        self.tasks.error.connect(desk.tasks.error)
+        self.tasks.error.connect(workspace.tasks.error)
         self.rig: Rig | None = None
-        self.ellipse = Ellipse(*desk.lab.settings.camera.ellipse)
+        self.ellipse = Ellipse(*workspace.lab.settings.camera.ellipse)
         self.corrected = True
         self.jobs = 0
         self._held: Rig | None = None
@@ -77,7 +77,7 @@ class Feed(QObject):
         def kept(result: Result) -> None:
             done(result)
             self.captured.emit()
-            self._desk.changed.emit()
+            self._workspace.changed.emit()
 
         if not self.jobs:
             self.run(job, kept)
@@ -90,14 +90,14 @@ class Feed(QObject):
 
         def told(taken: captures.Taken) -> None:
             text = tr("Captures kept: {kept}. Rejected: {rejected}.", kept=taken.captures, rejected=len(taken.rejected))
-            self._desk.notice.emit(" ".join([text, *taken.rejected[:3]]), "caution" if taken.rejected else "good")
-            self._desk.changed.emit()
+            self._workspace.notice.emit(" ".join([text, *taken.rejected[:3]]), "caution" if taken.rejected else "good")
+            self._workspace.changed.emit()
 
         def stopped(error: Exception) -> None:
-            self._desk.tasks.show_error(error)
-            self._desk.changed.emit()
+            self._workspace.tasks.show_error(error)
+            self._workspace.changed.emit()
 
-        self._desk.tasks.run_slow(tr("Capturing"), work, told, stopped)
+        self._workspace.tasks.run_slow(tr("Capturing"), work, told, stopped)
 
     def forget(self) -> None:
         """Lets the seeds in view be captured again."""
@@ -150,7 +150,7 @@ class Feed(QObject):
             self.frame.emit(*frame)
         if self._was_lost:
             self._was_lost = False
-            self._desk.notice.emit(tr("The camera is back."), "good")
+            self._workspace.notice.emit(tr("The camera is back."), "good")
             self.changed.emit()
 
     def _failed(self, error: Exception) -> None:

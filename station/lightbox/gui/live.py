@@ -15,15 +15,15 @@ from station.lightbox import demo
 from station.lightbox.gui.feed import Feed
 from station.lightbox.gui.preview import HistogramView, Marking, Preview
 from station.lightbox.workflow import rig
-from station.ui.desk import Desk
 from station.ui.image_view import to_image
 from station.ui.widgets import button, column, label, row
+from station.ui.workspace import Workspace
 
 
 class LivePanel(QWidget):
-    def __init__(self, desk: Desk, feed: Feed) -> None:
+    def __init__(self, workspace: Workspace, feed: Feed) -> None:
         super().__init__()
-        self._desk, self._feed = desk, feed
+        self._workspace, self._feed = workspace, feed
         self.recording: Path | None = None
         self._still = False
         self.cameras = QComboBox()
@@ -62,33 +62,33 @@ class LivePanel(QWidget):
         self.recording = path
         self.cameras.setPlaceholderText(path.name)
         self.cameras.setCurrentIndex(-1)
-        self._feed.open(partial(rig.open_recording, self._desk.lab, path, camera))
+        self._feed.open(partial(rig.open_recording, self._workspace.lab, path, camera))
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._feed.set_active(True)
-        self._desk.tasks.run_behind(rig.cameras, self._list_cameras)
+        self._workspace.tasks.run_behind(rig.cameras, self._list_cameras)
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         self._feed.set_active(False)
 
     def _list_cameras(self, names: list[str]) -> None:
         names, wanted = (
-            names + [simulator.NAME] * self._desk.simulators,
-            self.cameras.currentText() or self._desk.lab.settings.camera.name,
+            names + [simulator.NAME] * self._workspace.simulators,
+            self.cameras.currentText() or self._workspace.lab.settings.camera.name,
         )
         self.cameras.clear()
         self.cameras.addItems(names)
         self.cameras.setCurrentIndex(-1 if self.recording else names.index(wanted) if wanted in names else 0)
-        if self._desk.simulators and self._feed.rig is None and not self._feed.jobs:
+        if self._workspace.simulators and self._feed.rig is None and not self._feed.jobs:
             self._connect()
 
     def _connect(self) -> None:
         self.recording = None
         self.cameras.setPlaceholderText(tr("No camera found"))
         self.cameras.setCurrentIndex(max(self.cameras.currentIndex(), 0))
-        self._feed.open(partial(rig.open_camera, self._desk.lab, self.cameras.currentText()))
+        self._feed.open(partial(rig.open_camera, self._workspace.lab, self.cameras.currentText()))
         if not self.cameras.count():
-            self._desk.tasks.run_behind(rig.cameras, self._list_cameras)
+            self._workspace.tasks.run_behind(rig.cameras, self._list_cameras)
 
     def _choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, tr("A folder of photographs")):
@@ -119,8 +119,8 @@ class LivePanel(QWidget):
 
     def _save_ellipse(self) -> None:
         if self.view.marking is Marking.ELLIPSE:
-            self._desk.tasks.run(
-                partial(configuration.save, self._desk.lab, {"camera": {"ellipse": list(self._feed.ellipse)}})
+            self._workspace.tasks.run(
+                partial(configuration.save, self._workspace.lab, {"camera": {"ellipse": list(self._feed.ellipse)}})
             )
 
 

@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout
 
 from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import COMPARED, Scaling
-from calibration.cultivar.training import Method, Recipe
+from calibration.cultivar.training import CultivarMethod, Recipe
 from station.core.lab import Lab, Progress
 from station.core.language import tr
 from station.core.reports.model import Block, Paragraph, Report, percent
@@ -16,14 +16,14 @@ from station.lightbox.records.captures import StoredModel
 from station.lightbox.report import cultivar
 from station.lightbox.workflow import cultivars, references, studies
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, panel, row
+from station.ui.workspace import LabPage, Workspace
 
 
 class ModelsTab(LabPage):
-    def __init__(self, desk: Desk, feed: Feed) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, feed: Feed) -> None:
+        super().__init__(workspace)
         self._feed = feed
         self._models: list[StoredModel] = []
         self._folders: list[Path] = []
@@ -33,7 +33,7 @@ class ModelsTab(LabPage):
         self.origin.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for name, method in zip(
             (tr("Shape, colour and texture"), tr("PLS-DA on histograms"), tr("SPA-LDA on histograms")),
-            Method,
+            CultivarMethod,
             strict=True,
         ):
             self.method.addItem(name, method)
@@ -132,7 +132,11 @@ class ModelsTab(LabPage):
     def _train(self) -> None:
         origin, recipe = (
             self._origin(),
-            Recipe(Method(self.method.currentData()), self.channels.currentText(), Scaling(self.scaling.currentData())),
+            Recipe(
+                CultivarMethod(self.method.currentData()),
+                self.channels.currentText(),
+                Scaling(self.scaling.currentData()),
+            ),
         )
 
         def work(lab: Lab, _code: str, progress: Progress) -> StoredModel:

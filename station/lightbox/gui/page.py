@@ -10,17 +10,21 @@ from station.lightbox.gui.models import ModelsTab
 from station.lightbox.gui.purity import PurityTab
 from station.lightbox.gui.references import ReferencesTab
 from station.lightbox.gui.tray import TrayTab
-from station.ui.desk import Desk
 from station.ui.widgets import column, row
+from station.ui.workspace import Workspace
 
 
 class LightboxPage(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        feed = self.feed = Feed(desk)
-        live = self.live = LivePanel(desk, feed)
-        self.camera, self.references = CameraTab(desk, feed, live), ReferencesTab(desk, feed)
-        self.models, self.purity, self.tray = ModelsTab(desk, feed), PurityTab(desk, feed), TrayTab(desk, feed, live)
+        feed = self.feed = Feed(workspace)
+        live = self.live = LivePanel(workspace, feed)
+        self.camera, self.references = CameraTab(workspace, feed, live), ReferencesTab(workspace, feed)
+        self.models, self.purity, self.tray = (
+            ModelsTab(workspace, feed),
+            PurityTab(workspace, feed),
+            TrayTab(workspace, feed, live),
+        )
         self._tabs, self._side = QTabBar(), QStackedWidget()
         self._tabs.setExpanding(False)
         self._side.setFixedWidth(470)

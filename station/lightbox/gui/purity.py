@@ -14,20 +14,20 @@ from station.lightbox.gui.capture_bar import CaptureBar
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredModel
 from station.lightbox.report import purity as blocks
-from station.lightbox.results import PurityFindings
+from station.lightbox.results import PurityResults
 from station.lightbox.workflow import cultivars, purity, results
 from station.lightbox.workflow.cultivars import Identity
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, button, column, label, restyle, row
+from station.ui.workspace import Page, Workspace
 
-_Loaded = tuple[Lot, list[StoredModel], PurityFindings | None, list[Block]]
+_Loaded = tuple[Lot, list[StoredModel], PurityResults | None, list[Block]]
 
 
 class PurityTab(Page):
-    def __init__(self, desk: Desk, feed: Feed) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, feed: Feed) -> None:
+        super().__init__(workspace)
         self._feed = feed
         self._loaded: _Loaded | None = None
         self.about, self.view = label(wrap=True), BlocksView()
@@ -38,7 +38,7 @@ class PurityTab(Page):
         self.forget()
 
     def refresh(self) -> None:
-        if self.desk.code:
+        if self.workspace.code:
             self.load(_read, self._show, slow=True)
 
     def forget(self) -> None:
@@ -65,15 +65,15 @@ class PurityTab(Page):
 
     def _start(self) -> None:
         assert self._loaded is not None
-        PurityForm(self, self.desk, *self._loaded[:3])
+        PurityForm(self, self.workspace, *self._loaded[:3])
 
     def _capture(self) -> None:
-        code = self.desk.code
-        self._feed.capture(lambda rig: purity.Run(self.lab, code).capture(rig), self._tell_read)
+        code = self.workspace.code
+        self._feed.capture(lambda rig: purity.PurityRun(self.lab, code).capture(rig), self._tell_read)
 
     def _capture_all(self) -> None:
-        code = self.desk.code
-        self._feed.capture_all(lambda: purity.Run(self.lab, code).capture)
+        code = self.workspace.code
+        self._feed.capture_all(lambda: purity.PurityRun(self.lab, code).capture)
 
     def _tell_read(self, seeds: list[Identity]) -> None:
         counts = Counter(seed.cultivar or tr("unknown") for seed in seeds)
@@ -95,7 +95,7 @@ def _read(lab: Lab, code: str) -> _Loaded:
 
 class PurityForm(Form):
     def __init__(
-        self, parent: Page, desk: Desk, lot: Lot, models: list[StoredModel], found: PurityFindings | None
+        self, parent: Page, workspace: Workspace, lot: Lot, models: list[StoredModel], found: PurityResults | None
     ) -> None:
         super().__init__(parent)
         self._is_labelled = bool(lot.cultivar)
@@ -111,7 +111,7 @@ class PurityForm(Form):
         self.limit.setValue(
             found.premises.limit_percent
             if found
-            else desk.lab.rules_last_seen.rules_for(lot.species).minimum_purity or 95
+            else workspace.lab.rules_last_seen.rules_for(lot.species).minimum_purity or 95
         )
         fields: list[tuple[str, QWidget]] = [
             (tr("Model"), self.model),

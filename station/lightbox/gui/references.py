@@ -11,14 +11,14 @@ from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredCapture
 from station.lightbox.workflow import references
 from station.lightbox.workflow.rig import Rig
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import ask_reason
 from station.ui.widgets import DataTable, button, column, label, name_box, offer
+from station.ui.workspace import LabPage, Workspace
 
 
 class ReferencesTab(LabPage):
-    def __init__(self, desk: Desk, feed: Feed) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, feed: Feed) -> None:
+        super().__init__(workspace)
         self._feed = feed
         self._captures: list[StoredCapture] = []
         self.collection: QComboBox = name_box(tr("such as the species' name"))

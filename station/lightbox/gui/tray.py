@@ -15,14 +15,14 @@ from station.lightbox.records.captures import StoredModel
 from station.lightbox.report.cultivar import tray_table
 from station.lightbox.workflow import cultivars, studies, trays
 from station.lightbox.workflow.trays import Tray
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, row
+from station.ui.workspace import LabPage, Workspace
 
 
 class TrayTab(LabPage):
-    def __init__(self, desk: Desk, feed: Feed, live: LivePanel) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, feed: Feed, live: LivePanel) -> None:
+        super().__init__(workspace)
         self._feed, self._live = feed, live
         self._tray: Tray | None = None
         self.model, self.count, self.table = QComboBox(), label(role="headline"), DataTable()

@@ -10,7 +10,7 @@ import numpy as np
 from calibration.cultivar import study
 from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import Scaling, bin_name
-from calibration.cultivar.study import Study, Trial
+from calibration.cultivar.study import Study, StudyRow
 from calibration.cultivar.training import Seeds
 from station.core.language import tr
 from station.core.reports.model import (
@@ -211,7 +211,7 @@ def study_report(
     )
 
 
-def _trials(trials: list[Trial]) -> dict[str, Any]:
+def _trials(trials: list[StudyRow]) -> dict[str, Any]:
     best = study.best(trials)
     compared = [
         {"channels": t.channels, "training_rate": t.training_rate, "size": t.size, "test_rate": t.test_rate}

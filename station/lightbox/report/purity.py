@@ -10,7 +10,7 @@ from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, G
 from station.core.reports.vocabulary import interval
 from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
 from station.lightbox.report import cultivar
-from station.lightbox.results import PurityFindings
+from station.lightbox.results import PurityResults
 
 _TITLE = phrase("Cultivar purity")
 _GALLERY = 36
@@ -61,7 +61,7 @@ def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: f
     )
 
 
-def lot_finding(found: PurityFindings) -> Conclusion:
+def lot_finding(found: PurityResults) -> Conclusion:
     premises = found.premises
     if found.verdict is PurityVerdict.UNKNOWN_LABEL:
         text = tr(
@@ -93,7 +93,7 @@ def shares(card: ModelCard, result: Purity) -> Table:
     )
 
 
-def gallery(found: PurityFindings, columns: int = 6, shown: int = _GALLERY) -> list[Block]:
+def gallery(found: PurityResults, columns: int = 6, shown: int = _GALLERY) -> list[Block]:
     off_types = [
         (read, read.thumbnail_sha256)
         for read in found.reads
@@ -131,7 +131,7 @@ def gallery(found: PurityFindings, columns: int = 6, shown: int = _GALLERY) -> l
     ]
 
 
-def blocks(found: PurityFindings) -> list[Block]:
+def blocks(found: PurityResults) -> list[Block]:
     model = cultivar.model_finding(found.card)
     facts = [
         (tr("Model"), f"{found.model.name} ({found.model.sha256[:12]})"),
@@ -141,7 +141,7 @@ def blocks(found: PurityFindings) -> list[Block]:
     return [*results, Facts(facts), *cultivar.model_blocks(found.card)]
 
 
-def read_table(found: PurityFindings) -> Table:
+def read_table(found: PurityResults) -> Table:
     names = {capture.id: capture.name for capture in found.captures}
     rows: list[list[Cell]] = [
         [
@@ -176,7 +176,7 @@ def result_document(card: ModelCard, result: Purity | None, label: str, limit_pe
     }
 
 
-def document(found: PurityFindings) -> dict[str, Any]:
+def document(found: PurityResults) -> dict[str, Any]:
     model = {"name": found.model.name, "sha256": found.model.sha256} | cultivar.model_document(found.card)
     captures = [
         {name: getattr(c, name) for name in ("id", "name", "seeds", "sha256", "device", "recorded_at")}

@@ -19,7 +19,7 @@ from station.core.records.store import sha256
 from station.imaging.histograms import Ellipse, histograms
 from station.lightbox.records.captures import LightboxRecords, StoredCapture
 from station.lightbox.workflow.rig import Capture, Rig, load_calibration
-from station.lightbox.workflow.scenes import Scene
+from station.lightbox.workflow.scenes import PhotoScene
 
 
 def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", origin: str = "", **owner: Any) -> int:
@@ -54,22 +54,22 @@ def title_of(stored: StoredCapture) -> str:
     return tr("capture {id}", id=stored.id) + (f" ({stored.name})" if stored.name else "")
 
 
-class Reader:
+class CaptureReader:
     """Brings stored captures back, one at a time."""
 
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
         self._calibration = lru_cache(2)(partial(load_calibration, lab))
 
-    def read(self, stored: StoredCapture, ellipse: Ellipse, *, in_srgb: bool = True) -> tuple[Scene, np.ndarray]:
+    def read(self, stored: StoredCapture, ellipse: Ellipse, *, in_srgb: bool = True) -> tuple[PhotoScene, np.ndarray]:
         """With the histograms of its frames, or for another ellipse those of their mean."""
         title = title_of(stored)
         photo = photos.decode(self._lab.images.get(stored.sha256, title), title)
         lightbox = self._calibration(stored.calibration_sha256) if stored.calibration_sha256 else None
         if lightbox:
-            scene = Scene(lightbox.correct(photo.rgb, np.array(stored.gains)), lightbox)
+            scene = PhotoScene(lightbox.correct(photo.rgb, np.array(stored.gains)), lightbox)
         else:
-            scene = Scene(photo.in_srgb() if in_srgb else photo.rgb)
+            scene = PhotoScene(photo.in_srgb() if in_srgb else photo.rgb)
         if Ellipse(*stored.ellipse) != ellipse or photo.profile:  # Those on file may be of the other colours.
             return scene, histograms(scene.rgb, ellipse)
         return scene, np.load(io.BytesIO(self._lab.images.get(stored.histograms_sha256, title)))["arr_0"]

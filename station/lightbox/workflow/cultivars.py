@@ -12,7 +12,7 @@ from calibration.cultivar import folds, training
 from calibration.cultivar.card import ModelCard
 from calibration.cultivar.chemometrics import channel_columns
 from calibration.cultivar.model import Model
-from calibration.cultivar.training import Method, Recipe
+from calibration.cultivar.training import CultivarMethod, Recipe
 from calibration.errors import CalibrationError
 from drivers.camera import photos
 from drivers.files import read_limited
@@ -28,13 +28,15 @@ from station.imaging.histograms import Ellipse, histograms
 from station.imaging.outlines import centre_of
 from station.lightbox.records.captures import LightboxRecords, StoredModel
 from station.lightbox.workflow import references
-from station.lightbox.workflow.scenes import Scene
+from station.lightbox.workflow.scenes import PhotoScene
 
 
 def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Model:
     channel_columns(recipe.channels)
-    reading = 0.85 if recipe.method is Method.FEATURES else 0.5
-    gathered = references.gather(origin, part_of(progress, 0, reading), single=recipe.method is not Method.FEATURES)
+    reading = 0.85 if recipe.method is CultivarMethod.FEATURES else 0.5
+    gathered = references.gather(
+        origin, part_of(progress, 0, reading), single=recipe.method is not CultivarMethod.FEATURES
+    )
     seeds, rng = gathered.seeds, np.random.default_rng(1)
     assessment = training.assess(seeds, recipe, rng, part_of(progress, reading, 0.99))
     classifier, description = training.fit(seeds, recipe, rng, lambda: progress(0.99))
@@ -133,7 +135,7 @@ class Identity:
     refused: str | None = None
 
 
-def refusal(model: Model, scene: Scene) -> str | None:
+def refusal(model: Model, scene: PhotoScene) -> str | None:
     if mismatch := model.mismatch(scene.found.background, scene.lightbox):
         return tr("the set-up does not match the model: {mismatch}", mismatch=mismatch)
     if model.classifier.preparation and len(scene.whole) > 1:
@@ -141,7 +143,7 @@ def refusal(model: Model, scene: Scene) -> str | None:
     return None if scene.found.outlines else tr("no seed was found")
 
 
-def identify(model: Model, scene: Scene, counts: np.ndarray, refused: str | None = None) -> list[Identity]:
+def identify(model: Model, scene: PhotoScene, counts: np.ndarray, refused: str | None = None) -> list[Identity]:
     """One entry for each seed, or a single one that says why there is none."""
     refused, read, cultivars = refused or refusal(model, scene), {}, model.card.cultivars
     if scene.whole:
@@ -167,11 +169,11 @@ def identify_files(model: Model, paths: Sequence[Path], progress: Progress) -> l
     for index, path in enumerate(paths):
         progress(index / len(paths))
         photo = photos.read(path)
-        scene = Scene(photo.in_srgb() if reads_srgb(model) and not model.lightbox else photo.rgb)
+        scene = PhotoScene(photo.in_srgb() if reads_srgb(model) and not model.lightbox else photo.rgb)
         refused = None
         if lightbox := model.lightbox:
             try:
-                scene = Scene(lightbox.correct(scene.rgb, lightbox.gains(scene.rgb)), lightbox)
+                scene = PhotoScene(lightbox.correct(scene.rgb, lightbox.gains(scene.rgb)), lightbox)
             except CalibrationError as error:
                 refused = tr("the set-up does not match the model: {error}", error=error)
         seeds += [

@@ -16,7 +16,7 @@ from station.lightbox.records.purity import PurityRecords, PurityTest, SeedRead
 from station.lightbox.workflow import captures, cultivars, results
 from station.lightbox.workflow.cultivars import Identity
 from station.lightbox.workflow.rig import Rig
-from station.lightbox.workflow.scenes import Scene
+from station.lightbox.workflow.scenes import PhotoScene
 
 
 def start(
@@ -41,7 +41,7 @@ def start(
         reason_for(tr("The lot {code!r} has seeds read under another model, label or limit.", code=lot.code), reason)
 
     reads: list[SeedRead] = []
-    reader = captures.Reader(lab)
+    reader = captures.CaptureReader(lab)
     for index, each in enumerate(earlier):
         progress(index / len(earlier))
         scene, counts = reader.read(each, Ellipse(*model.card.ellipse), in_srgb=cultivars.reads_srgb(model))
@@ -93,7 +93,7 @@ def _label(lab: Lab, lot: Lot, card: ModelCard, given: str) -> str:
     return results.model_name_for(card, lot.cultivar) or named
 
 
-class Run:
+class PurityRun:
     """Captures into one lot's test. The model is loaded once."""
 
     def __init__(self, lab: Lab, code: str) -> None:
@@ -155,7 +155,7 @@ def _in_force(records: Transaction, lot: Lot) -> PurityTest:
     return test
 
 
-def _reads(lab: Lab, capture_id: int, scene: Scene, seeds: list[Identity], label: str) -> Iterator[SeedRead]:
+def _reads(lab: Lab, capture_id: int, scene: PhotoScene, seeds: list[Identity], label: str) -> Iterator[SeedRead]:
     for seed in seeds:
         if seed.number and seed.nearest and seed.probability is not None and not seed.refused:
             thumbnail = None if seed.cultivar == label else lab.images.put(scene.thumbnail(seed.number))

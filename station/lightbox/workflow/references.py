@@ -23,7 +23,7 @@ from station.lightbox.files import list_references
 from station.lightbox.records.captures import LightboxRecords, StoredCapture, Withdrawal
 from station.lightbox.workflow import captures
 from station.lightbox.workflow.rig import Rig, load_calibration
-from station.lightbox.workflow.scenes import Scene
+from station.lightbox.workflow.scenes import PhotoScene
 
 LEAST_SEEDS, MOST_SEEDS, MOST_OF_ONE, MOST_CULTIVARS = 5, 10_000, 3000, 100
 
@@ -98,11 +98,11 @@ def _difference(first: Lightbox | None, second: Lightbox | None) -> str | None:
 
 
 @dataclass(frozen=True)
-class Picture:
+class ReferencePicture:
     name: str
     cultivar: str
     origin: str
-    load: Callable[[], tuple[Scene, np.ndarray, str]]
+    load: Callable[[], tuple[PhotoScene, np.ndarray, str]]
     """Gives the scene, its histograms and its day."""
 
 
@@ -112,20 +112,20 @@ class Origin:
 
     name: str
     cultivars: list[str]
-    pictures: list[Picture]
+    pictures: list[ReferencePicture]
     ellipse: Ellipse
     simulated: bool = False
 
 
 def in_folder(folder: Path, ellipse: Ellipse) -> Origin:
-    def load(path: Path) -> tuple[Scene, np.ndarray, str]:
+    def load(path: Path) -> tuple[PhotoScene, np.ndarray, str]:
         photo = photos.read(path)
         rgb = photo.in_srgb()
-        return Scene(rgb), histograms(rgb, ellipse), photo.taken_on
+        return PhotoScene(rgb), histograms(rgb, ellipse), photo.taken_on
 
     found = list_references(folder)
     pictures = [
-        Picture(printable(str(f.path)), cultivar, f.origin, partial(load, f.path))
+        ReferencePicture(printable(str(f.path)), cultivar, f.origin, partial(load, f.path))
         for cultivar, files in found.items()
         for f in files
     ]
@@ -133,10 +133,10 @@ def in_folder(folder: Path, ellipse: Ellipse) -> Origin:
 
 
 def in_collection(lab: Lab, collection: str) -> Origin:
-    def load(stored: StoredCapture) -> tuple[Scene, np.ndarray, str]:
+    def load(stored: StoredCapture) -> tuple[PhotoScene, np.ndarray, str]:
         return *reader.read(stored, ellipse), stored.taken_on
 
-    stored, reader = captured(lab, collection), captures.Reader(lab)
+    stored, reader = captured(lab, collection), captures.CaptureReader(lab)
     if not stored:
         raise InputError(
             tr(
@@ -145,7 +145,9 @@ def in_collection(lab: Lab, collection: str) -> Origin:
             )
         )
     ellipse = Ellipse(*stored[-1].ellipse)
-    pictures = [Picture(captures.title_of(each), each.cultivar, each.origin, partial(load, each)) for each in stored]
+    pictures = [
+        ReferencePicture(captures.title_of(each), each.cultivar, each.origin, partial(load, each)) for each in stored
+    ]
     return Origin(
         str(stored[0].collection),
         sorted({each.cultivar for each in stored}),

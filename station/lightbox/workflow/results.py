@@ -8,7 +8,7 @@ import numpy as np
 from calibration.cultivar.card import ModelCard
 from station.core.lab import Lab
 from station.core.language import tr
-from station.core.premises import Standing
+from station.core.premises import StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import SpeciesSettings
@@ -17,7 +17,7 @@ from station.lightbox import analysis as purity
 from station.lightbox.analysis import Purity, PurityVerdict
 from station.lightbox.records.captures import LightboxRecords, StoredModel
 from station.lightbox.records.purity import PurityRecords, SeedRead
-from station.lightbox.results import PurityFindings, PurityPremises
+from station.lightbox.results import PurityPremises, PurityResults
 
 
 def _arrays(card: ModelCard, read: Iterable[str | None]) -> tuple[np.ndarray, np.ndarray]:
@@ -60,21 +60,21 @@ def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> 
     )
 
 
-def current(lab: Lab, code: str) -> PurityFindings | None:
+def current(lab: Lab, code: str) -> PurityResults | None:
     with lab.viewing(code) as (records, lot):
         present = present_premises(records, lot, lab.rules)
         if present is None:
             return None
-        return gather(lab, records, lot, Standing(lab, records, lot).in_force(present))
+        return gather(lab, records, lot, StandingPremises(lab, records, lot).in_force(present))
 
 
-def gather(lab: Lab, records: Transaction, lot: Lot, premises: PurityPremises) -> PurityFindings:
+def gather(lab: Lab, records: Transaction, lot: Lot, premises: PurityPremises) -> PurityResults:
     model, reads = _model_and_reads(records, lot)
     card = ModelCard.of(model.card)
     result = None
     if premises.label in card.cultivars:
         result = assess(card, (read.cultivar for read in reads), premises.label, premises.limit_percent)
-    return PurityFindings(
+    return PurityResults(
         premises=premises,
         model=model,
         card=card,

@@ -14,7 +14,7 @@ from calibration.errors import CalibrationError
 from calibration.lightbox import Lightbox
 from drivers.camera import backends, colour, photos
 from drivers.camera.recorded import Album, Video
-from drivers.camera.source import Shot, Source
+from drivers.camera.source import PictureSource, Shot
 from drivers.camera.webcam import Webcam
 from drivers.errors import CameraLostError
 from drivers.simulators import lightbox as simulator
@@ -27,7 +27,7 @@ from station.imaging import quality
 from station.imaging.histograms import Ellipse, histograms, mean_histograms
 from station.lightbox.files import photographs_in
 from station.lightbox.records.captures import LightboxRecords, StoredCalibration
-from station.lightbox.workflow.scenes import Scene
+from station.lightbox.workflow.scenes import PhotoScene
 
 FRAMES = 5
 _PREVIEW_WIDTH = 1280
@@ -35,7 +35,7 @@ _PREVIEW_WIDTH = 1280
 
 @dataclass(frozen=True)
 class Capture:
-    scene: Scene
+    scene: PhotoScene
     original: bytes
     """The photograph's file, or the mean of the frames before any correction."""
     name: str
@@ -51,7 +51,7 @@ class Rig:
     """For one thread at a time. ``camera`` names the set-up whose calibration applies, if any does."""
 
     def __init__(
-        self, lab: Lab, source: Source, camera: str, simulated: simulator.SimulatedLightbox | None = None
+        self, lab: Lab, source: PictureSource, camera: str, simulated: simulator.SimulatedLightbox | None = None
     ) -> None:
         self._lab, self.source, self.camera, self.simulator = lab, source, camera, simulated
         self.stored, self.lightbox = calibration_of(lab, camera)
@@ -133,7 +133,7 @@ class Rig:
             if self.lightbox:
                 gains = self.lightbox.gains(raw)
                 frames = [self.lightbox.correct(frame, gains) for frame in frames]
-            scene = Scene(self.lightbox.correct(raw, gains) if self.lightbox else raw, self.lightbox)
+            scene = PhotoScene(self.lightbox.correct(raw, gains) if self.lightbox else raw, self.lightbox)
             if to_keep:
                 self._judge(scene, shot, raw)
         except (CalibrationError, RejectedError) as error:
@@ -175,7 +175,7 @@ class Rig:
             )
         return shot
 
-    def _judge(self, scene: Scene, shot: Shot, raw: np.ndarray) -> None:
+    def _judge(self, scene: PhotoScene, shot: Shot, raw: np.ndarray) -> None:
         outlines = list(scene.whole.values())
         if not outlines:
             raise RejectedError(

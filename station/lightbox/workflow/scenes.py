@@ -16,7 +16,7 @@ _THUMBNAIL = 160
 
 
 @dataclass(frozen=True)
-class Scene:
+class PhotoScene:
     rgb: np.ndarray
     """Corrected, where there is a calibration."""
     lightbox: Lightbox | None = None

@@ -12,7 +12,7 @@ from station.core.records.outputs import write_output
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import cultivars
 from station.lightbox.workflow.rig import Rig
-from station.lightbox.workflow.scenes import Scene
+from station.lightbox.workflow.scenes import PhotoScene
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def of_file(path: Path, overlay_path: Path | None = None, mm_per_pixel: float | 
                 mm_per_pixel=mm_per_pixel,
             )
         )
-    scene = Scene(photos.read(path).in_srgb())
+    scene = PhotoScene(photos.read(path).in_srgb())
     if overlay_path:
         write_output(overlay_path, scene.numbered())
     height, width = scene.rgb.shape[:2]

@@ -12,34 +12,34 @@ from station.core import registering
 from station.core.language import fill_in, tr
 from station.core.records.lots import Lot, LotDetails
 from station.lots.report import verdict
-from station.lots.results import Status
+from station.lots.results import LotStatus
 from station.lots.workflow import correcting
 from station.lots.workflow import status as lots
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form
 from station.ui.widgets import DataTable, DateField, button, column, label, row
+from station.ui.workspace import LabPage, Workspace
 
 _DUE = QColor("#9a4b00")
 
 
 class LotsPage(LabPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._listed: list[Status] = []
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._listed: list[LotStatus] = []
         self._limit = lots.PAGE
         self.search = QLineEdit()
         self.search.setPlaceholderText(tr("Search by lot, species, cultivar or customer"))
         self.search.setClearButtonEnabled(True)
         self.search.setMaxLength(200)
         self.search.textChanged.connect(self.refresh)
-        self.register = button(tr("Register a lot…"), lambda: LotForm(self, desk, None), "primary")
-        self.edit = button(tr("Edit details…"), lambda: LotForm(self, desk, self._selected().lot))
+        self.register = button(tr("Register a lot…"), lambda: LotForm(self, workspace, None), "primary")
+        self.edit = button(tr("Edit details…"), lambda: LotForm(self, workspace, self._selected().lot))
         self.more = button(tr("Show more"), self._show_more)
         self.summary = label(role="quiet", wrap=True)
         self.table = DataTable(stretch=1)
         self.table.horizontalHeader().setMinimumSectionSize(90)
         self.table.itemSelectionChanged.connect(self._select)
-        self.table.itemActivated.connect(lambda: desk.step_wanted.emit(self._selected().step))
+        self.table.itemActivated.connect(lambda: workspace.step_wanted.emit(self._selected().step))
         tools = row((self.search, 1), self.edit, self.register)
         self.setLayout(column(tools, self.table, row((self.summary, 1), self.more), margin=16, spacing=12))
 
@@ -47,9 +47,9 @@ class LotsPage(LabPage):
         words, limit = self.search.text(), self._limit
         self.load(lambda lab, _: lots.listing(lab, words, limit), self._show)
 
-    def _show(self, listed: list[Status]) -> None:
+    def _show(self, listed: list[LotStatus]) -> None:
         self._listed = listed
-        selected = next((index for index, status in enumerate(listed) if status.lot.code == self.desk.code), None)
+        selected = next((index for index, status in enumerate(listed) if status.lot.code == self.workspace.code), None)
         table = verdict.list_table(listed)
         self.table.set_columns(table.columns)
         self.table.fill(table.rows, selected)
@@ -84,13 +84,13 @@ class LotsPage(LabPage):
         item.setForeground(_DUE)
         return item
 
-    def _selected(self) -> Status:
+    def _selected(self) -> LotStatus:
         return self._listed[self.table.currentRow()]
 
     def _select(self) -> None:
         self.edit.setEnabled(bool(self.table.selectedItems()))
         if self.table.selectedItems():
-            self.desk.open(self._listed[self.table.selectedItems()[0].row()].lot.code)
+            self.workspace.open(self._listed[self.table.selectedItems()[0].row()].lot.code)
 
     def _show_more(self) -> None:
         self._limit *= 4
@@ -98,10 +98,10 @@ class LotsPage(LabPage):
 
 
 class LotForm(Form):
-    def __init__(self, parent: QWidget, desk: Desk, lot: Lot | None) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, lot: Lot | None) -> None:
         super().__init__(parent)
-        self._desk, self._lot = desk, lot
-        today, known = desk.lab.today(), list(desk.lab.rules_last_seen.species)
+        self._workspace, self._lot = workspace, lot
+        today, known = workspace.lab.today(), list(workspace.lab.rules_last_seen.species)
         details = lot.details if lot else LotDetails("", received_on=today)
         self.code, self.reason = QLineEdit(lot.code if lot else ""), QLineEdit()
         self.code.setEnabled(lot is None)
@@ -138,10 +138,10 @@ class LotForm(Form):
             )
         self.species.editTextChanged.connect(lambda name: rules.setText(self._rules(name)))
         rules.setText(self._rules(details.species))
-        self.submit_to(desk.tasks, self._read, self._stored)
+        self.submit_to(workspace.tasks, self._read, self._stored)
 
     def _rules(self, species: str) -> str:
-        rules = self._desk.lab.rules_last_seen.rules_for(species)
+        rules = self._workspace.lab.rules_last_seen.rules_for(species)
         text = (
             tr("Counts on days {days}. Minimum {minimum}%.")
             if rules.minimum_germination
@@ -153,11 +153,13 @@ class LotForm(Form):
         texts = self.species.currentText(), self.cultivar.text(), self.customer.text(), self.sample.text()
         details = LotDetails(*texts, self.sampled.value(), self.received.value())
         if self._lot:
-            return partial(correcting.correct, self._desk.lab, self._lot.code, self.reason.text(), **vars(details))
-        return partial(registering.register, self._desk.lab, self.code.text(), details)
+            return partial(correcting.correct, self._workspace.lab, self._lot.code, self.reason.text(), **vars(details))
+        return partial(registering.register, self._workspace.lab, self.code.text(), details)
 
     def _stored(self, code: str | None) -> None:
         if code:
-            self._desk.open(code)
-            self._desk.tasks.run(lambda: lots.status(self._desk.lab, code).step, self._desk.step_wanted.emit)
-        self._desk.changed.emit()
+            self._workspace.open(code)
+            self._workspace.tasks.run(
+                lambda: lots.status(self._workspace.lab, code).step, self._workspace.step_wanted.emit
+            )
+        self._workspace.changed.emit()

@@ -14,14 +14,14 @@ from station.core.reports.model import Block, Paragraph
 from station.lots.report import verdict
 from station.lots.workflow import judging, reporting
 from station.ui.blocks import BlocksView
-from station.ui.desk import Desk, Page
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, panel, row
+from station.ui.workspace import Page, Workspace
 
 
 class ReportPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._issued: list[IssuedReport] = []
         self._is_current = False
         self._withheld: Withheld | None = None
@@ -115,14 +115,14 @@ class ReportPage(Page):
         self.copy.setEnabled(is_open and bool(state.issued))
 
     def _go_to_bench(self) -> None:
-        self.desk.step_wanted.emit(self._withheld.step)
+        self.workspace.step_wanted.emit(self._withheld.step)
 
     def _target(self, stem: str) -> Path | None:
         return choose_target(self, tr("Save the report"), stem, self.format.currentText().lower())
 
     def _issue(self) -> None:
         number, reason = len(self._issued) + (not self._is_current), self.reason.text()
-        if path := self._target(reporting.identifier(self.desk.code, number)):
+        if path := self._target(reporting.identifier(self.workspace.code, number)):
             self.reason.clear()
             self.change_slowly(
                 tr("Making the report"),
@@ -131,7 +131,7 @@ class ReportPage(Page):
             )
 
     def _draft(self) -> None:
-        if path := self._target(f"{self.desk.code}-draft"):
+        if path := self._target(f"{self.workspace.code}-draft"):
             title = tr("Making the draft")
             self.change_slowly(
                 title, lambda lab, code, _: reporting.save_draft(lab, code, path), partial(self._saved, path)

@@ -5,7 +5,7 @@ from typing import Any
 
 from station.core.language import tr
 from station.core.reports.model import Cell, Conclusion, Table
-from station.lots.results import Assessment, LotVerdict, Status
+from station.lots.results import Assessment, LotStatus, LotVerdict
 
 
 def conclusions(assessment: Assessment) -> list[Conclusion]:
@@ -58,17 +58,17 @@ def document(assessment: Assessment) -> dict[str, Any]:
     return {"lot_verdict": assessment.verdict, "missing_tests": assessment.missing, "premises": premises}
 
 
-def state(status: Status) -> str:
+def state(status: LotStatus) -> str:
     """Where a lot stands, in words."""
     words = tr(status.step.state)
     return tr("{state}; premises moved", state=words) if status.assessment.moved else words
 
 
-def code(status: Status) -> str:
+def code(status: LotStatus) -> str:
     return tr("{lot} (simulated)", lot=status.lot.code) if status.lot.simulated else status.lot.code
 
 
-def list_table(listed: Sequence[Status]) -> Table:
+def list_table(listed: Sequence[LotStatus]) -> Table:
     """A row for each lot. A column that is empty for all of them is left out."""
     rows = [_list_cells(status) for status in listed]
     headings = [tr("Lot"), tr("Species"), tr("Status")]
@@ -78,7 +78,7 @@ def list_table(listed: Sequence[Status]) -> Table:
     return Table(tr("Lots"), headings, [[row[heading] for heading in headings] for row in rows])
 
 
-def _list_cells(status: Status) -> dict[str, Cell]:
+def _list_cells(status: LotStatus) -> dict[str, Cell]:
     lot = status.lot
     verdict = status.assessment.verdict
     is_judged = status.assessment.has_result and verdict is not LotVerdict.NO_SPECIFICATION
@@ -95,7 +95,7 @@ def _list_cells(status: Status) -> dict[str, Cell]:
     return cells
 
 
-def list_document(status: Status) -> dict[str, Any]:
+def list_document(status: LotStatus) -> dict[str, Any]:
     """A lot's entry in ``lot list --json``."""
     lot = status.lot
     entry = {

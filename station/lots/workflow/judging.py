@@ -6,7 +6,7 @@ from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.language import phrase, tr
 from station.core.lot_test import FAIL, PASS, AnyFinding, AnyLotTest
-from station.core.premises import Premises, Standing
+from station.core.premises import Premises, StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.judgements import Judgement, JudgementRecords
 from station.core.records.lots import Lot
@@ -32,7 +32,7 @@ def assess(
 ) -> Assessment:
     """Judge the lot by the premises in force. The keys in ``afresh`` are judged by the present ones instead."""
     present = present_premises(lab, records, lot, rules)
-    standing = Standing(lab, records, lot)
+    standing = StandingPremises(lab, records, lot)
     in_force = {key: now if key in afresh else standing.in_force(now) for key, now in present.items()}
 
     moved = [change for key, now in present.items() for change in in_force[key].changes_to(now)]
@@ -94,7 +94,7 @@ def let_stand(records: Transaction, assessment: Assessment, keys: Collection[str
 
 def standing_keys(lab: Lab, records: Transaction, lot: Lot, present: Mapping[str, Premises]) -> set[str]:
     """The tests whose verdicts have been reported."""
-    standing = Standing(lab, records, lot)
+    standing = StandingPremises(lab, records, lot)
     return {key for key, premises in present.items() if standing.of(premises)}
 
 

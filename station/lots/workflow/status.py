@@ -8,7 +8,7 @@ from station.core.lot_test import Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import SpeciesSettings
-from station.lots.results import Assessment, Status
+from station.lots.results import Assessment, LotStatus
 from station.lots.workflow import judging
 
 PAGE = 50
@@ -20,12 +20,12 @@ REISSUE = Step(
 DONE = Step("reported", phrase("Reported"), phrase("Finished: see the report"), Urgency.OPTIONAL)
 
 
-def status(lab: Lab, code: str) -> Status:
+def status(lab: Lab, code: str) -> LotStatus:
     with lab.viewing(code) as (records, lot):
         return _status(lab, records, lot, lab.rules)
 
 
-def listing(lab: Lab, words: str = "", newest: int = PAGE) -> list[Status]:
+def listing(lab: Lab, words: str = "", newest: int = PAGE) -> list[LotStatus]:
     """Every matching lot with work due, the longest overdue first; then the newest of the others."""
     rules = lab.rules
     with lab.database.reading() as records:
@@ -36,11 +36,11 @@ def listing(lab: Lab, words: str = "", newest: int = PAGE) -> list[Status]:
         return due + [_status(lab, records, lot, rules) for lot in others[:newest]]
 
 
-def _status(lab: Lab, records: Transaction, lot: Lot, rules: SpeciesSettings) -> Status:
+def _status(lab: Lab, records: Transaction, lot: Lot, rules: SpeciesSettings) -> LotStatus:
     assessment = judging.assess(lab, records, lot, rules)
     asked = [test.next_step(records, lot, finding, lab.today()) for test, finding in assessment.findings.items()]
     steps = sorted((step for step in asked if step), key=lambda step: step.urgency)
-    return Status(assessment, _next_step(assessment, steps))
+    return LotStatus(assessment, _next_step(assessment, steps))
 
 
 def _next_step(assessment: Assessment, steps: list[Step]) -> Step:

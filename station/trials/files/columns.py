@@ -11,9 +11,9 @@ from station.core.tables.account import USE, Reader
 from station.core.tables.arithmetic import written
 from station.core.tables.panel import find_panel
 from station.core.tables.sorting import RowRules
-from station.core.tables.table import Subject, Table
+from station.core.tables.table import InputTable, Subject
 from station.core.text import first_few, fold
-from station.trials.trial import BIOMASS, RATING, YIELD, Scale
+from station.trials.trial import BIOMASS, RATING, YIELD, RatingScale
 
 ROLES = {
     "genotype": "gen geno genotipo germplasm germplasmname accession accessionname cultivar variety line entry",
@@ -57,18 +57,18 @@ def role_of_trait(name: str) -> str | None:
 
 
 @dataclass(frozen=True)
-class Sheet:
-    table: Table
+class TrialTable:
+    table: InputTable
     columns: dict[str, str]
     graders: list[str]
     traits: list[str]
     """Of a Field Book export, and otherwise empty."""
 
 
-def open_sheet(path: Path, reader: Reader, choice: Choice, scale: Scale | None = None) -> Sheet:
+def open_sheet(path: Path, reader: Reader, choice: Choice, scale: RatingScale | None = None) -> TrialTable:
     """Its account stays open until the trial is read."""
     keys = [choice.columns.get("genotype") or "genotype", "plot", *ROLES["genotype"].split(), *ROLES["plot"].split()]
-    table = Table(path, Subject(SUBJECT, {}, keys, has_panel=True), reader)
+    table = InputTable(path, Subject(SUBJECT, {}, keys, has_panel=True), reader)
     headings = {fold(heading) or heading: heading for heading in table.columns}
 
     def named(name: str) -> str:
@@ -119,11 +119,11 @@ def open_sheet(path: Path, reader: Reader, choice: Choice, scale: Scale | None =
     chosen = list(map(named, choice.graders)) if is_wide and choice.graders is not None else None
     graders = _sort(table, columns, chosen, scale, is_wide=is_wide)
     traits = dict.fromkeys(row.cells.get(columns["trait"], "") for row in table.rows) if is_field_book else ()
-    return Sheet(table, columns, graders, list(filter(None, traits)))
+    return TrialTable(table, columns, graders, list(filter(None, traits)))
 
 
 def _sort(
-    table: Table, columns: Mapping[str, str], chosen: list[str] | None, scale: Scale | None, *, is_wide: bool
+    table: InputTable, columns: Mapping[str, str], chosen: list[str] | None, scale: RatingScale | None, *, is_wide: bool
 ) -> list[str]:
     """Says which rows and columns are used. Returns the graders' columns."""
 

@@ -10,8 +10,8 @@ from station.core.errors import InputError, TableError
 from station.core.language import tr
 from station.core.tables.cells import Row, numbers
 from station.core.text import KnownNames, first_few, fold, required, spelling_key
-from station.trials.files.columns import PLACES, Sheet, role_of_trait
-from station.trials.trial import BIOMASS, RATING, YIELD, Observation, Plot, Scale, Trial
+from station.trials.files.columns import PLACES, TrialTable, role_of_trait
+from station.trials.trial import BIOMASS, RATING, YIELD, Observation, Plot, RatingScale, Trial
 
 _NOT_A_CHECK = ("", "0", "00", "no", "n", "false", "f", "nao", "falso", "test", "new", "entry", "line")
 
@@ -23,7 +23,7 @@ class _Cell(NamedTuple):
     grader: str
 
 
-def read_trial(sheet: Sheet, scale: Scale | None, trait: str = "", known: Sequence[Plot] = ()) -> Trial:
+def read_trial(sheet: TrialTable, scale: RatingScale | None, trait: str = "", known: Sequence[Plot] = ()) -> Trial:
     """Rows may name ``known`` plots by any columns that tell those apart."""
     table, columns = sheet.table, sheet.columns
     if "genotype" not in columns and not (known and "plot" in columns):
@@ -60,7 +60,7 @@ def _name(row: Row, heading: str, role: str) -> str:
         raise row.error(str(error)) from None
 
 
-def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
+def _plots(sheet: TrialTable, known: Sequence[Plot]) -> list[Plot]:
     headings = {role: sheet.columns[role] for role in PLACES if role in sheet.columns}
     in_table = [
         any(role in headings for role in roles)
@@ -115,7 +115,7 @@ def _plots(sheet: Sheet, known: Sequence[Plot]) -> list[Plot]:
     ]
 
 
-def _field_book_roles(sheet: Sheet, trait: str) -> dict[str, str]:
+def _field_book_roles(sheet: TrialTable, trait: str) -> dict[str, str]:
     roles = {name: role_of_trait(name) for name in sheet.traits}
     if trait and trait not in (RATING, BIOMASS, YIELD):
         rated = [name for name in sheet.traits if fold(name) == fold(trait)]
@@ -134,7 +134,7 @@ def _field_book_roles(sheet: Sheet, trait: str) -> dict[str, str]:
     return measured | dict.fromkeys(rated if len(rated) == 1 else [], RATING)
 
 
-def _cells(sheet: Sheet, plots: list[Plot], roles: dict[str, str]) -> dict[str, list[_Cell]]:
+def _cells(sheet: TrialTable, plots: list[Plot], roles: dict[str, str]) -> dict[str, list[_Cell]]:
     """``roles`` are those of a Field Book export's traits."""
     columns, cells = sheet.columns, defaultdict(list)
     sources = [(name, columns[name], "") for name in (RATING, BIOMASS, YIELD) if name in columns and not sheet.traits]
@@ -158,7 +158,7 @@ def _cells(sheet: Sheet, plots: list[Plot], roles: dict[str, str]) -> dict[str, 
     return cells
 
 
-def _ratings(cells: list[_Cell], scale: Scale | None, graders: list[str]) -> list[float]:
+def _ratings(cells: list[_Cell], scale: RatingScale | None, graders: list[str]) -> list[float]:
     first = {cell.row.cells[cell.column]: cell for cell in reversed(cells)}
     if scale:
         read = {text: scale.value_of(text) for text in first}
@@ -210,7 +210,7 @@ def _strays(counts: Counter[float]) -> Iterator[float]:
             yield end
 
 
-def _without_duplicates(trait: str, cells: list[_Cell], values: list[float], sheet: Sheet) -> list[Observation]:
+def _without_duplicates(trait: str, cells: list[_Cell], values: list[float], sheet: TrialTable) -> list[Observation]:
     """Several values for a plot and grader are its plants where that is the table's rule, and else a mistake."""
     groups: dict[tuple[Plot, str, str], list[int]] = defaultdict(list)
     plant = sheet.columns.get("plant")

@@ -13,13 +13,13 @@ from station.core.reports.model import Paragraph, Section
 from station.trials.trial import Trial
 from station.trials.workflow import reporting
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk
 from station.ui.dialogs import choose_target
 from station.ui.widgets import button, column, panel, row
+from station.ui.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ShownAnalysis:
     on_screen: list[Section]
     in_report: list[Section]
     document: dict[str, Any]
@@ -27,11 +27,11 @@ class Outcome:
 
 
 class AnalysisTab(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._desk = desk
+        self._workspace = workspace
         self.trial: Trial | None = None
-        self.outcome: Outcome | None = None
+        self.outcome: ShownAnalysis | None = None
         self.form, self.views, self.result, self.details = QFormLayout(), QTabWidget(), BlocksView(), BlocksView()
         self.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.analyse, self.save = (
@@ -45,7 +45,7 @@ class AnalysisTab(QWidget):
         left = column(self.form, self.analyse, None, row(self.format, (self.save, 1)), margin=12, spacing=10)
         self.setLayout(row(panel(left, width=330), (self.views, 1), spacing=4))
 
-    def job(self, trial: Trial) -> Callable[[Progress], Outcome]:
+    def job(self, trial: Trial) -> Callable[[Progress], ShownAnalysis]:
         """Reads the options."""
         raise NotImplementedError
 
@@ -66,27 +66,27 @@ class AnalysisTab(QWidget):
         assert trial is not None
         job = self.job(trial)
 
-        def work(progress: Progress) -> Outcome:
+        def work(progress: Progress) -> ShownAnalysis:
             outcome = job(progress)
             return replace(
                 outcome,
                 on_screen=[replace(each, blocks=drawn(each.blocks)) for each in outcome.on_screen if each.on_paper],
             )
 
-        def ended(outcome: Outcome | None) -> None:
+        def ended(outcome: ShownAnalysis | None) -> None:
             self.analyse.setEnabled(True)
             if trial is self.trial:
                 self._show(outcome)
 
         def failed(error: Exception) -> None:
-            self._desk.tasks.show_error(error)
+            self._workspace.tasks.show_error(error)
             ended(None)
 
         self.analyse.setEnabled(False)
-        self._desk.notice.emit("", "")
-        self._desk.tasks.run_slow(tr("Analysing"), work, ended, failed)
+        self._workspace.notice.emit("", "")
+        self._workspace.tasks.run_slow(tr("Analysing"), work, ended, failed)
 
-    def _show(self, outcome: Outcome | None) -> None:
+    def _show(self, outcome: ShownAnalysis | None) -> None:
         self.outcome, waiting = outcome, [Paragraph(tr("Press Analyse."))]
         self.save.setEnabled(outcome is not None)
         self.result.show_blocks(
@@ -96,13 +96,13 @@ class AnalysisTab(QWidget):
         self.show_extra(outcome.extra if outcome else None)
 
     def _save(self) -> None:
-        trial, outcome, lab = self.trial, self.outcome, self._desk.lab
+        trial, outcome, lab = self.trial, self.outcome, self._workspace.lab
         assert trial is not None and outcome is not None
         if path := choose_target(self, tr("Save the report"), trial.name, self.format.currentText().lower()):
-            self._desk.tasks.run_slow(
+            self._workspace.tasks.run_slow(
                 tr("Making the report"),
                 lambda _: reporting.save(
                     path, trial, outcome.in_report, outcome.document, lab.settings.lab, lab.clock()
                 ),
-                lambda _: self._desk.notice.emit(tr("Saved {path}", path=path), "good"),
+                lambda _: self._workspace.notice.emit(tr("Saved {path}", path=path), "good"),
             )

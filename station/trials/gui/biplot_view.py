@@ -6,7 +6,7 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolyg
 from PyQt6.QtWidgets import QWidget
 
 from station.core.language import fill_in
-from station.trials.report.biplot import Biplot, Mark, label_places
+from station.trials.report.biplot import Biplot, BiplotMark, label_places
 
 
 class BiplotView(QWidget):
@@ -15,9 +15,9 @@ class BiplotView(QWidget):
         self.setMouseTracking(True)
         self.setMinimumHeight(200)
         self.plot: Biplot | None = None
-        self.pointed: Mark | None = None
+        self.pointed: BiplotMark | None = None
         self._zoom, self._shift, self._last = 1.0, np.zeros(2), np.zeros(2)
-        self._labels: tuple[bytes, list[tuple[Mark, QRectF]]] = (b"", [])
+        self._labels: tuple[bytes, list[tuple[BiplotMark, QRectF]]] = (b"", [])
 
     def show_plot(self, plot: Biplot | None) -> None:
         self.plot, self.pointed, self._labels = plot, None, (b"", [])
@@ -38,7 +38,7 @@ class BiplotView(QWidget):
         scale = (scale.min() if self.plot.is_square else scale) * self._zoom * np.array([1, -1])
         return self._size / 2 + self._shift + (places - (low + high) / 2) * scale
 
-    def labels(self) -> list[tuple[Mark, QRectF]]:
+    def labels(self) -> list[tuple[BiplotMark, QRectF]]:
         points, metrics = self.pixels(self._places), self.fontMetrics()
         inside = np.flatnonzero(((points > 0) & (points < self._size)).all(axis=1))
         if points.tobytes() != self._labels[0]:
@@ -110,7 +110,7 @@ class BiplotView(QWidget):
         self.update()
 
 
-def _tinted(mark: Mark, alpha: int) -> QColor:
+def _tinted(mark: BiplotMark, alpha: int) -> QColor:
     colour = QColor(mark.colour)
     colour.setAlpha(alpha)
     return colour

@@ -11,14 +11,14 @@ from station.core.language import figure, fill_in, tr
 from station.trials.trial import BIOMASS, RATING, YIELD, Trial
 from station.trials.workflow import recording
 from station.trials.workflow.recording import Walk
-from station.ui.desk import Desk
 from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, row
+from station.ui.workspace import Workspace
 
 
 class EntryTab(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._desk, self._trial = desk, ""
+        self._workspace, self._trial = workspace, ""
         self._walk: Walk | None = None
         self._ids: list[int] = []
         self._entered: list[tuple[int, float | None]] = []
@@ -76,8 +76,10 @@ class EntryTab(QWidget):
             each.clear()
 
     def _start(self) -> None:
-        self._desk.tasks.run(
-            partial(recording.walk, self._desk.lab, self._trial, self.trait.currentData(), self.grader.currentText()),
+        self._workspace.tasks.run(
+            partial(
+                recording.walk, self._workspace.lab, self._trial, self.trait.currentData(), self.grader.currentText()
+            ),
             self._begin,
         )
 
@@ -120,7 +122,7 @@ class EntryTab(QWidget):
             try:
                 value = walk.read(text)
             except InputError as error:
-                self._desk.notice.emit(str(error), "bad")
+                self._workspace.notice.emit(str(error), "bad")
                 return
             self._entered.append((at, walk.values.get(self._ids[at])))
             self._store(walk, at, value, at + 1 if at + 1 < len(self._ids) else -1)
@@ -141,11 +143,11 @@ class EntryTab(QWidget):
                 self._prompt()
 
         def failed(error: Exception) -> None:
-            self._desk.tasks.show_error(error)
+            self._workspace.tasks.show_error(error)
             self._finish()
 
-        self._desk.notice.emit("", "")
-        self._desk.tasks.run(partial(recording.enter, self._desk.lab, walk, key, value), stored, failed)
+        self._workspace.notice.emit("", "")
+        self._workspace.tasks.run(partial(recording.enter, self._workspace.lab, walk, key, value), stored, failed)
         self.table.setCurrentCell(then, 0)
         self._prompt()
 

@@ -7,22 +7,24 @@ from PyQt6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from station.core.errors import InputError
 from station.core.language import tr
-from station.core.tables.account import IGNORE, USE, Kind
+from station.core.tables.account import IGNORE, USE, PartKind
 from station.core.text import natural_order
 from station.trials.analysis.vigor.layout import checks_of
-from station.trials.files.columns import ROLES, Choice, Sheet, role_of_trait
+from station.trials.files.columns import ROLES, Choice, TrialTable, role_of_trait
 from station.trials.trial import RATING, Trial
 from station.trials.workflow import recording
 from station.ui import table_import
-from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form
 from station.ui.widgets import TickList, label
+from station.ui.workspace import Page, Workspace
 
 
 class DetailsForm(Form):
-    def __init__(self, parent: QWidget, desk: Desk, trial: Trial | None, done: Callable[[str], object]) -> None:
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, trial: Trial | None, done: Callable[[str], object]
+    ) -> None:
         super().__init__(parent)
-        self._lab, self._trial = desk.lab, trial
+        self._lab, self._trial = workspace.lab, trial
         self.name, self.scale = QLineEdit(trial.name if trial else ""), QLineEdit(str((trial and trial.scale) or ""))
         self.name.setEnabled(trial is None)
         self.scale.setPlaceholderText(tr("such as 1-5, or poor, fair, good"))
@@ -46,7 +48,7 @@ class DetailsForm(Form):
             fields.append((tr("Checks"), self.checks))
         title = tr("Scale and checks") if trial else tr("Register a trial")
         self.lay_out(title, tr("A trial with no ratings needs no scale."), fields, tr("Save"))
-        self.submit_to(desk.tasks, self._read, done)
+        self.submit_to(workspace.tasks, self._read, done)
 
     def _read(self) -> Callable[[], str]:
         name, scale, higher, checks = (
@@ -67,7 +69,7 @@ class DetailsForm(Form):
         return store
 
 
-def _said(sheet: Sheet, choice: Choice) -> dict[str, str]:
+def _said(sheet: TrialTable, choice: Choice) -> dict[str, str]:
     """By heading, where the user's choice is not what Seedlab had made of the column, or it had asked."""
 
     def uses(columns: Mapping[str, str], graders: Iterable[str]) -> dict[str, str]:
@@ -75,13 +77,13 @@ def _said(sheet: Sheet, choice: Choice) -> dict[str, str]:
         return roles | dict.fromkeys(graders, USE)
 
     guessed, chosen = uses(sheet.columns, sheet.graders), uses(choice.columns, choice.graders or ())
-    asked = [part.name for part in sheet.table.questions(Kind.COLUMN)]
+    asked = [part.name for part in sheet.table.questions(PartKind.COLUMN)]
     changed = [heading for heading in guessed | chosen if guessed.get(heading) != chosen.get(heading)]
     return {heading: chosen.get(heading, IGNORE) for heading in asked + changed}
 
 
 class ImportForm(Form):
-    def __init__(self, page: Page, trial: str, sheet: Sheet) -> None:
+    def __init__(self, page: Page, trial: str, sheet: TrialTable) -> None:
         super().__init__(page)
         titles = (
             tr("Genotype"),
@@ -118,7 +120,7 @@ class ImportForm(Form):
         self.boxes[RATING].currentTextChanged.connect(lambda text: self.graders.setEnabled(not text))
         self.graders.setEnabled(not (sheet.traits or self.boxes[RATING].currentText()))
         text = tr("Which column of {file} holds what? Leave blank what it does not have.", file=sheet.table.path.name)
-        text += "".join(f"\n{part.title}: {part.why}" for part in sheet.table.questions(Kind.COLUMN)[:3])
+        text += "".join(f"\n{part.title}: {part.why}" for part in sheet.table.questions(PartKind.COLUMN)[:3])
         self.lay_out(tr("Import a table"), text, [("", grid)], tr("Next"))
 
         def start() -> None:

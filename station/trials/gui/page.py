@@ -16,24 +16,24 @@ from station.trials.report.summary import summary
 from station.trials.trial import YIELD, Trial
 from station.trials.workflow import recording
 from station.ui.blocks import BlocksView
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import choose_table
 from station.ui.widgets import button, column, label, panel, row
+from station.ui.workspace import LabPage, Workspace
 
 
 class TrialsPage(LabPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.trial: Trial | None = None
         self._wanted = ""
         self.names, self.data, self.tabs = QComboBox(), BlocksView(), QTabWidget()
         self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.names.textActivated.connect(self.open)
-        self.register = button(tr("Register a trial…"), lambda: DetailsForm(self, desk, None, self.open))
-        self.edit = button(tr("Scale and checks…"), lambda: DetailsForm(self, desk, self.trial, self.open))
+        self.register = button(tr("Register a trial…"), lambda: DetailsForm(self, workspace, None, self.open))
+        self.edit = button(tr("Scale and checks…"), lambda: DetailsForm(self, workspace, self.trial, self.open))
         self.import_table = button(tr("Import a table…"), self._import, "primary")
         self._simulated = label(tr("SIMULATED DATA"), "badge")
-        self.entry, self.vigor, self.stability = EntryTab(desk), VigorTab(desk), StabilityTab(desk)
+        self.entry, self.vigor, self.stability = EntryTab(workspace), VigorTab(workspace), StabilityTab(workspace)
         self.tabs.addTab(panel(column(self.data, margin=12)), tr("Data"))
         self.tabs.addTab(self.entry, tr("Key in"))
         self.tabs.addTab(self.vigor, tr("Selection"))

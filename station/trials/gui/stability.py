@@ -6,19 +6,19 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
 from station.core.lab import Progress
 from station.core.language import tr
-from station.trials.analysis.stability.analysis import Options, analyse
-from station.trials.gui.analysis import AnalysisTab, Outcome
+from station.trials.analysis.stability.analysis import StabilityOptions, analyse
+from station.trials.gui.analysis import AnalysisTab, ShownAnalysis
 from station.trials.gui.biplot_view import BiplotView
 from station.trials.report import biplot, stability, stability_json
 from station.trials.report.biplot import Biplot
 from station.trials.trial import Trial
-from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, row
+from station.ui.workspace import Workspace
 
 
 class StabilityTab(AnalysisTab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.method, self.axes, self.kind, self.biplot = QComboBox(), QSpinBox(), QComboBox(), BiplotView()
         self.method.addItems([tr("Bayesian AMMI"), tr("Classic AMMI")])
         self.axes.setRange(-1, 20)
@@ -51,9 +51,9 @@ class StabilityTab(AnalysisTab):
         tools = row(self.kind, (hint, 1), button(tr("Show all"), self.biplot.show_all))
         self.views.insertTab(1, panel(column(tools, (self.biplot, 1), margin=8)), tr("Biplot"))
 
-    def job(self, trial: Trial) -> Callable[[Progress], Outcome]:
+    def job(self, trial: Trial) -> Callable[[Progress], ShownAnalysis]:
         axes = None if self.axes.value() < 0 else self.axes.value()
-        options = Options(
+        options = StabilityOptions(
             self.method.currentIndex() == 0,
             axes,
             self.separate.isChecked(),
@@ -61,10 +61,10 @@ class StabilityTab(AnalysisTab):
             self.check.isChecked(),
         )
 
-        def work(progress: Progress) -> Outcome:
+        def work(progress: Progress) -> ShownAnalysis:
             result = analyse(trial, options, progress)
             plots = biplot.second(result), biplot.first(result)
-            return Outcome(
+            return ShownAnalysis(
                 stability.sections(result, biplots=False),
                 stability.sections(result),
                 stability_json.document(result),

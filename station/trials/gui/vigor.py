@@ -8,18 +8,18 @@ from station.core.lab import Progress
 from station.core.language import tr
 from station.core.reports.model import Table
 from station.trials.analysis.vigor import analysis, comparison
-from station.trials.analysis.vigor.options import Method, Options, Prior
-from station.trials.gui.analysis import AnalysisTab, Outcome
+from station.trials.analysis.vigor.options import Prior, VigorMethod, VigorOptions
+from station.trials.gui.analysis import AnalysisTab, ShownAnalysis
 from station.trials.gui.forms import TickList
 from station.trials.report import vigor, vigor_json
 from station.trials.trial import BIOMASS, RATING, YIELD, Trial
-from station.ui.desk import Desk
 from station.ui.widgets import DataTable, column, label, panel
+from station.ui.workspace import Workspace
 
 
 class VigorTab(AnalysisTab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.trait, self.method, self.prior, self.top, self.graders = (
             QComboBox(),
             QComboBox(),
@@ -48,7 +48,7 @@ class VigorTab(AnalysisTab):
             self.form.addRow(box)
         self.trait.currentIndexChanged.connect(self._offer_methods)
         self.method.currentIndexChanged.connect(
-            lambda: self.form.setRowVisible(self.prior, self.method.currentData() == Method.BAYES)
+            lambda: self.form.setRowVisible(self.prior, self.method.currentData() == VigorMethod.BAYES)
         )
         self.ranking, self._direction = DataTable(), label(role="quiet")
         self.views.insertTab(1, panel(column(self._direction, self.ranking, margin=8)), tr("All genotypes"))
@@ -64,10 +64,10 @@ class VigorTab(AnalysisTab):
     def _offer_methods(self) -> None:
         rated = self.trait.currentData() == RATING
         titles = {
-            Method.GLMM: tr("Threshold model"),
-            Method.BAYES: tr("Bayesian threshold model"),
-            Method.LMM: tr("Linear mixed model"),
-            Method.BOXCOX: tr("Linear, after Box-Cox"),
+            VigorMethod.GLMM: tr("Threshold model"),
+            VigorMethod.BAYES: tr("Bayesian threshold model"),
+            VigorMethod.LMM: tr("Linear mixed model"),
+            VigorMethod.BOXCOX: tr("Linear, after Box-Cox"),
         }
         self.method.clear()
         for method, title in titles.items():
@@ -77,10 +77,10 @@ class VigorTab(AnalysisTab):
         for box in (self.papers, self.compare):
             self.form.setRowVisible(box, rated)
 
-    def job(self, trial: Trial) -> Callable[[Progress], Outcome]:
+    def job(self, trial: Trial) -> Callable[[Progress], ShownAnalysis]:
         trait, graders = self.trait.currentData(), self.graders.ticked()
-        options = Options(
-            Method(self.method.currentData()),
+        options = VigorOptions(
+            VigorMethod(self.method.currentData()),
             trait,
             graders,
             None,
@@ -89,11 +89,11 @@ class VigorTab(AnalysisTab):
         )
         papers, compare = (box.isChecked() and trait == RATING for box in (self.papers, self.compare))
 
-        def work(progress: Progress) -> Outcome:
+        def work(progress: Progress) -> ShownAnalysis:
             result = analysis.analyse(trial, analysis.as_in_paper(trial, options) if papers else options, progress)
             compared = comparison.compare(result, progress) if compare else None
             sections = vigor.sections(result, compared)
-            return Outcome(sections, sections, vigor_json.document(result, compared), sections[-1].blocks[0])
+            return ShownAnalysis(sections, sections, vigor_json.document(result, compared), sections[-1].blocks[0])
 
         return work
 

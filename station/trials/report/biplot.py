@@ -9,16 +9,21 @@ import numpy as np
 from station.core.language import tr
 from station.core.reports.drawing import LIMIT, MAIN, drawing, users_font
 from station.trials.analysis.stability import advice
-from station.trials.analysis.stability.advice import Standing
-from station.trials.analysis.stability.analysis import Analysis
+from station.trials.analysis.stability.advice import GenotypeAdvice
+from station.trials.analysis.stability.analysis import StabilityAnalysis
 
-COLOURS = {Standing.STABLE: MAIN, Standing.SPECIFIC: "#2b5fa8", Standing.UNCERTAIN: "#7b868a", None: "#1c2b2d"}
+COLOURS = {
+    GenotypeAdvice.STABLE: MAIN,
+    GenotypeAdvice.SPECIFIC: "#2b5fa8",
+    GenotypeAdvice.UNCERTAIN: "#7b868a",
+    None: "#1c2b2d",
+}
 _CIRCLE = np.column_stack([np.cos(angles := np.linspace(0, 2 * np.pi, 49)), np.sin(angles)])
 _MOST_REGIONS, _MOST_LABELS, _LONGEST_LABEL = 12, 90, 18
 
 
 @dataclass(frozen=True)
-class Mark:
+class BiplotMark:
     name: str
     at: np.ndarray
     colour: str
@@ -34,19 +39,19 @@ class Mark:
 
 @dataclass(frozen=True)
 class Biplot:
-    marks: list[Mark]
+    marks: list[BiplotMark]
     titles: tuple[str, str]
     origin: tuple[float, float]
     is_square: bool
 
 
-def _marks(analysis: Analysis, places: np.ndarray, regions: Sequence[np.ndarray] = ()) -> list[Mark]:
+def _marks(analysis: StabilityAnalysis, places: np.ndarray, regions: Sequence[np.ndarray] = ()) -> list[BiplotMark]:
     """Only regions that leave the origin out are outlined, and of those the farthest."""
     yields, count = analysis.yields, len(analysis.yields.genotypes)
     standings = analysis.advice.standings if analysis.advice else [None] * count
-    far = [index for index in np.argsort(-np.hypot(*places[:count].T)) if standings[index] is Standing.SPECIFIC]
+    far = [index for index in np.argsort(-np.hypot(*places[:count].T)) if standings[index] is GenotypeAdvice.SPECIFIC]
     return [
-        Mark(
+        BiplotMark(
             name,
             places[index],
             COLOURS[standings[index]] if index < count else LIMIT,
@@ -58,7 +63,7 @@ def _marks(analysis: Analysis, places: np.ndarray, regions: Sequence[np.ndarray]
     ]
 
 
-def _stretch(analysis: Analysis) -> np.ndarray:
+def _stretch(analysis: StabilityAnalysis) -> np.ndarray:
     """Spreads genotypes and environments alike, and keeps the products of their scores."""
     genotypes, environments = analysis.yields.shape
     return np.repeat(
@@ -66,12 +71,12 @@ def _stretch(analysis: Analysis) -> np.ndarray:
     )
 
 
-def _title(analysis: Analysis, axis: int) -> str:
+def _title(analysis: StabilityAnalysis, axis: int) -> str:
     shares = analysis.shares
     return tr("Axis {axis} ({shares:.0%})", axis=axis + 1, shares=shares[axis] if axis < len(shares) else 0)
 
 
-def first(analysis: Analysis) -> Biplot:
+def first(analysis: StabilityAnalysis) -> Biplot:
     """AMMI1: the first score against the mean yield."""
     axes = analysis.ammi.axes
     places = np.column_stack(
@@ -83,7 +88,7 @@ def first(analysis: Analysis) -> Biplot:
     return Biplot(_marks(analysis, places), (tr("Mean yield"), _title(analysis, 0)), (axes.mean, 0), False)
 
 
-def second(analysis: Analysis) -> Biplot:
+def second(analysis: StabilityAnalysis) -> Biplot:
     places, regions = np.pad(analysis.scores, [(0, 0), (0, 1)])[:, :2], []
     if analysis.posterior:
         places, spreads = advice.plane(analysis.posterior)

@@ -25,30 +25,31 @@ from station.core.reports.vocabulary import term
 from station.core.statistics.estimate import Estimate, from_draws
 from station.core.text import first_few
 from station.trials.analysis.stability import classic
-from station.trials.analysis.stability.advice import Advice, Standing
-from station.trials.analysis.stability.analysis import Analysis
-from station.trials.analysis.stability.bayes import Posterior
-from station.trials.analysis.stability.classic import Source
+from station.trials.analysis.stability.advice import Advice, GenotypeAdvice
+from station.trials.analysis.stability.analysis import StabilityAnalysis
+from station.trials.analysis.stability.bayes import AmmiPosterior
+from station.trials.analysis.stability.classic import AnovaRow
 from station.trials.report import biplot
 from station.trials.report.convergence import convergence
 
 _MOST_CHECKS = 4
 
 
-def _names(analysis: Analysis, places: Iterable[int]) -> str:
+def _names(analysis: StabilityAnalysis, places: Iterable[int]) -> str:
     """Best first."""
     effects = analysis.ammi.axes.genotype_effects
     return first_few([analysis.yields.genotypes[at] for at in sorted(places, key=lambda at: -effects[at])])
 
 
-def _digits(analysis: Analysis) -> int:
+def _digits(analysis: StabilityAnalysis) -> int:
     return significant(float(analysis.yields.values.std())).digits
 
 
-def _decisions(analysis: Analysis, posterior: Posterior, advice: Advice) -> Iterator[Block]:
+def _decisions(analysis: StabilityAnalysis, posterior: AmmiPosterior, advice: Advice) -> Iterator[Block]:
     standings, above = np.array(advice.standings), advice.above_average
     stable, specific = (
-        _names(analysis, np.flatnonzero(above & (standings == own))) for own in (Standing.STABLE, Standing.SPECIFIC)
+        _names(analysis, np.flatnonzero(above & (standings == own)))
+        for own in (GenotypeAdvice.STABLE, GenotypeAdvice.SPECIFIC)
     )
     said = [tr("Higher is better.")]
     said += (
@@ -56,7 +57,7 @@ def _decisions(analysis: Analysis, posterior: Posterior, advice: Advice) -> Iter
         if specific
         else []
     )
-    if uncertain := _names(analysis, np.flatnonzero(standings == Standing.UNCERTAIN)):
+    if uncertain := _names(analysis, np.flatnonzero(standings == GenotypeAdvice.UNCERTAIN)):
         said.append(tr("Tested too little to judge their stability: {uncertain}.", uncertain=uncertain))
     if advice.over_checks:
         over = _names(analysis, np.flatnonzero(np.min(list(advice.over_checks.values()), axis=0) >= 0.95))
@@ -80,7 +81,7 @@ def _decisions(analysis: Analysis, posterior: Posterior, advice: Advice) -> Iter
         yield Paragraph(tr("These environments are not shown to add to the interaction: {idle}.", idle=first_few(idle)))
 
 
-def findings(analysis: Analysis) -> list[Block]:
+def findings(analysis: StabilityAnalysis) -> list[Block]:
     notes = [Conclusion(tr("Note"), tr("Mind the data"), " ".join(analysis.notes), "caution")] if analysis.notes else []
     if analysis.posterior and analysis.advice:
         return [*_decisions(analysis, analysis.posterior, analysis.advice), *notes]
@@ -103,7 +104,7 @@ def findings(analysis: Analysis) -> list[Block]:
     ]
 
 
-def ranking(analysis: Analysis) -> Table:
+def ranking(analysis: StabilityAnalysis) -> Table:
     yields, axes, advice, digits = analysis.yields, analysis.ammi.axes, analysis.advice, _digits(analysis)
     (asv, waas), checks = (
         classic.indices(axes, analysis.ammi.kept),
@@ -139,11 +140,11 @@ def ranking(analysis: Analysis) -> Table:
     return Table(tr("Genotypes"), [tr("Genotype"), tr("Tested in"), tr("Effect"), *columns], rows, note)
 
 
-def _checks(analysis: Analysis) -> list[str]:
+def _checks(analysis: StabilityAnalysis) -> list[str]:
     return [name for name in analysis.yields.genotypes if name in analysis.trial.checks][:_MOST_CHECKS]
 
 
-def _winners(analysis: Analysis) -> Iterator[Table]:
+def _winners(analysis: StabilityAnalysis) -> Iterator[Table]:
     yields, posterior, digits = analysis.yields, analysis.posterior, _digits(analysis)
     places = [(name, [at]) for at, name in enumerate(yields.environments)] + list(
         posterior.sites.items() if posterior else ()
@@ -169,7 +170,7 @@ def _winners(analysis: Analysis) -> Iterator[Table]:
         yield Table(tr("Winners by location, over its years"), [tr("Location"), *columns], rows[count:])
 
 
-def _tests(title: str, first: str, rows: list[Source]) -> Table:
+def _tests(title: str, first: str, rows: list[AnovaRow]) -> Table:
     cells: list[list[Cell]] = [
         [
             term(own.source),
@@ -188,7 +189,7 @@ def _interval(name: Cell, own: Estimate) -> list[Cell]:
     return [name, *map(significant, (own.mean, own.low, own.high))]
 
 
-def _model(analysis: Analysis) -> Iterator[Block]:
+def _model(analysis: StabilityAnalysis) -> Iterator[Block]:
     yields, axes, posterior = analysis.yields, analysis.ammi.axes, analysis.posterior
     yield Facts(
         [
@@ -235,7 +236,7 @@ def _model(analysis: Analysis) -> Iterator[Block]:
         )
 
 
-def _cells(analysis: Analysis) -> Table:
+def _cells(analysis: StabilityAnalysis) -> Table:
     yields, digits = analysis.yields, _digits(analysis)
     rows: list[list[Cell]] = [
         [
@@ -250,7 +251,7 @@ def _cells(analysis: Analysis) -> Table:
     return Table(tr("Cells"), [tr("Genotype"), tr("Environment"), tr("Observed"), tr("Predicted"), tr("Note")], rows)
 
 
-def sections(analysis: Analysis, *, biplots: bool = True) -> list[Section]:
+def sections(analysis: StabilityAnalysis, *, biplots: bool = True) -> list[Section]:
     found = [
         Section(tr("Result"), [*findings(analysis), ranking(analysis)]),
         Section(tr("Winners"), list(_winners(analysis))),

@@ -7,10 +7,10 @@ import numpy as np
 
 from station.core.statistics.estimate import from_draws
 from station.trials.analysis.stability import classic
-from station.trials.analysis.stability.analysis import Analysis
+from station.trials.analysis.stability.analysis import StabilityAnalysis
 
 
-def document(analysis: Analysis) -> dict[str, Any]:
+def document(analysis: StabilityAnalysis) -> dict[str, Any]:
     yields, axes, kept, posterior = analysis.yields, analysis.ammi.axes, analysis.ammi.kept, analysis.posterior
     (asv, waas), scores, predicted = classic.indices(axes, kept), analysis.scores[:, :kept].tolist(), analysis.predicted
     genotypes: dict[str, dict[str, Any]] = {

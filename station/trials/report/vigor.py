@@ -24,10 +24,10 @@ from station.core.reports.model import (
 )
 from station.core.reports.vocabulary import term
 from station.core.text import first_few
-from station.trials.analysis.vigor.analysis import Analysis
+from station.trials.analysis.vigor.analysis import VigorAnalysis
 from station.trials.analysis.vigor.comparison import Comparison, Scenario, agreement
 from station.trials.analysis.vigor.design import GENOTYPE, PLOT
-from station.trials.analysis.vigor.options import Method
+from station.trials.analysis.vigor.options import VigorMethod
 from station.trials.report import vigor_plots
 from station.trials.report.convergence import convergence
 from station.trials.report.vigor_json import category_shares, p_value, shapiro_wilk
@@ -36,11 +36,11 @@ from station.trials.trial import BIOMASS, RATING
 _BEST, _MOST_PRINTED = 15, 500
 
 
-def direction(analysis: Analysis) -> str:
+def direction(analysis: VigorAnalysis) -> str:
     return tr("Higher is better.") if analysis.higher_is_better else tr("Lower is better.")
 
 
-def findings(analysis: Analysis) -> list[Block]:
+def findings(analysis: VigorAnalysis) -> list[Block]:
     fit, chosen, said = analysis.fit, analysis.selection, [direction(analysis)]
     repeatability, count = fit.repeatability, len(chosen.selected)
     if not fit.variances[GENOTYPE].mean:
@@ -86,7 +86,7 @@ def findings(analysis: Analysis) -> list[Block]:
     return found
 
 
-def ranking(analysis: Analysis, title: str, ranks: int) -> Table:
+def ranking(analysis: VigorAnalysis, title: str, ranks: int) -> Table:
     """With the checks, wherever they stand."""
     chosen, rows, rank = analysis.selection, list[list[Cell]](), 0
     over, count = chosen.chance_over_checks, len(chosen.selected)
@@ -119,7 +119,7 @@ def ranking(analysis: Analysis, title: str, ranks: int) -> Table:
     return Table(title, columns[: len(rows[0])], rows, direction(analysis))
 
 
-def _gain(analysis: Analysis) -> Iterator[Block]:
+def _gain(analysis: VigorAnalysis) -> Iterator[Block]:
     chosen = analysis.selection
     yield Facts(
         [
@@ -147,16 +147,16 @@ def _gain(analysis: Analysis) -> Iterator[Block]:
         )
 
 
-def _model(analysis: Analysis) -> Iterator[Block]:
+def _model(analysis: VigorAnalysis) -> Iterator[Block]:
     fit, cox = analysis.fit, analysis.box_cox
     facts = [
         (
             tr("Method"),
             {
-                Method.LMM: tr("Linear mixed model"),
-                Method.BOXCOX: tr("Linear mixed model after Box-Cox"),
-                Method.GLMM: tr("Threshold model"),
-                Method.BAYES: tr("Bayesian threshold model"),
+                VigorMethod.LMM: tr("Linear mixed model"),
+                VigorMethod.BOXCOX: tr("Linear mixed model after Box-Cox"),
+                VigorMethod.GLMM: tr("Threshold model"),
+                VigorMethod.BAYES: tr("Bayesian threshold model"),
             }[analysis.method],
         ),
         (tr("Trait"), tr(analysis.trait)),
@@ -219,7 +219,7 @@ def _model(analysis: Analysis) -> Iterator[Block]:
         )
 
 
-def _graders(analysis: Analysis, comparison: Comparison | None) -> Iterator[Block]:
+def _graders(analysis: VigorAnalysis, comparison: Comparison | None) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             each.name,
@@ -296,7 +296,7 @@ def _comparison(comparison: Comparison) -> Iterator[Block]:
     yield from map(_matrix, comparison.scenarios)
 
 
-def sections(analysis: Analysis, comparison: Comparison | None = None) -> list[Section]:
+def sections(analysis: VigorAnalysis, comparison: Comparison | None = None) -> list[Section]:
     count = len(analysis.selection.selected)
     method = tr(
         "Effects are predictions from a mixed model, and so are drawn towards the mean as far as the data are weak. "

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from station.trials.analysis.vigor import selection
-from station.trials.analysis.vigor.analysis import Analysis
+from station.trials.analysis.vigor.analysis import VigorAnalysis
 from station.trials.analysis.vigor.comparison import Comparison, agreement
 
 
@@ -16,7 +16,7 @@ def p_value(statistic: float) -> float:
     return float(special.chdtrc(1, statistic))
 
 
-def category_shares(analysis: Analysis) -> dict[str, list[float]]:
+def category_shares(analysis: VigorAnalysis) -> dict[str, list[float]]:
     fit, chosen = analysis.fit, analysis.selection
     groups, chances = {"all": chosen.candidates, "selected": chosen.selected}, selection.category_chances(fit)
     return {name: chances[own].mean(axis=0).tolist() for name, own in groups.items()} | {
@@ -32,7 +32,7 @@ def shapiro_wilk(residuals: np.ndarray) -> dict[str, float] | None:
     return dict(zip(("w", "p"), map(float, shapiro(some)), strict=True)) if len(some) > 2 and np.ptp(some) else None
 
 
-def document(analysis: Analysis, comparison: Comparison | None = None) -> dict[str, Any]:
+def document(analysis: VigorAnalysis, comparison: Comparison | None = None) -> dict[str, Any]:
     fit, chosen, names = analysis.fit, analysis.selection, analysis.data.genotypes
     ranks = {index: rank for rank, index in enumerate(chosen.order[~analysis.is_check[chosen.order]].tolist(), start=1)}
     genotypes = {

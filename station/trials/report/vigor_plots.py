@@ -8,15 +8,15 @@ from scipy import special
 
 from station.core.language import tr
 from station.core.reports.drawing import MAIN, drawing, users_font
-from station.trials.analysis.vigor.analysis import Analysis
+from station.trials.analysis.vigor.analysis import VigorAnalysis
 from station.trials.analysis.vigor.comparison import Scenario, paired
-from station.trials.analysis.vigor.options import Method
+from station.trials.analysis.vigor.options import VigorMethod
 from station.trials.trial import BIOMASS
 
 _ALL = "#8a989c"
 
 
-def gain(analysis: Analysis, labels: Sequence[str], shares: Mapping[str, Sequence[float]]) -> bytes:
+def gain(analysis: VigorAnalysis, labels: Sequence[str], shares: Mapping[str, Sequence[float]]) -> bytes:
     """The density of true effects among all and among the selected, and how each would be rated."""
     fit, chosen, places = analysis.fit, analysis.selection, np.arange(len(labels))
     edges, sds = [own.mean for own in fit.thresholds], np.maximum(fit.sds, 0.02)
@@ -51,10 +51,10 @@ def quantiles(residuals: np.ndarray) -> bytes:
 
 def against_biomass(scenarios: Sequence[Scenario]) -> bytes:
     """A row for each number of graders, with the selected in colour."""
-    with drawing(output := io.BytesIO(), (8.4, 1.8 * len(scenarios)), (len(scenarios), len(Method))) as grid:
+    with drawing(output := io.BytesIO(), (8.4, 1.8 * len(scenarios)), (len(scenarios), len(VigorMethod))) as grid:
         for scenario, row in zip(scenarios, np.reshape(grid, (len(scenarios), -1)), strict=True):
             row[0].set(ylabel=tr("Graders: {count}", count=len(scenario.graders)))
-            for method, axes in zip(Method, row, strict=True):
+            for method, axes in zip(VigorMethod, row, strict=True):
                 axes.set(xlabel=method.value)
                 if own := scenario.analyses.get(method):
                     here, there = paired(own, biomass := scenario.analyses[BIOMASS])

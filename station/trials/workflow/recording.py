@@ -18,7 +18,7 @@ from station.core.text import first_few, name_key, printable, reason_for, requir
 from station.trials.files.columns import SUBJECT, Choice, open_sheet
 from station.trials.files.observations import read_trial
 from station.trials.records.trials import StoredTrial, TrialRecords
-from station.trials.trial import RATING, Observation, Plot, Scale, Trial, known_genotypes, measurement
+from station.trials.trial import RATING, Observation, Plot, RatingScale, Trial, known_genotypes, measurement
 
 _IMPORTED = phrase("Imported a table")
 
@@ -35,12 +35,12 @@ def _changing(lab: Lab, name: str, by: str | None = None) -> Iterator[tuple[Tran
         yield records, _find(records, name)
 
 
-def _scale(stored: StoredTrial) -> Scale | None:
-    return Scale.parse(stored.scale) if stored.scale else None
+def _scale(stored: StoredTrial) -> RatingScale | None:
+    return RatingScale.parse(stored.scale) if stored.scale else None
 
 
 def register(lab: Lab, name: str, scale: str = "", *, higher_is_better: bool = True, simulated: bool = False) -> str:
-    name, scale = required(name, tr("trial's name")), str(Scale.parse(scale)) if scale.strip() else ""
+    name, scale = required(name, tr("trial's name")), str(RatingScale.parse(scale)) if scale.strip() else ""
     with lab.database.writing(lab.stamp()) as records:
         if TrialRecords(records).find(name):
             raise InputError(tr("There is a trial {name!r} already. Choose another name.", name=name))
@@ -63,7 +63,7 @@ def correct(
 ) -> None:
     """What is None stays as it is."""
     with _changing(lab, name) as (records, stored):
-        if scale and str(new := Scale.parse(scale)) != stored.scale:
+        if scale and str(new := RatingScale.parse(scale)) != stored.scale:
             old = _scale(stored)
             for value in set(TrialRecords(records).values(stored, trait=RATING).values()):
                 if value not in new.values or (old and old.label_of(value) not in (new.label_of(value), f"{value:g}")):
@@ -163,7 +163,7 @@ class Walk:
     trial: str
     trait: str
     grader: str
-    scale: Scale | None
+    scale: RatingScale | None
     plots: dict[int, Plot]
     values: dict[int, float]
 

@@ -10,7 +10,7 @@ import typer
 
 from station.core.errors import InputError
 from station.core.language import tr
-from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Account, Kind
+from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Account, PartKind
 from station.ui.commands.output import say, warn
 
 
@@ -68,21 +68,21 @@ def warn_of(account: Account) -> None:
 
 def _answers(
     dates: str | None, column: list[str] | None = None, **named: list[str] | None
-) -> dict[tuple[Kind, str], str]:
+) -> dict[tuple[PartKind, str], str]:
     meanings = {
-        "use": (Kind.COLUMN, USE),
-        "ignore": (Kind.COLUMN, IGNORE),
-        "sheet": (Kind.SHEET, USE),
-        "keep_row": (Kind.ROW, USE),
-        "skip_row": (Kind.ROW, IGNORE),
+        "use": (PartKind.COLUMN, USE),
+        "ignore": (PartKind.COLUMN, IGNORE),
+        "sheet": (PartKind.SHEET, USE),
+        "keep_row": (PartKind.ROW, USE),
+        "skip_row": (PartKind.ROW, IGNORE),
     }
     answers = {(kind, name): answer for option, (kind, answer) in meanings.items() for name in named[option] or ()}
     if named["sheet"]:
-        answers[Kind.SHEET, OTHER_SHEETS] = IGNORE
+        answers[PartKind.SHEET, OTHER_SHEETS] = IGNORE
     if dates:
-        answers[Kind.DATES, ""] = dates
+        answers[PartKind.DATES, ""] = dates
     for role, heading in column_roles(column):
-        answers[Kind.COLUMN, heading] = role
+        answers[PartKind.COLUMN, heading] = role
     return answers
 
 

@@ -19,7 +19,7 @@ def fleiss_kappa(votes: np.ndarray) -> float | None:
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class EvaluatorAccuracy:
     sensitivity: Estimate
     """The chance of calling an unsound seed unsound."""
     specificity: Estimate
@@ -71,7 +71,7 @@ def _expectation_maximisation(patterns: _Patterns, iterations: int) -> LatentCla
     return fit
 
 
-def evaluator_accuracy(votes: np.ndarray, rng: np.random.Generator) -> list[Accuracy]:
+def evaluator_accuracy(votes: np.ndarray, rng: np.random.Generator) -> list[EvaluatorAccuracy]:
     """The posterior of that model under uniform priors, by Gibbs sampling from the EM estimate.
 
     As in the mixture, the panel is held to be right more often than not, on sound and on unsound seeds.
@@ -98,6 +98,6 @@ def evaluator_accuracy(votes: np.ndarray, rng: np.random.Generator) -> list[Accu
             np.copyto(rate, proposal, where=proposal.mean(axis=1, keepdims=True) > 0.5)
         draws[iteration] = rates
     return [
-        Accuracy(*(from_draws(draws[burn_in:, rate, :, evaluator], bounds=(0, 1)) for rate in range(2)))
+        EvaluatorAccuracy(*(from_draws(draws[burn_in:, rate, :, evaluator], bounds=(0, 1)) for rate in range(2)))
         for evaluator in range(votes.shape[1])
     ]

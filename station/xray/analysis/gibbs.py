@@ -12,7 +12,7 @@ from station.core.statistics.chains import Diagnosis, diagnose
 from station.xray.analysis import mixture, viability
 from station.xray.analysis.mixture import Constraint
 from station.xray.analysis.viability import Viability
-from station.xray.analysis.votes import Tally
+from station.xray.analysis.votes import VoteCounts
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class GibbsRun:
         return self.viability.document() | {"converged": self.converged, "diagnostics": diagnostics}
 
 
-def run(tally: Tally, constraint: Constraint, rng: np.random.Generator, progress: Callable[[float], None]) -> GibbsRun:
+def run(
+    tally: VoteCounts, constraint: Constraint, rng: np.random.Generator, progress: Callable[[float], None]
+) -> GibbsRun:
     if not viability.is_identified(tally):
         raise InputError(
             tr(

@@ -12,7 +12,7 @@ from station.core.statistics.estimate import Estimate
 from station.xray.analysis import agreement, viability
 from station.xray.analysis.mixture import Constraint
 from station.xray.analysis.viability import Viability
-from station.xray.analysis.votes import MAX_EVALUATORS, NO_VOTE, SOUND, UNSOUND, Tally
+from station.xray.analysis.votes import MAX_EVALUATORS, NO_VOTE, SOUND, UNSOUND, VoteCounts
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class EvaluatorResult:
 
 @dataclass(frozen=True)
 class GradeAnalysis:
-    tally: Tally
+    tally: VoteCounts
     viability: Viability
     counts_as_sound: dict[str, bool]
     grade_shares: dict[str, float]
@@ -73,7 +73,7 @@ def analyse(
         given[seeds[seed], names[name]] = codes[grade]
     votes = np.array([SOUND if sound else UNSOUND for sound in counts_as_sound.values()] + [NO_VOTE])[given]
 
-    tally = Tally.from_votes(votes)
+    tally = VoteCounts.from_votes(votes)
     accuracies = agreement.evaluator_accuracy(votes, rng) if viability.is_identified(tally) else None
     evaluators = {}
     for name, column in names.items():

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from station.xray.analysis.votes import Tally
+from station.xray.analysis.votes import VoteCounts
 
 _CELLS = 32
 _PAIRS, _PAIRS_WHILE_ADAPTING = 4181, 610  # Fibonacci numbers, for an even lattice.
@@ -33,7 +33,7 @@ class Constraint(StrEnum):
 
 
 @dataclass(frozen=True)
-class Posterior:
+class MixturePosterior:
     """Points that broadcast to one shape. Without weights, they are a sampler's chains by draws."""
 
     share: np.ndarray
@@ -42,7 +42,7 @@ class Posterior:
     weights: np.ndarray | None = None
 
 
-def integrate(tally: Tally, constraint: Constraint) -> Posterior:
+def integrate(tally: VoteCounts, constraint: Constraint) -> MixturePosterior:
     """The posterior on a fixed lattice, with no random numbers.
 
     The lattice must crowd where the posterior is, however narrow a large lot makes it. So the counts are
@@ -61,7 +61,9 @@ def integrate(tally: Tally, constraint: Constraint) -> Posterior:
     return _on_lattice(tally, 1, edges, constraint, _PAIRS)
 
 
-def _on_lattice(tally: Tally, power: float, edges: list[np.ndarray], constraint: Constraint, pairs: int) -> Posterior:
+def _on_lattice(
+    tally: VoteCounts, power: float, edges: list[np.ndarray], constraint: Constraint, pairs: int
+) -> MixturePosterior:
     index = np.arange(pairs)
     p, log_weight = [], np.zeros(pairs)
     for axis, place in zip(edges, ((index + 0.5) / pairs, (index * _GOLDEN + 0.5 / pairs) % 1), strict=True):
@@ -86,7 +88,7 @@ def _on_lattice(tally: Tally, power: float, edges: list[np.ndarray], constraint:
     for column in range(_SHARES_PER_PAIR):
         at = share[:, column, np.newaxis]
         log_weights[:, column] += np.log(at * if_sound + (1 - at) * if_unsound) @ seeds
-    return Posterior(share, p[0][:, np.newaxis], p[1][:, np.newaxis], np.exp(log_weights - log_weights.max()))
+    return MixturePosterior(share, p[0][:, np.newaxis], p[1][:, np.newaxis], np.exp(log_weights - log_weights.max()))
 
 
 def _logistic(x: np.ndarray) -> np.ndarray:
@@ -109,8 +111,8 @@ def _mode_of_share(if_sound: np.ndarray, if_unsound: np.ndarray, seeds: np.ndarr
 
 
 def sample(
-    tally: Tally, constraint: Constraint, rng: np.random.Generator, progress: Callable[[float], None]
-) -> Posterior:
+    tally: VoteCounts, constraint: Constraint, rng: np.random.Generator, progress: Callable[[float], None]
+) -> MixturePosterior:
     """The paper's Gibbs sampler, in four chains from scattered starts, keeping every third draw.
 
     Seeds with the same votes are allocated by one binomial draw. A draw of p1 and p2 that breaks the
@@ -130,10 +132,10 @@ def sample(
         p1 = np.where(constraint.allows(new_p1, p2), new_p1, p1)
         p2 = np.where(constraint.allows(p1, new_p2), new_p2, p2)
         draws[iteration] = share, p1, p2
-    return Posterior(*draws[burn_in::thinning].transpose(1, 2, 0))
+    return MixturePosterior(*draws[burn_in::thinning].transpose(1, 2, 0))
 
 
-def solve_moments(tally: Tally, constraint: Constraint) -> tuple[float, float, float] | None:
+def solve_moments(tally: VoteCounts, constraint: Constraint) -> tuple[float, float, float] | None:
     """The paper's relative-frequency solution for λ, p1 and p2, or None where it has no admissible one.
 
     The chances that one, two and three votes on a seed are all "unsound" are λ·p1^k + (1 − λ)·p2^k. With

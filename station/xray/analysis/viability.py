@@ -8,8 +8,8 @@ import numpy as np
 from station.core.language import tr
 from station.core.statistics.estimate import Estimate, from_draws, from_share
 from station.xray.analysis import mixture
-from station.xray.analysis.mixture import Constraint, Posterior
-from station.xray.analysis.votes import Tally
+from station.xray.analysis.mixture import Constraint, MixturePosterior
+from station.xray.analysis.votes import VoteCounts
 
 THRICE_GRADED_NEEDED = 30
 """The mixture needs this many seeds with three grades, or half the seeds of a smaller sample."""
@@ -64,11 +64,13 @@ class Viability:
         return asdict(self) | {"method": method, "note": self.note}
 
 
-def is_identified(tally: Tally) -> bool:
+def is_identified(tally: VoteCounts) -> bool:
     return bool(tally.seeds[tally.cast >= 3].sum() >= min(THRICE_GRADED_NEEDED, tally.total / 2))
 
 
-def estimate(tally: Tally, constraint: Constraint = Constraint.HALF, posterior: Posterior | None = None) -> Viability:
+def estimate(
+    tally: VoteCounts, constraint: Constraint = Constraint.HALF, posterior: MixturePosterior | None = None
+) -> Viability:
     """From the given posterior, or else by direct integration."""
     classes = list(zip(tally.unsound.tolist(), tally.cast.tolist(), tally.seeds.tolist(), strict=True))
     if not is_identified(tally):
@@ -92,7 +94,7 @@ def estimate(tally: Tally, constraint: Constraint = Constraint.HALF, posterior: 
     )
 
 
-def _moments(tally: Tally, constraint: Constraint) -> Moments | None:
+def _moments(tally: VoteCounts, constraint: Constraint) -> Moments | None:
     solution = mixture.solve_moments(tally, constraint)
     if solution is None:
         return None

@@ -16,7 +16,7 @@ MAX_SEEDS = 10**9
 
 
 @dataclass(frozen=True)
-class Tally:
+class VoteCounts:
     """Classes of seeds: ``seeds[i]`` of them were called unsound by ``unsound[i]`` of ``cast[i]`` evaluators."""
 
     cast: np.ndarray
@@ -24,7 +24,7 @@ class Tally:
     seeds: np.ndarray
 
     @classmethod
-    def from_counts(cls, counts: Sequence[int]) -> "Tally":
+    def from_counts(cls, counts: Sequence[int]) -> "VoteCounts":
         """From how many seeds got 0, 1, ... n unsound votes."""
         if not 2 <= len(counts) <= MAX_EVALUATORS + 1:
             raise InputError(
@@ -44,7 +44,7 @@ class Tally:
         return cls(np.full(len(counts), len(counts) - 1), np.arange(len(counts)), np.array(counts))
 
     @classmethod
-    def from_votes(cls, votes: np.ndarray) -> "Tally":
+    def from_votes(cls, votes: np.ndarray) -> "VoteCounts":
         """Every class of the most-graded seeds comes first, then those classes with gaps that occur."""
         cast, unsound = (votes != NO_VOTE).sum(axis=1), (votes == UNSOUND).sum(axis=1)
         panel = int(cast.max())

@@ -11,7 +11,7 @@ from station.core.tables.account import Reader
 from station.core.tables.cells import Row
 from station.core.tables.panel import find_panel
 from station.core.tables.sorting import RowRules
-from station.core.tables.table import Subject, Table
+from station.core.tables.table import InputTable, Subject
 from station.core.text import fold, name_key, required
 
 SEED_HEADINGS = ("seed number", "seed no", "seed id", "seeds", "semente", "nº semente", "número da semente")
@@ -34,7 +34,7 @@ class GradeEntry:
 
 def read_grades(path: Path, spellings: Mapping[str, str], reader: Reader, lot: str | None = None) -> list[GradeEntry]:
     """One entry for each seed and evaluator; a blank grade is a gap. ``spellings`` maps folded text to grades."""
-    table = Table(path, _SUBJECT, reader)
+    table = InputTable(path, _SUBJECT, reader)
     evaluators = _settle(table, spellings)
     table.check_lot(lot or next(filter(None, (row.text("lot") for row in table.rows)), ""))
     entries: dict[tuple[str, str], GradeEntry] = {}
@@ -75,7 +75,7 @@ def read_grades(path: Path, spellings: Mapping[str, str], reader: Reader, lot: s
     return list(entries.values())
 
 
-def _settle(table: Table, spellings: Mapping[str, str]) -> list[str]:
+def _settle(table: InputTable, spellings: Mapping[str, str]) -> list[str]:
     """Closes the table's account. Returns the evaluators' columns, which a long table does not have."""
     grades = list(dict.fromkeys(spellings.values()))
 
@@ -102,7 +102,7 @@ def _settle(table: Table, spellings: Mapping[str, str]) -> list[str]:
     return evaluators
 
 
-def _cells(table: Table, evaluators: Sequence[str]) -> Iterator[tuple[Row, str, str]]:
+def _cells(table: InputTable, evaluators: Sequence[str]) -> Iterator[tuple[Row, str, str]]:
     for row in table.rows:
         if "grade" in table.columns:
             yield row, row.cells.get("evaluator", ""), row.text("grade")

@@ -7,7 +7,7 @@ from station.core.language import tr
 from station.core.tables.account import Reader
 from station.core.tables.cells import Row, numbers
 from station.core.tables.sorting import RowRules
-from station.core.tables.table import Subject, Table
+from station.core.tables.table import InputTable, Subject
 from station.core.text import name_key, printable
 
 _COLUMNS = {"file": ("image",), "x": (), "y": (), "label": ("grade",)}
@@ -15,7 +15,7 @@ _SUBJECT = Subject("points", _COLUMNS, ["file"])
 
 
 @dataclass(frozen=True)
-class Point:
+class SeedPoint:
     row: Row
     file: Path
     x: float
@@ -23,9 +23,9 @@ class Point:
     label: str
 
 
-def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[Point]:
+def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[SeedPoint]:
     """With ``labelled``, only the rows that have a label."""
-    table = Table(path, _SUBJECT, reader)
+    table = InputTable(path, _SUBJECT, reader)
     table.sort_rows(RowRules(["file"], ["x", "y"]))
     needed = ["file", "x", "y", "label"] if labelled else ["file", "x", "y"]
     if missing := [name for name in needed if name not in table.columns]:
@@ -46,7 +46,7 @@ def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[Point]:
                 raise row.error(tr("{column} is {cell}. Fill it in.", column=name, cell=repr(row.cells.get(name, ""))))
     places = iter(numbers([(row, name) for row in rows for name in "xy"]))
     return [
-        Point(
+        SeedPoint(
             row,
             path.parent / row.text("file").replace("\\", "/"),
             next(places),

@@ -7,8 +7,8 @@ from PyQt6.QtGui import QIcon, QImage, QKeySequence, QPixmap, QShortcut
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from station.core.language import fill_in, tr
-from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, row
+from station.ui.workspace import Workspace
 from station.xray.workflow.assisting import THUMBNAIL_PX, AssistedSession
 
 
@@ -17,9 +17,9 @@ class GalleryScreen(QWidget):
     confirmed = pyqtSignal()
     """No gallery is left."""
 
-    def __init__(self, desk: Desk, session: AssistedSession) -> None:
+    def __init__(self, workspace: Workspace, session: AssistedSession) -> None:
         super().__init__()
-        self._desk, self._session, self._at, self._open = desk, session, 0, True
+        self._workspace, self._session, self._at, self._open = workspace, session, 0, True
         self.title, self.seeds = label(role="figure"), QListWidget()
         self.seeds.setViewMode(QListWidget.ViewMode.IconMode)
         self.seeds.setMovement(QListWidget.Movement.Static)
@@ -63,12 +63,14 @@ class GalleryScreen(QWidget):
     def _confirm(self) -> None:
         def ended(error: Exception | None) -> None:
             if error:
-                self._desk.tasks.show_error(error)
+                self._workspace.tasks.show_error(error)
             if self._open:
                 self._at += error is None
                 self.confirm.setEnabled(True) if error else self._show()
 
         rejected = [int(item.text()) for item in self.seeds.selectedItems()]
         self.confirm.setEnabled(False)
-        self._desk.notice.emit("", "")
-        self._desk.tasks.run(partial(self._session.confirm, self._session.galleries[self._at], rejected), ended, ended)
+        self._workspace.notice.emit("", "")
+        self._workspace.tasks.run(
+            partial(self._session.confirm, self._session.galleries[self._at], rejected), ended, ended
+        )

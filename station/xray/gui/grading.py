@@ -11,9 +11,9 @@ from station.core.lab import Lab, Progress
 from station.core.language import fill_in, tr
 from station.core.tables.account import Reader
 from station.ui import table_import
-from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form, choose_table
 from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, restyle, row
+from station.ui.workspace import Page, Workspace
 from station.xray.files.points import read_points
 from station.xray.gui.assisted import GalleryScreen
 from station.xray.gui.session import SessionScreen
@@ -26,8 +26,8 @@ _USUAL_PANEL = 3
 class GradingTab(Page):
     closed = pyqtSignal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.session: SessionScreen | GalleryScreen | None = None
         self._panel: grading.Panel | None = None
         self.name = name_box(tr("Pick your name, or type it"))
@@ -116,26 +116,26 @@ class GradingTab(Page):
         restyle(self.close_grading, "role", "primary" if finished >= _USUAL_PANEL else "")
 
     def _start(self) -> None:
-        name, code = self.name.currentText(), self.desk.code
+        name, code = self.name.currentText(), self.workspace.code
         self.tasks.run(lambda: grading.Session(self.lab, code, name), lambda session: self._begin(code, session))
 
     def _begin(self, code: str, session: grading.Session) -> None:
-        if self.session or code != self.desk.code or not self.isVisible():
+        if self.session or code != self.workspace.code or not self.isVisible():
             return
         self.name.clearEditText()
         self.tell("", "")
         if isinstance(session, assisting.AssistedSession) and session.galleries:
-            self.session = GalleryScreen(self.desk, session)
+            self.session = GalleryScreen(self.workspace, session)
             self.session.confirmed.connect(lambda: self._after_galleries(code, session))
         else:
-            self.session = SessionScreen(self.desk, session)
+            self.session = SessionScreen(self.workspace, session)
         self.session.ended.connect(self._end)
-        self.session.ended.connect(self.desk.changed)
+        self.session.ended.connect(self.workspace.changed)
         self._stack.setCurrentIndex(self._stack.addWidget(self.session))
         self.session.setFocus()
 
     def _assist(self) -> None:
-        name, code = self.name.currentText(), self.desk.code
+        name, code = self.name.currentText(), self.workspace.code
         self.tasks.run_slow(
             tr("Suggesting grades"),
             lambda progress: assisting.AssistedSession(self.lab, code, name, progress),

@@ -8,15 +8,15 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 from drivers.xray.watch import ExportWatcher
 from station.core.language import fill_in, tr
 from station.core.text import natural_order
-from station.ui.desk import Desk
 from station.ui.widgets import button, column, label
+from station.ui.workspace import Workspace
 from station.xray.workflow import importing
 
 
 class Intake(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._desk = desk
+        self._workspace = workspace
         self._watcher: ExportWatcher | None = None
         self._folder = ""
         self.choose = button(tr("Import radiographs…"), self._choose, "primary")
@@ -27,13 +27,17 @@ class Intake(QWidget):
         self._timer.setSingleShot(True)
         self._timer.setInterval(400)
         self._timer.timeout.connect(self._poll)
-        desk.opened.connect(self._lot_opened)
+        workspace.opened.connect(self._lot_opened)
         self.setLayout(column(self.choose, self.watch, self._watching))
 
     def import_files(self, paths: list[Path]) -> None:
         """In the order of their names, since a dialog or a drop gives them in no dependable one."""
-        lab, code, ordered = self._desk.lab, self._desk.code, sorted(paths, key=lambda path: natural_order(path.name))
-        self._desk.tasks.run_slow(
+        lab, code, ordered = (
+            self._workspace.lab,
+            self._workspace.code,
+            sorted(paths, key=lambda path: natural_order(path.name)),
+        )
+        self._workspace.tasks.run_slow(
             tr("Finding the seeds"),
             lambda progress: importing.import_files(lab, code, ordered, progress),
             self._tell,
@@ -47,7 +51,7 @@ class Intake(QWidget):
             self.import_files(list(map(Path, names)))
 
     def _start_folder(self) -> str:
-        return self._folder or self._desk.lab.settings.xray.export_folder
+        return self._folder or self._workspace.lab.settings.xray.export_folder
 
     def _tell(self, imported: importing.Imported) -> None:
         lines = list(imported.notices)
@@ -56,9 +60,9 @@ class Intake(QWidget):
             lines.insert(
                 0, fill_in(text, sheets=len(imported.sheets), seeds=sum(sheet.seeds for sheet in imported.sheets))
             )
-            self._desk.changed.emit()
+            self._workspace.changed.emit()
         if lines:
-            self._desk.notice.emit(" ".join(lines), "caution" if imported.notices else "good")
+            self._workspace.notice.emit(" ".join(lines), "caution" if imported.notices else "good")
 
     def _toggle_watch(self) -> None:
         if self._watcher:
@@ -66,10 +70,10 @@ class Intake(QWidget):
         elif folder := QFileDialog.getExistingDirectory(
             self, tr("The X-ray software's export folder"), self._start_folder()
         ):
-            self._folder, code = folder, self._desk.code
-            self._desk.tasks.run_behind(
-                lambda: importing.watch(self._desk.lab, Path(folder)),
-                lambda watcher: self._set_watcher(watcher if code == self._desk.code else None),
+            self._folder, code = folder, self._workspace.code
+            self._workspace.tasks.run_behind(
+                lambda: importing.watch(self._workspace.lab, Path(folder)),
+                lambda watcher: self._set_watcher(watcher if code == self._workspace.code else None),
             )
 
     def _set_watcher(self, watcher: ExportWatcher | None) -> None:
@@ -84,7 +88,7 @@ class Intake(QWidget):
     def _poll(self) -> None:
         if (watcher := self._watcher) is None:
             return
-        lab, code = self._desk.lab, self._desk.code
+        lab, code = self._workspace.lab, self._workspace.code
 
         def looked(imported: importing.Imported) -> None:
             self._tell(imported)
@@ -92,14 +96,16 @@ class Intake(QWidget):
 
         def failed(error: Exception) -> None:
             self._set_watcher(None)
-            self._desk.notice.emit(
-                tr("Watching has stopped. {cause}", cause=self._desk.tasks.message_for(error)), "bad"
+            self._workspace.notice.emit(
+                tr("Watching has stopped. {cause}", cause=self._workspace.tasks.message_for(error)), "bad"
             )
-            self._desk.changed.emit()
+            self._workspace.changed.emit()
 
-        self._desk.tasks.run_behind(lambda: importing.import_arrivals(lab, code, watcher), looked, failed)
+        self._workspace.tasks.run_behind(lambda: importing.import_arrivals(lab, code, watcher), looked, failed)
 
     def _lot_opened(self) -> None:
         if self._watcher:
             self._set_watcher(None)
-            self._desk.notice.emit(tr("Watching has stopped, so that no export goes into the wrong lot."), "caution")
+            self._workspace.notice.emit(
+                tr("Watching has stopped, so that no export goes into the wrong lot."), "caution"
+            )

@@ -7,17 +7,21 @@ from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QTabWidget, QWidget
 
 from station.core.language import tr
-from station.ui.desk import Desk
 from station.ui.widgets import column
+from station.ui.workspace import Workspace
 from station.xray.gui.grading import GradingTab
 from station.xray.gui.result import Forecasts, ResultTab
 from station.xray.gui.sheets import SheetsTab
 
 
 class XrayPage(QWidget):
-    def __init__(self, desk: Desk, forecasts: Forecasts) -> None:
+    def __init__(self, workspace: Workspace, forecasts: Forecasts) -> None:
         super().__init__()
-        self.sheets, self.grading, self.result = SheetsTab(desk), GradingTab(desk), ResultTab(desk, forecasts)
+        self.sheets, self.grading, self.result = (
+            SheetsTab(workspace),
+            GradingTab(workspace),
+            ResultTab(workspace, forecasts),
+        )
         self.tabs = QTabWidget()
         self.tabs.addTab(self.sheets, tr("1  Sheets"))
         self.tabs.addTab(self.grading, tr("2  Grading"))

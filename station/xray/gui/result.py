@@ -11,8 +11,8 @@ from station.core.lab import Lab
 from station.core.language import tr
 from station.core.reports.model import Block, Paragraph
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk, Page
 from station.ui.widgets import DataTable, button, column, label, panel, row
+from station.ui.workspace import Page, Workspace
 from station.xray import steps
 from station.xray.analysis.mixture import Constraint
 from station.xray.gui.seed_view import LoadedSheet, SeedViewer
@@ -33,8 +33,8 @@ class Forecasts:
 class ResultTab(Page):
     """The sound share, the disputed seeds, the forecast and the Gibbs sampler."""
 
-    def __init__(self, desk: Desk, forecasts: Forecasts) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, forecasts: Forecasts) -> None:
+        super().__init__(workspace)
         self._forecasts = forecasts
         self._results: XrayResults | None = None
         self._loaded: tuple[int, LoadedSheet] | None = None
@@ -58,7 +58,7 @@ class ResultTab(Page):
 
         self._why = label(role="quiet")
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._to_grading = button(tr("Go to grading"), lambda: desk.step_wanted.emit(steps.GRADE))
+        self._to_grading = button(tr("Go to grading"), lambda: workspace.step_wanted.emit(steps.GRADE))
         self._stack = QStackedWidget()
         self._stack.addWidget(panel(column(None, self._why, row(None, self._to_grading, None), None, spacing=14)))
         self._stack.addWidget(self.tabs)

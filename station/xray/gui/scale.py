@@ -7,9 +7,9 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from calibration.scale import SHELF_MAGNIFICATIONS
 from station.core.language import fill_in, tr
-from station.ui.desk import Desk
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField
+from station.ui.workspace import Workspace
 from station.xray.records.sheets import Sheet
 from station.xray.workflow import sheets
 
@@ -17,9 +17,11 @@ from station.xray.workflow import sheets
 class ScaleForm(Form):
     """From a line that was drawn over a known length, or without one from the shelf."""
 
-    def __init__(self, parent: QWidget, desk: Desk, sheet: Sheet, unscaled: list[int], length_px: float | None) -> None:
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, sheet: Sheet, unscaled: list[int], length_px: float | None
+    ) -> None:
         super().__init__(parent)
-        self._desk, self._sheet, self._unscaled, self._length_px = desk, sheet, unscaled, length_px
+        self._workspace, self._sheet, self._unscaled, self._length_px = workspace, sheet, unscaled, length_px
         self.millimetres, self.shelf = DecimalField(), QComboBox()
         self.millimetres.setSuffix(tr(" mm"))
         self.others = QCheckBox(tr("Also the other sheets whose scale is unknown"))
@@ -27,7 +29,7 @@ class ScaleForm(Form):
         if length_px is None:
             self.millimetres.setDecimals(4)
             self.millimetres.setSingleStep(0.005)
-            self.millimetres.setValue(sheets.detector_pitch_mm(desk.lab, sheet) or 0)
+            self.millimetres.setValue(sheets.detector_pitch_mm(workspace.lab, sheet) or 0)
             self.shelf.addItems(
                 [fill_in("{magnification:g}×", magnification=magnification) for magnification in SHELF_MAGNIFICATIONS]
             )
@@ -40,11 +42,11 @@ class ScaleForm(Form):
         fields += [("", self.others)] if set(unscaled) - {sheet.number} else []
         self.lay_out(tr("Scale of sheet {number}", number=sheet.number), text, fields, tr("Set the scale"))
         self.millimetres.selectAll()
-        self.submit_to(desk.tasks, self._read, lambda _: desk.changed.emit())
+        self.submit_to(workspace.tasks, self._read, lambda _: workspace.changed.emit())
 
     def _read(self) -> Callable[[], None]:
         numbers = sorted({self._sheet.number, *(self._unscaled if self.others.isChecked() else ())})
-        where, millimetres = (self._desk.lab, self._desk.code, numbers), self.millimetres.value()
+        where, millimetres = (self._workspace.lab, self._workspace.code, numbers), self.millimetres.value()
         if self._length_px is None:
             return partial(
                 sheets.scale_from_shelf, *where, SHELF_MAGNIFICATIONS[self.shelf.currentIndex()], millimetres

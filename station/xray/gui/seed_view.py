@@ -21,7 +21,7 @@ _THUMBNAIL = 600
 
 @dataclass(frozen=True)
 class LoadedSheet:
-    picture: sheets.Picture
+    picture: sheets.SheetPicture
     thumbnail: QImage
     seed_size: float
     """Of the sheet's larger seeds. All are shown at one scale, so that a small seed looks small."""

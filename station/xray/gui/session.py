@@ -8,8 +8,8 @@ from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from station.core.language import tr
-from station.ui.desk import Desk
 from station.ui.widgets import button, column, label, panel, restyle, row
+from station.ui.workspace import Workspace
 from station.xray.gui.seed_view import LoadedSheet, SeedViewer
 from station.xray.records.sheets import Seed, Sheet
 from station.xray.workflow.grading import Session
@@ -20,9 +20,9 @@ class SessionScreen(QWidget):
     advanced = pyqtSignal()
     """The last key's grade is on disk, and the next seed is in view."""
 
-    def __init__(self, desk: Desk, session: Session) -> None:
+    def __init__(self, workspace: Workspace, session: Session) -> None:
         super().__init__()
-        self._desk, self._session = desk, session
+        self._workspace, self._session = workspace, session
         self._sheets: dict[int, tuple[Sheet, list[Seed]]] = {}
         for sheet, seed in session.seeds:
             self._sheets.setdefault(sheet.id, (sheet, []))[1].append(seed)
@@ -82,7 +82,7 @@ class SessionScreen(QWidget):
     def _save(self, job: Callable[[], None]) -> None:
         def failed(error: Exception) -> None:
             self._saving = False
-            self._desk.tasks.show_error(error)
+            self._workspace.tasks.show_error(error)
 
         def saved(_: None) -> None:
             self._saving = False
@@ -90,8 +90,8 @@ class SessionScreen(QWidget):
 
         if not self._saving:
             self._saving = True
-            self._desk.notice.emit("", "")  # The last failure must not be taken for this key's.
-            self._desk.tasks.run(job, saved, failed)
+            self._workspace.notice.emit("", "")  # The last failure must not be taken for this key's.
+            self._workspace.tasks.run(job, saved, failed)
 
     def _show(self) -> None:
         if not self._open or self._saving:
@@ -122,8 +122,8 @@ class SessionScreen(QWidget):
         wanted = order[index : index + 2] + order[max(index - 1, 0) : index]
         for sheet_id in wanted:
             if sheet_id not in self._loaded:
-                job = partial(LoadedSheet.load, self._desk.lab, *self._sheets[sheet_id])
-                self._desk.tasks.run_behind(job, partial(self._arrived, sheet_id))
+                job = partial(LoadedSheet.load, self._workspace.lab, *self._sheets[sheet_id])
+                self._workspace.tasks.run_behind(job, partial(self._arrived, sheet_id))
         self._loaded = {sheet_id: self._loaded.get(sheet_id) for sheet_id in wanted}
 
     def _arrived(self, sheet_id: int, loaded: LoadedSheet) -> None:

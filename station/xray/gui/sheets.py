@@ -10,9 +10,9 @@ from station.core.lab import Lab
 from station.core.language import figure, fill_in, tr
 from station.core.reports.model import Cell, number, percent
 from station.core.text import number_ranges
-from station.ui.desk import Desk, Page
 from station.ui.image_view import to_image
 from station.ui.widgets import DataTable, button, column, label, panel, restyle, row
+from station.ui.workspace import Page, Workspace
 from station.xray import steps
 from station.xray.gui.intake import Intake
 from station.xray.gui.scale import ScaleForm
@@ -26,12 +26,12 @@ _LEAST_DRAG = 3
 
 
 class SheetsTab(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._sheets: list[SheetSeeds] = []
         self._removed: dict[int, list[Seed]] = {}
         self._shown_id: int | None = None
-        self.intake = Intake(desk)
+        self.intake = Intake(workspace)
         self.list = DataTable([tr("Sheet"), tr("Seeds"), tr("State")], stretch=2)
         self.list.itemSelectionChanged.connect(self._show_sheet)
         self.withdraw = button(tr("Withdraw this sheet…"), self._withdraw)
@@ -205,7 +205,7 @@ class SheetsTab(Page):
 
     def _set_scale(self, length_px: float | None) -> None:
         unscaled = [content.sheet.number for content in self._sheets if content.sheet.row_mm is None]
-        ScaleForm(self, self.desk, self._current.sheet, unscaled, length_px)
+        ScaleForm(self, self.workspace, self._current.sheet, unscaled, length_px)
 
     def _confirm(self) -> None:
         sheet = self._current.sheet.number
@@ -213,7 +213,7 @@ class SheetsTab(Page):
         self.confirm.setEnabled(False)
         self.change(
             lambda lab, code, _: sheets.confirm(lab, code, [sheet]),
-            lambda _: self.desk.step_wanted.emit(steps.GRADE) if is_last else None,
+            lambda _: self.workspace.step_wanted.emit(steps.GRADE) if is_last else None,
         )
 
     def _withdraw(self) -> None:

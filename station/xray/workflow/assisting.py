@@ -25,7 +25,7 @@ GALLERY_SEEDS, THUMBNAIL_PX = 40, 120
 
 
 @dataclass(frozen=True)
-class Gallery:
+class SuggestedGroup:
     grade: str
     seeds: list[Seed]
     """The least sure first, where they get the closest look."""
@@ -68,7 +68,7 @@ class AssistedSession(Session):
                     sure[meant[fold(said.label)]].append((said.probability, seed))
         ranked = {grade: [seed for _, seed in sorted(own, key=lambda pair: pair[0])] for grade, own in sure.items()}
         self.galleries = [
-            Gallery(grade, own[at : at + GALLERY_SEEDS])
+            SuggestedGroup(grade, own[at : at + GALLERY_SEEDS])
             for grade, own in ranked.items()
             for at in range(0, len(own), GALLERY_SEEDS)
         ]
@@ -76,7 +76,7 @@ class AssistedSession(Session):
             grading.check_may_grade(records, lot, self.evaluator, self.source)
             records.lots.log(lot.id, grading.SAW_SUGGESTIONS, sha256(model.to_bytes())[:12])
 
-    def confirm(self, gallery: Gallery, rejected: Collection[int] = ()) -> None:
+    def confirm(self, gallery: SuggestedGroup, rejected: Collection[int] = ()) -> None:
         """``rejected`` are seed numbers. Those are left to be graded one by one."""
         seeds = [seed.id for seed in gallery.seeds if seed.number not in rejected and seed.id not in self._graded]
         self._record(dict.fromkeys(seeds, gallery.grade), CONFIRMED)

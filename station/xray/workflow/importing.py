@@ -9,7 +9,7 @@ import numpy as np
 
 from drivers.errors import UnreadableExportError
 from drivers.xray import exports
-from drivers.xray.radiograph import Reading
+from drivers.xray.radiograph import Decoding
 from drivers.xray.watch import ExportWatcher
 from station import SOFTWARE
 from station.core.errors import DuplicateError, InputError
@@ -140,7 +140,7 @@ def _read(path: Path) -> Iterator[_Frame]:
             "file_name": printable(path.name),
             "sha256": key,
             "frame": frame,
-            "reading": int(Reading.AS_SHOWN),
+            "reading": int(Decoding.AS_SHOWN),
             "pixels_sha256": sha256(np.ascontiguousarray(grey).data),
             "field_box": found.field_box,
             "dark_seeds": found.dark_seeds,

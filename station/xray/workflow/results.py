@@ -6,7 +6,7 @@ from functools import partial
 from station.core.errors import SettingsError
 from station.core.lab import Lab
 from station.core.language import tr
-from station.core.premises import Standing
+from station.core.premises import StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings import SPECIES_FILE, SpeciesSettings
@@ -63,7 +63,7 @@ def numbered_picture(lab: Lab, content: SheetSeeds) -> bytes:
 
 
 def _premises_in_force(lab: Lab, records: Transaction, lot: Lot) -> XrayPremises:
-    return Standing(lab, records, lot).in_force(present_premises(lot, lab.rules))
+    return StandingPremises(lab, records, lot).in_force(present_premises(lot, lab.rules))
 
 
 def _counts_as_sound(lab: Lab, lot: Lot, premises: XrayPremises, grades: list[GivenGrade]) -> dict[str, bool]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration import scale
 from drivers.xray import exports
-from drivers.xray.radiograph import Radiograph, Reading
+from drivers.xray.radiograph import Decoding, Radiograph
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.language import figure, phrase, plural, tr
@@ -25,7 +25,7 @@ from station.xray.workflow.numbering import find_sheet
 
 
 @dataclass(frozen=True)
-class Picture:
+class SheetPicture:
     grey: np.ndarray
     """At full depth, as it is meant to be seen."""
     window: tuple[float, float]
@@ -54,12 +54,12 @@ def removed_seeds(lab: Lab, sheet: Sheet) -> list[Seed]:
 
 def radiograph_of(lab: Lab, sheet: Sheet) -> Radiograph:
     """Read as it was when its seeds were found."""
-    return exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name, Reading(sheet.reading))
+    return exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name, Decoding(sheet.reading))
 
 
-def picture(lab: Lab, sheet: Sheet) -> Picture:
+def picture(lab: Lab, sheet: Sheet) -> SheetPicture:
     grey = radiograph_of(lab, sheet).grey(sheet.frame)
-    return Picture(grey, overlay.default_window(grey))
+    return SheetPicture(grey, overlay.default_window(grey))
 
 
 def numbered_picture(lab: Lab, content: SheetSeeds, suffix: str = ".jpg", longest_side: int | None = 1400) -> bytes:

@@ -22,7 +22,7 @@ from station.core.tables.account import Reader
 from station.core.text import first_few, printable
 from station.imaging import rings
 from station.imaging.outlines import extent_of
-from station.xray.files.points import Point, read_points
+from station.xray.files.points import SeedPoint, read_points
 from station.xray.records.grades import ASSISTED, GradeRecords
 from station.xray.records.learning import LearningRecords
 from station.xray.records.sheets import Seed, Sheet, SheetRecords
@@ -44,7 +44,7 @@ def _features(radiograph: Radiograph, points: np.ndarray, frame: int = 0, sign: 
     return rings.features(radiograph.grey(frame) * np.float32(sign * 255 / depth), points, zoom)
 
 
-def _of_points(points: Sequence[Point], zoom: float, progress: Progress) -> np.ndarray:
+def _of_points(points: Sequence[SeedPoint], zoom: float, progress: Progress) -> np.ndarray:
     if len(points) > suggestion.MOST_SEEDS:
         raise InputError(
             tr("The table has more than {most_seeds:,} points. Split it.", most_seeds=suggestion.MOST_SEEDS)
@@ -153,7 +153,7 @@ def _suggestions(model: GradeModel, features: np.ndarray) -> list[Suggestion]:
 
 def suggest_for_table(
     model: GradeModel, path: Path, reader: Reader, progress: Progress = unwatched
-) -> list[tuple[Point, Suggestion]]:
+) -> list[tuple[SeedPoint, Suggestion]]:
     points, zoom = (
         read_points(path, reader, labelled=False),
         (model.card.seed_radius_px or _SEED_RADIUS_PX) / _SEED_RADIUS_PX,
@@ -161,7 +161,7 @@ def suggest_for_table(
     return list(zip(points, _suggestions(model, _of_points(points, zoom, progress)), strict=True))
 
 
-def as_table(found: Sequence[tuple[Point, Suggestion]]) -> Table:
+def as_table(found: Sequence[tuple[SeedPoint, Suggestion]]) -> Table:
     rows: list[list[Cell]] = [
         [at.row.number, at.row.text("file"), said.label, percent(said.probability)] for at, said in found
     ]

@@ -17,7 +17,7 @@ from station.xray.analysis import grades, viability
 from station.xray.analysis.grades import GradeAnalysis
 from station.xray.analysis.mixture import Constraint
 from station.xray.analysis.viability import Viability
-from station.xray.analysis.votes import Tally
+from station.xray.analysis.votes import VoteCounts
 
 if TYPE_CHECKING:
     from station.xray.analysis.gibbs import GibbsRun
@@ -63,13 +63,13 @@ def from_table(
     return from_grades({(entry.seed, entry.evaluator): entry.grade for entry in entries}, counts_as_sound, constraint)
 
 
-def from_counts(counts: Sequence[int], constraint: Constraint) -> tuple[Tally, Viability]:
-    tally = Tally.from_counts(counts)
+def from_counts(counts: Sequence[int], constraint: Constraint) -> tuple[VoteCounts, Viability]:
+    tally = VoteCounts.from_counts(counts)
     return tally, viability.estimate(tally, constraint)
 
 
 def by_sampling(
-    tally: Tally, constraint: Constraint, progress: Callable[[float], None], plot: Path | None = None
+    tally: VoteCounts, constraint: Constraint, progress: Callable[[float], None], plot: Path | None = None
 ) -> "GibbsRun":
     from station.xray.analysis import gibbs
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from calibration.yam.model import Method
+from calibration.yam.model import ShapeMethod
 from station.core.errors import InputError
 from station.core.language import tr
 from station.core.tables.account import Reader
@@ -38,8 +38,8 @@ def fit(
     table: Path,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write."), OUTPUT],
     method: Annotated[
-        Method, typer.Option(help="gp is a Gaussian process. The others are the paper's.")
-    ] = Method.PROCESS,
+        ShapeMethod, typer.Option(help="gp is a Gaussian process. The others are the paper's.")
+    ] = ShapeMethod.PROCESS,
     unweighed: Annotated[bool, typer.Option("--unweighed", help="For a line with no balance.")] = False,
     pooled: Annotated[bool, typer.Option("--pooled", help="One smoothness for all yams.")] = False,
     keep_suspects: Annotated[bool, typer.Option("--keep-suspects", help="Fit to the likely slips too.")] = False,
@@ -48,7 +48,7 @@ def fit(
 ) -> None:
     """Fit a model to a table of yam, length_mm, weight_g, position_mm and diameter_mm, less its likely slips."""
     from calibration.yam import screening
-    from calibration.yam.fitting import Options
+    from calibration.yam.fitting import ShapeOptions
     from station.yam.files import read_profiles
     from station.yam.report import training_yams
     from station.yam.report.line import model_blocks
@@ -59,7 +59,7 @@ def fit(
     if not as_json:
         print_blocks(training_yams.suspect_blocks(yams, suspects, kept=keep_suspects))
     trusted = yams if keep_suspects else screening.leave_out(yams, suspects)
-    model = shapes.fit(trusted, Options(method, not unweighed, pooled), table.name)
+    model = shapes.fit(trusted, ShapeOptions(method, not unweighed, pooled), table.name)
     if plots:
         shapes.save_plots(model, yams, suspects, plots, kept=keep_suspects)
     shapes.write_model(model, out)

@@ -9,9 +9,9 @@ from station.core.lab import Lab
 from station.core.language import tr
 from station.core.reports.model import Block
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk, Page
 from station.ui.widgets import column, label, panel, row
-from station.yam.gui.measuring import Gauges, Reading
+from station.ui.workspace import Page, Workspace
+from station.yam.gui.measuring import Gauges, ReadingField
 from station.yam.report import line as blocks
 from station.yam.results import Entry, LineFacts
 from station.yam.workflow import tally
@@ -20,11 +20,16 @@ _RECENT = 30
 
 
 class ChecksTab(Page):
-    def __init__(self, desk: Desk, gauges: Gauges, last_sample: Callable[[], SimulatedYam]) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, gauges: Gauges, last_sample: Callable[[], SimulatedYam]) -> None:
+        super().__init__(workspace)
         self._last_sample = last_sample
         self._recent: list[Entry] = []
-        self.yam, self.piece, self.weight, self.view = QComboBox(), QSpinBox(), Reading(gauges, "balance"), BlocksView()
+        self.yam, self.piece, self.weight, self.view = (
+            QComboBox(),
+            QSpinBox(),
+            ReadingField(gauges, "balance"),
+            BlocksView(),
+        )
         self.yam.currentIndexChanged.connect(
             lambda index: self.piece.setRange(1, len(self._recent[index].pieces_g) if index >= 0 else 1)
         )
@@ -40,7 +45,7 @@ class ChecksTab(Page):
         self.forget()
 
     def refresh(self) -> None:
-        if self.desk.code:
+        if self.workspace.code:
             self.load(_read, lambda found: self._show(*found), slow=True)
 
     def forget(self) -> None:

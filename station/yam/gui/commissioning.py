@@ -8,8 +8,8 @@ from PyQt6.QtWidgets import QComboBox
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Remark
 from station.core.language import tr
-from station.ui.desk import Desk, LabPage
 from station.ui.widgets import button, column, label, panel, restyle, row
+from station.ui.workspace import LabPage, Workspace
 from station.yam.gui.jog_pad import JogPad, describe, may_move
 from station.yam.gui.machine import Machine
 from station.yam.records.commissioning import Commissioning
@@ -20,8 +20,8 @@ from station.yam.workflow.commissioning import Stage
 class CommissioningTab(LabPage):
     """The stages on the left, and on the right what the present one asks of the technician."""
 
-    def __init__(self, desk: Desk, machine: Machine) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, machine: Machine) -> None:
+        super().__init__(workspace)
         self._machine = machine
         self._technician: _Technician | None = None
         self._stage: Stage | None = None

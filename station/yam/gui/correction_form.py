@@ -9,9 +9,9 @@ from PyQt6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
 from calibration.yam.geometry import Yam
 from station.core.language import shown_text, tr
 from station.core.text import MAX_TEXT
-from station.ui.desk import Page
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, row
+from station.ui.workspace import Page
 from station.yam.gui.profile_view import ProfileView
 from station.yam.report.training_yams import describe, doubted_positions
 from station.yam.workflow import training
@@ -58,7 +58,7 @@ class CorrectionForm(Form):
         self.layout().insertWidget(0, self.profile, 1)
         self.diameter.setFocus()
         self._change(self._yam)
-        self.submit_to(page.tasks, self._job, lambda _: page.desk.changed.emit())
+        self.submit_to(page.tasks, self._job, lambda _: page.workspace.changed.emit())
 
     def _story(self, index: int) -> str:
         """What is out of line in this yam, and its latest corrections."""

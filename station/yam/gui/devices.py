@@ -14,9 +14,9 @@ from drivers.gauges.gauge import MODBUS
 from station.core import configuration
 from station.core.errors import InputError
 from station.core.language import fill_in, shown_text, tr
-from station.ui.desk import Desk, LabPage
 from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
-from station.yam.gui.measuring import Gauges, Reading
+from station.ui.workspace import LabPage, Workspace
+from station.yam.gui.measuring import Gauges, ReadingField
 from station.yam.workflow.gauges import ROLES, Instrument
 from station.yam.workflow.ports import SIMULATOR
 
@@ -24,8 +24,8 @@ _LIVE_MS = 400
 
 
 class DevicesTab(LabPage):
-    def __init__(self, desk: Desk, gauges: Gauges) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, gauges: Gauges) -> None:
+        super().__init__(workspace)
         self._gauges = gauges
         self._pins: list[list[float]] = []
         self.role, self.protocol, self.port = QComboBox(), QComboBox(), name_box(tr("such as COM3"))
@@ -49,7 +49,7 @@ class DevicesTab(LabPage):
         self.value, self.traffic = label(role="figure", wrap=True), QPlainTextEdit()
         self.traffic.setReadOnly(True)
         self.traffic.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.pin_reading, self.checked = Reading(gauges, "diameter", corrected=False), label(wrap=True)
+        self.pin_reading, self.checked = ReadingField(gauges, "diameter", corrected=False), label(wrap=True)
         self.pin_reading.title.setText(tr("Its reading"))
         self.pin_reading.staged = self.pin.value
         self.pin_reading.taken.connect(self._add_pin)
@@ -78,7 +78,9 @@ class DevicesTab(LabPage):
         self.setLayout(row(panel(left, width=390), (right, 1), margin=12, spacing=16))
 
     def refresh(self) -> None:
-        self.load(lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.desk.simulators))
+        self.load(
+            lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.workspace.simulators)
+        )
         self._show_settings()
 
     def _show_settings(self) -> None:

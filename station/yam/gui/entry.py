@@ -11,7 +11,7 @@ from calibration.yam.slips import Measurement
 from drivers.simulators.gauges import SimulatedYam
 from station.core.language import tr
 from station.ui.widgets import row
-from station.yam.gui.measuring import Gauges, Reading
+from station.yam.gui.measuring import Gauges, ReadingField
 
 
 class YamEntry(QFrame):
@@ -27,13 +27,13 @@ class YamEntry(QFrame):
         self._rng = np.random.default_rng()
         self.sample = self.last_sample = SimulatedYam(self._rng)
         """What simulated gauges are given to measure."""
-        self.length = Reading(gauges, "length")
+        self.length = ReadingField(gauges, "length")
         self.length.title.setText(tr("Length, mm"))
         self.length.staged = lambda: self.sample.length_mm
-        self.weight = Reading(gauges, "balance")
+        self.weight = ReadingField(gauges, "balance")
         self.weight.title.setText(tr("Weight, g"))
         self.weight.staged = lambda: self.sample.weight_g
-        self.diameters = [Reading(gauges, "diameter"), Reading(gauges, "diameter")]
+        self.diameters = [ReadingField(gauges, "diameter"), ReadingField(gauges, "diameter")]
         self.readings = [self.length, self.weight, *self.diameters]
         for reading in self.readings:
             reading.taken.connect(self._taken)
@@ -72,7 +72,7 @@ class YamEntry(QFrame):
     def _sample_diameter(self, position_mm: float) -> float:
         return self.sample.diameter_at(position_mm)
 
-    def _wanted(self) -> list[Reading]:
+    def _wanted(self) -> list[ReadingField]:
         if self._model is None:
             return self.readings
         card = self._model.card

@@ -13,8 +13,8 @@ from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Status
 from drivers.errors import StoppedError
 from station.core.errors import StationError
-from station.ui.desk import Desk
 from station.ui.tasks import Done, Failed
+from station.ui.workspace import Workspace
 from station.yam.workflow import cutters
 from station.yam.workflow.rules import View
 from station.yam.workflow.running import Line
@@ -29,9 +29,9 @@ class Machine(QObject):
     changed = pyqtSignal()
     _deliver = pyqtSignal(object)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._desk = desk
+        self._workspace = workspace
         self._thread: threading.Thread | None = None
         self._stop = threading.Event()
         self._order: Callable[[], None] | None = None
@@ -90,7 +90,7 @@ class Machine(QObject):
         QApplication.instance().removeEventFilter(self)
         self._thread = self._order = self.user = self.line = self.status = None
         self.changed.emit()
-        self._desk.changed.emit()
+        self._workspace.changed.emit()
 
     # On the job's thread
 
@@ -106,7 +106,7 @@ class Machine(QObject):
         try:
             self._order()
         except StationError as error:  # It was refused, and the cutter is none the worse.
-            self._desk.tasks.show_error(error)
+            self._workspace.tasks.show_error(error)
         self._order = None
         self.in_window(self.changed.emit)
 
@@ -128,13 +128,13 @@ class Machine(QObject):
 
     def _work(self, job: Callable[[Cutter], Any], done: Done[Any], failed: Failed) -> None:
         try:
-            with cutters.connected(self._desk.lab.settings.cutter, self._stop) as cutter:
+            with cutters.connected(self._workspace.lab.settings.cutter, self._stop) as cutter:
                 cutter.on_status = self._show_status
                 result = job(cutter)
         except StoppedError:
             pass
         except Exception as error:
-            self.in_window(partial(failed or self._desk.tasks.show_error, error))
+            self.in_window(partial(failed or self._workspace.tasks.show_error, error))
         else:
             if done:
                 self.in_window(partial(done, result))

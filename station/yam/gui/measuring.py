@@ -14,9 +14,9 @@ from drivers.errors import ReplyError
 from drivers.gauges.gauge import TYPED
 from station.core.errors import InputError
 from station.core.language import figure, tr
-from station.ui.desk import Desk
 from station.ui.tasks import Done, Failed, Tasks
 from station.ui.widgets import button, column, label, row
+from station.ui.workspace import Workspace
 from station.yam.workflow.gauges import ROLES, Instrument, Instruments
 from station.yam.workflow.ports import SIMULATOR
 
@@ -27,19 +27,19 @@ _RETRY_SECONDS = 10
 class Gauges(QObject):
     """The gauges on a thread of their own. The one whose field has the focus is listened to, for its own button."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._desk = desk
+        self._workspace = workspace
         self.tasks = Tasks()
-        self.tasks.error.connect(desk.tasks.error)
-        self._instruments = Instruments(desk.lab)
+        self.tasks.error.connect(workspace.tasks.error)
+        self._instruments = Instruments(workspace.lab)
         self._unreachable_at: dict[str, float] = {}
         self._listening = QTimer(self)
         self._listening.timeout.connect(self._listen)
         self._listening.start(_LISTEN_MS)
 
     def is_simulated(self) -> bool:
-        return any(getattr(self._desk.lab.settings.gauges, role).port == SIMULATOR for role in ROLES)
+        return any(getattr(self._workspace.lab.settings.gauges, role).port == SIMULATOR for role in ROLES)
 
     def use(self, role: str, job: Callable[[Instrument], Any], done: Done[Any] = None, failed: Failed = None) -> None:
         self.tasks.run(lambda: job(self._instruments[role]), done, failed)
@@ -65,13 +65,13 @@ class Gauges(QObject):
     def _listen(self) -> None:
         focused = QApplication.focusWidget()
         reading = focused.parent() if focused else None
-        if not isinstance(reading, Reading) or self.tasks.pending:
+        if not isinstance(reading, ReadingField) or self.tasks.pending:
             return
         for role in ROLES:
             if self._instruments.known(role) is None:
                 self.use(role, lambda _: None, failed=lambda _: None)  # Using it says what is wrong.
         role = reading.role
-        is_typed = getattr(self._desk.lab.settings.gauges, role).protocol == TYPED
+        is_typed = getattr(self._workspace.lab.settings.gauges, role).protocol == TYPED
         if is_typed or time.monotonic() - self._unreachable_at.get(role, -math.inf) < _RETRY_SECONDS:
             return
 
@@ -90,7 +90,7 @@ class Gauges(QObject):
         self.use(role, partial(Instrument.pressed, corrected=reading.is_corrected), heard, failed)
 
 
-class Reading(QWidget):
+class ReadingField(QWidget):
     """One value. Enter takes what was typed, Read or F5 asks the gauge, and the gauge's own button sends it."""
 
     taken = pyqtSignal(float)

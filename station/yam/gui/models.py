@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout
 
-from calibration.yam.fitting import Options
-from calibration.yam.model import Method
+from calibration.yam.fitting import ShapeOptions
+from calibration.yam.model import ShapeMethod
 from station.core.language import tr
 from station.core.reports.model import Block, Paragraph
 from station.ui.blocks import BlocksView, drawn
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import Form, choose_target
 from station.ui.widgets import DataTable, button, column, panel, row
+from station.ui.workspace import LabPage, Workspace
 from station.yam.report.line import model_blocks
 from station.yam.workflow import shapes, training
 from station.yam.workflow.training import TrainingSet
@@ -21,8 +21,8 @@ _SLIPS_NAMED = 8
 
 
 class ModelTab(LabPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._names: list[str] | None = None
         self.collection, self.method, self.weighed = (
             QComboBox(),
@@ -37,7 +37,7 @@ class ModelTab(LabPage):
                 tr("S-RM, the paper's"),
                 tr("M-RM, the paper's"),
             ),
-            Method,
+            ShapeMethod,
             strict=True,
         ):
             self.method.addItem(name, method)
@@ -86,10 +86,10 @@ class ModelTab(LabPage):
 
     def _fit(self) -> None:
         name = self.collection.currentText()
-        options = Options(Method(self.method.currentData()), self.weighed.isChecked())
+        options = ShapeOptions(ShapeMethod(self.method.currentData()), self.weighed.isChecked())
         self.tasks.run_behind(lambda: training.load(self.lab, name), partial(self._name_slips, options))
 
-    def _name_slips(self, options: Options, chosen: TrainingSet) -> None:
+    def _name_slips(self, options: ShapeOptions, chosen: TrainingSet) -> None:
         """Before the fit, so that they can be corrected first."""
         if not chosen.suspects:
             self._fit_set(options, chosen, keep_suspects=False)
@@ -102,7 +102,7 @@ class ModelTab(LabPage):
         form = Form(self).lay_out(tr("Likely slips"), "\n\n".join([advice, *slips]), [("", keep)], tr("Fit a model"))
         form.then(lambda: self._fit_set(options, chosen, keep_suspects=keep.isChecked()))
 
-    def _fit_set(self, options: Options, chosen: TrainingSet, *, keep_suspects: bool) -> None:
+    def _fit_set(self, options: ShapeOptions, chosen: TrainingSet, *, keep_suspects: bool) -> None:
         self.change_slowly(
             tr("Fitting"),
             lambda lab, *_: shapes.keep(lab, shapes.fit_set(chosen, options, keep_suspects=keep_suspects)),

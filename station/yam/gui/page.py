@@ -3,7 +3,7 @@
 from PyQt6.QtWidgets import QTabWidget
 
 from station.core.language import tr
-from station.ui.desk import Desk
+from station.ui.workspace import Workspace
 from station.yam.gui.checks import ChecksTab
 from station.yam.gui.commissioning import CommissioningTab
 from station.yam.gui.devices import DevicesTab
@@ -16,16 +16,16 @@ from station.yam.gui.training import TrainingTab
 
 
 class LinePage(QTabWidget):
-    def __init__(self, desk: Desk, machine: Machine) -> None:
+    def __init__(self, workspace: Workspace, machine: Machine) -> None:
         super().__init__()
-        self.gauges = gauges = Gauges(desk)
-        self.run = RunTab(desk, machine, gauges)
-        self.checks = ChecksTab(desk, gauges, lambda: self.run.entry.last_sample)
-        self.training = TrainingTab(desk, gauges)
-        self.model = ModelTab(desk)
-        self.devices = DevicesTab(desk, gauges)
-        self.setup = SetupTab(desk, machine)
-        self.commissioning = CommissioningTab(desk, machine)
+        self.gauges = gauges = Gauges(workspace)
+        self.run = RunTab(workspace, machine, gauges)
+        self.checks = ChecksTab(workspace, gauges, lambda: self.run.entry.last_sample)
+        self.training = TrainingTab(workspace, gauges)
+        self.model = ModelTab(workspace)
+        self.devices = DevicesTab(workspace, gauges)
+        self.setup = SetupTab(workspace, machine)
+        self.commissioning = CommissioningTab(workspace, machine)
         self.addTab(self.run, tr("Cut"))
         self.addTab(self.checks, tr("Spot checks"))
         self.addTab(self.training, tr("Training yams"))

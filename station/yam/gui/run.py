@@ -11,9 +11,9 @@ from PyQt6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 
 from calibration.yam.geometry import Yam
 from station.core.language import shown_text, tr
-from station.ui.desk import Desk, Page
 from station.ui.dialogs import Form
 from station.ui.widgets import button, column, label, panel, restyle, row
+from station.ui.workspace import Page, Workspace
 from station.yam.gui import run_words
 from station.yam.gui.entry import YamEntry
 from station.yam.gui.machine import Machine
@@ -32,8 +32,8 @@ _AT_WORK = (State.CUTTING, State.PAUSED)
 class RunTab(Page):
     """The Cut tab. While a yam is cut, its picture stays, and the fields are the next yam's."""
 
-    def __init__(self, desk: Desk, machine: Machine, gauges: Gauges) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, machine: Machine, gauges: Gauges) -> None:
+        super().__init__(workspace)
         self._machine = machine
         self._gauges = gauges
         self._totals: Totals | None = None
@@ -79,7 +79,7 @@ class RunTab(Page):
         self._follow_line()
 
     def refresh(self) -> None:
-        if self.desk.code:
+        if self.workspace.code:
             before = self._totals or Totals()
             self.load(
                 lambda lab, code: (brought_up_to_date(lab, code, before), shapes.kept(lab)),
@@ -116,7 +116,7 @@ class RunTab(Page):
         if before and view and view.yams_started != before.yams_started and self._offered:
             self._move_on(self._offered.yam)
         if before and view and _yams_finished(view) != _yams_finished(before):
-            self.desk.changed.emit()
+            self.workspace.changed.emit()
         self._offer()
         self._show_state()
 
@@ -257,7 +257,7 @@ class RunTab(Page):
             return tr("Connecting…"), "caution"
         if self._machine.is_on:
             return tr("The cutter is in use on another tab."), "caution"
-        if not self.desk.code:
+        if not self.workspace.code:
             return tr("Choose or register a lot under Lots."), ""
         if not self._models:
             return tr("Set the gauges up, commission the cutter, record training yams, and fit a model first."), ""

@@ -9,8 +9,8 @@ from drivers import link
 from drivers.cutter.base import Cutter
 from station.core import configuration
 from station.core.language import tr
-from station.ui.desk import Desk, LabPage
 from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
+from station.ui.workspace import LabPage, Workspace
 from station.yam.gui.jog_pad import JogPad, describe, may_move
 from station.yam.gui.machine import Machine
 from station.yam.workflow import commissioning, shapes
@@ -22,8 +22,8 @@ from station.yam.workflow.ports import SIMULATOR
 class SetupTab(LabPage):
     """The Cutter set-up tab."""
 
-    def __init__(self, desk: Desk, machine: Machine) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, machine: Machine) -> None:
+        super().__init__(workspace)
         self._machine = machine
         self._shown: object = None
         self._cutter: Cutter | None = None
@@ -77,7 +77,9 @@ class SetupTab(LabPage):
         self._show_state()
 
     def refresh(self) -> None:
-        self.load(lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.desk.simulators))
+        self.load(
+            lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.workspace.simulators)
+        )
         if (settings := self.lab.settings.cutter) != self._shown:
             self._shown = settings
             self.protocol.setCurrentText(settings.protocol)

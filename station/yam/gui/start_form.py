@@ -6,9 +6,9 @@ from PyQt6.QtWidgets import QComboBox
 
 from drivers.cutter.base import Cutter
 from station.core.language import tr
-from station.ui.desk import Page
 from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField
+from station.ui.workspace import Page
 from station.yam.gui.machine import Machine
 from station.yam.gui.measuring import Gauges
 from station.yam.workflow import planning, shapes
@@ -56,7 +56,7 @@ class StartForm(Form):
 
     def _start(self) -> None:
         lab = self._page.lab
-        code = self._page.desk.code
+        code = self._page.workspace.code
         machine = self._machine
         gauges = self._gauges
         name = self.model.currentText()

@@ -8,11 +8,11 @@ from drivers.simulators.gauges import SimulatedYam
 from station.core.language import tr
 from station.core.reports.model import Cell, number
 from station.ui import table_import
-from station.ui.desk import Desk, LabPage
 from station.ui.dialogs import ask_reason, choose_table
 from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, row
+from station.ui.workspace import LabPage, Workspace
 from station.yam.gui.correction_form import CorrectionForm
-from station.yam.gui.measuring import Gauges, Reading
+from station.yam.gui.measuring import Gauges, ReadingField
 from station.yam.gui.profile_view import ProfileView
 from station.yam.gui.yam_view import YamView
 from station.yam.workflow import training
@@ -22,8 +22,8 @@ from station.yam.workflow.training import TrainingSet
 class TrainingTab(LabPage):
     """The set on the left, and the yam in hand on the right."""
 
-    def __init__(self, desk: Desk, gauges: Gauges) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace, gauges: Gauges) -> None:
+        super().__init__(workspace)
         self._gauges = gauges
         self._set = TrainingSet("", [], [], [])
         self._values: list[float | None] = []
@@ -42,7 +42,7 @@ class TrainingTab(LabPage):
         left = column(self.collection, (self.table, 1), self.slips, row(self.look, self.withdraw), self.import_table)
 
         self.instruction = label(role="figure", wrap=True)
-        self.reading = Reading(gauges, "length")
+        self.reading = ReadingField(gauges, "length")
         self.reading.title.setText(tr("F5 reads the gauge, or type and press Enter"))
         self.reading.taken.connect(self._take)
         self.reading.staged = self._staged

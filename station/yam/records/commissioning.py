@@ -16,7 +16,7 @@ class _Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Layout(_Record):
+class CutterLayout(_Record):
     """Where a yam lies on a cutter, in machine coordinates, and the set-up under which that was proved."""
 
     zero_mm: float
@@ -39,7 +39,7 @@ class Commissioning(_Record):
 
     protocol: str
     port: str
-    layout: Layout | None
+    layout: CutterLayout | None
     """None for a commissioning that has begun, which ends the one before it."""
     simulated: bool
     recorded_at: str
@@ -62,7 +62,7 @@ def latest(folder: Path, protocol: str, port: str) -> Commissioning | None:
 
 
 def add(
-    folder: Path, stamp: Stamp, software: str, protocol: str, port: str, layout: Layout | None, *, simulated: bool
+    folder: Path, stamp: Stamp, software: str, protocol: str, port: str, layout: CutterLayout | None, *, simulated: bool
 ) -> Commissioning:
     """A log that cannot be read is kept under another name, and a new one is begun."""
     entry = Commissioning(

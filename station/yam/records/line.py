@@ -10,7 +10,7 @@ from station.core.records.repository import Repository
 from station.yam.records import schema
 
 
-class Kind(StrEnum):
+class EventKind(StrEnum):
     REFUSED = "refused"
     UNKNOWN = "outcome unknown"
     """A yam's state from before its first move, so that a crash needs no further record."""
@@ -24,7 +24,7 @@ class Kind(StrEnum):
 
 
 _AT = " at "
-STATES = (Kind.REFUSED, Kind.UNKNOWN, Kind.CUT, Kind.SET_ASIDE, Kind.CHECKED)
+STATES = (EventKind.REFUSED, EventKind.UNKNOWN, EventKind.CUT, EventKind.SET_ASIDE, EventKind.CHECKED)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class LineRecords(Repository):
         self,
         lot_id: int,
         yam_id: int | None,
-        kind: Kind,
+        kind: EventKind,
         number: int | None = None,
         value: float | None = None,
         detail: str = "",

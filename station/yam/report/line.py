@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from calibration.yam.model import Method, ShapeModel
+from calibration.yam.model import ShapeMethod, ShapeModel
 from station.core.language import figure, fill_in, phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Number, Table, number, percent
-from station.yam.records.line import Kind
+from station.yam.records.line import EventKind
 from station.yam.report import plots
 from station.yam.results import LineFacts
 
@@ -28,7 +28,7 @@ def finding(facts: LineFacts) -> Conclusion:
     said = [tr("Their predicted mean is {mean:.0f} g.", mean=np.mean(pieces))] if pieces else []
     said += [
         f"{tr(state).capitalize()}: {plural(n, 'yam', 'yams')}."
-        for state in (Kind.REFUSED, Kind.SET_ASIDE, Kind.UNKNOWN)
+        for state in (EventKind.REFUSED, EventKind.SET_ASIDE, EventKind.UNKNOWN)
         if (n := len(facts.having(state)))
     ]
     said += (
@@ -139,7 +139,7 @@ def blocks(facts: LineFacts) -> list[Block]:
             e.yam.name,
             tr(e.state),
             e.detail
-            if e.state is Kind.REFUSED
+            if e.state is EventKind.REFUSED
             else tr(
                 "{strokes} of {count} cuts confirmed. {detail}",
                 strokes=e.strokes,
@@ -148,7 +148,7 @@ def blocks(facts: LineFacts) -> list[Block]:
             ),
         ]
         for e in facts.entries
-        if e.state is not Kind.CUT
+        if e.state is not EventKind.CUT
     ]
     if others:
         parts.append(Table(tr("Yams refused or interrupted"), [tr("Yam"), tr("Outcome"), tr("Why")], others))
@@ -233,7 +233,7 @@ def model_blocks(model: ShapeModel) -> list[Block]:
         [tr("Method"), tr("MSE in sample, mm²"), tr("Leaving one yam out, mm²"), tr("Piece weight, %")],
         [[card.method, Number(card.mse, 2), Number(card.mse_cv, 2), percent(card.piece_error_cv)]],
     )
-    criterion = tr("Expected error of piece weight") if card.method == Method.PROCESS else tr("MSE, mm²")
+    criterion = tr("Expected error of piece weight") if card.method == ShapeMethod.PROCESS else tr("MSE, mm²")
     figures = [
         Figure(tr("Error by key position"), partial(plots.error_surface, model, criterion)),
         Figure(tr("Coefficients along the yam"), partial(plots.coefficients, model)),

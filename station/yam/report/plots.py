@@ -5,7 +5,7 @@ import io
 import numpy as np
 
 from calibration.yam.geometry import GRID
-from calibration.yam.model import Method, ShapeModel
+from calibration.yam.model import ShapeMethod, ShapeModel
 from station.core.language import tr
 from station.core.reports.drawing import LIMIT, MAIN, OTHER, drawing
 from station.yam.analysis.drift import Chart
@@ -30,7 +30,7 @@ def error_surface(model: ShapeModel, criterion: str) -> bytes:
 
 
 def coefficients(model: ShapeModel) -> bytes:
-    is_process = model.card.method == Method.PROCESS
+    is_process = model.card.method == ShapeMethod.PROCESS
     slopes, names = model.coefficients[1:], [tr("First diameter"), tr("Second diameter")]
     if is_process:
         slopes, names = slopes / np.abs(slopes).max(axis=1, keepdims=True), [tr("Length"), tr("Girth from weight")]

@@ -10,7 +10,7 @@ from station.core.language import shown_text, tr
 from station.core.settings import CutterSettings
 from station.core.text import first_few, printable
 from station.yam.records import commissioning as log
-from station.yam.records.commissioning import Commissioning, Layout
+from station.yam.records.commissioning import Commissioning, CutterLayout
 
 _DRY_RUN_REST_SECONDS = 0.6
 
@@ -34,7 +34,7 @@ class CommissionedCutter:
             raise _needs_commissioning(tr("The cutter on {port} is not commissioned.", port=settings.port))
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> CutterLayout:
         assert self._layout is not None, "A simulator has none until it is homed."
         return self._layout
 
@@ -69,10 +69,10 @@ class CommissionedCutter:
                 self.cutter.watch()
         self.go_to(0)
 
-    def _simulators_layout(self, home_mm: float) -> Layout:
+    def _simulators_layout(self, home_mm: float) -> CutterLayout:
         """The thin end is under the blade where homing ends."""
         assert self.cutter.reach is not None
-        return Layout(
+        return CutterLayout(
             zero_mm=home_mm,
             reversed=self.cutter.reach.most_mm == home_mm,
             travel_mm=self.settings.travel_mm,
@@ -81,7 +81,7 @@ class CommissionedCutter:
             wiring=wiring_of(self.settings),
         )
 
-    def _check_unchanged(self, layout: Layout, controller: ControllerSettings) -> None:
+    def _check_unchanged(self, layout: CutterLayout, controller: ControllerSettings) -> None:
         changes = _differences(layout.controller, controller) + _differences(layout.wiring, wiring_of(self.settings))
         if self.settings.travel_mm > layout.travel_mm:
             changes += _differences({"travel_mm": layout.travel_mm}, {"travel_mm": self.settings.travel_mm})

@@ -13,7 +13,7 @@ from station.core.lab import Lab
 from station.core.language import shown_text, tr
 from station.core.settings import CutterSettings
 from station.yam.records import commissioning as log
-from station.yam.records.commissioning import Commissioning, Layout
+from station.yam.records.commissioning import Commissioning, CutterLayout
 from station.yam.workflow.commissioned import wiring_of
 from station.yam.workflow.ports import SIMULATOR
 from station.yam.workflow.rules import guard_hindrance
@@ -61,7 +61,7 @@ def commission(lab: Lab, cutter: Cutter, settings: CutterSettings, technician: T
 
     zero_mm, is_reversed = technician.find_zero()
     check_fits(zero_mm, is_reversed, settings.travel_mm, cutter.reach)
-    layout = Layout(
+    layout = CutterLayout(
         zero_mm=zero_mm,
         reversed=is_reversed,
         travel_mm=settings.travel_mm,
@@ -70,7 +70,7 @@ def commission(lab: Lab, cutter: Cutter, settings: CutterSettings, technician: T
         wiring=wiring_of(settings),
     )
 
-    def record(proved: Layout | None) -> Commissioning:
+    def record(proved: CutterLayout | None) -> Commissioning:
         return log.add(
             lab.folder, lab.stamp(), SOFTWARE, settings.protocol, settings.port, proved, simulated=cutter.simulated
         )
@@ -155,7 +155,7 @@ def _refuse_if_wrong(remarks: list[Remark]) -> None:
         raise NotCommissionedError("\n".join([tr("The controller is not set up for a cutter."), *wrong]))
 
 
-def _run_travel(cutter: Cutter, layout: Layout, technician: Technician) -> None:
+def _run_travel(cutter: Cutter, layout: CutterLayout, technician: Technician) -> None:
     technician.tell(Stage.ZERO, tr("Going to the zero…"))
     cutter.move(layout.zero_mm)
     _ask(cutter, technician, Stage.ZERO, tr("Is the blade over the place of the yam's thin end?"))

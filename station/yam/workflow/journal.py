@@ -16,7 +16,7 @@ from station.core.records.lots import Lot, LotDetails
 from station.core.records.store import sha256
 from station.core.text import printable, required
 from station.yam.analysis.cut_plan import Order
-from station.yam.records.line import Kind, LineRecords
+from station.yam.records.line import EventKind, LineRecords
 from station.yam.workflow import shapes, tally
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.planning import Planned
@@ -39,7 +39,7 @@ def still_to_do(lab: Lab, code: str, plans: Sequence[Planned], measured_again: C
         entry = earlier.get(planned.yam.name)
         if entry is None:
             to_do.append(planned)
-        elif entry.state is Kind.REFUSED:
+        elif entry.state is EventKind.REFUSED:
             if entry.yam.measured != vars(planned.yam) or planned.yam.name in measured_again:
                 to_do.append(planned)
         elif entry.yam.measured["length_mm"] != planned.yam.length_mm:
@@ -87,26 +87,26 @@ class Journal:
         }
 
     def refuse(self, planned: Planned) -> None:
-        self._enter(planned, Kind.REFUSED)
+        self._enter(planned, EventKind.REFUSED)
 
     def begin(self, planned: Planned) -> None:
-        self._open_id, self.open_name = self._enter(planned, Kind.UNKNOWN)
+        self._open_id, self.open_name = self._enter(planned, EventKind.UNKNOWN)
 
     def note_intent(self, number: int, cut_mm: float) -> None:
-        self._add(Kind.INTENT, number, cut_mm)
+        self._add(EventKind.INTENT, number, cut_mm)
 
     def note_stroke(self, number: int, cut_mm: float) -> None:
-        self._add(Kind.STROKE, number, cut_mm)
+        self._add(EventKind.STROKE, number, cut_mm)
 
     def finish(self) -> None:
-        self._add(Kind.CUT)
+        self._add(EventKind.CUT)
         self._open_id = self.open_name = None
 
     def note_fault(self, error: BaseException) -> None:
         with suppress(StationError):  # The records may be what failed. An open yam is unknown in them already.
-            self._add(Kind.FAULT, detail=printable(shown_text(error) or type(error).__name__))
+            self._add(EventKind.FAULT, detail=printable(shown_text(error) or type(error).__name__))
 
-    def _enter(self, planned: Planned, state: Kind) -> tuple[int, str]:
+    def _enter(self, planned: Planned, state: EventKind) -> tuple[int, str]:
         """A yam with no name gets the lot's next free number."""
         with self._lab.changing(self._code) as (records, lot):
             _check_none_unknown(records, lot)
@@ -124,7 +124,7 @@ class Journal:
             LineRecords(records).add_event(lot.id, yam_id, state, detail=planned.refused or "")
         return yam_id, name
 
-    def _add(self, kind: Kind, number: int | None = None, value: float | None = None, detail: str = "") -> None:
+    def _add(self, kind: EventKind, number: int | None = None, value: float | None = None, detail: str = "") -> None:
         with self._lab.changing(self._code) as (records, lot):
             LineRecords(records).add_event(lot.id, self._open_id, kind, number, value, detail)
 
@@ -146,7 +146,7 @@ def _next_number(records: Transaction, lot: Lot) -> str:
 
 def _check_none_unknown(records: Transaction, lot: Lot) -> None:
     last = LineRecords(records).last_state(lot.id)
-    if last and last.kind == Kind.UNKNOWN:
+    if last and last.kind == EventKind.UNKNOWN:
         raise UnknownOutcomeError(
             tr(
                 "The outcome of the yam {name!r} is unknown, and it will not be cut again. Take it out of the "

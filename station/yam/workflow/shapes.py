@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration import archive
 from calibration.yam import fitting, screening
-from calibration.yam.fitting import Options
+from calibration.yam.fitting import ShapeOptions
 from calibration.yam.geometry import Yam, cumulative_cm3
 from calibration.yam.model import ShapeModel
 from calibration.yam.screening import Suspect
@@ -28,11 +28,11 @@ from station.yam.workflow.planning import order_for
 from station.yam.workflow.training import TrainingSet
 
 
-def fit(yams: Sequence[Yam], options: Options, source: str, *, simulated: bool = False) -> ShapeModel:
+def fit(yams: Sequence[Yam], options: ShapeOptions, source: str, *, simulated: bool = False) -> ShapeModel:
     return fitting.fit(yams, options, printable(source), SOFTWARE, simulated=simulated)
 
 
-def fit_set(chosen: TrainingSet, options: Options, *, keep_suspects: bool = False) -> ShapeModel:
+def fit_set(chosen: TrainingSet, options: ShapeOptions, *, keep_suspects: bool = False) -> ShapeModel:
     yams = chosen.yams if keep_suspects else screening.leave_out(chosen.yams, chosen.suspects)
     return fit(yams, options, chosen.name, simulated=any(each.simulated for each in chosen.stored))
 

@@ -8,7 +8,7 @@ from station.core.language import phrase, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import tidy
-from station.yam.records.line import STATES, Kind, LineRecords, YamEvent
+from station.yam.records.line import STATES, EventKind, LineRecords, YamEvent
 from station.yam.results import Entry, LineFacts
 
 
@@ -21,12 +21,17 @@ def of(records: Transaction, lot: Lot) -> LineFacts:
         own = events[yam.id]
         state = [event for event in own if event.kind in STATES][-1]
         weighed = {
-            event.number: event.value for event in own if event.kind == Kind.WEIGHED and event.number and event.value
+            event.number: event.value
+            for event in own
+            if event.kind == EventKind.WEIGHED and event.number and event.value
         }
-        intents, strokes = (sum(event.kind == kind for event in own) for kind in (Kind.INTENT, Kind.STROKE))
-        entries[yam.name] = Entry(yam, Kind(state.kind), state.detail, state.recorded_at, intents, strokes, weighed)
+        intents, strokes = (sum(event.kind == kind for event in own) for kind in (EventKind.INTENT, EventKind.STROKE))
+        entries[yam.name] = Entry(
+            yam, EventKind(state.kind), state.detail, state.recorded_at, intents, strokes, weighed
+        )
     return LineFacts(
-        sorted(entries.values(), key=lambda entry: entry.yam.id), [event for event in every if event.kind == Kind.FAULT]
+        sorted(entries.values(), key=lambda entry: entry.yam.id),
+        [event for event in every if event.kind == EventKind.FAULT],
     )
 
 
@@ -41,7 +46,7 @@ def resolve(lab: Lab, code: str, *, cut: bool, note: str = "") -> str:
         entry = of(records, lot).unknown
         if entry is None:
             raise InputError(tr("The lot {code!r} has no yam whose outcome is unknown.", code=lot.code))
-        state = Kind.CHECKED if cut else Kind.SET_ASIDE
+        state = EventKind.CHECKED if cut else EventKind.SET_ASIDE
         LineRecords(records).add_event(lot.id, entry.yam.id, state, detail=tidy(note, tr("note")))
         records.lots.log(
             lot.id,
@@ -73,4 +78,4 @@ def weigh(lab: Lab, code: str, name: str, piece: int, weight_g: float) -> None:
                     pieces_g=entry.pieces_g[piece - 1],
                 )
             )
-        LineRecords(records).add_event(lot.id, entry.yam.id, Kind.WEIGHED, piece, weight_g)
+        LineRecords(records).add_event(lot.id, entry.yam.id, EventKind.WEIGHED, piece, weight_g)

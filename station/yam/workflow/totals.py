@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from station.core.lab import Lab
-from station.yam.records.line import STATES, Kind, LineRecords, StoredYam, YamEvent
+from station.yam.records.line import STATES, EventKind, LineRecords, StoredYam, YamEvent
 from station.yam.workflow import tally
 
 _BREAK_SECONDS = 300
@@ -55,7 +55,7 @@ def brought_up_to_date(lab: Lab, code: str, before: Totals) -> Totals:
             for yam_id, event in states:
                 now = _counting(now, yams[yam_id], event)
         other_model = now.run.get("model_sha256") != before.run.get("model_sha256")
-        if other_model or any(event.kind == Kind.WEIGHED for event in events):
+        if other_model or any(event.kind == EventKind.WEIGHED for event in events):
             chart = tally.of(records, lot).chart
             now = replace(now, drifted=chart is not None and chart.drifted)
     return now
@@ -63,9 +63,9 @@ def brought_up_to_date(lab: Lab, code: str, before: Totals) -> Totals:
 
 def _counting(before: Totals, yam: StoredYam, event: YamEvent) -> Totals:
     now = replace(before, run=yam.run, unknown=None, not_cut=before.not_cut - {yam.name})
-    if event.kind == Kind.UNKNOWN:
+    if event.kind == EventKind.UNKNOWN:
         return replace(now, unknown=yam.name)
-    if event.kind in (Kind.REFUSED, Kind.SET_ASIDE):
+    if event.kind in (EventKind.REFUSED, EventKind.SET_ASIDE):
         return replace(now, not_cut=now.not_cut | {yam.name})
-    pace = now.pace.after(datetime.fromisoformat(event.recorded_at)) if event.kind == Kind.CUT else now.pace
+    pace = now.pace.after(datetime.fromisoformat(event.recorded_at)) if event.kind == EventKind.CUT else now.pace
     return replace(now, cut=now.cut + 1, pieces=now.pieces + len(yam.plan["pieces_g"]), pace=pace)

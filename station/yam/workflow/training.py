@@ -67,7 +67,7 @@ def load(lab: Lab, collection: str) -> TrainingSet:
 def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = False) -> int:
     """All or none."""
     collection = required(collection, tr("name of the training set"))
-    too_long = {suspect.index for suspect in screening.screen(yams) if suspect.part is screening.Part.LENGTH}
+    too_long = {suspect.index for suspect in screening.screen(yams) if suspect.part is screening.YamPart.LENGTH}
     with lab.database.writing(lab.stamp()) as records:
         known = [each.yam for each in LineRecords(records).training(collection)]
         known += [each.before for each in LineRecords(records).training_corrections(collection) if each.after]

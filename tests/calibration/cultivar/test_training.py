@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from calibration.cultivar.training import Method, Recipe, Seeds, assess, fit
+from calibration.cultivar.training import CultivarMethod, Recipe, Seeds, assess, fit
 
 
 def seeds(rng, labels, signal=0.0, groups=None):
@@ -11,7 +11,7 @@ def seeds(rng, labels, signal=0.0, groups=None):
     return Seeds(labels, np.full(len(labels), -1) if groups is None else groups, features, histograms)
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", CultivarMethod)
 def test_noise_gets_no_credit(method):
     rng = np.random.default_rng(0)
     assert assess(seeds(rng, np.arange(80) % 2), Recipe(method), rng, lambda _: None).accuracy < 0.65

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from calibration.errors import CalibrationError
-from calibration.yam.fitting import Options, fit
-from calibration.yam.model import Method, ShapeModel, UnfitYamError
+from calibration.yam.fitting import ShapeOptions, fit
+from calibration.yam.model import ShapeMethod, ShapeModel, UnfitYamError
 from calibration.yam.smoothing import Smoother
 from tests.benchmarks.yam_pieces import TARGETS, load, trial
 
@@ -17,7 +17,7 @@ def reference(request, shared):
 
 @pytest.fixture(scope="module")
 def model(shared):
-    return fit(load("sim_club_train"), Options(), "", "")
+    return fit(load("sim_club_train"), ShapeOptions(), "", "")
 
 
 def test_smoothing_matches_the_state_space_smoother(reference):
@@ -36,10 +36,10 @@ def test_smoothing_matches_the_state_space_smoother(reference):
     assert smoother.likeliest().loglik.sum() == pytest.approx(expected["ml_per_yam"]["loglik"], abs=0.02)
 
 
-@pytest.mark.parametrize("method", [Method.WA, Method.S_RM, Method.M_RM])
+@pytest.mark.parametrize("method", [ShapeMethod.WA, ShapeMethod.S_RM, ShapeMethod.M_RM])
 def test_the_papers_methods_find_the_published_positions_and_errors(reference, method):
     yams, expected = reference
-    card, best = fit(yams, Options(method), "", "").card, expected["ml_per_yam"]["best"][method.upper()]
+    card, best = fit(yams, ShapeOptions(method), "", "").card, expected["ml_per_yam"]["best"][method.upper()]
     assert card.key_positions_mm == best["positions_mm"]
     assert (card.mse, card.mse_cv) == pytest.approx([best["mse_in_sample"], best["mse_leave_one_yam_out"]], 0.005)
 
@@ -48,7 +48,7 @@ def test_the_default_cuts_more_evenly_than_the_baselines(model):
     error, refused = trial(model, "sim_club")
     assert error < 9.34 and refused < 0.01
     assert trial(model, "sim_club", whole=True)[0] < 3.86 + 1
-    error, refused = trial(fit(load("sim_club_train"), Options(weighed=False), "", ""), "sim_club")
+    error, refused = trial(fit(load("sim_club_train"), ShapeOptions(weighed=False), "", ""), "sim_club")
     assert error < 11.75 + 0.1 and refused < 0.01
 
 

@@ -9,7 +9,7 @@ def test_an_edit_from_elsewhere_is_shown_and_never_saved_over(lab, window, opera
     window.go_to(page)
     operator.wait()
     edit(lab, with_minimum(70))
-    window.desk.changed.emit()
+    window.workspace.changed.emit()
     operator.wait()
     assert page.species.toPlainText() == with_minimum(70)
     page.species.appendPlainText(MAIZE)

@@ -45,7 +45,7 @@ def test_from_a_new_lot_to_its_report_by_the_next_step_alone(operator, window, e
     operator.click(window.germination.start)
     operator.submit()
     clock.skip(21)
-    operator.open(window.desk.code)
+    operator.open(window.workspace.code)
     for keys in ("nn nn", "n n", "afdd"):
         operator.type(keys)
         operator.click(window.germination.finish)
@@ -93,13 +93,13 @@ def test_settings_are_checked_before_they_are_saved(operator, window, lab):
 
 def test_a_slow_job_can_be_cancelled_and_a_defect_is_shown(operator, window, qtbot):
     go_on, results = threading.Event(), []
-    window.desk.tasks.run_slow("Working", lambda progress: (go_on.wait(30), progress(0.5)), results.append)
+    window.workspace.tasks.run_slow("Working", lambda progress: (go_on.wait(30), progress(0.5)), results.append)
     qtbot.waitUntil(window.strip.cancel.isVisible)
     window.strip.cancel.click()
     go_on.set()
     operator.wait()
     assert (results, operator.notice) == ([], "Cancelled.")
-    window.desk.tasks.run(lambda: 1 / 0)
+    window.workspace.tasks.run(lambda: 1 / 0)
     operator.wait()
     assert "ZeroDivisionError" in operator.notice
 

@@ -11,7 +11,7 @@ import pytest
 
 from station.core import settings
 from station.core.errors import TableError
-from station.core.tables.account import IGNORE, USE, Fate, Kind, QuestionError, Reader
+from station.core.tables.account import IGNORE, USE, Fate, PartKind, QuestionError, Reader
 from station.germination.files.outcomes import read_outcomes
 from station.trials.files.columns import Choice, open_sheet
 from station.trials.files.observations import read_trial
@@ -48,7 +48,9 @@ def yams(path, reader=PLAIN):
 
 def answering(**answers):
     """As ``column={"Team": IGNORE}``."""
-    return Reader("cp1252", answers={(Kind(kind), name): said[name] for kind, said in answers.items() for name in said})
+    return Reader(
+        "cp1252", answers={(PartKind(kind), name): said[name] for kind, said in answers.items() for name in said}
+    )
 
 
 def asked(read, path):
@@ -179,9 +181,9 @@ def test_decoration_never_changes_the_result_and_the_account_adds_up(make, read,
         path = save(tmp_path / "decorated", rows, rng)
         assert read(path, Reader("cp1252", tell=accounts.append)) == read(table(*lines(clean))), seed
         (account,) = accounts
-        assert account.counts(Kind.ROW) == {Fate.USED: len(clean) - 1, Fate.PASSED_OVER: len(rows) - len(clean) + 1}
-        assert account.counts(Kind.COLUMN)[Fate.USED] == len(clean[0])
-        assert account.counts(Kind.COLUMN).total() == max(map(len, rows))
+        assert account.counts(PartKind.ROW) == {Fate.USED: len(clean) - 1, Fate.PASSED_OVER: len(rows) - len(clean) + 1}
+        assert account.counts(PartKind.COLUMN)[Fate.USED] == len(clean[0])
+        assert account.counts(PartKind.COLUMN).total() == max(map(len, rows))
         assert all(part.why for part in account.parts if part.fate is Fate.PASSED_OVER)
 
 

@@ -55,9 +55,9 @@ def test_each_name_keeps_what_the_lab_chose_for_it(lab):
 def test_a_change_from_elsewhere_is_seen_before_a_verdict(lab, table):
     counts = table("rep,day,seeds,normal,dead", *(f"{n},21,100,70,30" for n in range(4)))
     counting.import_table(lab, "L1", counts, counting.ImportOptions())
-    assert germination_results.of_lot(lab, "L1").tests[-1].standing.verdict == "pass"
+    assert germination_results.of_lot(lab, "L1").tests[-1].summary.verdict == "pass"
     edit(lab, with_minimum(80))
-    assert germination_results.of_lot(lab, "L1").tests[-1].standing.verdict == "fail"
+    assert germination_results.of_lot(lab, "L1").tests[-1].summary.verdict == "fail"
 
 
 def test_a_change_from_elsewhere_is_not_saved_over(lab):

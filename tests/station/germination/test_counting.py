@@ -41,7 +41,7 @@ def test_the_verdict_needs_the_minimum_and_the_tolerance(lab, clock, normal, ver
     sowing.sow(lab, "L1", replicates=[100] * 4)
     clock.skip(21)
     final_counts(lab, normal)
-    assert current(lab).standing.verdict is verdict
+    assert current(lab).summary.verdict is verdict
 
 
 def test_a_retest_needs_a_reason_and_takes_over(lab, clock):
@@ -53,7 +53,7 @@ def test_a_retest_needs_a_reason_and_takes_over(lab, clock):
     assert status.listing(lab, newest=0) == []
     clock.skip(21)
     final_counts(lab, [70, 72])
-    assert [test.standing.verdict for test in germination_results.of_lot(lab, "L1").tests] == [
+    assert [test.summary.verdict for test in germination_results.of_lot(lab, "L1").tests] == [
         Verdict.IN_PROGRESS,
         Verdict.PASS,
     ]
@@ -67,15 +67,15 @@ def test_counts_fall_due_one_after_another(xrayed, clock):
     counting.record_outcome(xrayed, "L1", [1, 2, 11, 12], 7, "normal")
     counting.record_outcome(xrayed, "L1", [3], 7, "fresh")
     counting.finish(xrayed, "L1", 8)
-    assert (current(xrayed).test.next_count_on, current(xrayed).standing.waiting) == (date(2026, 3, 16), 16)
+    assert (current(xrayed).test.next_count_on, current(xrayed).summary.waiting) == (date(2026, 3, 16), 16)
     counting.finish(xrayed, "L1", 14)
     with pytest.raises(InputError, match="16 seeds still lack"):
         counting.finish(xrayed, "L1", 21)
     counting.record_outcome(xrayed, "L1", [1, 2, 3, 4, 5, 6, 13, 14, 15, 16], 21, "normal")
     counting.record_outcome(xrayed, "L1", [7, 8, 9, 10, 17, 18, 19, 20], 21, "dead")
-    standing = current(xrayed).standing
-    assert (standing.verdict, current(xrayed).test.next_count_on) == (Verdict.PASS, None)
-    assert standing.speed.gsi == pytest.approx(4 / 7 + 8 / 21)
+    summary = current(xrayed).summary
+    assert (summary.verdict, current(xrayed).test.next_count_on) == (Verdict.PASS, None)
+    assert summary.speed.gsi == pytest.approx(4 / 7 + 8 / 21)
 
 
 def test_a_finished_count_changes_only_with_a_reason(xrayed):
@@ -100,7 +100,7 @@ def test_only_the_seeds_that_were_sown_are_in_the_test(xrayed, clock, exports):
     assert "not in its germination test" in importing.import_files(xrayed, "L1", exports[2:]).notices[0]
     counting.record_outcome(xrayed, "L1", range(1, 20), 7, "normal")
     seed_edits.remove(xrayed, "L1", *seed_edits.locate(xrayed, "L1", 20), "it was a husk")
-    assert (current(xrayed).standing.sown, current(xrayed).test.next_count_on) == (19, None)
+    assert (current(xrayed).summary.sown, current(xrayed).test.next_count_on) == (19, None)
     assert sowing.sow(xrayed, "L1", reason="second sample").sheets == [3]
 
 
@@ -111,7 +111,7 @@ def test_an_import_starts_the_test_and_is_all_or_none(xrayed, table):
     assert current(xrayed) is None
     path = table("seed,day,outcome,tz", *good)
     assert [counting.import_table(xrayed, "L1", path, ImportOptions()) for _ in range(2)] == [20, 0]
-    assert (current(xrayed).standing.verdict, current(xrayed).standing.so_far["tetrazolium_viable"]) == (
+    assert (current(xrayed).summary.verdict, current(xrayed).summary.so_far["tetrazolium_viable"]) == (
         Verdict.FAIL,
         10,
     )
@@ -125,14 +125,14 @@ def test_replicate_tables_never_guess_the_seeds_sown_or_accept_running_totals(la
             lab, "L1", table("replicate,day,seeds,normal", "1,7,100,50", "1,14,100,80"), ImportOptions()
         )
     counting.import_table(lab, "L1", table("replicate,normal", "1,55", "2,55"), ImportOptions(21, replicate_seeds=100))
-    assert (current(lab).standing.waiting, current(lab).standing.verdict) == (90, Verdict.IN_PROGRESS)
+    assert (current(lab).summary.waiting, current(lab).summary.verdict) == (90, Verdict.IN_PROGRESS)
 
 
 def test_a_shorter_schedule_makes_hard_seeds_final(lab):
     sowing.sow(lab, "L1", date(2026, 2, 1), [50, 50])
     counting.record_counts(lab, "L1", 10, {name: {"normal": 45, "hard": 5} for name in "12"})
-    assert current(lab).standing.waiting == 10
+    assert current(lab).summary.waiting == 10
     with pytest.raises(ReasonNeededError):
         sowing.reschedule(lab, "L1", None, [10])
     sowing.reschedule(lab, "L1", None, [10], "this species is counted on day 10")
-    assert current(lab).standing.result.percentages["hard"] == 10
+    assert current(lab).summary.result.percentages["hard"] == 10

@@ -29,7 +29,7 @@ def test_replicates_out_of_tolerance_lead_to_a_retest(operator, window, lab, clo
     operator.click(page.retest)
     operator.form.reason.setText("out of tolerance")
     operator.submit()
-    assert sowing.bench(lab, "L1").current.standing.waiting == 400
+    assert sowing.bench(lab, "L1").current.summary.waiting == 400
 
 
 def test_the_grid_mirrors_the_sheet_and_keeps_up_with_fast_keys(operator, window, xrayed, qtbot):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.cultivar.training import Method, Recipe
+from calibration.cultivar.training import CultivarMethod, Recipe
 from calibration.lightbox import GREY
 from drivers.camera import backends
 from drivers.camera.webcam import Webcam
@@ -37,7 +37,7 @@ def test_a_capture_keeps_five_frames_histograms_and_the_devices_settings(lab, ri
         references.capture(lab, rig, ELLIPSE, "Set", A)
     (stored,) = references.captured(lab, "Set")
     assert (stored.device["locks"]["exposure"], stored.taken_on, stored.simulated) == ("locked", "2026-03-02", True)
-    scene, counts = captures.Reader(lab).read(stored, ELLIPSE)
+    scene, counts = captures.CaptureReader(lab).read(stored, ELLIPSE)
     assert counts.shape == (7, 256) and counts.sum(axis=1) == pytest.approx(np.pi * 16 * 16.2, rel=0.02)
     assert (counts % 1).any() and 5 * counts == pytest.approx((5 * counts).round(), abs=1e-3)
     assert scene.measurements()[0]["length_mm"] == pytest.approx(0.09 * 125, rel=0.1)
@@ -107,7 +107,7 @@ def test_a_lot_is_read_reported_and_read_anew(lab, rig, model):
         purity.start(lab, "L1", model, limit_percent=90)
     purity.start(lab, "L1", model, A.upper(), 90)
     assert status.status(lab, "L1").step == PHOTOGRAPH
-    run = purity.Run(lab, "L1")
+    run = purity.PurityRun(lab, "L1")
     for _ in range(2):
         rig.simulator.put([A] * 12 + [C] * 10 + [STRANGER] * 2)
         seeds = run.capture(rig)
@@ -132,12 +132,12 @@ def test_a_model_refuses_another_set_up(lab, rig, model, tmp_path):
     ((_, seed),) = cultivars.identify_files(cultivars.load(lab, model), [tmp_path / "seed.png"], lambda _: None)
     assert (seed.nearest, seed.refused) == (A, None)
     with pytest.raises(RejectedError, match="trained in a calibrated lightbox"):
-        purity.Run(lab, "L1").capture(open_recording(lab, tmp_path / "seed.png"))
+        purity.PurityRun(lab, "L1").capture(open_recording(lab, tmp_path / "seed.png"))
 
     rig.calibrate(rig.picture(), GREY, rig.lightbox.box, 256, 55)
     with pytest.raises(RejectedError, match="zoom or resolution differs"):
-        purity.Run(lab, "L1").capture(rig)
+        purity.PurityRun(lab, "L1").capture(rig)
     with pytest.raises(InputError, match="another set-up"):
         references.capture(lab, rig, ELLIPSE, "Set", A)
     with pytest.raises(InputError, match="shows 24 seeds"):
-        cultivars.train(references.in_collection(lab, "Set"), Recipe(Method.PLS_DA), lambda _: None)
+        cultivars.train(references.in_collection(lab, "Set"), Recipe(CultivarMethod.PLS_DA), lambda _: None)

@@ -11,7 +11,7 @@ from station.lightbox.workflow import references, results
 def page(operator, window, lab, monkeypatch):
     monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", lambda _: [])
     configuration.save(lab, {"camera": {"width": 640, "height": 360}})
-    window.desk.open("L1")
+    window.workspace.open("L1")
     window.go_to(window.lightbox)
     operator.wait()
     return window.lightbox
@@ -30,7 +30,7 @@ def show(operator, page, tab):
 
 
 def test_calibrate_capture_and_survive_an_unplugging(operator, window, page, lab, qtbot):
-    window.desk.simulators = True
+    window.workspace.simulators = True
     for each in (window.lots, page):
         window.go_to(each)
     operator.wait()

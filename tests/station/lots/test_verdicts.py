@@ -182,7 +182,7 @@ def photographed(maize, lab, rig):
     purity.start(lab, "M", model)
     for _ in range(5):
         rig.simulator.put([FIRST] * 12)
-        purity.Run(lab, "M").capture(rig)
+        purity.PurityRun(lab, "M").capture(rig)
     assert maize.verdicts("purity") == ("pass", "pass")
     return maize
 

@@ -36,7 +36,7 @@ def test_a_released_data_folder_opens_whole_and_its_models_work(archive, data_fo
         assert [each.label for each in said] == ["full", "empty", "full"] * 5
         with closing(open_camera(lab, NAME, frames_per_second=None, rng=np.random.default_rng(1))) as rig:
             rig.simulator.put([CULTIVARS[0]] * 4)
-            purity.Run(lab, "L1").capture(rig)
+            purity.PurityRun(lab, "L1").capture(rig)
         assert [each.seeds for each in results.current(lab, "L1").captures] == [8, 4]
 
         assert len(tally.current(lab, demo.LOT).cut) == 11

@@ -61,7 +61,7 @@ def lightbox_bench(lab, rng):
         model = cultivars.train(references.in_collection(lab, "Set"), Recipe(), lambda _: None)
         purity.start(lab, "L1", cultivars.keep(lab, model, "Set"), limit_percent=85)
         rig.simulator.put([CULTIVARS[0]] * 8)
-        purity.Run(lab, "L1").capture(rig)
+        purity.PurityRun(lab, "L1").capture(rig)
 
 
 def main():

@@ -58,9 +58,9 @@ def test_an_analysis_can_be_cancelled_and_its_biplot_answers_the_pointer(operato
     page.open(demo.YIELDS)
     operator.wait()
     tab = show(operator, page, page.stability)
-    with qtbot.waitSignal(window.desk.tasks.progress):
+    with qtbot.waitSignal(window.workspace.tasks.progress):
         tab.analyse.click()
-    window.desk.tasks.cancel()
+    window.workspace.tasks.cancel()
     operator.wait()
     assert (operator.notice, tab.outcome) == ("Cancelled.", None)
     operator.click(tab.analyse)

@@ -8,14 +8,14 @@ from scipy import stats
 
 from station.core.errors import InputError
 from station.trials.analysis.stability import bayes, prediction, sampler
-from station.trials.analysis.stability.advice import Standing
-from station.trials.analysis.stability.analysis import Options, analyse
+from station.trials.analysis.stability.advice import GenotypeAdvice
+from station.trials.analysis.stability.analysis import StabilityOptions, analyse
 from station.trials.analysis.stability.yields import gather
 from station.trials.report import biplot
 from station.trials.trial import Observation, Plot, Trial
 from tests.benchmarks.trial_data import DATA, load
 
-CLASSIC = Options(bayesian=False)
+CLASSIC = StabilityOptions(bayesian=False)
 
 
 def expected(name):
@@ -104,7 +104,7 @@ def test_the_sampler_keeps_the_joint_distribution(separate):
 
 def test_the_posterior_is_near_that_of_ammibayes_in_any_unit(shared):
     trial, peer = load("met_sorghum"), expected("met_sorghum")["ammibayes"]["posterior"]
-    result = analyse(trial, Options())
+    result = analyse(trial, StabilityOptions())
     assert result.posterior.converged and (np.diff(result.posterior.singular_values) < 0).all()
     assert result.posterior.singular_values.mean(axis=(0, 1))[:2] == pytest.approx(
         [peer[f"lambda_{k}"]["mean"] for k in (1, 2)], 0.06
@@ -112,7 +112,8 @@ def test_the_posterior_is_near_that_of_ammibayes_in_any_unit(shared):
     theirs = [float(row["ammibayes.mean"]) for row in rows("met_sorghum", "genotype_effects.csv")]
     assert [own.mean for own in result.advice.effects] == pytest.approx(theirs, abs=25)
     tonnes = analyse(
-        replace(trial, observations=[each._replace(value=each.value / 1000) for each in trial.observations]), Options()
+        replace(trial, observations=[each._replace(value=each.value / 1000) for each in trial.observations]),
+        StabilityOptions(),
     )
     assert 1000 * tonnes.predicted == pytest.approx(result.predicted, 1e-6)
 
@@ -123,13 +124,13 @@ def test_a_known_truth_is_found_and_a_barely_tested_genotype_is_uncertain():
     cells = 20 + main[:, np.newaxis] + np.outer(reaction, [1, 1, -1, -1, 0, 0])
     table = cells[..., np.newaxis] + rng.normal(0, 0.5, (12, 6, 3)) + rng.normal(0, 1, (6, 3))
     table[11, :5] = np.nan
-    result = analyse(replace(grown(table), checks=frozenset(["G5"])), Options())
+    result = analyse(replace(grown(table), checks=frozenset(["G5"])), StabilityOptions())
     advice, posterior = result.advice, result.posterior
     assert posterior.kept == 1 and sorted(map(sorted, advice.groups)) == [[0, 1], [2, 3]]
     assert (advice.standings[4], advice.above_average[4], advice.standings[11]) == (
-        Standing.STABLE,
+        GenotypeAdvice.STABLE,
         True,
-        Standing.UNCERTAIN,
+        GenotypeAdvice.UNCERTAIN,
     )
     assert advice.over_checks["G5"][4] > 0.99 and advice.idle_environments == [4, 5]
     assert posterior.wins[:2, 6].sum() > 0.8 and posterior.wins[4, 8] > 0.9
@@ -138,9 +139,9 @@ def test_a_known_truth_is_found_and_a_barely_tested_genotype_is_uncertain():
 def test_separate_errors_are_told_apart_and_a_short_run_says_that_it_is_short():
     rng = np.random.default_rng(1)
     trial = grown(50 + rng.normal(0, np.array([[0.5], [1], [4]]), (25, 3, 4)))
-    posterior = analyse(trial, Options(separate_errors=True)).posterior
+    posterior = analyse(trial, StabilityOptions(separate_errors=True)).posterior
     assert [posterior.variances[f"residual E{e}"].mean() for e in range(3)] == pytest.approx([0.25, 1, 16], 0.4)
-    assert not bayes.sample(gather(trial), bayes.Run(gather(trial), 1, rng, lambda: None), 10).converged
+    assert not bayes.sample(gather(trial), bayes.SamplerRun(gather(trial), 1, rng, lambda: None), 10).converged
 
 
 def test_the_default_predicts_lost_cells_best(shared):
@@ -159,7 +160,7 @@ def test_designs_that_cannot_show_stability_say_what_is_left():
         (apart, "disconnected.*still"),
     ):
         with pytest.raises(InputError, match=cause):
-            analyse(grown(own), Options())
+            analyse(grown(own), StabilityOptions())
     assert "no replication" in analyse(grown(table[..., :1]), CLASSIC).notes[0]
 
 

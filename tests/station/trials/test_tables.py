@@ -4,7 +4,7 @@ from station.core.errors import TableError
 from station.core.tables.account import Reader
 from station.trials.files.columns import Choice, open_sheet
 from station.trials.files.observations import read_trial
-from station.trials.trial import Plot, Scale
+from station.trials.trial import Plot, RatingScale
 
 RATINGS = {("NA", "Ana"): 2, ("NA", "Bo"): 3, ("007", "Ana"): 5, ("3003.10", "Bo"): 1}
 
@@ -14,7 +14,7 @@ def read(table):
     def go(*lines, scale=None, known=(), **choice):
         return read_trial(
             open_sheet(table(*lines), Reader("cp1252"), Choice(**choice)),
-            scale and Scale.parse(scale),
+            scale and RatingScale.parse(scale),
             choice.get("trait", ""),
             known,
         )

@@ -11,7 +11,7 @@ from station.trials.analysis.vigor import bayes, comparison, layout
 from station.trials.analysis.vigor.analysis import analyse
 from station.trials.analysis.vigor.design import Design
 from station.trials.analysis.vigor.equations import Equations
-from station.trials.analysis.vigor.options import Method, Options, Prior
+from station.trials.analysis.vigor.options import Prior, VigorMethod, VigorOptions
 from station.trials.analysis.vigor.threshold import Laplace
 from station.trials.trial import Observation, Plot, Trial
 from tests.benchmarks.trial_data import DATA, load, read
@@ -30,7 +30,9 @@ def side(name, column, analysis):
 
 
 def run(name, method, graders=None, terms=None, **more):
-    return analyse(load(name), Options(method, None, graders and list(graders), terms and terms.split(","), **more))
+    return analyse(
+        load(name), VigorOptions(method, None, graders and list(graders), terms and terms.split(","), **more)
+    )
 
 
 def means(fit):
@@ -94,8 +96,11 @@ def test_the_laplace_gradient_is_that_of_its_likelihood(small):
     ],
 )
 def test_lmm_matches_lmer(shared, name, entry, graders, terms):
-    options = Options(
-        Method.LMM, "biomass" if "biomass" in entry else None, graders and list(graders), terms and terms.split(",")
+    options = VigorOptions(
+        VigorMethod.LMM,
+        "biomass" if "biomass" in entry else None,
+        graders and list(graders),
+        terms and terms.split(","),
     )
     result, lmer = analyse(load(name), options), expected(name, entry)
     assert means(result.fit) == pytest.approx(lmer["variances"], 1e-4)
@@ -135,7 +140,7 @@ def test_glmm_matches_clmm(shared, name, entry, graders, terms):
     + [(name, "boxcox", None, None) for name in ("rating_potato_blight", "rating_wine", "augmented_wheat")],
 )
 def test_the_papers_exponent_matches_mass(shared, name, entry, graders, terms):
-    assert run(name, Method.BOXCOX, graders, terms).box_cox.all_fixed == pytest.approx(
+    assert run(name, VigorMethod.BOXCOX, graders, terms).box_cox.all_fixed == pytest.approx(
         expected(name, entry)["lambda"], abs=1e-3
     )
 
@@ -143,11 +148,11 @@ def test_the_papers_exponent_matches_mass(shared, name, entry, graders, terms):
 def test_box_cox_finds_the_logarithm_of_lognormal_values():
     rng = np.random.default_rng(1)
     trial = rated(np.exp(rng.normal(0, 0.7, (150, 1)) + rng.normal(0, 0.5, (150, 3))))
-    assert analyse(trial, Options(Method.BOXCOX)).box_cox.exponent == pytest.approx(0, abs=0.15)
+    assert analyse(trial, VigorOptions(VigorMethod.BOXCOX)).box_cox.exponent == pytest.approx(0, abs=0.15)
 
 
 def test_the_posterior_matches_quadrature(shared):
-    fit = run("vigor_simulated", Method.BAYES, "A", prior=Prior.INVERSE_GAMMA).fit
+    fit = run("vigor_simulated", VigorMethod.BAYES, "A", prior=Prior.INVERSE_GAMMA).fit
     exact = expected("vigor_simulated", "quadrature_1_grader")["posterior"]
     assert fit.converged
     for name, draws in fit.chains.items():
@@ -157,7 +162,7 @@ def test_the_posterior_matches_quadrature(shared):
 
 
 def test_two_graders_give_a_finite_posterior_and_a_short_run_says_that_it_is_short(small):
-    fit = analyse(small, Options(Method.BAYES, graders=["grader a", "Grader B"])).fit
+    fit = analyse(small, VigorOptions(VigorMethod.BAYES, graders=["grader a", "Grader B"])).fit
     assert fit.converged and fit.variances["grader"].high < 30
     data = layout.gather(small, "rating", None)
     assert not bayes.fit(
@@ -177,15 +182,17 @@ def test_the_chances_are_calibrated_on_the_simulated_truth(shared):
     assert chosen.gain(result.effects) == pytest.approx(chosen.gain(truth), 0.3)
 
 
-@pytest.mark.parametrize("method", list(Method))
+@pytest.mark.parametrize("method", list(VigorMethod))
 def test_no_genetic_variance_is_a_result(method):
-    result = analyse(rated((np.arange(12)[:, np.newaxis] + np.arange(4)) % 4 * 2), Options(method))
-    assert result.fit.variances["genotype"].mean == pytest.approx(0, abs=0.1 * (method is Method.BAYES))
+    result = analyse(rated((np.arange(12)[:, np.newaxis] + np.arange(4)) % 4 * 2), VigorOptions(method))
+    assert result.fit.variances["genotype"].mean == pytest.approx(0, abs=0.1 * (method is VigorMethod.BAYES))
     assert result.fit.variances["genotype"].high > 0 and len(result.selection.selected) == 1
 
 
 def test_lower_is_better_turns_the_list_and_checks_stay_out(small):
-    up, down = (analyse(replace(small, higher_is_better=higher), Options(top_share=0.1)) for higher in (True, False))
+    up, down = (
+        analyse(replace(small, higher_is_better=higher), VigorOptions(top_share=0.1)) for higher in (True, False)
+    )
     assert up.effects[up.selection.selected].min() > 0 > down.effects[down.selection.selected].max()
     assert len(down.selection.selected) == 12 and not down.is_check[down.selection.selected].any()
 
@@ -194,12 +201,12 @@ def test_a_plot_that_the_severe_grader_missed_is_not_flattered():
     rng = np.random.default_rng(2)
     trial = rated(np.round(5 + rng.normal(0, 0.4, (60, 2, 1)) + rng.normal(0, 0.5, (60, 2, 3)) + [-3, 1, 2]))
     kept = [each for each in trial.observations if each.grader != "0" or int(each.plot.genotype[1:]) % 2]
-    effects = analyse(replace(trial, observations=kept), Options(Method.LMM)).effects
+    effects = analyse(replace(trial, observations=kept), VigorOptions(VigorMethod.LMM)).effects
     assert effects[::2].mean() == pytest.approx(effects[1::2].mean(), abs=0.2)
 
 
 def test_more_graders_help_and_the_methods_agree(small):
-    main = analyse(small, Options(Method.LMM, top_share=0.1))
+    main = analyse(small, VigorOptions(VigorMethod.LMM, top_share=0.1))
     assert [size.graders for size in main.panel_sizes] == [3, 4, 5] and main.panel_sizes[
         0
     ].gain_ratio < 1 < main.panel_sizes[2].gain_ratio
@@ -221,4 +228,4 @@ def test_more_graders_help_and_the_methods_agree(small):
 )
 def test_what_cannot_be_ranked_is_said(table, cause):
     with pytest.raises(InputError, match=cause):
-        analyse(rated(np.array(table)), Options())
+        analyse(rated(np.array(table)), VigorOptions())

@@ -1,6 +1,6 @@
 from PyQt6.QtWidgets import QLineEdit
 
-from station.core.tables.account import IGNORE, Kind
+from station.core.tables.account import IGNORE, PartKind
 from station.xray.workflow import results as xray_results
 from station.xray.workflow import sheets
 from station.yam.workflow import shapes
@@ -22,9 +22,9 @@ def test_the_account_comes_first_and_answers_are_remembered(xrayed, window, oper
     operator.will_choose(table("No.,A,B,Team", "1,full,full,full", "2,empty,full,empty", "Total,1,2,1"))
     operator.click(window.xray.grading.import_table)
     assert not operator.form.ok.isEnabled() and "'seed'" in operator.form.problem.text()
-    answer(operator, Kind.COLUMN, "No.", "seed")
+    answer(operator, PartKind.COLUMN, "No.", "seed")
     assert not operator.form.ok.isEnabled() and "Asked about: 1" in operator.form.totals.text()
-    answer(operator, Kind.COLUMN, "Team", IGNORE)
+    answer(operator, PartKind.COLUMN, "Team", IGNORE)
     assert "Rows: 4. Used: 2. Passed over: 2." in operator.form.totals.text()
     assert operator.form.preview.rowCount() == 2 and evaluators() == []
     operator.submit()

@@ -56,7 +56,7 @@ def test_watching_imports_new_exports_until_another_lot_is_opened(operator, wind
     qtbot.waitUntil(lambda: window.xray.sheets.list.rowCount() == 1, timeout=30_000)
     assert sheets.one(lab, "L1", 1).sheet.file_name == "sheet-2.dcm"
     window.go_to(window.lots)
-    window.desk.open("")
+    window.workspace.open("")
     assert "Watching has stopped" in operator.notice
 
 
@@ -147,7 +147,7 @@ def test_no_page_shows_a_result_until_grading_is_closed(operator, window, xrayed
     assert not result.tabs.isVisible()
 
     grading.close(xrayed, "L1")
-    window.desk.changed.emit()
+    window.workspace.changed.emit()
     operator.wait()
     assert result.viewer.seed.number == 9
     result.tabs.setCurrentIndex(3)

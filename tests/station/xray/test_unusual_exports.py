@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from drivers.xray import exports as reading
-from drivers.xray.radiograph import Reading
+from drivers.xray.radiograph import Decoding
 from drivers.xray.watch import ExportWatcher
 from station.core.errors import DuplicateError
 from station.lightbox.workflow import trays
@@ -47,11 +47,11 @@ def test_a_photograph_has_twelve_seeds(cases, name):
 def test_a_sheet_from_before_keeps_its_picture_and_is_not_imported_again(lab, cases, name, monkeypatch):
     decode = reading.decode
     with monkeypatch.context() as as_released:
-        as_released.setattr(reading, "decode", lambda data, name: decode(data, name, Reading.AS_STORED))
-        as_released.setattr(importing, "Reading", type("Reading", (), {"AS_SHOWN": Reading.AS_STORED}))
+        as_released.setattr(reading, "decode", lambda data, name: decode(data, name, Decoding.AS_STORED))
+        as_released.setattr(importing, "Reading", type("Reading", (), {"AS_SHOWN": Decoding.AS_STORED}))
         importing.import_files(lab, "L1", [cases / name])
     shown = sheets.picture(lab, sheets.one(lab, "L1", 1).sheet).grey
-    assert np.array_equal(shown, decode((cases / name).read_bytes(), name, Reading.AS_STORED).grey())
+    assert np.array_equal(shown, decode((cases / name).read_bytes(), name, Decoding.AS_STORED).grey())
     assert not np.array_equal(shown, reading.read(cases / name).grey())
     with pytest.raises(DuplicateError):
         importing.import_files(lab, "L1", [cases / name])

@@ -9,13 +9,13 @@ from scipy.stats import binom
 from station.core.errors import InputError
 from station.xray.analysis import mixture, viability
 from station.xray.analysis.mixture import Constraint
-from station.xray.analysis.votes import NO_VOTE, Tally
+from station.xray.analysis.votes import NO_VOTE, VoteCounts
 
-PAPER = Tally.from_counts([303, 30, 13, 54])
+PAPER = VoteCounts.from_counts([303, 30, 13, 54])
 
 
 def estimate(counts, constraint=Constraint.HALF):
-    return viability.estimate(Tally.from_counts(counts), constraint)
+    return viability.estimate(VoteCounts.from_counts(counts), constraint)
 
 
 def brute_force(counts):
@@ -105,7 +105,7 @@ def test_gaps_and_five_evaluators():
     sound = rng.random(4000) < 0.7
     votes = (rng.random((4000, 5)) < np.where(sound, 0.1, 0.8)[:, None]).astype(int)
     votes[rng.random(votes.shape) < 0.4] = NO_VOTE
-    result = viability.estimate(Tally.from_votes(votes))
+    result = viability.estimate(VoteCounts.from_votes(votes))
     assert result.seeds == (votes != NO_VOTE).any(axis=1).sum() == sum(row.seeds for row in result.by_votes)
     for ours, truth in ((result.sound_share, 0.7), (result.p1, 0.1), (result.p2, 0.8)):
         assert abs(ours.mean - truth) < 3 * ours.sd < 0.05
@@ -131,7 +131,7 @@ def test_the_plain_interval_is_wilsons():
 def test_a_third_evaluator_who_has_barely_begun_identifies_nothing():
     votes = np.zeros((400, 3), int)
     votes[5:, 2] = NO_VOTE
-    assert viability.estimate(Tally.from_votes(votes)).p1 is None
+    assert viability.estimate(VoteCounts.from_votes(votes)).p1 is None
 
 
 @given(st.lists(st.sampled_from([0, 0, 1, 7, 400, 10**6]), min_size=4, max_size=7).filter(sum))
@@ -144,4 +144,4 @@ def test_swapping_sound_and_unsound_mirrors_the_share(counts):
 @pytest.mark.parametrize("counts", [[400], [0, 0, 0, 0], [5, -1, 3, 2], [10**12, 1, 1, 1]])
 def test_impossible_counts_are_refused(counts):
     with pytest.raises(InputError):
-        Tally.from_counts(counts)
+        VoteCounts.from_counts(counts)

@@ -87,7 +87,7 @@ def new_desk(build, lab, seedlab, yam_files, monkeypatch):
 
 
 @pytest.fixture
-def desk(new_desk, lab, build):
+def workspace(new_desk, lab, build):
     """Commissioned by way of a twin on a quicker clock."""
     Rig(lab, build, port=new_desk.rig.settings.port).commission()
     return new_desk
@@ -99,17 +99,17 @@ def cuts(*plans):
 
 @pytest.mark.parametrize("build", ["no limits, switch at the high end", "plc"])
 def test_a_lot_runs_from_commissioning_to_its_report_and_a_rerun_cuts_nothing(new_desk, seedlab, tmp_path, build):
-    desk = new_desk
-    assert "line commission" in desk.run("--auto-feed", status=3).err
-    assert abs(desk.carriage.position_mm) == 10
-    record = desk.commission("--yes", "--json", "--by", "Technician", *["--reversed"] * (build != "plc"))
-    assert (record["recorded_by"], desk.rig.cuts_mm, desk.rig.along_mm) == ("Technician", [], 0)
-    desk.rig.release_hold()
-    desk.on("Waiting for the machine", *[desk.carriage.tap_start] * 2)
-    assert "kept out of the feed: stub" in desk.run("--auto-feed").err
-    resets = desk.rig.device.resets
-    desk.run("--auto-feed")
-    assert (desk.rig.cuts_mm, desk.rig.device.resets) == (cuts(*desk.plans), resets)
+    workspace = new_desk
+    assert "line commission" in workspace.run("--auto-feed", status=3).err
+    assert abs(workspace.carriage.position_mm) == 10
+    record = workspace.commission("--yes", "--json", "--by", "Technician", *["--reversed"] * (build != "plc"))
+    assert (record["recorded_by"], workspace.rig.cuts_mm, workspace.rig.along_mm) == ("Technician", [], 0)
+    workspace.rig.release_hold()
+    workspace.on("Waiting for the machine", *[workspace.carriage.tap_start] * 2)
+    assert "kept out of the feed: stub" in workspace.run("--auto-feed").err
+    resets = workspace.rig.device.resets
+    workspace.run("--auto-feed")
+    assert (workspace.rig.cuts_mm, workspace.rig.device.resets) == (cuts(*workspace.plans), resets)
     seedlab("line", "weigh", "Y1", "y0", 1, 243.5)
     seedlab("report", "Y1", "--out", tmp_path / "r.pdf")
     text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages).lower()
@@ -117,14 +117,14 @@ def test_a_lot_runs_from_commissioning_to_its_report_and_a_rerun_cuts_nothing(ne
 
 
 def test_commissioning_asks_and_takes_no_answer_typed_ahead(new_desk):
-    desk = new_desk
-    desk.type("y\ny")()
-    desk.on("Type y or n", desk.type("\nn\n"))
-    assert "not confirmed" in desk.commission(status=2).err
-    assert desk.carriage.position_mm == 10
-    desk.on("Type y or n", desk.type("y\n"), desk.hang_up)
-    assert "--yes" in desk.commission(status=2).err
-    assert desk.rig.along_mm == 0
+    workspace = new_desk
+    workspace.type("y\ny")()
+    workspace.on("Type y or n", workspace.type("\nn\n"))
+    assert "not confirmed" in workspace.commission(status=2).err
+    assert workspace.carriage.position_mm == 10
+    workspace.on("Type y or n", workspace.type("y\n"), workspace.hang_up)
+    assert "--yes" in workspace.commission(status=2).err
+    assert workspace.rig.along_mm == 0
 
 
 def test_the_cutter_is_watched_while_commissioning_waits_for_an_answer(new_desk):
@@ -142,126 +142,130 @@ def test_commissioning_says_what_to_set(new_desk):
 
 
 @pytest.mark.parametrize("keyboard", ["pipe", "terminal"])
-def test_only_a_y_after_the_question_starts_a_yam(desk, keyboard):
+def test_only_a_y_after_the_question_starts_a_yam(workspace, keyboard):
     if keyboard == "terminal":
-        desk.plug_in(os.openpty()[::-1])
-    desk.type("y\ny\ny")()
+        workspace.plug_in(os.openpty()[::-1])
+    workspace.type("y\ny\ny")()
 
     def not_a_start():
-        desk.type("\n41.25\n")()
-        desk.carriage.tap_start()
-        desk.carriage.after(0.6, lambda: started.append(desk.rig.along_mm) or desk.type("y\ny\n")())
-        desk.rig.when(lambda: desk.carriage.blade_on, desk.type("y\n"))
+        workspace.type("\n41.25\n")()
+        workspace.carriage.tap_start()
+        workspace.carriage.after(0.6, lambda: started.append(workspace.rig.along_mm) or workspace.type("y\ny\n")())
+        workspace.rig.when(lambda: workspace.carriage.blade_on, workspace.type("y\n"))
 
     started = []
-    desk.on("Type y", not_a_start, lambda: desk.carriage.after(0.6, desk.type("q\n")))
-    resets = desk.rig.device.resets
-    desk.run()
-    assert (started, desk.rig.cuts_mm) == ([0], cuts(desk.plans[0]))
-    assert desk.rig.device.resets == resets + 2, "Once on connecting, and once on leaving."
-    assert sum("does not count" in line for line in desk.said) == 2 and "1 yam still to do" in desk.said[-1]
+    workspace.on("Type y", not_a_start, lambda: workspace.carriage.after(0.6, workspace.type("q\n")))
+    resets = workspace.rig.device.resets
+    workspace.run()
+    assert (started, workspace.rig.cuts_mm) == ([0], cuts(workspace.plans[0]))
+    assert workspace.rig.device.resets == resets + 2, "Once on connecting, and once on leaving."
+    assert sum("does not count" in line for line in workspace.said) == 2 and "1 yam still to do" in workspace.said[-1]
 
 
-def test_a_y_with_the_guard_open_is_refused_and_one_just_before_the_end_is_not(desk):
+def test_a_y_with_the_guard_open_is_refused_and_one_just_before_the_end_is_not(workspace):
     def with_guard_open():
-        desk.carriage.guard_open = True
-        desk.carriage.after(0.1, desk.type("y\n"))
+        workspace.carriage.guard_open = True
+        workspace.carriage.after(0.1, workspace.type("y\n"))
 
     def properly():
-        desk.carriage.guard_open = False
-        desk.rig.release_hold()
-        desk.type("y\n")()
-        desk.hang_up()
+        workspace.carriage.guard_open = False
+        workspace.rig.release_hold()
+        workspace.type("y\n")()
+        workspace.hang_up()
 
-    desk.on("Type y", with_guard_open, properly)
-    desk.run()
-    assert "The guard is open." in desk.said and desk.rig.cuts_mm == cuts(desk.plans[0])
-    assert sum("Type y" in line for line in desk.said) == 2
+    workspace.on("Type y", with_guard_open, properly)
+    workspace.run()
+    assert "The guard is open." in workspace.said and workspace.rig.cuts_mm == cuts(workspace.plans[0])
+    assert sum("Type y" in line for line in workspace.said) == 2
 
 
-def test_a_program_that_says_yes_without_end_cuts_nothing(desk):
+def test_a_program_that_says_yes_without_end_cuts_nothing(workspace):
     with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as yes:
-        desk.plug_in((os.dup(yes.stdout.fileno()), None))
-        assert "--auto-feed" in desk.run(status=2).err
+        workspace.plug_in((os.dup(yes.stdout.fileno()), None))
+        assert "--auto-feed" in workspace.run(status=2).err
         yes.kill()
-    assert desk.rig.cuts_mm == []
+    assert workspace.rig.cuts_mm == []
 
 
-def test_auto_feed_waits_for_a_fresh_edge_before_each_yam(desk):
-    desk.plug_in(os.openpty()[::-1])
-    desk.carriage.start_input = True
+def test_auto_feed_waits_for_a_fresh_edge_before_each_yam(workspace):
+    workspace.plug_in(os.openpty()[::-1])
+    workspace.carriage.start_input = True
     waited = []
 
     def load():
-        desk.type("y\n")()
-        set_later(desk.carriage, 0.5, start_input=False)
-        desk.carriage.after(0.7, lambda: waited.append(len(desk.rig.cuts_mm)))
-        set_later(desk.carriage, 0.71, start_input=True)
+        workspace.type("y\n")()
+        set_later(workspace.carriage, 0.5, start_input=False)
+        workspace.carriage.after(0.7, lambda: waited.append(len(workspace.rig.cuts_mm)))
+        set_later(workspace.carriage, 0.71, start_input=True)
 
-    desk.on("Waiting for the machine", load, load)
-    desk.run("--auto-feed")
-    assert (waited, desk.rig.cuts_mm) == ([0, len(desk.plans[0])], cuts(*desk.plans))
+    workspace.on("Waiting for the machine", load, load)
+    workspace.run("--auto-feed")
+    assert (waited, workspace.rig.cuts_mm) == ([0, len(workspace.plans[0])], cuts(*workspace.plans))
 
 
-def test_p_pauses_r_resumes_and_leaving_in_a_pause_is_stop(desk):
+def test_p_pauses_r_resumes_and_leaving_in_a_pause_is_stop(workspace):
     paused_after = []
 
     def resume():
-        desk.carriage.after(0.4, lambda: paused_after.append(len(desk.rig.cuts_mm)) or desk.type("r\n")())
-        desk.rig.when(lambda: desk.carriage.blade_on, desk.type("p\n"))
+        workspace.carriage.after(
+            0.4, lambda: paused_after.append(len(workspace.rig.cuts_mm)) or workspace.type("r\n")()
+        )
+        workspace.rig.when(lambda: workspace.carriage.blade_on, workspace.type("p\n"))
 
-    desk.rig.when(lambda: desk.rig.along_mm > 30, desk.type("p\n"))
-    desk.on("Type y", desk.type("y\n"))
-    desk.on("Paused", resume, desk.hang_up)
-    assert "Stop was pressed" in desk.run(status=3).err
-    assert (paused_after, len(desk.rig.cuts_mm)) == ([0], 1)
-
-
-def test_auto_feed_hears_a_terminal_and_leaves_a_scripts_input_alone(desk):
-    desk.type("q\n")()
-    desk.on("Waiting for the machine", desk.carriage.tap_start, lambda: os.kill(os.getpid(), signal.SIGINT))
-    desk.run("--auto-feed")
-    assert (desk.rig.cuts_mm, sys.stdin.readline()) == (cuts(desk.plans[0]), "q\n")
-    desk.plug_in(os.openpty()[::-1])
-    desk.on("Waiting for the machine", desk.type("q\n"))
-    desk.run("--auto-feed")
-    assert "1 yam still to do" in desk.said[-1]
+    workspace.rig.when(lambda: workspace.rig.along_mm > 30, workspace.type("p\n"))
+    workspace.on("Type y", workspace.type("y\n"))
+    workspace.on("Paused", resume, workspace.hang_up)
+    assert "Stop was pressed" in workspace.run(status=3).err
+    assert (paused_after, len(workspace.rig.cuts_mm)) == ([0], 1)
 
 
-def test_ctrl_c_ends_the_wait_for_a_yam_and_is_a_fault_on_the_way_back(desk):
+def test_auto_feed_hears_a_terminal_and_leaves_a_scripts_input_alone(workspace):
+    workspace.type("q\n")()
+    workspace.on("Waiting for the machine", workspace.carriage.tap_start, lambda: os.kill(os.getpid(), signal.SIGINT))
+    workspace.run("--auto-feed")
+    assert (workspace.rig.cuts_mm, sys.stdin.readline()) == (cuts(workspace.plans[0]), "q\n")
+    workspace.plug_in(os.openpty()[::-1])
+    workspace.on("Waiting for the machine", workspace.type("q\n"))
+    workspace.run("--auto-feed")
+    assert "1 yam still to do" in workspace.said[-1]
+
+
+def test_ctrl_c_ends_the_wait_for_a_yam_and_is_a_fault_on_the_way_back(workspace):
     def interrupt():
         os.kill(os.getpid(), signal.SIGINT)
 
-    desk.on("Type y", interrupt, desk.type("y\n"))
-    desk.run()
-    desk.rig.when(lambda: len(desk.rig.cuts_mm) == len(desk.plans[0]) and desk.carriage.speed_mm_s, interrupt)
-    assert "Stop was pressed" in desk.run(status=3).err
+    workspace.on("Type y", interrupt, workspace.type("y\n"))
+    workspace.run()
+    workspace.rig.when(
+        lambda: len(workspace.rig.cuts_mm) == len(workspace.plans[0]) and workspace.carriage.speed_mm_s, interrupt
+    )
+    assert "Stop was pressed" in workspace.run(status=3).err
 
 
-def test_a_fault_stops_the_lot_until_the_operator_settles_the_yam(desk, seedlab):
-    first, _, second = desk.plans
-    desk.on("Waiting for the machine", *[desk.carriage.tap_start] * 2)
-    desk.rig.when(lambda: desk.carriage.blade_on, lambda: setattr(desk.carriage, "guard_open", True))
-    assert "'y0' is unknown" in desk.run("--auto-feed", status=3).err
-    desk.carriage.guard_open = False
-    assert "line resolve" in desk.run("--auto-feed", status=3).err
+def test_a_fault_stops_the_lot_until_the_operator_settles_the_yam(workspace, seedlab):
+    first, _, second = workspace.plans
+    workspace.on("Waiting for the machine", *[workspace.carriage.tap_start] * 2)
+    workspace.rig.when(lambda: workspace.carriage.blade_on, lambda: setattr(workspace.carriage, "guard_open", True))
+    assert "'y0' is unknown" in workspace.run("--auto-feed", status=3).err
+    workspace.carriage.guard_open = False
+    assert "line resolve" in workspace.run("--auto-feed", status=3).err
     seedlab("line", "resolve", "Y1", "set-aside")
-    desk.run("--auto-feed")
-    assert desk.rig.cuts_mm == cuts(first[:1], second)
+    workspace.run("--auto-feed")
+    assert workspace.rig.cuts_mm == cuts(first[:1], second)
 
 
-def test_a_closed_terminal_switches_the_blade_off(desk, lab):
+def test_a_closed_terminal_switches_the_blade_off(workspace, lab):
     configuration.save_devices(lab, {"cutter": {"stroke_seconds": 10}})
-    command = [sys.executable, "-m", "station", *map(str, desk.arguments("--auto-feed"))]
+    command = [sys.executable, "-m", "station", *map(str, workspace.arguments("--auto-feed"))]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "Waiting for the machine" in line)
-        desk.carriage.tap_start(0.3)
+        workspace.carriage.tap_start(0.3)
         deadline = time.monotonic() + 20
-        while not desk.carriage.blade_on and time.monotonic() < deadline:
+        while not workspace.carriage.blade_on and time.monotonic() < deadline:
             time.sleep(0.01)
         process.send_signal(signal.SIGHUP)
         assert process.wait(8) == 3
-    assert (len(desk.rig.cuts_mm), desk.carriage.blade_on) == (1, False)
+    assert (len(workspace.rig.cuts_mm), workspace.carriage.blade_on) == (1, False)
 
 
 @pytest.mark.parametrize("protocol", ["grbl", "modbus"])

@@ -12,7 +12,7 @@ from drivers.simulators.gauges import SimulatedGauge, SimulatedYam
 from drivers.simulators.wire import on_pty
 from station.core import configuration, registering
 from station.core.records.lots import LotDetails
-from station.yam.records.line import Kind
+from station.yam.records.line import EventKind
 from station.yam.workflow import shapes, tally, training
 from station.yam.workflow.rules import State
 from tests.line_rig import Rig, work_inputs
@@ -204,7 +204,7 @@ def test_every_way_out_stops_a_yam_and_resets_the_controller(operator, window, r
         window.close()
     elif way == "another lot":
         registering.register(lab, "L2", LotDetails("Yam"))
-        window.desk.open("L2")
+        window.workspace.open("L2")
         until(lambda: not window.machine.is_on)
     else:
         qtbot.keyClick(QApplication.focusWidget() or window, Qt.Key.Key_Escape)
@@ -214,7 +214,7 @@ def test_every_way_out_stops_a_yam_and_resets_the_controller(operator, window, r
         operator.submit()
     assert (rig.carriage.blade_on, rig.device.resets) == (False, resets + 1)
     assert [entry.state for entry in tally.current(lab, "L1").entries] == [
-        Kind.SET_ASIDE if way == "escape" else Kind.UNKNOWN
+        EventKind.SET_ASIDE if way == "escape" else EventKind.UNKNOWN
     ]
 
 
@@ -256,7 +256,7 @@ def test_a_slip_is_asked_for_again_and_a_refused_yam_is_set_aside(operator, run,
     operator.click(run.again)
     measure(values=[90])
     operator.type([Qt.Key.Key_F9, Qt.Key.Key_F9])
-    assert ([entry.state for entry in tally.current(lab, "L1").entries], rig.along_mm) == ([Kind.REFUSED], 0)
+    assert ([entry.state for entry in tally.current(lab, "L1").entries], rig.along_mm) == ([EventKind.REFUSED], 0)
 
 
 def test_values_typed_without_a_pause_each_land_in_their_own_field(operator, run, qtbot):

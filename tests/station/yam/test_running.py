@@ -11,7 +11,7 @@ from drivers.simulators.plc import SimulatedPlc
 from station.core.errors import InputError, NotCommissionedError, RecordsError, UnknownOutcomeError
 from station.lots.workflow import status
 from station.yam.analysis.cut_plan import Order
-from station.yam.records.line import Kind
+from station.yam.records.line import EventKind
 from station.yam.workflow import journal, tally
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.planning import Planned
@@ -34,7 +34,7 @@ def test_cuts_land_where_planned_on_every_build(homed, build):
     assert rig.cuts_mm == pytest.approx([176.75, 254.9, 321.22], abs=0.01)
     assert (rig.along_mm, rig.carriage.offences, rig.rules.view.cuts_done) == (0, set(), 3)
     (entry,) = facts(rig).entries
-    assert (entry.state, entry.intents, entry.strokes, entry.yam.name) == (Kind.CUT, 3, 3, "1")
+    assert (entry.state, entry.intents, entry.strokes, entry.yam.name) == (EventKind.CUT, 3, 3, "1")
     assert entry.yam.run["commissioning"]["recorded_by"] == rig.lab.operator
 
 
@@ -115,7 +115,7 @@ def test_a_guard_opened_in_a_pause_ends_the_yam(rig, paused_in):
     rig.carriage.after(11, rig.rules.resume)
     with pytest.raises(UnknownOutcomeError, match="guard"):
         rig.cut(plan_of(100, 200))
-    assert (rig.cuts_mm, states(rig)) == ([100] * (paused_in == "stroke"), [Kind.UNKNOWN])
+    assert (rig.cuts_mm, states(rig)) == ([100] * (paused_in == "stroke"), [EventKind.UNKNOWN])
     assert "guard" in facts(rig).faults[0].detail
 
 
@@ -153,7 +153,7 @@ def test_a_guard_opened_on_the_way_back_stops_the_line_and_the_yam_stays_cut(rig
     rig.when(lambda: rig.cuts_mm and rig.along_mm < 250, lambda: setattr(rig.carriage, "guard_open", True))
     with pytest.raises(GuardOpenError):
         rig.cut(plan_of(300))
-    assert (states(rig), len(facts(rig).faults)) == ([Kind.CUT], 1)
+    assert (states(rig), len(facts(rig).faults)) == ([EventKind.CUT], 1)
 
 
 def test_no_tap_of_a_tenth_of_a_second_is_missed(rig):
@@ -195,7 +195,7 @@ def test_a_setting_changed_between_yams_stops_the_next(rig):
         rig.device.program.checksum = 2
     with pytest.raises(NotCommissionedError, match="have changed"):
         rig.cut(plan_of(50))
-    assert (rig.cuts_mm, states(rig)) == ([50], [Kind.CUT])
+    assert (rig.cuts_mm, states(rig)) == ([50], [EventKind.CUT])
     assert rig.cutter.fault is not None
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from calibration.yam import screening
-from calibration.yam.fitting import Options
+from calibration.yam.fitting import ShapeOptions
 from calibration.yam.geometry import Yam
 from calibration.yam.slips import Measurement
 from station.core.errors import InputError, ReasonNeededError
@@ -20,7 +20,7 @@ def train(shared):
 
 @pytest.fixture(scope="module")
 def model(train):
-    return shapes.fit(train, Options(), "")
+    return shapes.fit(train, ShapeOptions(), "")
 
 
 @pytest.mark.parametrize("slip", ON_THE_LINE)
@@ -30,7 +30,7 @@ def test_four_slips_in_five_are_caught_and_few_honest_yams_are_questioned(model,
 
 
 def test_few_honest_yams_are_questioned_on_a_line_with_no_balance(train):
-    model = shapes.fit(train, Options(weighed=False), "")
+    model = shapes.fit(train, ShapeOptions(weighed=False), "")
     assert refused(model, load("sim_club_caliper"), ON_THE_LINE["none"], weighed=False) <= 0.02
 
 
@@ -79,7 +79,7 @@ def test_a_slip_among_the_training_yams_is_named_and_spoils_nothing(train, slip)
     yams = with_slip(train, 40, IN_TRAINING[slip])
     suspects = screening.screen(yams)
     assert [suspect.yam for suspect in suspects] == [train[40].name]
-    assert trial(shapes.fit(screening.leave_out(yams, suspects), Options(), ""), "sim_club")[0] < 8.4
+    assert trial(shapes.fit(screening.leave_out(yams, suspects), ShapeOptions(), ""), "sim_club")[0] < 8.4
 
 
 @pytest.mark.usefixtures("either_database")

@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from station.core.statistics.estimate import Estimate, from_draws
-from station.trials.analysis.stability.bayes import Posterior
+from station.trials.analysis.stability.bayes import AmmiPosterior
 from station.trials.analysis.stability.yields import Yields
 
 REGION = 5.991
@@ -14,7 +14,7 @@ REGION = 5.991
 _WIDE = 1.5
 
 
-class Standing(StrEnum):
+class GenotypeAdvice(StrEnum):
     STABLE = "stable"
     SPECIFIC = "specific"
     UNCERTAIN = "uncertain"
@@ -24,7 +24,7 @@ class Standing(StrEnum):
 class Advice:
     effects: list[Estimate]
     above_average: np.ndarray
-    standings: list[Standing]
+    standings: list[GenotypeAdvice]
     over_checks: dict[str, np.ndarray]
     """For each check, each genotype's chance of a greater mean yield."""
     groups: list[list[int]]
@@ -32,7 +32,7 @@ class Advice:
     idle_environments: list[int]
 
 
-def advise(yields: Yields, posterior: Posterior, checks: frozenset[str]) -> Advice:
+def advise(yields: Yields, posterior: AmmiPosterior, checks: frozenset[str]) -> Advice:
     count, draws = len(yields.genotypes), posterior.effects.reshape(-1, len(yields.genotypes))
     centres, spreads = plane(posterior)
     covers = _distance(centres, spreads) <= REGION
@@ -42,7 +42,7 @@ def advise(yields: Yields, posterior: Posterior, checks: frozenset[str]) -> Advi
     is_vague = (tested < min(3, yields.shape[1])) | (2 * tested <= tested.max()) | (2 * plots < np.median(plots))
     is_vague |= width > _WIDE * np.median(width[tested >= np.quantile(tested, 0.75)])
     standings = [
-        Standing.SPECIFIC if not inside else Standing.UNCERTAIN if vague else Standing.STABLE
+        GenotypeAdvice.SPECIFIC if not inside else GenotypeAdvice.UNCERTAIN if vague else GenotypeAdvice.STABLE
         for inside, vague in zip(covers, is_vague, strict=False)
     ]
     effects = [from_draws(own) for own in draws.T]
@@ -56,7 +56,7 @@ def advise(yields: Yields, posterior: Posterior, checks: frozenset[str]) -> Advi
     )
 
 
-def plane(posterior: Posterior) -> tuple[np.ndarray, np.ndarray]:
+def plane(posterior: AmmiPosterior) -> tuple[np.ndarray, np.ndarray]:
     """The regions' centres and covariances. With one axis, the second is flat."""
     missing = 2 - posterior.spreads.shape[1]
     spreads = np.pad(posterior.spreads, [(0, 0), (0, missing), (0, missing)])

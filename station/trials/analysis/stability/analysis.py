@@ -9,15 +9,15 @@ from station.core.errors import InputError
 from station.core.language import tr
 from station.trials.analysis.stability import advice, bayes, classic, prediction
 from station.trials.analysis.stability.advice import Advice
-from station.trials.analysis.stability.bayes import Posterior
-from station.trials.analysis.stability.classic import Ammi, Axes, Source
-from station.trials.analysis.stability.prediction import Accuracy
+from station.trials.analysis.stability.bayes import AmmiPosterior
+from station.trials.analysis.stability.classic import Ammi, AnovaRow, Axes
+from station.trials.analysis.stability.prediction import PredictionAccuracy
 from station.trials.analysis.stability.yields import Yields, gather
 from station.trials.trial import Trial
 
 
 @dataclass(frozen=True)
-class Options:
+class StabilityOptions:
     bayesian: bool = True
     axes: int | None = None
     separate_errors: bool = False
@@ -27,18 +27,18 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class StabilityAnalysis:
     trial: Trial
-    options: Options
+    options: StabilityOptions
     yields: Yields
-    anova: list[Source]
-    tests: list[Source]
+    anova: list[AnovaRow]
+    tests: list[AnovaRow]
     """Cornelius' FR, for the classic method."""
     ammi: Ammi
     """For the Bayesian method, of the posterior mean."""
-    posterior: Posterior | None
+    posterior: AmmiPosterior | None
     advice: Advice | None
-    accuracy: list[Accuracy]
+    accuracy: list[PredictionAccuracy]
     notes: list[str]
 
     @property
@@ -55,7 +55,9 @@ class Analysis:
         return self.posterior.scores if self.posterior else self.ammi.axes.scores
 
 
-def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = lambda _share: None) -> Analysis:
+def analyse(
+    trial: Trial, options: StabilityOptions, progress: Callable[[float], None] = lambda _share: None
+) -> StabilityAnalysis:
     yields, rng, steps = gather(trial), np.random.default_rng(options.seed), 0
     part = 0.15 if options.check_prediction else 1
     if options.axes is not None and not 0 <= options.axes <= yields.most_axes:
@@ -71,7 +73,7 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
         nonlocal steps
         progress(part * (steps := steps + 1) / (steps + 1000))
 
-    table, tests, posterior, notes = classic.anova(yields), list[Source](), None, []
+    table, tests, posterior, notes = classic.anova(yields), list[AnovaRow](), None, []
     if table[3].df < 1:
         raise InputError(
             tr(
@@ -94,7 +96,9 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
                 )
             )
     if options.bayesian:
-        run = bayes.Run(yields, options.axes, rng, tick, remainder=options.remainder, separate=options.separate_errors)
+        run = bayes.SamplerRun(
+            yields, options.axes, rng, tick, remainder=options.remainder, separate=options.separate_errors
+        )
         posterior = bayes.sample(yields, run)
         fit = Ammi(Axes.of(posterior.table), posterior.kept, posterior.table)
     else:
@@ -116,4 +120,4 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
         else []
     )
     advised = advice.advise(yields, posterior, trial.checks) if posterior else None
-    return Analysis(trial, options, yields, table, tests, fit, posterior, advised, accuracy, notes)
+    return StabilityAnalysis(trial, options, yields, table, tests, fit, posterior, advised, accuracy, notes)

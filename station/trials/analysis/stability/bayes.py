@@ -17,7 +17,7 @@ _WARM_UP, _FIRST_ROUND, _MOST_STEPS, _MOST_STORED = 100, 400, 12_000, 12_000_000
 
 
 @dataclass(frozen=True)
-class Posterior:
+class AmmiPosterior:
     """Its draws are chains by draws by items, in the yields' unit."""
 
     kept: int
@@ -44,7 +44,7 @@ class Posterior:
         return diagnostics.is_enough(self.max_rhat, self.min_ess)
 
 
-class Run:
+class SamplerRun:
     """Chains that have warmed up. They see standardised yields, so that the unit cannot matter."""
 
     def __init__(
@@ -112,7 +112,7 @@ class _Tally:
         return values
 
 
-def sample(yields: Yields, run: Run, most_steps: int = _MOST_STEPS) -> Posterior:
+def sample(yields: Yields, run: SamplerRun, most_steps: int = _MOST_STEPS) -> AmmiPosterior:
     names, (genotypes, environments) = np.array(yields.locations), yields.shape
     sites = {name: np.flatnonzero(names == name).tolist() for name in dict.fromkeys(yields.locations) if name}
     sites = {name: own for name, own in sites.items() if len(own) > 1}
@@ -139,7 +139,7 @@ def sample(yields: Yields, run: Run, most_steps: int = _MOST_STEPS) -> Posterior
     mean, square = tally.moments / tally.count
     scores = tally.scores / tally.count
     spreads = (tally.products / tally.count - scores[..., np.newaxis] * scores[:, np.newaxis])[:, :2, :2]
-    return Posterior(
+    return AmmiPosterior(
         run.kept,
         run.criteria,
         [run.aicm(each.axes) for each in run.criteria],

@@ -15,7 +15,7 @@ NEAR, FAR = 0.25, 1.0
 
 
 @dataclass(frozen=True)
-class Source:
+class AnovaRow:
     source: str
     df: int
     ss: float
@@ -71,7 +71,7 @@ def centred(tables: np.ndarray) -> np.ndarray:
     return rows - rows.mean(axis=-2, keepdims=True)
 
 
-def anova(yields: Yields) -> list[Source]:
+def anova(yields: Yields) -> list[AnovaRow]:
     """Sequential sums of squares, each tested against the residual."""
     nothing, values = 0 * yields.block, yields.values - yields.values.mean()
     models = [(nothing, nothing), (yields.environment, nothing), (yields.block, nothing)]
@@ -82,12 +82,12 @@ def anova(yields: Yields) -> list[Source]:
     names = "environment", "block(environment)", "genotype", "genotype:environment"
     for name, before, after in zip(names, left, left[1:], strict=False):
         rows.append(_tested(name, before[1] - after[1], max(before[0] - after[0], 0), error_ss, error_df))
-    return [*rows, Source("residual", error_df, error_ss, error_ss / error_df if error_df else None, None, None)]
+    return [*rows, AnovaRow("residual", error_df, error_ss, error_ss / error_df if error_df else None, None, None)]
 
 
-def _tested(name: str, df: int, ss: float, error_ss: float, error_df: int) -> Source:
+def _tested(name: str, df: int, ss: float, error_ss: float, error_df: int) -> AnovaRow:
     f = ss / df / (error_ss / error_df) if df > 0 and error_df and error_ss > 1e-12 * ss else None
-    return Source(
+    return AnovaRow(
         name, df, ss, ss / df if df > 0 else None, f, None if f is None else float(special.fdtrc(df, error_df, f))
     )
 
@@ -137,9 +137,9 @@ def steady(means: np.ndarray, kept: int, reach: float, tick: Callable[[], None])
     return fit or steady(means, kept - 1, reach, tick)
 
 
-def cornelius(yields: Yields, error: Source, tick: Callable[[], None]) -> tuple[list[Source], int]:
+def cornelius(yields: Yields, error: AnovaRow, tick: Callable[[], None]) -> tuple[list[AnovaRow], int]:
     """The FR test of what each number of axes leaves, and the first number that leaves nothing significant."""
-    means, tests, seen = yields.means, list[Source](), yields.counts > 0
+    means, tests, seen = yields.means, list[AnovaRow](), yields.counts > 0
     replicates, whole = 1 / np.mean(1 / yields.counts[seen]), Axes.of(means) if seen.all() else None
     for kept in range(yields.most_axes):
         if _freedom(means, kept) <= 0 or (whole is None and tests and (tests[-1].p or 0) >= _LEVEL):

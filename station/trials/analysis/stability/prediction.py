@@ -9,14 +9,14 @@ from station.core.errors import InputError
 from station.core.language import phrase, tr
 from station.trials.analysis.ranks import pearson, spearman
 from station.trials.analysis.stability import classic
-from station.trials.analysis.stability.bayes import Run
+from station.trials.analysis.stability.bayes import SamplerRun
 from station.trials.analysis.stability.yields import Yields
 
 SHARES, MODELS = (0.1, 0.2), (phrase("Bayesian AMMI"), phrase("EM-AMMI"), phrase("additive"))
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class PredictionAccuracy:
     removed: float
     model: str
     pearson: float | None
@@ -27,7 +27,7 @@ class Accuracy:
 
 def check(
     yields: Yields, rng: np.random.Generator, progress: Callable[[float], None], rounds: int = 1
-) -> list[Accuracy]:
+) -> list[PredictionAccuracy]:
     """Means over the folds. Each model chooses its axes anew, without the removed cells."""
     found = []
     for index, share in enumerate(SHARES):
@@ -40,7 +40,7 @@ def check(
             rest, truth = yields.without(cells), yields.means.ravel()[cells]
             kept = classic.cornelius(rest, classic.anova(rest)[-1], tick)[1]
             tables = (
-                Run(rest, None, rng, tick, count=4).mean(150),
+                SamplerRun(rest, None, rng, tick, count=4).mean(150),
                 classic.steady(rest.means, kept, classic.NEAR, tick).fitted,
                 classic.steady(rest.means, 0, classic.NEAR, tick).fitted,
             )
@@ -48,7 +48,7 @@ def check(
             scores.append([[pearson(own, truth), spearman(own, truth), np.mean((own - truth) ** 2)] for own in guesses])
         for model, means in zip(MODELS, np.array(scores, float).mean(axis=0).tolist(), strict=True):
             linear, ranked = (None if np.isnan(value) else value for value in means[:2])
-            found.append(Accuracy(share, model, linear, ranked, means[2]))
+            found.append(PredictionAccuracy(share, model, linear, ranked, means[2]))
     return found
 
 

@@ -12,7 +12,7 @@ from station.trials.analysis.vigor.design import GENOTYPE, GRADER, PLOT, Design
 from station.trials.analysis.vigor.equations import Equations
 from station.trials.analysis.vigor.layout import Data
 from station.trials.analysis.vigor.linear import BoxCox
-from station.trials.analysis.vigor.options import Method, Options
+from station.trials.analysis.vigor.options import VigorMethod, VigorOptions
 from station.trials.analysis.vigor.panel import Grader, PanelSize
 from station.trials.analysis.vigor.result import Fit
 from station.trials.analysis.vigor.selection import Selection
@@ -20,10 +20,10 @@ from station.trials.trial import BIOMASS, MOST_CATEGORIES, RATING, YIELD, Trial
 
 
 @dataclass(frozen=True)
-class Analysis:
+class VigorAnalysis:
     trial: Trial
-    options: Options
-    method: Method
+    options: VigorOptions
+    method: VigorMethod
     trait: str
     higher_is_better: bool
     data: Data
@@ -46,7 +46,9 @@ class Analysis:
         return np.unique(self.data.values)
 
 
-def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = lambda _share: None) -> Analysis:
+def analyse(
+    trial: Trial, options: VigorOptions, progress: Callable[[float], None] = lambda _share: None
+) -> VigorAnalysis:
     try:
         return _analyse(trial, options, progress)
     except np.linalg.LinAlgError:
@@ -58,17 +60,17 @@ def analyse(trial: Trial, options: Options, progress: Callable[[float], None] = 
         ) from None
 
 
-def as_in_paper(trial: Trial, options: Options) -> Options:
+def as_in_paper(trial: Trial, options: VigorOptions) -> VigorOptions:
     """With no plot term, and for a linear model with the mean over the graders."""
     dropped = (PLOT, GRADER) if options.method and options.method.is_linear else (PLOT,)
     terms = layout.terms_of(layout.gather(trial, RATING, options.graders), None)
     return replace(options, terms=[term for term in terms if term not in dropped])
 
 
-def _analyse(trial: Trial, options: Options, progress: Callable[[float], None]) -> Analysis:
+def _analyse(trial: Trial, options: VigorOptions, progress: Callable[[float], None]) -> VigorAnalysis:
     present = {observation.trait for observation in trial.observations}
     trait = options.trait or next((name for name in (RATING, BIOMASS, YIELD) if name in present), RATING)
-    method = options.method or (Method.GLMM if trait == RATING else Method.LMM)
+    method = options.method or (VigorMethod.GLMM if trait == RATING else VigorMethod.LMM)
     if trait != RATING and not method.is_linear:
         raise InputError(
             tr("{method} is for ratings. Analyse the {trait} with lmm or boxcox.", method=method, trait=tr(trait))
@@ -85,7 +87,7 @@ def _analyse(trial: Trial, options: Options, progress: Callable[[float], None]) 
         means = means if means and np.ptp(means.values) > 1e-6 * np.ptp(data.values) else None
         used = means or data
         design = Design(layout.terms_of(means, options.terms)) if means else design
-        box_cox = linear.box_cox(design, used.values, tick) if method is Method.BOXCOX else None
+        box_cox = linear.box_cox(design, used.values, tick) if method is VigorMethod.BOXCOX else None
         fit = linear.fit(design, box_cox.apply(used.values) if box_cox else used.values, rng, tick)
         expected = fit.intercept + fit.effects[GENOTYPE]
         if box_cox:
@@ -101,7 +103,7 @@ def _analyse(trial: Trial, options: Options, progress: Callable[[float], None]) 
                     most_categories=MOST_CATEGORIES,
                 )
             )
-        if method is Method.GLMM:
+        if method is VigorMethod.GLMM:
             fit = threshold.fit(design, categories, rng, tick)
         else:
             fit = bayes.fit(design, categories, options.prior, rng, progress)
@@ -111,7 +113,7 @@ def _analyse(trial: Trial, options: Options, progress: Callable[[float], None]) 
     is_check = np.isin(data.genotypes, list(layout.checks_of(trial)))
     equations, severity = by_rating or (fit.equations, fit.effects.get(GRADER))
     has_panel = len(data.graders) > 1
-    return Analysis(
+    return VigorAnalysis(
         trial,
         options,
         method,
@@ -130,7 +132,7 @@ def _analyse(trial: Trial, options: Options, progress: Callable[[float], None]) 
 
 
 def _plot_means(
-    data: Data, design: Design, options: Options, tick: Callable[[], None]
+    data: Data, design: Design, options: VigorOptions, tick: Callable[[], None]
 ) -> tuple[Data | None, tuple[Equations, np.ndarray] | None]:
     """If the linear model is to have them; with the equations of the single ratings, and the graders' effects.
 

@@ -9,8 +9,8 @@ import numpy as np
 from station.core.errors import InputError
 from station.core.language import tr
 from station.trials.analysis.ranks import spearman
-from station.trials.analysis.vigor.analysis import Analysis, analyse
-from station.trials.analysis.vigor.options import Method
+from station.trials.analysis.vigor.analysis import VigorAnalysis, analyse
+from station.trials.analysis.vigor.options import VigorMethod
 from station.trials.trial import BIOMASS, RATING
 
 
@@ -26,7 +26,7 @@ class Agreement:
 @dataclass(frozen=True)
 class Scenario:
     graders: list[str]
-    analyses: dict[str, Analysis]
+    analyses: dict[str, VigorAnalysis]
     """By method, and under ``biomass`` that of the biomass."""
 
 
@@ -37,14 +37,14 @@ class Comparison:
     """For each grader, the share of the selected that stay so without their ratings."""
 
 
-def paired(first: Analysis, second: Analysis) -> tuple[np.ndarray, np.ndarray]:
+def paired(first: VigorAnalysis, second: VigorAnalysis) -> tuple[np.ndarray, np.ndarray]:
     """The places in each of the candidates that both have."""
     names = [np.array(each.data.genotypes)[each.selection.candidates] for each in (first, second)]
     _, here, there = np.intersect1d(*names, return_indices=True)
     return first.selection.candidates[here], second.selection.candidates[there]
 
 
-def agreement(first: Analysis, second: Analysis) -> Agreement:
+def agreement(first: VigorAnalysis, second: VigorAnalysis) -> Agreement:
     """Positive where the two agree on what is better, whichever way their scales run."""
     here, there = paired(first, second)
     ours, theirs = np.isin(here, first.selection.selected), np.isin(there, second.selection.selected)
@@ -56,16 +56,16 @@ def agreement(first: Analysis, second: Analysis) -> Agreement:
     )
 
 
-def compare(main: Analysis, progress: Callable[[float], None]) -> Comparison:
+def compare(main: VigorAnalysis, progress: Callable[[float], None]) -> Comparison:
     """With the first grader, the first three, and all. A scenario that cannot be fitted is left out."""
     if main.trait != RATING:
         raise InputError(tr("The comparison is of ways to analyse ratings. Choose the ratings."))
     trial, graders = main.trial, main.data.graders
     panels = [graders[:size] for size in sorted({1, min(3, len(graders)), len(graders)})]
     left_out = graders if 1 < len(graders) <= 12 else []
-    done, total = 0, len(panels) * len(Method) + len(left_out) + 1
+    done, total = 0, len(panels) * len(VigorMethod) + len(left_out) + 1
 
-    def run(method: Method, panel: list[str], trait: str = RATING) -> Analysis | None:
+    def run(method: VigorMethod, panel: list[str], trait: str = RATING) -> VigorAnalysis | None:
         nonlocal done
         terms = main.options.terms if trait == RATING else None
         if terms:  # The paper's model: a grader term only where there are several, and their ratings are kept apart.
@@ -81,13 +81,15 @@ def compare(main: Analysis, progress: Callable[[float], None]) -> Comparison:
         finally:
             done += 1
 
-    biomass, scenarios, without = run(Method.LMM, graders, BIOMASS), [], {}
+    biomass, scenarios, without = run(VigorMethod.LMM, graders, BIOMASS), [], {}
     for panel in panels:
-        found = {m.value: main if (m, panel) == (main.method, graders) else run(m, panel) for m in Method}
+        found = {m.value: main if (m, panel) == (main.method, graders) else run(m, panel) for m in VigorMethod}
         if any(found.values()):
             scenarios.append(Scenario(panel, {name: own for name, own in (found | {BIOMASS: biomass}).items() if own}))
     for name in left_out:
-        if rest := run(Method.GLMM if main.method is Method.BAYES else main.method, [g for g in graders if g != name]):
+        if rest := run(
+            VigorMethod.GLMM if main.method is VigorMethod.BAYES else main.method, [g for g in graders if g != name]
+        ):
             ours, theirs = ({each.data.genotypes[index] for index in each.selection.selected} for each in (main, rest))
             without[name] = len(ours & theirs) / len(ours)
     return Comparison(scenarios, without)

@@ -15,7 +15,7 @@ LEAST_SD, _ZERO_SD, _STEP = 1e-6, 2e-3, 1e-3
 
 
 @dataclass(frozen=True)
-class Point:
+class LikelihoodPoint:
     x: np.ndarray
     cost: float
     """The negative log-likelihood."""
@@ -23,10 +23,10 @@ class Point:
     repeatability: float
 
 
-Objective = Callable[[np.ndarray], Point]
+Objective = Callable[[np.ndarray], LikelihoodPoint]
 
 
-def curvature(objective: Objective, at: Point) -> tuple[np.ndarray, np.ndarray]:
+def curvature(objective: Objective, at: LikelihoodPoint) -> tuple[np.ndarray, np.ndarray]:
     """The inverse Hessian, made positive, and the slope of the repeatability."""
     near = [objective(at.x + step) for step in _STEP * np.eye(len(at.x))]
     hessian = np.nan_to_num([(point.gradient - at.gradient) / _STEP for point in near])
@@ -35,7 +35,9 @@ def curvature(objective: Objective, at: Point) -> tuple[np.ndarray, np.ndarray]:
     return vectors / np.maximum(np.abs(values), 1e-3) @ vectors.T, slope
 
 
-def descend(objective: Objective, at: Point, inverse: np.ndarray, tolerance: float) -> tuple[Point, bool]:
+def descend(
+    objective: Objective, at: LikelihoodPoint, inverse: np.ndarray, tolerance: float
+) -> tuple[LikelihoodPoint, bool]:
     """BFGS, which stays in the directions that ``inverse`` spans. Also says whether it converged."""
     for _ in range(150):
         step = -inverse @ at.gradient
@@ -58,8 +60,8 @@ def descend(objective: Objective, at: Point, inverse: np.ndarray, tolerance: flo
 
 
 def maximise(
-    objective: Objective, start: Point, sds: int, tolerance: float, inverse: np.ndarray | None = None
-) -> tuple[Point, bool]:
+    objective: Objective, start: LikelihoodPoint, sds: int, tolerance: float, inverse: np.ndarray | None = None
+) -> tuple[LikelihoodPoint, bool]:
     best, converged = descend(
         objective, start, curvature(objective, start)[0] if inverse is None else inverse, tolerance
     )
@@ -69,10 +71,10 @@ def maximise(
 
 
 class Profile:
-    def __init__(self, objective: Objective, best: Point, most_sd: float) -> None:
+    def __init__(self, objective: Objective, best: LikelihoodPoint, most_sd: float) -> None:
         self._objective, self.best, self._most = objective, best, most_sd
         self.inverse, self._slope = curvature(objective, best)
-        self._edge: list[Point] = []
+        self._edge: list[LikelihoodPoint] = []
 
     def interval(self, index: int) -> tuple[float, float]:
         """Of an SD, at 95%."""
@@ -96,7 +98,7 @@ class Profile:
         inverse = _across(curvature(self._objective, start)[0], np.eye(len(x))[index])
         return max(2 * float(descend(self._objective, start, inverse, tolerance)[0].cost - self.best.cost), 0)
 
-    def _walk(self, direction: np.ndarray, room: float) -> Point:
+    def _walk(self, direction: np.ndarray, room: float) -> LikelihoodPoint:
         """Moves ``direction @ x`` by up to ``room``, until the root of the deviance is ``Z``."""
         best, variance, across = self.best, direction @ self.inverse @ direction, _across(self.inverse, direction)
         path, at = self.inverse @ direction / variance * np.sign(room), best

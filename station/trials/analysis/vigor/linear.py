@@ -10,7 +10,7 @@ from scipy import special
 from station.trials.analysis.vigor import likelihood
 from station.trials.analysis.vigor.design import GENOTYPE, Design
 from station.trials.analysis.vigor.equations import Equations
-from station.trials.analysis.vigor.likelihood import LEAST_SD, Point, Profile
+from station.trials.analysis.vigor.likelihood import LEAST_SD, LikelihoodPoint, Profile
 from station.trials.analysis.vigor.result import RESIDUAL, Fit, between, conditional_draws
 
 _EXPONENTS = (-5, 10)
@@ -28,12 +28,12 @@ class Reml:
         variances = dict(zip(self.design.terms, x[:-1] ** 2 + LEAST_SD**2, strict=True))
         return Equations(self.design, np.full(self.design.count, 1 / (x[-1] ** 2 + _LEAST_RESIDUAL_SD**2)), variances)
 
-    def __call__(self, x: np.ndarray) -> Point:
+    def __call__(self, x: np.ndarray) -> LikelihoodPoint:
         self._tick()
         try:
             equations = self.equations(x)
         except np.linalg.LinAlgError:
-            return Point(x, math.inf, 0 * x, 0)
+            return LikelihoodPoint(x, math.inf, 0 * x, 0)
         weight, count = equations.weights[0], self.design.count
         effects, errors = equations.solve(weight * self.values), equations.errors
         squares = weight * float(((self.values - effects.fitted) ** 2).sum())
@@ -43,9 +43,9 @@ class Reml:
             slopes.append((self.design.sizes[name] - own - errors.by_term[name].sum() / variance) / variance)
         constant = (count - 1) * math.log(2 * math.pi * self.scale**2) - count * math.log(weight)
         cost = (squares + equations.log_determinant + constant) / 2
-        return Point(x, cost, x * [*slopes, last], equations.repeatability())
+        return LikelihoodPoint(x, cost, x * [*slopes, last], equations.repeatability())
 
-    def best(self, start: np.ndarray | None = None, tolerance: float = 1e-11) -> tuple[Point, bool]:
+    def best(self, start: np.ndarray | None = None, tolerance: float = 1e-11) -> tuple[LikelihoodPoint, bool]:
         count = len(self.design.terms) + 1
         start = np.full(count, count**-0.5) if start is None else np.maximum(start, 0.05)
         return likelihood.maximise(self, self(start), count, tolerance)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Method(StrEnum):
+class VigorMethod(StrEnum):
     LMM = "lmm"
     BOXCOX = "boxcox"
     GLMM = "glmm"
@@ -13,7 +13,7 @@ class Method(StrEnum):
 
     @property
     def is_linear(self) -> bool:
-        return self in (Method.LMM, Method.BOXCOX)
+        return self in (VigorMethod.LMM, VigorMethod.BOXCOX)
 
 
 class Prior(StrEnum):
@@ -22,10 +22,10 @@ class Prior(StrEnum):
 
 
 @dataclass(frozen=True)
-class Options:
+class VigorOptions:
     """What is None follows from the trial."""
 
-    method: Method | None = None
+    method: VigorMethod | None = None
     trait: str | None = None
     graders: Sequence[str] | None = None
     terms: Sequence[str] | None = None

@@ -10,7 +10,7 @@ from station.core.statistics.estimate import Z
 from station.trials.analysis.vigor import likelihood
 from station.trials.analysis.vigor.design import GENOTYPE, Design
 from station.trials.analysis.vigor.equations import Effects, Equations, Variances
-from station.trials.analysis.vigor.likelihood import LEAST_SD, Point, Profile
+from station.trials.analysis.vigor.likelihood import LEAST_SD, LikelihoodPoint, Profile
 from station.trials.analysis.vigor.result import Fit, between, conditional_draws
 
 MOST_SD = 30
@@ -80,16 +80,16 @@ class Laplace:
             latent = latent + (effects.fitted - latent) * (1 if attempt < 8 else min(1, 1 / change))
         raise np.linalg.LinAlgError
 
-    def __call__(self, x: np.ndarray) -> Point:
+    def __call__(self, x: np.ndarray) -> LikelihoodPoint:
         self._tick()
         sds = x[: self._sds]
         if np.abs(sds).max() > 1.01 * MOST_SD or np.abs(x[self._sds :]).max() > 20:
-            return Point(x, math.inf, 0 * x, 0)
+            return LikelihoodPoint(x, math.inf, 0 * x, 0)
         variances, thresholds = self.unpack(x)
         try:
             ratings, equations, effects = self.mode(variances, thresholds, _LAST_STEP)
         except np.linalg.LinAlgError:
-            return Point(x, math.inf, 0 * x, 0)
+            return LikelihoodPoint(x, math.inf, 0 * x, 0)
         errors, (by_upper, by_lower) = equations.errors, ratings.weight_slopes()
         # The mode moves with the parameters, and the weights with it. One more solve covers all of that.
         half = errors.fitted / 2
@@ -109,9 +109,9 @@ class Laplace:
         total = 1 + sds @ sds
         by_step = by_threshold[::-1].cumsum()[::-1] * math.sqrt(total) * np.append(1, np.exp(x[self._sds + 1 :]))
         gradient = np.append(sds * (np.array(by_variance) + by_threshold @ thresholds / total), by_step)
-        return Point(x, -float(loglik), -gradient, equations.repeatability())
+        return LikelihoodPoint(x, -float(loglik), -gradient, equations.repeatability())
 
-    def best(self, tolerance: float = 1e-7) -> tuple[Point, bool]:
+    def best(self, tolerance: float = 1e-7) -> tuple[LikelihoodPoint, bool]:
         best, converged = likelihood.maximise(self, self(self.start()), self._sds, tolerance)
         return best, converged and best.x[: self._sds].max() < 0.9 * MOST_SD
 

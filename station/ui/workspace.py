@@ -16,7 +16,7 @@ from station.ui.tasks import Done, Tasks
 Result = TypeVar("Result")
 
 
-class Desk(QObject):
+class Workspace(QObject):
     opened = pyqtSignal()
     """Another lot is open."""
     changed = pyqtSignal()
@@ -43,12 +43,12 @@ class Desk(QObject):
 class Page(QWidget):
     """Shows one lot. It reloads whenever it comes into view or the lot changes, and never acts on stale content."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.desk, self.lab, self.tasks = desk, desk.lab, desk.tasks
+        self.workspace, self.lab, self.tasks = workspace, workspace.lab, workspace.tasks
         self._loads = 0
-        desk.opened.connect(self._lot_opened)
-        desk.changed.connect(self._refresh_if_shown)
+        workspace.opened.connect(self._lot_opened)
+        workspace.changed.connect(self._refresh_if_shown)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -59,7 +59,7 @@ class Page(QWidget):
     def load(self, job: Callable[[Lab, str], Result], show: Callable[[Result], object], *, slow: bool = False) -> None:
         """Only the answer to the latest request is shown."""
         self._loads += 1
-        ticket, code = self._loads, self.desk.code
+        ticket, code = self._loads, self.workspace.code
 
         def arrived(result: Any) -> None:
             if ticket == self._loads:
@@ -71,7 +71,7 @@ class Page(QWidget):
 
     def change(self, job: Callable[[Lab, str, str], Result], done: Done[Result] = None, reason: str = "") -> None:
         """Runs ``job(lab, code, reason)``. If it needs a reason, asks for one and runs it again."""
-        code = self.desk.code
+        code = self.workspace.code
 
         def attempt(why: str) -> None:
             self.tasks.run(lambda: job(self.lab, code, why), self._then(done), failed)
@@ -81,16 +81,16 @@ class Page(QWidget):
                 ask_reason(self, str(error), attempt)
             else:
                 self.tasks.show_error(error)
-                self.desk.changed.emit()
+                self.workspace.changed.emit()
 
         attempt(reason)
 
     def change_slowly(self, title: str, job: Callable[[Lab, str, Progress], Result], done: Done[Result] = None) -> None:
-        code = self.desk.code
+        code = self.workspace.code
         self.tasks.run_slow(title, lambda progress: job(self.lab, code, progress), self._then(done))
 
     def tell(self, message: str, tone: str = "good") -> None:
-        self.desk.notice.emit(message, tone)
+        self.workspace.notice.emit(message, tone)
 
     def showEvent(self, event: QShowEvent | None) -> None:
         if not event.spontaneous():
@@ -100,7 +100,7 @@ class Page(QWidget):
         def finished(result: Result) -> None:
             if done:
                 done(result)
-            self.desk.changed.emit()
+            self.workspace.changed.emit()
 
         return finished
 
