@@ -7,10 +7,12 @@ from decimal import Decimal
 from drivers.gauges import balances, frames
 from drivers.link import Framing
 
-DIGIMATIC = "digimatic"
+TYPED = "typed"
+MODBUS = "modbus"
+"""Like ``TYPED``, a protocol of any kind of gauge, with no dialect."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Dialect:
     """One maker's protocol, with the line settings that it leaves the factory with."""
 
@@ -19,6 +21,12 @@ class Dialect:
     """``{channel}`` stands for the gauge's channel. Empty for a gauge that is asked by a pulse on DTR."""
     ending: bytes
     parse: Callable[[str], list[Decimal]]
+    simulated_reply: str
+    """What its simulator sends, with ``{value}`` and ``{channel}``."""
+    weighs: bool = False
+    """It is a balance, and not a gauge of length."""
+    may_send_inches: bool = False
+    """It does not say its unit, and sends four decimals only for inches."""
     reply_seconds: float = 1.5
     channel_of: Callable[[str], int | None] = lambda _line: None
     has_button: bool = False
@@ -28,21 +36,101 @@ class Dialect:
     prints: bool = False
     """One reading may be several lines, such as gross, tare and net."""
 
+    @property
+    def has_channels(self) -> bool:
+        return "{channel}" in self.request
+
     def request_for(self, channel: int) -> bytes:
         return self.request.format(channel=channel).encode("ascii")
 
 
 DIALECTS = {
-    DIGIMATIC: Dialect(
-        Framing(9600), "{channel}\r", b"\r", frames.digimatic, channel_of=frames.digimatic_channel, has_button=True
+    "digimatic": Dialect(
+        framing=Framing(9600),
+        request="{channel}\r",
+        ending=b"\r",
+        parse=frames.digimatic,
+        simulated_reply="0{channel}A{value:+09.2f}\r",
+        may_send_inches=True,
+        channel_of=frames.digimatic_channel,
+        has_button=True,
     ),
-    "opto-rs": Dialect(Framing(4800, "7E2", rts=False), "?\r", b"\r", frames.opto_rs, has_button=True, freezes=True),
-    "opto-rs-simplex": Dialect(Framing(4800, "7E2"), "", b"\r", frames.opto_rs, has_button=True),
-    "keyence": Dialect(Framing(9600), "M0\r\n", b"\r\n", frames.keyence),
-    "mt-sics": Dialect(Framing(9600), "S\r\n", b"\r\n", balances.mt_sics, 10, has_button=True),
+    "opto-rs": Dialect(
+        framing=Framing(4800, "7E2", rts=False),
+        request="?\r",
+        ending=b"\r",
+        parse=frames.opto_rs,
+        simulated_reply="{value:+07.2f}\r",
+        may_send_inches=True,
+        has_button=True,
+        freezes=True,
+    ),
+    "opto-rs-simplex": Dialect(
+        framing=Framing(4800, "7E2"),
+        request="",
+        ending=b"\r",
+        parse=frames.opto_rs,
+        simulated_reply="{value:+07.2f}\r",
+        may_send_inches=True,
+        has_button=True,
+    ),
+    "keyence": Dialect(
+        framing=Framing(9600),
+        request="M0\r\n",
+        ending=b"\r\n",
+        parse=frames.keyence,
+        simulated_reply="M0,{value:+07.3f}\r\n",
+    ),
+    "mt-sics": Dialect(
+        framing=Framing(9600),
+        request="S\r\n",
+        ending=b"\r\n",
+        parse=balances.mt_sics,
+        simulated_reply="S S {value:10.2f} g\r\n",
+        weighs=True,
+        reply_seconds=10,
+        has_button=True,
+    ),
     "sartorius-sbi": Dialect(
-        Framing(1200, "7O1"), "\x1bP\r\n", b"\r\n", balances.sartorius_sbi, 10, has_button=True, prints=True
+        framing=Framing(1200, "7O1"),
+        request="\x1bP\r\n",
+        ending=b"\r\n",
+        parse=balances.sartorius_sbi,
+        simulated_reply="N     +{value:9.2f} g  \r\n",
+        weighs=True,
+        reply_seconds=10,
+        has_button=True,
+        prints=True,
     ),
-    "a-and-d": Dialect(Framing(2400, "7E1"), "Q\r\n", b"\r\n", balances.a_and_d, 5, has_button=True),
-    "ohaus": Dialect(Framing(9600), "P\r\n", b"\r\n", balances.ohaus, 10, has_button=True, prints=True),
+    "a-and-d": Dialect(
+        framing=Framing(2400, "7E1"),
+        request="Q\r\n",
+        ending=b"\r\n",
+        parse=balances.a_and_d,
+        simulated_reply="ST,{value:+09.2f}  g\r\n",
+        weighs=True,
+        reply_seconds=5,
+        has_button=True,
+    ),
+    "ohaus": Dialect(
+        framing=Framing(9600),
+        request="P\r\n",
+        ending=b"\r\n",
+        parse=balances.ohaus,
+        simulated_reply="{value:11.2f}     g    N\r\n",
+        weighs=True,
+        reply_seconds=10,
+        has_button=True,
+        prints=True,
+    ),
 }
+
+
+def protocols(*, weighs: bool) -> list[str]:
+    """Those of a balance, or else those of a gauge of length."""
+    return [TYPED, *(name for name, dialect in DIALECTS.items() if dialect.weighs == weighs), MODBUS]
+
+
+def may_send_inches(protocol: str) -> bool:
+    """Whether four decimals mean inches. A caliper that types is no different from one that is asked."""
+    return protocol == TYPED or (protocol in DIALECTS and DIALECTS[protocol].may_send_inches)

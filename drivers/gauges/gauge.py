@@ -6,12 +6,11 @@ from decimal import Decimal
 
 from drivers.errors import ReplyError, SilenceError, UnsteadyError
 from drivers.gauges.bus import Bus
-from drivers.gauges.dialects import DIALECTS, Dialect
+from drivers.gauges.dialects import DIALECTS, MODBUS, Dialect, may_send_inches
 from drivers.link import Framing, Link
 from drivers.messages import Message
 from drivers.modbus import Master
 
-TYPED, MODBUS = "typed", "modbus"
 MODBUS_FRAMING = Framing(19200, "8E1")
 VALUE_TYPES = {"uint16": "H", "int16": "h", "uint32": "I", "int32": "i", "float32": "f"}
 
@@ -60,7 +59,7 @@ class Setup:
                 )
             )
         # No caliper sends its unit, but only inches come with four decimals.
-        if self.unit == "mm" and self.protocol not in (MODBUS, "keyence") and int(values[0].as_tuple().exponent) < -3:
+        if self.unit == "mm" and may_send_inches(self.protocol) and int(values[0].as_tuple().exponent) < -3:
             raise ReplyError(Message("{values} looks like inches. Switch the gauge to millimetres.", values=values[0]))
         value = round(self.offset + self.head_sign * float(sum(values[: self.heads])), 4)
         if not self.least <= value <= self.most:

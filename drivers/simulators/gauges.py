@@ -5,20 +5,9 @@ from collections import deque
 
 import numpy as np
 
-from drivers.gauges.dialects import DIALECTS
-from drivers.gauges.gauge import MODBUS
+from drivers.gauges.dialects import DIALECTS, MODBUS
 from drivers.simulators.modbus import Slave
 
-_REPLIES = {
-    "digimatic": "0{channel}A{value:+09.2f}\r",
-    "opto-rs": "{value:+07.2f}\r",
-    "opto-rs-simplex": "{value:+07.2f}\r",
-    "keyence": "M0,{value:+07.3f}\r\n",
-    "mt-sics": "S S {value:10.2f} g\r\n",
-    "sartorius-sbi": "N     +{value:9.2f} g  \r\n",
-    "a-and-d": "ST,{value:+09.2f}  g\r\n",
-    "ohaus": "{value:11.2f}     g    N\r\n",
-}
 DENSITY_G_CM3 = 1.05
 
 
@@ -45,7 +34,7 @@ class SimulatedGauge(Slave):
             self._input = asked[-16:]
 
     def press_button(self) -> None:
-        reading = _REPLIES[self._protocol].format(channel=self.unit, value=self.value).encode()
+        reading = DIALECTS[self._protocol].simulated_reply.format(channel=self.unit, value=self.value).encode()
         self._output += self.faults.popleft() if self.faults else reading
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from drivers.link import SLICE_SECONDS
+from drivers.simulators.carriage import Carriage
 
 
 class Device(Protocol):
@@ -16,6 +17,13 @@ class Device(Protocol):
 
     def advance(self, now: float) -> bytes:
         """Lets time pass up to ``now``, and gives what the device sent meanwhile."""
+
+
+class SimulatedCutter(Device, Protocol):
+    """A simulated controller, with the machine that it moves."""
+
+    @property
+    def carriage(self) -> Carriage: ...
 
 
 class SharedWire:

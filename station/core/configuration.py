@@ -10,6 +10,7 @@ from station.core.errors import StaleError
 from station.core.lab import Lab
 from station.core.language import tr
 from station.core.records.store import write_whole
+from station.core.settings.packaged import DEVICES_FILE, HEADINGS_FILE, SPECIES_FILE, STATION_FILE
 from station.core.text import name_key, printable
 
 
@@ -20,7 +21,7 @@ def save(
 
     Comments stay, and a bad value changes nothing. ``species_before`` is the text that ``species`` was edited from.
     """
-    texts = {settings.STATION_FILE: edited(lab, settings.STATION_FILE, station)}
+    texts = {STATION_FILE: edited(lab, STATION_FILE, station)}
     if species is None:
         _write(lab, texts)
         return
@@ -28,18 +29,22 @@ def save(
         present = lab.species_text()
         if species_before is not None and present not in (species_before, species):
             raise StaleError(tr("The species were changed elsewhere while you edited them, so nothing was saved."))
-        _write(lab, texts | {settings.SPECIES_FILE: species})
+        _write(lab, texts | {SPECIES_FILE: species})
 
 
 def remember_headings(lab: Lab, subject: str, answers: Mapping[str, str]) -> None:
     """What the lab has said of columns, for its later tables of that subject."""
-    if answers:
-        save(lab, {f"tables.headings.{subject}": {name_key(printable(name)): said for name, said in answers.items()}})
+    if not answers:
+        return
+    said = {name_key(printable(heading)): answer for heading, answer in answers.items()}
+    lab.species_text()  # It raises where the share is missing.
+    with lab.database.writing(lab.stamp()):  # So that no other PC saves the file meanwhile.
+        _write(lab, {HEADINGS_FILE: edited(lab, HEADINGS_FILE, {f"headings.{subject}": said})})
 
 
 def save_devices(lab: Lab, devices: Mapping[str, Mapping[str, Any]]) -> None:
     """By section, such as ``gauges.length``."""
-    _write(lab, {settings.DEVICES_FILE: edited(lab, settings.DEVICES_FILE, devices)})
+    _write(lab, {DEVICES_FILE: edited(lab, DEVICES_FILE, devices)})
 
 
 def edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> str:
@@ -60,8 +65,8 @@ def edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> st
 def _write(lab: Lab, texts: Mapping[str, str]) -> None:
     values = {name: settings.check(lab.settings_path(name), text) for name, text in texts.items()}
     for name, text in texts.items():
-        holds_address = name == settings.STATION_FILE and bool(values[name]["records"]["url"])
+        holds_address = name == STATION_FILE and bool(values[name]["records"]["url"])
         write_whole(lab.settings_path(name), text.encode(), private=holds_address)
     lab.settings = settings.load(lab.folder)
     if lab.settings.records.url:
-        lab.settings_path(settings.STATION_FILE).chmod(0o600)
+        lab.settings_path(STATION_FILE).chmod(0o600)

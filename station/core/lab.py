@@ -15,6 +15,9 @@ from station.core.records.lots import Lot
 from station.core.records.outputs import DATABASE
 from station.core.records.repository import Stamp
 from station.core.records.store import FileStore, write_whole
+from station.core.settings import packaged
+from station.core.settings.packaged import DEVICES_FILE, SPECIES_FILE, STATION_FILE
+from station.core.settings.species import SpeciesSettings
 from station.core.text import required
 
 BACKUPS, STORES = "backups", ("images", "models", "reports")
@@ -72,7 +75,7 @@ class Lab:
         try:
             if not server.url:
                 self._write_species()
-            for name in (settings.STATION_FILE, settings.DEVICES_FILE):
+            for name in (STATION_FILE, DEVICES_FILE):
                 self._write_if_missing(name)
             self.rules_last_seen = self.rules
             """For hints on the screen. Whatever decides or is saved asks for ``rules``."""
@@ -81,24 +84,24 @@ class Lab:
             raise
 
     def _write_species(self) -> None:
-        self._write_if_missing(settings.SPECIES_FILE)
+        self._write_if_missing(SPECIES_FILE)
 
     def _write_if_missing(self, name: str) -> None:
         if not self.settings_path(name).exists():
-            write_whole(self.settings_path(name), settings.default_text(name).encode())
+            write_whole(self.settings_path(name), packaged.default_text(name).encode())
 
     def species_text(self) -> str:
         """Raises where the share is missing."""
         return settings.species_text(self.folder, self.settings.records)
 
     @property
-    def rules(self) -> settings.SpeciesSettings:
+    def rules(self) -> SpeciesSettings:
         """As the file has them now, since another PC or an editor may have changed it."""
-        self.rules_last_seen = settings.parse_rules(self.settings_path(settings.SPECIES_FILE), self.species_text())
+        self.rules_last_seen = settings.parse_rules(self.settings_path(SPECIES_FILE), self.species_text())
         return self.rules_last_seen
 
     def settings_path(self, name: str) -> Path:
-        return (self.shared if name == settings.SPECIES_FILE else self.folder) / name
+        return settings.path_of(name, self.folder, self.settings.records)
 
     def close(self) -> None:
         self.database.close()

@@ -12,7 +12,7 @@ from station.core.premises import Premises
 from station.core.records.database import Transaction
 from station.core.records.lots import Event, Lot
 from station.core.reports.model import Block, Cell, Conclusion, Figure, Section
-from station.core.settings import SpeciesRules, SpeciesSettings
+from station.core.settings.species import SpeciesRules, SpeciesSettings
 
 if TYPE_CHECKING:
     from station.core.lab import Lab

@@ -1,8 +1,12 @@
 """The lab's way of reading tables."""
 
-from station.core.settings import StationSettings
+from pathlib import Path
+
+from station.core import settings
 from station.core.tables.account import Reader
 
 
-def reader_for(settings: StationSettings) -> Reader:
-    return Reader(settings.tables.code_page, settings.tables.headings)
+def reader_for(folder: Path) -> Reader:
+    """With the code page of the PC whose data folder this is, and what its lab has said of columns."""
+    own = settings.load(folder)
+    return Reader(own.tables.code_page, settings.headings(folder, own))

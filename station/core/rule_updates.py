@@ -13,6 +13,9 @@ from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.language import tr
 from station.core.records.store import write_whole
+from station.core.settings import packaged
+from station.core.settings.packaged import FIRST_SPECIES_FILE, SPECIES_FILE
+from station.core.settings.species import SpeciesSettings
 from station.core.text import name_key
 
 
@@ -50,13 +53,13 @@ def _values(rules: dict[str, Any]) -> dict[tuple[str, ...], Any]:
 
 
 def offers(lab: Lab) -> list[Offer]:
-    first = _values(tomllib.loads(settings.default_text(settings.FIRST_SPECIES_FILE)))
-    packaged = _values(tomllib.loads(settings.default_text(settings.SPECIES_FILE)))
-    own = settings.check(lab.settings_path(settings.SPECIES_FILE), lab.species_text())
+    first = _values(tomllib.loads(packaged.default_text(FIRST_SPECIES_FILE)))
+    newest = _values(tomllib.loads(packaged.default_text(SPECIES_FILE)))
+    own = settings.check(lab.settings_path(SPECIES_FILE), lab.species_text())
     in_force = _values(own)
     found = [
         Offer(path, in_force.get(path), value, is_own=in_force.get(path) != first.get(path))
-        for path, value in packaged.items()
+        for path, value in newest.items()
         if value not in (first.get(path), in_force.get(path))
     ]
     return [offer for offer in found if offer.key not in own.get("declined", ())]
@@ -73,13 +76,13 @@ def take_harmless(lab: Lab) -> None:
         answer(lab, accepted=harmless)
 
 
-def _harmless(untouched: Sequence[Offer], species: Sequence[str], rules: settings.SpeciesSettings) -> Iterator[Offer]:
-    packaged = tomllib.loads(settings.default_text(settings.SPECIES_FILE))["species"]
+def _harmless(untouched: Sequence[Offer], species: Sequence[str], rules: SpeciesSettings) -> Iterator[Offer]:
+    newest = tomllib.loads(packaged.default_text(SPECIES_FILE))["species"]
     for offer in untouched:
         if offer.path[0] == "species":
             entry = offer.path[1]
             synonyms = rules.species[entry].synonyms if entry in rules.species else []
-            names = tuple(name_key(name) + " " for name in (entry, *synonyms, *packaged[entry].get("synonyms", ())))
+            names = tuple(name_key(name) + " " for name in (entry, *synonyms, *newest[entry].get("synonyms", ())))
             has_lots = any((name_key(each) + " ").startswith(names) for each in species)
             has_own_entry = any(name != entry and name_key(name) + " " in names for name in rules.species)
             if not has_lots and not has_own_entry:
@@ -90,7 +93,7 @@ def _harmless(untouched: Sequence[Offer], species: Sequence[str], rules: setting
 
 def answer(lab: Lab, accepted: Sequence[Offer] = (), declined: Sequence[Offer] = ()) -> None:
     """Writes the answers into the lab's own file."""
-    path = lab.settings_path(settings.SPECIES_FILE)
+    path = lab.settings_path(SPECIES_FILE)
     with lab.database.writing(lab.stamp()):  # So that no other PC saves the file meanwhile.
         standing = offers(lab)
         if any(offer not in standing for offer in (*accepted, *declined)):

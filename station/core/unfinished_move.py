@@ -11,8 +11,9 @@ from station.core import settings
 from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.outputs import DATABASE
+from station.core.settings.packaged import STATION_FILE
 
-PENDING = f"{settings.STATION_FILE}.moving"
+PENDING = f"{STATION_FILE}.moving"
 
 
 def settle(folder: Path, *, ask_server: bool = True) -> None:
@@ -29,7 +30,7 @@ def settle(folder: Path, *, ask_server: bool = True) -> None:
                 return
             has_arrived = False
             if ask_server:
-                url = settings.check(folder / settings.STATION_FILE, settings.read_text(pending))["records"]["url"]
+                url = settings.check(folder / STATION_FILE, settings.read_text(pending))["records"]["url"]
                 with closing(Database(url)) as server, server.connected(write=True) as target:
                     has_arrived = not all_tables.is_empty(target) and all_tables.count_lacking(source, target) == 0
             if not has_arrived:
@@ -42,4 +43,4 @@ def settle(folder: Path, *, ask_server: bool = True) -> None:
 
 def finish(folder: Path) -> None:
     with suppress(FileNotFoundError):  # Another program has just settled it.
-        (folder / PENDING).replace(folder / settings.STATION_FILE)
+        (folder / PENDING).replace(folder / STATION_FILE)

@@ -11,7 +11,7 @@ from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.reports.model import Cell
-from station.core.settings import SpeciesRules, SpeciesSettings
+from station.core.settings.species import SpeciesRules, SpeciesSettings
 from station.germination.analysis.progress import Verdict
 from station.germination.records.counts import GerminationRecords
 from station.germination.report import chapter

@@ -11,7 +11,7 @@ from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.reports.model import Cell, Section
-from station.core.settings import SpeciesRules, SpeciesSettings
+from station.core.settings.species import SpeciesRules, SpeciesSettings
 from station.lightbox.analysis import PurityVerdict
 from station.lightbox.report import purity
 from station.lightbox.results import PurityPremises

@@ -11,7 +11,7 @@ from station.core.language import phrase
 from station.core.lot_test import FAIL, PASS, AnyFinding, AnyLotTest, Chapter, Step
 from station.core.premises import Premises
 from station.core.records.lots import Event, Lot
-from station.core.settings import LabIdentity
+from station.core.settings.station import LabIdentity
 
 
 class LotVerdict(StrEnum):

@@ -73,6 +73,8 @@ class AccountForm(Form):
         self._page, self._code, self._read, self._go_on, self._said = page, page.workspace.code, read, go_on, said
         self._answers: dict[tuple[PartKind, str], str] = {}
         self._account: Account | None = None
+        self._reader: Reader
+        """That of the last look."""
         self.boxes: dict[tuple[PartKind, str], QComboBox] = {}
         self.totals, self.preview = label(wrap=True), DataTable()
         self.parts = DataTable([tr("Part"), tr("Begins with"), tr("Taken as"), tr("Why")], stretch=3)
@@ -88,12 +90,15 @@ class AccountForm(Form):
 
     def look(self) -> None:
         """Reads the table with the answers so far."""
-        lab, reader = self._page.lab, replace(self._reader(), tell=_stop)
-        self.setEnabled(False)
-        self._page.tasks.run(lambda: self._read(lab, self._code, reader), None, self._looked)
+        lab = self._page.lab
+        answers = dict(self._answers)
 
-    def _reader(self) -> Reader:
-        return replace(reader_for(self._page.lab.settings), answers=dict(self._answers))
+        def read() -> None:
+            self._reader = replace(reader_for(lab.folder), answers=answers)
+            self._read(lab, self._code, replace(self._reader, tell=_stop))
+
+        self.setEnabled(False)
+        self._page.tasks.run(read, None, self._looked)
 
     def _looked(self, outcome: Exception) -> None:
         self.setEnabled(True)
@@ -152,7 +157,7 @@ class AccountForm(Form):
         self.look()
 
     def _remember_and_go_on(self) -> None:
-        page, subject, reader = self._page, self._account.subject, self._reader()
+        page, subject, reader = self._page, self._account.subject, self._reader
         if page.workspace.code == self._code:
             said = {name: answer for (kind, name), answer in self._answers.items() if kind is PartKind.COLUMN}
             page.tasks.run(lambda: configuration.remember_headings(page.lab, subject, {**self._said, **said}))

@@ -11,7 +11,7 @@ from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.reports.model import Cell
-from station.core.settings import SpeciesSettings
+from station.core.settings.species import SpeciesSettings
 from station.xray import steps
 from station.xray.records.sheets import Sheet, SheetRecords
 from station.xray.report import chapter

@@ -12,7 +12,7 @@ from station.core.premises import Premises
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.reports.model import Section
-from station.core.settings import SpeciesSettings
+from station.core.settings.species import SpeciesSettings
 from station.yam.records.line import EventKind, LineRecords, YamEvent
 from station.yam.report import line
 from station.yam.workflow import tally

@@ -19,8 +19,9 @@ from drivers.simulators.lightbox import NAME
 from drivers.simulators.xray import draw_sheet, export_dicom
 from station.app import demo
 from station.app.benches import open_lab
-from station.core import configuration, registering, settings
+from station.core import configuration, registering
 from station.core.records.lots import LotDetails
+from station.core.settings import packaged
 from station.lightbox.demo import calibrate
 from station.lightbox.workflow.rig import open_camera
 from station.xray.workflow import importing, sheets, suggesting
@@ -140,10 +141,10 @@ def exports(tmp_path_factory):
 @pytest.fixture
 def new_release(monkeypatch):
     """Puts another packaged species.toml in place."""
-    released = settings.default_text
+    released = packaged.default_text
 
     def install(text):
-        monkeypatch.setattr(settings, "default_text", lambda name: text if name == "species.toml" else released(name))
+        monkeypatch.setattr(packaged, "default_text", lambda name: text if name == "species.toml" else released(name))
 
     return install
 

@@ -1,31 +1,24 @@
 """The line that shows when the daily backup is old or has failed. It also makes that backup."""
 
 from PyQt6.QtCore import QTimer
-from PyQt6.QtWidgets import QFrame
 
+from station.app.gui.caution_line import CautionLine
 from station.app.safekeeping import daily_backup
 from station.core.language import tr
 from station.ui.tasks import Tasks
-from station.ui.widgets import button, label, row
 from station.ui.workspace import Workspace
 
 _LOOK_EVERY_MS = 30 * 60_000
 
 
-class DailyBackup(QFrame):
-    """On a thread of its own, so that nobody's work waits for it."""
+class DailyBackup(CautionLine):
+    """Makes the daily backup on a thread of its own, so that nobody's work waits for it."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(tr("Back up now"), self._make)
         self._lab = workspace.lab
         self._looked_under: object = None
         self.tasks = Tasks()
-        self.setProperty("tone", "caution")
-        self.text = label(wrap=True)
-        self.again = button(tr("Back up now"), self._make, "small")
-        self.setLayout(row((self.text, 1), self.again))
-        self.layout().setContentsMargins(16, 4, 16, 4)
-        self.hide()
         timer = QTimer(self)
         timer.timeout.connect(self.look)
         timer.start(_LOOK_EVERY_MS)
@@ -46,12 +39,11 @@ class DailyBackup(QFrame):
             self._show(tr("The daily backup failed. {failure}", failure=self.tasks.message_for(error)))
 
         if not self.tasks.pending:
-            self.again.setEnabled(False)
+            self.button.setEnabled(False)
             self.tasks.run_slow(
                 "", lambda progress: daily_backup.make(self._lab, progress), lambda _: self._show(""), failed
             )
 
     def _show(self, warning: str) -> None:
-        self.text.setText(warning)
-        self.again.setEnabled(True)
-        self.setVisible(bool(warning))
+        self.button.setEnabled(True)
+        self.say(warning)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PyQt6.QtWidgets import QLineEdit, QWidget
 
 from station.core.errors import InputError
 from station.core.lab import Lab
@@ -14,12 +14,13 @@ from station.core.text import parse_numbers
 from station.ui import table_import
 from station.ui.blocks import BlocksView, drawn
 from station.ui.dialogs import Form, choose_table
-from station.ui.widgets import DecimalField, button, column, name_box, offer, row
+from station.ui.widgets import button, column, name_box, offer, row
 from station.ui.workspace import LabPage, Workspace
 from station.xray.analysis.mixture import Constraint
 from station.xray.report import viability as sound_share
 from station.xray.workflow import suggesting, viability
 from station.yam.files import read_measured
+from station.yam.gui.order_fields import OrderFields
 from station.yam.workflow import planning, shapes
 
 
@@ -76,22 +77,19 @@ class LooseTablesPage(LabPage):
 
     def _yams(self) -> None:
         def chosen() -> None:
-            name, order = model.currentText(), planning.order_for(self.lab.settings.cutter, target.value())
+            name = fields.model.currentText()
+            order = fields.order(self.lab.settings.cutter)
+            measured_again = fields.names_measured_again()
 
             def plan(lab: Lab, path: Path, reader: Reader) -> list[Block]:
-                shape_model = shapes.load(lab, name)
-                yams = read_measured(path, reader, shape_model.card.key_positions_mm)
-                return [planning.as_table(planning.plan_table(shape_model, yams, order))]
+                model = shapes.load(lab, name)
+                yams = read_measured(path, reader, model.card.key_positions_mm)
+                return [planning.as_table(planning.plan_table(model, yams, order, measured_again))]
 
             self._work_on_a_table(self.yams.text(), plan)
 
-        model, target = QComboBox(), DecimalField()
-        model.addItems(self._models)
-        target.setRange(1, 5000)
-        target.setDecimals(0)
-        target.setSuffix(tr(" g"))
-        target.setValue(100)
-        self._ask(self.yams.text(), [(tr("Model"), model), (tr("Piece weight"), target)], chosen)
+        fields = OrderFields(self._models)
+        self._ask(self.yams.text(), fields.rows(for_table=True), chosen)
 
     def _for_species(self, title: str, job: Callable[[Lab, Path, Reader, str], list[Block]]) -> None:
         def chosen() -> None:

@@ -2,26 +2,21 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtWidgets import QFrame
-
+from station.app.gui.caution_line import CautionLine
 from station.core import rule_updates
 from station.core.language import tr
 from station.ui.dialogs import Form
-from station.ui.widgets import TickList, button, label, row
+from station.ui.widgets import TickList
 from station.ui.workspace import Workspace
 
 
-class RuleOffers(QFrame):
+class RuleOffers(CautionLine):
+    """Says that packaged rules are on offer, and asks which to take."""
+
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(tr("Review…"), self._review)
         self._workspace = workspace
         self._offers: dict[str, rule_updates.Offer] = {}
-        self.setProperty("tone", "caution")
-        text = label(tr("This release has new or changed rules. Yours stay in force until you take them."), wrap=True)
-        self.review = button(tr("Review…"), self._review, "small")
-        self.setLayout(row((text, 1), self.review))
-        self.layout().setContentsMargins(16, 4, 16, 4)
-        self.hide()
 
     def look(self) -> None:
         def still_open() -> list[rule_updates.Offer]:
@@ -32,7 +27,9 @@ class RuleOffers(QFrame):
 
     def _show(self, offers: list[rule_updates.Offer]) -> None:
         self._offers = {offer.describe(): offer for offer in offers}
-        self.setVisible(bool(offers))
+        self.say(
+            tr("This release has new or changed rules. Yours stay in force until you take them.") if offers else ""
+        )
 
     def _review(self) -> None:
         offers, ticks = self._offers, TickList()

@@ -5,9 +5,9 @@ from PyQt6.QtGui import QCloseEvent
 from PyQt6.QtWidgets import QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
 from station import __version__
+from station.app.gui.caution_line import NoticeLine
 from station.app.gui.daily_backup import DailyBackup
 from station.app.gui.loose_tables import LooseTablesPage
-from station.app.gui.notice_line import NoticeLine
 from station.app.gui.rule_offers import RuleOffers
 from station.app.gui.settings import SettingsPage
 from station.app.gui.status_strip import StatusStrip

@@ -20,6 +20,7 @@ from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_backup
 from station.core.records.store import replacing
+from station.core.settings.packaged import SPECIES_FILE
 
 FORMAT = 1
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError)
@@ -91,7 +92,7 @@ def _write(lab: Lab, path: Path, progress: Progress) -> Verification:
         lab.database.snapshot(scratch / DATABASE)
         archive.write(scratch / DATABASE, DATABASE)
         for name in settings.FILES:
-            text = lab.species_text() if name == settings.SPECIES_FILE else settings.read_text(lab.settings_path(name))
+            text = lab.species_text() if name == SPECIES_FILE else settings.read_text(lab.settings_path(name))
             archive.writestr(name, without_server(text))
         with closing(Database(scratch / DATABASE)) as copy:
             for store, key, data in sound_files(copy, lab.stores, damage, progress):

@@ -11,6 +11,7 @@ from station.core.language import tr
 from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.store import FileStore, write_whole
+from station.core.settings.packaged import HEADINGS_FILE, SPECIES_FILE, STATION_FILE
 
 
 def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatched) -> None:
@@ -19,8 +20,8 @@ def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatc
         raise InputError(tr("The lab is on a server already. To change servers, back it up and restore it there."))
     if not shared.is_dir():
         raise InputError(tr("The shared folder {shared} cannot be reached. Make it first.", shared=shared))
-    species = settings.read_text(lab.settings_path(settings.SPECIES_FILE))
-    shared_species = shared / settings.SPECIES_FILE
+    species = settings.read_text(lab.settings_path(SPECIES_FILE))
+    shared_species = shared / SPECIES_FILE
     if shared_species.exists() and settings.read_text(shared_species) != species:
         raise InputError(
             tr(
@@ -29,8 +30,8 @@ def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatc
             )
         )
     records = {"url": url, "shared_folder": str(shared.resolve()), "bench": ""}
-    final_settings = configuration.edited(lab, settings.STATION_FILE, {"records": records})
-    settings.check(lab.settings_path(settings.STATION_FILE), final_settings)
+    final_settings = configuration.edited(lab, STATION_FILE, {"records": records})
+    settings.check(lab.settings_path(STATION_FILE), final_settings)
     with closing(Database(url)) as server:
         check_empty(server)
         with lab.database.connected(write=True) as source:
@@ -57,4 +58,5 @@ def _copy_files(lab: Lab, shared: Path, species: str, progress: Progress) -> Non
             raise RecordsError(tr("Another program opened the lab just then, and nothing was moved. Try again."))
     if damage := copy_files(lab, {name: FileStore(shared / name) for name in STORES}, progress):
         raise DamageError(tr("Nothing was moved. {damage}", damage=damage[0]))
-    write_whole(shared / settings.SPECIES_FILE, species.encode())
+    write_whole(shared / HEADINGS_FILE, settings.read_text(lab.settings_path(HEADINGS_FILE)).encode())
+    write_whole(shared / SPECIES_FILE, species.encode())

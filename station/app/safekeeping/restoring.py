@@ -21,6 +21,7 @@ from station.core.records import all_tables
 from station.core.records.database import Database
 from station.core.records.outputs import BACKUP_INDEX, DATABASE, is_database
 from station.core.records.store import FileStore, write_whole
+from station.core.settings.packaged import COMMISSIONING_FILE, SPECIES_FILE, STATION_FILE
 from station.core.text import first_few
 from station.lightbox.records.captures import LightboxRecords
 from station.yam.records.line import LineRecords
@@ -30,7 +31,7 @@ _OWN_ENTRIES = (
     BACKUPS,
     *STORES,
     *settings.FILES,
-    settings.COMMISSIONING_FILE,
+    COMMISSIONING_FILE,
     daily_backup.STATE_FILE,
     "window.ini",
 )
@@ -116,7 +117,9 @@ def _take_copy(path: Path, scratch: Path, target: Path) -> _Origin:
     for name in settings.FILES:
         _put_settings(
             scratch / name,
-            settings.species_text(home, records) if name == settings.SPECIES_FILE else settings.read_text(home / name),
+            settings.species_text(home, records)
+            if name == SPECIES_FILE
+            else settings.read_text(settings.path_of(name, home, records)),
         )
     return _Origin(records.bench_name, None, shared)
 
@@ -163,6 +166,6 @@ def _copy_settings(source: Lab, lab: Lab) -> None:
     """The lab keeps its own server."""
     for name in settings.FILES:
         document = tomlkit.parse(settings.read_text(source.settings_path(name)))
-        if name == settings.STATION_FILE and lab.settings.records.url:
+        if name == STATION_FILE and lab.settings.records.url:
             document["records"] = lab.settings.records.model_dump(exclude_none=True)
         write_whole(lab.settings_path(name), tomlkit.dumps(document).encode())

@@ -9,9 +9,10 @@ from station.core import settings
 from station.core.errors import InputError
 from station.core.language import tr
 from station.core.records.store import write_whole
+from station.core.settings.packaged import COMMISSIONING_FILE
 
 DATABASE, BACKUP_INDEX = "seedlab.sqlite", "seedlab-backup.json"
-_LAB_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *settings.FILES, settings.COMMISSIONING_FILE)
+_LAB_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *settings.FILES, COMMISSIONING_FILE)
 _STORED_FILE = re.compile(r"[0-9a-f]{64}")
 _SQLITE_HEADER = b"SQLite format 3\0"
 

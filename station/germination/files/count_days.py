@@ -3,7 +3,7 @@
 from datetime import date
 
 from station.core.language import tr
-from station.core.settings import MAX_COUNT_DAY
+from station.core.settings.species import MAX_COUNT_DAY
 from station.core.tables.account import Fate, Part, PartKind, Reader
 from station.core.tables.cells import Row
 from station.core.tables.dates import DAY_FIRST, MONTH_FIRST, read_date

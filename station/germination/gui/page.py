@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
 from station.core.lab import Lab
 from station.core.language import fill_in, tr
 from station.core.reports.model import Block, Gallery
-from station.core.settings import MAX_COUNT_DAY
+from station.core.settings.species import MAX_COUNT_DAY
 from station.germination.gui.box_grid import BoxGrid
 from station.germination.gui.forms import DatesForm, SowingForm
 from station.germination.gui.replicates import ReplicateCounts

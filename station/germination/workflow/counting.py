@@ -240,10 +240,13 @@ class ImportOptions:
 
 def import_table(lab: Lab, code: str, path: Path, options: ImportOptions, reader: Reader | None = None) -> int:
     """All rows or none. Starts the test if the lot has none. Returns how many entries were new or changed."""
+    with lab.viewing(code) as (records, lot):
+        sown_on = _sowing_date(records, lot, options)
+    table = read_outcomes(path, reader or reader_for(lab.folder), lot.code, options.day, sown_on)
     with lab.changing(code) as (records, lot):
+        if _sowing_date(records, lot, options) != sown_on:
+            raise InputError(tr("The lot {code!r} changed meanwhile. Import the table again.", code=lot.code))
         tests = GerminationRecords(records).tests(lot.id)
-        sown_on = tests[-1].sown_on if tests else options.sown_on
-        table = read_outcomes(path, reader or reader_for(lab.settings), lot.code, options.day, sown_on)
         if not tests:
             sowing.start(lab, records, lot, options.sown_on, _sizes(table.counts, options.replicate_seeds))
         elif options.sown_on not in (None, tests[-1].sown_on):
@@ -280,6 +283,12 @@ def import_table(lab: Lab, code: str, path: Path, options: ImportOptions, reader
                 tr("{rows} from {name}", rows=plural(count.changes, "row", "rows"), name=printable(path.name)),
             )
         return count.changes
+
+
+def _sowing_date(records: Transaction, lot: Lot, options: ImportOptions) -> date | None:
+    """The date from which a table's dates are counted."""
+    tests = GerminationRecords(records).tests(lot.id)
+    return tests[-1].sown_on if tests else options.sown_on
 
 
 def _in_the_tests_terms(entries: Sequence[CountEntry], sown: Mapping[str, int]) -> Iterator[CountEntry]:

@@ -8,7 +8,7 @@ from station.core.language import tr
 from station.core.premises import StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.settings import SpeciesSettings
+from station.core.settings.species import SpeciesSettings
 from station.germination.analysis import progress
 from station.germination.analysis.progress import STAINS, Box
 from station.germination.records.counts import GerminationRecords, GerminationTest, SeedOutcome

@@ -9,7 +9,7 @@ from station.core.lab import Lab
 from station.core.language import phrase, plural, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.settings import MAX_COUNT_DAY
+from station.core.settings.species import MAX_COUNT_DAY
 from station.core.text import number_ranges, reason_for, tidy
 from station.germination.records.counts import GerminationRecords, GerminationTest
 from station.germination.results import GerminationState

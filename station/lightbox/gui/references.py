@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 from station.core.language import fill_in, tr
 from station.lightbox.gui.capture_bar import CaptureBar
 from station.lightbox.gui.feed import Feed
-from station.lightbox.records.captures import StoredCapture
+from station.lightbox.records.captures import StoredCapture, Withdrawal
 from station.lightbox.workflow import references
 from station.lightbox.workflow.rig import Rig
 from station.ui.dialogs import ask_reason
@@ -29,6 +29,8 @@ class ReferencesTab(LabPage):
         self.table = DataTable([tr("Cultivar"), tr("Seeds"), tr("Lots"), tr("Days")], stretch=0)
         self.table.itemClicked.connect(lambda item: self.cultivar.setEditText(self.table.item(item.row(), 0).text()))
         self.undo = button(tr("Withdraw the last capture…"), self._withdraw)
+        self.withdrawn = DataTable([tr("Withdrawn"), tr("When"), tr("Who"), tr("Reason")], stretch=3)
+        self.withdrawn.setMaximumHeight(110)
         form = QFormLayout()
         form.addRow(tr("Reference set"), self.collection)
         form.addRow(tr("Cultivar"), self.cultivar)
@@ -38,17 +40,33 @@ class ReferencesTab(LabPage):
             "under Models."
         )
         self.setLayout(
-            column(form, self.bar, (self.table, 1), self.undo, label(advice, "quiet", wrap=True), spacing=10)
+            column(
+                form,
+                self.bar,
+                (self.table, 1),
+                self.withdrawn,
+                self.undo,
+                label(advice, "quiet", wrap=True),
+                spacing=10,
+            )
         )
 
     def refresh(self) -> None:
         name = self.collection.currentText()
         self.load(
-            lambda lab, _: (references.collections(lab), references.captured(lab, name)),
+            lambda lab, _: (
+                references.collections(lab),
+                references.captured(lab, name),
+                references.withdrawals(lab, name),
+            ),
             lambda found: self._show(*found),
         )
 
-    def _show(self, names: list[str], captures: list[StoredCapture]) -> None:
+    def _show(self, names: list[str], captures: list[StoredCapture], withdrawals: list[Withdrawal]) -> None:
+        self.withdrawn.fill(
+            [[each.capture_id, each.recorded_at[:10], each.recorded_by, each.reason] for each in withdrawals]
+        )
+        self.withdrawn.setVisible(bool(withdrawals))
         self._captures, seeds = captures, Counter[str]()
         for each in captures:
             seeds[each.cultivar] += each.seeds

@@ -84,7 +84,8 @@ def withdraw(lab: Lab, collection: str, capture_id: int, reason: str) -> None:
 
 def withdrawals(lab: Lab, collection: str) -> list[Withdrawal]:
     with lab.database.reading() as records:
-        return LightboxRecords(records).withdrawals(collection)
+        lightbox = LightboxRecords(records)
+        return lightbox.withdrawals(_as_before(tidy(collection, "name"), lightbox.collections()))
 
 
 def _as_before(name: str, known: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from station.core.language import tr
 from station.core.premises import StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.settings import SpeciesSettings
+from station.core.settings.species import SpeciesSettings
 from station.core.text import name_key
 from station.lightbox import analysis as purity
 from station.lightbox.analysis import Purity, PurityVerdict

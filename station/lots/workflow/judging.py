@@ -10,7 +10,7 @@ from station.core.premises import Premises, StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.judgements import Judgement, JudgementRecords
 from station.core.records.lots import Lot
-from station.core.settings import SpeciesSettings
+from station.core.settings.species import SpeciesSettings
 from station.core.text import reason_for
 from station.lots.results import Assessment, LotPremises, LotVerdict
 

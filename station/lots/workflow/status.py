@@ -7,7 +7,7 @@ from station.core.language import phrase
 from station.core.lot_test import Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.settings import SpeciesSettings
+from station.core.settings.species import SpeciesSettings
 from station.lots.results import Assessment, LotStatus
 from station.lots.workflow import judging
 

@@ -81,7 +81,8 @@ class TrialsPage(LabPage):
 
     def _import(self) -> None:
         if path := choose_table(self, tr("Import a field layout or results")):
-            name, reader, scale = self._wanted, reader_for(self.lab.settings), self.trial.scale
+            name, scale = self._wanted, self.trial.scale
             self.tasks.run(
-                lambda: open_sheet(path, reader, Choice(), scale), lambda sheet: ImportForm(self, name, sheet)
+                lambda: open_sheet(path, reader_for(self.lab.folder), Choice(), scale),
+                lambda sheet: ImportForm(self, name, sheet),
             )

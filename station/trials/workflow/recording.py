@@ -96,7 +96,7 @@ def import_table(
     with lab.database.reading() as records:
         stored = _find(records, name)
         its_graders = dict.fromkeys(filter(None, TrialRecords(records).graders(stored)), USE)
-    reader = reader or reader_for(lab.settings)
+    reader = reader or reader_for(lab.folder)
     known_headings = {SUBJECT: {**its_graders, **reader.remembered.get(SUBJECT, {})}}
     sheet = open_sheet(path, replace(reader, remembered=known_headings), choice, _scale(stored))
     with _changing(lab, name) as (records, stored):

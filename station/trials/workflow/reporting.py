@@ -9,7 +9,7 @@ from station.core.language import tr
 from station.core.records.outputs import write_output
 from station.core.reports import formats
 from station.core.reports.model import SIMULATED, Facts, Report, Section, Signatures
-from station.core.settings import LabIdentity
+from station.core.settings.station import LabIdentity
 from station.core.text import first_few
 from station.trials.trial import Trial
 

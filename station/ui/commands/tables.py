@@ -42,7 +42,7 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
         answers = _answers(**{name: given.pop(name) for name in added})
         accounts: dict[object, Account] = {}
         reader = replace(
-            reader_for(settings.load(settings.data_folder())),
+            reader_for(settings.data_folder()),
             answers=answers,
             tell=lambda account: accounts.update({account.path: account}),
         )

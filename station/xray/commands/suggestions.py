@@ -73,7 +73,7 @@ def assist(
 ) -> None:
     """Grade with suggestions. Keep the picture open, and answer each question. q stops."""
     from station.core.records.outputs import write_output
-    from station.core.settings import spellings
+    from station.core.settings.species import spellings
     from station.xray.workflow.assisting import AssistedSession
 
     if picture.suffix.lower() != ".png":

@@ -14,7 +14,7 @@ from station.core.errors import InputError
 from station.core.lab import Lab, Progress, unwatched
 from station.core.language import phrase, plural, tr
 from station.core.records.store import sha256
-from station.core.settings import spellings
+from station.core.settings.species import spellings
 from station.core.text import fold, reason_for
 from station.xray.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND, GradeRecords
 from station.xray.records.sheets import Seed

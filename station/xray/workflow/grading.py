@@ -11,7 +11,8 @@ from station.core.language import phrase, plural, tr
 from station.core.reading import reader_for
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.settings import SPECIES_FILE, Scheme, spellings
+from station.core.settings.packaged import SPECIES_FILE
+from station.core.settings.species import Scheme, spellings
 from station.core.tables.account import Reader
 from station.core.text import first_few, name_key, number_ranges, printable, reason_for, required, tidy
 from station.xray.analysis.votes import MAX_EVALUATORS
@@ -157,7 +158,7 @@ def import_table(lab: Lab, code: str, path: Path, reason: str = "", reader: Read
 
     with lab.viewing(code) as (_, lot):
         check_open(lot)
-    entries = read_grades(path, spellings(scheme_of(lab, lot)), reader or reader_for(lab.settings), lot.code)
+    entries = read_grades(path, spellings(scheme_of(lab, lot)), reader or reader_for(lab.folder), lot.code)
     source = printable(path.name)
     with lab.changing(code) as (records, lot):
         for name in {entry.evaluator for entry in entries}:

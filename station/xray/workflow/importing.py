@@ -1,7 +1,8 @@
 """Bringing export files into a lot, all of them or none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,10 @@ from station.xray.workflow.numbering import find_sheet
 from station.xray.workflow.radiographs import MAX_SEEDS_PER_SHEET, survey
 
 MAX_FILES = 500
+MAX_SEEDS = 50_000
+"""In one import. Other PCs wait while its rows are written, which must stay a matter of seconds."""
+
+_Comparison = Callable[[bytes, bytes], bool]
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class _Known:
     number: int
     file_name: str
     sha256: str
-    centres: np.ndarray
+    centres: bytes
 
 
 def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress = unwatched) -> Imported:
@@ -70,10 +75,13 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
     for index, path in enumerate(paths):
         progress(index / len(paths))
         frames += _read(path)
+        if sum(len(frame.seeds) for frame in frames) > MAX_SEEDS:
+            raise InputError(tr("These files hold more than {most:,} seeds. Import fewer at a time.", most=MAX_SEEDS))
     progress(1)
 
+    same_places = cache(_same_places)  # Comparing sheets is slow, and so is done before the others must wait.
     with lab.viewing(code) as (records, lot):
-        _check_new(records, lot, frames)
+        _check_new(records, lot, frames, same_places)
     # The images are on disk before the rows that name them, and nobody else's change waits while they are copied.
     for path, key in {frame.path: frame.values["sha256"] for frame in frames}.items():
         if lab.images.put(exports.read_bytes(path)) != key:
@@ -81,7 +89,7 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
                 tr("{path} changed while it was being imported. Import it again when it is whole.", path=path)
             )
     with lab.changing(code) as (records, lot):
-        imported = _add(records, lot, frames)
+        imported = _add(records, lot, frames, same_places)
         lab.announce(SheetsAdded(records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices))
     return imported
 
@@ -156,12 +164,12 @@ def _read(path: Path) -> Iterator[_Frame]:
         yield _Frame(path, values, found.seeds)
 
 
-def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
+def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Comparison) -> Imported:
     result = Imported([], [])
     known = _known_sheets(records, lot)
     last = SheetRecords(records).last_number(lot.id)
     for frame in frames:
-        if not _is_new(records, lot, frame, known, result.notices):
+        if not _is_new(records, lot, frame, known, result.notices, same_places):
             continue
         name, count = frame.values["file_name"], len(frame.seeds)
         sheet = find_sheet(records, lot, SheetRecords(records).add(lot.id, **frame.values))
@@ -187,11 +195,11 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame]) -> Imported:
     return result
 
 
-def _check_new(records: Transaction, lot: Lot, frames: Sequence[_Frame]) -> None:
+def _check_new(records: Transaction, lot: Lot, frames: Sequence[_Frame], same_places: _Comparison) -> None:
     """So that a file which will be refused as a duplicate is not copied first."""
     known = _known_sheets(records, lot)
     for frame in frames:
-        if _is_new(records, lot, frame, known, []):
+        if _is_new(records, lot, frame, known, [], same_places):
             known.append(_Known(0, frame.values["file_name"], frame.values["sha256"], _centres(frame.seeds)))
 
 
@@ -202,11 +210,13 @@ def _known_sheets(records: Transaction, lot: Lot) -> list[_Known]:
     ]
 
 
-def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str]) -> bool:
+def _is_new(
+    records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str], same_places: _Comparison
+) -> bool:
     """Refuses a file that the lot has, and leaves out a later frame that repeats one."""
     name, centres = frame.values["file_name"], _centres(frame.seeds)
     earlier = SheetRecords(records).with_pixels(frame.values["pixels_sha256"])
-    alike = [sheet for sheet in known if _same_places(sheet.centres, centres)]
+    alike = [sheet for sheet in known if same_places(sheet.centres, centres)]
     # The unit's software can export one radiograph in several formats, under one name.
     twins = [(sheet.number, sheet.file_name) for sheet in earlier if sheet.code == lot.code] + [
         (sheet.number, sheet.file_name)
@@ -257,14 +267,20 @@ def _is_new(records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], 
     return True
 
 
-def _centres(seeds: Any) -> np.ndarray:
-    """Free of the image's size and margins."""
-    centres = np.array([(seed["x"], seed["y"]) for seed in seeds]).reshape(-1, 2)
-    return (centres - centres.mean(axis=0)) / max(np.ptp(centres, axis=0).max(), 1) if len(centres) else centres
+def _centres(seeds: Any) -> bytes:
+    """Where the seeds lie, free of the image's size and margins. Complex numbers, as bytes to be a key."""
+    centres = np.array([complex(seed["x"], seed["y"]) for seed in seeds])
+    if not len(centres):
+        return b""
+    span = max(np.ptp(centres.real), np.ptp(centres.imag), 1)
+    return bytes(((centres - centres.mean()) / span).tobytes())
 
 
-def _same_places(first: np.ndarray, second: np.ndarray) -> bool:
+def _same_places(first_centres: bytes, second_centres: bytes) -> bool:
+    """Whether nine seeds in ten of one sheet have a seed of the other in their place."""
+    first = np.frombuffer(first_centres, complex)
+    second = np.frombuffer(second_centres, complex)
     if len(first) != len(second) or len(first) < 4:
         return False
-    nearest = np.abs((first @ (1, 1j))[:, np.newaxis] - second @ (1, 1j)).min(axis=1)
+    nearest = np.abs(first[:, np.newaxis] - second).min(axis=1)
     return bool(np.percentile(nearest, 90) < 0.004)

@@ -9,7 +9,8 @@ from station.core.language import tr
 from station.core.premises import StandingPremises
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.settings import SPECIES_FILE, SpeciesSettings
+from station.core.settings.packaged import SPECIES_FILE
+from station.core.settings.species import SpeciesSettings
 from station.xray.records.grades import GivenGrade, GradeRecords
 from station.xray.records.sheets import SheetRecords
 from station.xray.results import SheetSeeds, XrayPremises, XrayResults

@@ -11,6 +11,7 @@ from station.core.language import tr
 from station.core.reading import reader_for
 from station.core.records.outputs import write_output
 from station.core.reports import drawing
+from station.core.settings.species import spellings
 from station.core.tables.account import Reader
 from station.core.text import fold
 from station.xray.analysis import grades, viability
@@ -46,20 +47,17 @@ def from_table(
     from station.core import settings
     from station.xray.files.grades import read_grades
 
-    current = settings.load(settings.data_folder())
     if sound or unsound:
         counts_as_sound = dict.fromkeys(sound, True) | dict.fromkeys(unsound, False)
-        spellings = {fold(code): code for code in counts_as_sound}
-        if not (sound and unsound) or len(spellings) < len(sound) + len(unsound):
+        meant = {fold(code): code for code in counts_as_sound}
+        if not (sound and unsound) or len(meant) < len(sound) + len(unsound):
             raise InputError(tr("Name both the sound and the unsound grades, each of them once."))
     else:
         rules = settings.load_rules(settings.data_folder())
         scheme = rules.schemes[rules.rules_for(species).scheme]
-        counts_as_sound, spellings = (
-            {name: grade.sound for name, grade in scheme.items()},
-            settings.spellings(scheme),
-        )
-    entries = read_grades(path, spellings, reader or reader_for(current))
+        counts_as_sound = {name: grade.sound for name, grade in scheme.items()}
+        meant = spellings(scheme)
+    entries = read_grades(path, meant, reader or reader_for(settings.data_folder()))
     return from_grades({(entry.seed, entry.evaluator): entry.grade for entry in entries}, counts_as_sound, constraint)
 
 

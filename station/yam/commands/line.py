@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from drivers.cutter.kinds import KINDS
 from station.core.errors import InputError
 from station.core.language import plural, tr
 from station.core.tables.account import Reader
@@ -20,12 +21,20 @@ from station.yam.commands.shapes import Fixed, MeasuredAgain, NeckTarget, Target
 
 if TYPE_CHECKING:
     from station.core.lab import Lab
-    from station.core.settings import CutterSettings
+    from station.core.settings.devices import CutterSettings
 
 app = group("Commission and run the yam line.")
 
-_Protocol = Literal["grbl", "modbus"]
-_Cutter = Annotated[_Protocol | None, typer.Option(help="[default: from the settings]")]
+_PROTOCOLS = "|".join(KINDS)
+
+
+def _protocol(name: str) -> str:
+    if name not in KINDS:
+        raise InputError(tr("{name!r} is not one of: {names}.", name=name, names=", ".join(KINDS)))
+    return name
+
+
+_Cutter = Annotated[str | None, typer.Option(parser=_protocol, metavar=_PROTOCOLS, help="[default: from the settings]")]
 _Port = Annotated[str | None, typer.Option(help="[default: from the settings]")]
 
 
@@ -166,18 +175,17 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
 
 @app.command()
 def simulate(
-    cutter: _Protocol,
+    cutter: Annotated[str, typer.Argument(parser=_protocol, metavar=_PROTOCOLS)],
     loader: Annotated[bool, typer.Option(help="Pulse the start input once a second, for --auto-feed.")] = True,
 ) -> None:
     """Serve a simulated cutter on a pseudo-terminal until Ctrl+C, and print its port."""
     from drivers.simulators.loader import attach_loader
     from drivers.simulators.wire import on_pty
-    from station.yam.workflow.cutters import KINDS
     from station.yam.workflow.leaving import on_signals
 
     if sys.platform == "win32":
         raise InputError(tr('Windows has no pseudo-terminals. Use the port "simulator".'))
-    simulator = KINDS[cutter].simulator()
+    simulator = KINDS[cutter]().simulator()
     if loader:
         attach_loader(simulator.carriage)
     stop = threading.Event()

@@ -1,7 +1,6 @@
 """Connecting the gauges, watching what they send, and checking them against pins."""
 
 from functools import partial
-from typing import get_args
 
 from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QFontDatabase
@@ -9,8 +8,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPlainTextEdit, Q
 
 from drivers import link
 from drivers.errors import DriverError
-from drivers.gauges.dialects import DIGIMATIC
-from drivers.gauges.gauge import MODBUS
+from drivers.gauges.dialects import DIALECTS, MODBUS, protocols
 from station.core import configuration
 from station.core.errors import InputError
 from station.core.language import fill_in, shown_text, tr
@@ -87,7 +85,7 @@ class DevicesTab(LabPage):
         role = self.pin_reading.role = self.role.currentData()
         settings, self._pins = getattr(self.lab.settings.gauges, role), []
         self.protocol.clear()
-        self.protocol.addItems(get_args(type(settings).model_fields["protocol"].annotation))
+        self.protocol.addItems(protocols(weighs=settings.weighs))
         self.protocol.setCurrentText(settings.protocol)
         self.port.setEditText(settings.port)
         self.least.setValue(settings.least)
@@ -104,7 +102,7 @@ class DevicesTab(LabPage):
         self.address.setRange(1, 247 if is_modbus else 9)
         self.address.setValue(settings.registers.unit if is_modbus else settings.channel)
         for each in (self._address_title, self.address):
-            each.setVisible(is_modbus or protocol == DIGIMATIC)
+            each.setVisible(is_modbus or _has_channels(protocol))
 
     def _show_check(self, instrument: Instrument) -> None:
         text = (
@@ -127,7 +125,7 @@ class DevicesTab(LabPage):
         sections = {section: values}
         if values["protocol"] == MODBUS:
             sections[f"{section}.registers"] = {"unit": self.address.value()}
-        elif values["protocol"] == DIGIMATIC:
+        elif _has_channels(self.protocol.currentText()):
             values["channel"] = self.address.value()
         self.change(lambda lab, *_: configuration.save_devices(lab, sections), lambda _: self._read(once=True))
 
@@ -167,3 +165,7 @@ class DevicesTab(LabPage):
     def _store(self) -> None:
         self._gauges.use(self.role.currentData(), partial(Instrument.store_pins, pins=self._pins))
         self._show_settings()
+
+
+def _has_channels(protocol: str) -> bool:
+    return protocol in DIALECTS and DIALECTS[protocol].has_channels

@@ -11,7 +11,7 @@ from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from drivers.errors import ReplyError
-from drivers.gauges.gauge import TYPED
+from drivers.gauges.dialects import TYPED
 from station.core.errors import InputError
 from station.core.language import figure, tr
 from station.ui.tasks import Done, Failed, Tasks

@@ -50,10 +50,11 @@ class ModelTab(LabPage):
         )
         self.list.itemSelectionChanged.connect(self._show_model)
         self.add, self.save = button(tr("Add a file…"), self._add), button(tr("Save as a file…"), self._save)
+        self.plots = button(tr("Save its plots…"), self._save_plots)
         form = QFormLayout()
         form.addRow(tr("Training set"), self.collection)
         form.addRow(tr("Method"), self.method)
-        left = column(form, self.weighed, self.fit, (self.list, 1), row(self.add, self.save))
+        left = column(form, self.weighed, self.fit, (self.list, 1), row(self.add, self.save), self.plots)
         self.setLayout(row(panel(left, width=300), (self.view, 1), margin=12, spacing=16))
 
     def refresh(self) -> None:
@@ -66,6 +67,7 @@ class ModelTab(LabPage):
         self.collection.setCurrentText(chosen)
         self.fit.setEnabled(bool(collections))
         self.save.setEnabled(bool(names))
+        self.plots.setEnabled(bool(names))
         if names != self._names:
             self._names = names
             self.list.fill([[name] for name in names], 0 if names else None)
@@ -116,5 +118,13 @@ class ModelTab(LabPage):
         if (name := self._selected()) and (path := choose_target(self, tr("Save the model"), name, "model")):
             self.tasks.run(
                 lambda: shapes.write_model(shapes.load(self.lab, name), path),
+                lambda _: self.tell(tr("Saved {path}", path=path)),
+            )
+
+    def _save_plots(self) -> None:
+        if (name := self._selected()) and (path := choose_target(self, tr("Save the plots"), name, "pdf")):
+            self.tasks.run_slow(
+                tr("Making the report"),
+                lambda _: shapes.save_plots(shapes.load(self.lab, name), [], [], path, kept=False),
                 lambda _: self.tell(tr("Saved {path}", path=path)),
             )

@@ -18,7 +18,7 @@ from station.yam.gui import run_words
 from station.yam.gui.entry import YamEntry
 from station.yam.gui.machine import Machine
 from station.yam.gui.measuring import Gauges
-from station.yam.gui.start_form import StartForm
+from station.yam.gui.start_form import Run, StartForm, TableStartForm, job_for
 from station.yam.gui.yam_view import YamView
 from station.yam.workflow import shapes, tally
 from station.yam.workflow.planning import Planned, Planner
@@ -46,6 +46,8 @@ class RunTab(Page):
         self._offered: Planned | None = None
         """The last that the rules were given."""
         self._doubt = ""
+        self._listed: list[Planned] | None = None
+        """In a run from a table, the yams that are still to do. The first takes the place of the fields."""
 
         self.state = label(role="figure", wrap=True)
         self.next_yam = label(role="headline", wrap=True)
@@ -55,6 +57,7 @@ class RunTab(Page):
         self.entry.measured.connect(self._measured)
         self.entry.edited.connect(self._edited)
         self.start = button(tr("Start the line…"), self._start, "primary")
+        self.start_table = button(tr("From a table…"), self._start_from_table)
         self.set_aside = button(tr("It is set aside"), partial(self._resolve, cut=False), "primary")
         self.found_cut = button(tr("Every cut was made"), partial(self._resolve, cut=True))
         self.again = button(tr("Measure again"), self._measure_again)
@@ -71,7 +74,8 @@ class RunTab(Page):
 
         words = column(self.state, self.next_yam, spacing=2)
         self._card = panel(
-            row((words, 1), self.resume, self.found_cut, self.set_aside, self.start, margin=12), "finding"
+            row((words, 1), self.resume, self.found_cut, self.set_aside, self.start_table, self.start, margin=12),
+            "finding",
         )
         actions = row((self.counts, 1), self.again, self.pause, self.cut, spacing=10)
         self.setLayout(column(self._card, self.entry, (self.view, 1), actions, margin=12, spacing=10))
@@ -111,6 +115,8 @@ class RunTab(Page):
             self._shown = None
             self._doubt = ""
             self.entry.set_model(line.journal.model if line else None)
+            self.entry.setVisible(line is None or self._listed is None)
+            self._planned = self._listed[0] if line and self._listed else None
         before = self._shown
         view = self._shown = line.rules.view if line else None
         if before and view and view.yams_started != before.yams_started and self._offered:
@@ -133,12 +139,26 @@ class RunTab(Page):
         self._planner.move_on(done)
         self._doubt = ""
         self.tell("", "")
-        self.entry.next_yam()
+        if self._listed is None:
+            self.entry.next_yam()
+        else:
+            self._listed = [planned for planned in self._listed if planned.yam is not done]
+            self._planned = self._listed[0] if self._listed else None
 
     # What the operator does
 
     def _start(self) -> None:
-        StartForm(self, self._machine, self._gauges, self._models, self._totals.run or None)
+        StartForm(self, self._models, self._totals.run or None, self._switch_on)
+
+    def _start_from_table(self) -> None:
+        TableStartForm(self, self._models, self._totals.run or None, self._switch_on)
+
+    def _switch_on(self, run: Run) -> None:
+        if self._machine.is_on or run.code != self.workspace.code:
+            return
+        self._listed = run.listed
+        self.tell("", "")
+        self._machine.switch_on(self, job_for(run, self.lab, self._machine, self._gauges))
 
     def _measured(self, yam: Yam) -> None:
         planned = self._planner.plan(yam)
@@ -151,7 +171,7 @@ class RunTab(Page):
         self._follow_line()
 
     def _edited(self) -> None:
-        if self._planned is not None:
+        if self._planned is not None and self._listed is None:
             self._planned = None
             self._follow_line()
 
@@ -170,6 +190,7 @@ class RunTab(Page):
 
     def _refuse(self, line: Line, planned: Planned) -> None:
         self._move_on(planned.yam)
+        self._follow_line()
         self.change(lambda *_: line.journal.refuse(planned))
 
     def _pause(self) -> None:
@@ -215,7 +236,9 @@ class RunTab(Page):
         is_on = self._machine.is_on
         is_at_work = view is not None and view.state in _AT_WORK
         unknown = self._totals.unknown if self._totals and not is_on else None
-        if view:
+        if view and self._listed is not None:
+            text, tone = run_words.of_table(view, self._listed)
+        elif view:
             text, tone = run_words.of_line(
                 view, planned, self._doubt, drifted=bool(self._totals and self._totals.drifted)
             )
@@ -223,13 +246,14 @@ class RunTab(Page):
             text, tone = self._stopped_words(unknown)
         self.state.setText(text)
         self.next_yam.setText(run_words.of_next_yam(planned, self._doubt))
-        self.next_yam.setVisible(is_at_work)
+        self.next_yam.setVisible(is_at_work and self._listed is None)
         if self._card.property("tone") != tone:
             restyle(self._card, "tone", tone)
         for each in (self.set_aside, self.found_cut):
             each.setVisible(unknown is not None)
-        self.start.setVisible(bool(self._totals and self._models and not is_on and not unknown))
-        self.again.setEnabled(view is not None)
+        for each in (self.start, self.start_table):
+            each.setVisible(bool(self._totals and self._models and not is_on and not unknown))
+        self.again.setEnabled(view is not None and self._listed is None)
         self.pause.setEnabled(view is not None and not view.pause_wanted)
         self.resume.setVisible(view is not None and view.pause_wanted)
         is_refused = bool(planned and planned.refused) and not is_at_work

@@ -40,3 +40,13 @@ def of_next_yam(planned: Planned | None, doubt: str) -> str:
     if planned.refused:
         return tr("The next yam is refused. {reason}", reason=planned.refused)
     return tr("The next yam is measured.")
+
+
+def of_table(view: View, listed: list[Planned]) -> tuple[str, str]:
+    """In a run from a table, of which ``listed`` are still to do. The operator must know which yam to load."""
+    if view.state not in (State.EMPTY, State.WAITING):
+        return of_line(view, None, "", drifted=False)
+    if not listed:
+        return tr("Every yam of the table is done. Press Stop."), "good"
+    text, tone = of_line(view, listed[0], "", drifted=False)
+    return tr("Yam {name}: {reason}", name=listed[0].yam.name, reason=text), tone

@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout
 
 from drivers import link
 from drivers.cutter.base import Cutter
+from drivers.cutter.kinds import KINDS
 from station.core import configuration
 from station.core.language import tr
 from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
@@ -15,7 +16,6 @@ from station.yam.gui.jog_pad import JogPad, describe, may_move
 from station.yam.gui.machine import Machine
 from station.yam.workflow import commissioning, shapes
 from station.yam.workflow.commissioned import CommissionedCutter
-from station.yam.workflow.cutters import KINDS
 from station.yam.workflow.ports import SIMULATOR
 
 

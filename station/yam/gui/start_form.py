@@ -1,75 +1,119 @@
 """The form that starts the line."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-from PyQt6.QtWidgets import QComboBox
+from PyQt6.QtWidgets import QWidget
 
 from drivers.cutter.base import Cutter
+from station.core.lab import Lab
 from station.core.language import tr
-from station.ui.dialogs import Form
-from station.ui.widgets import DecimalField
+from station.core.tables.account import Reader
+from station.ui import table_import
+from station.ui.dialogs import Form, choose_table
 from station.ui.workspace import Page
+from station.yam.analysis.cut_plan import Order
+from station.yam.files import read_measured
 from station.yam.gui.machine import Machine
 from station.yam.gui.measuring import Gauges
-from station.yam.workflow import planning, shapes
+from station.yam.gui.order_fields import OrderFields
+from station.yam.workflow import journal, planning, shapes
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.gauges import Instruments
-from station.yam.workflow.journal import Journal
+from station.yam.workflow.planning import Planned
 from station.yam.workflow.rules import StartBy
 from station.yam.workflow.running import Line
 
 
+@dataclass(frozen=True)
+class Run:
+    """What the line is to cut."""
+
+    code: str
+    model_name: str
+    order: Order
+    listed: list[Planned] | None = None
+    """The yams of a table that are still to do. None where each is measured at the gauges."""
+
+
 class StartForm(Form):
+    """Asks how to cut, and starts the line for yams that are measured as they come."""
+
     def __init__(
-        self, page: Page, machine: Machine, gauges: Gauges, models: list[str], last: dict[str, Any] | None
+        self, page: Page, models: list[str], last_run: dict[str, Any] | None, start: Callable[[Run], None]
+    ) -> None:
+        super().__init__(page)
+        self.fields = OrderFields(models, last_run)
+        code = page.workspace.code
+        _ask_to_home(self, "", self.fields.rows(for_table=False))
+        self.then(
+            lambda: start(Run(code, self.fields.model.currentText(), self.fields.order(page.lab.settings.cutter)))
+        )
+
+
+class TableStartForm(Form):
+    """Asks how to cut, reads a table of measured yams, and starts the line for those that the lot has not had."""
+
+    def __init__(
+        self, page: Page, models: list[str], last_run: dict[str, Any] | None, start: Callable[[Run], None]
     ) -> None:
         super().__init__(page)
         self._page = page
-        self._machine = machine
-        self._gauges = gauges
-        self.model, self.mode, self.target, self.neck = QComboBox(), QComboBox(), DecimalField(), DecimalField()
-        self.model.addItems(models)
-        self.mode.addItems([tr("Even pieces, with no remnant"), tr("Fixed weight, with an offcut")])
-        order: dict[str, Any] = last["order"] if last else {"target_g": 100, "neck_target_g": None, "fixed": False}
-        for box, least, value in ((self.target, 1, order["target_g"]), (self.neck, 0, order["neck_target_g"] or 0)):
-            box.setRange(least, 5000)
-            box.setDecimals(0)
-            box.setSuffix(tr(" g"))
-            box.setValue(value)
-        self.neck.setSpecialValueText(tr("as the others"))
-        self.mode.setCurrentIndex(order["fixed"])
-        self.model.setCurrentText(last["model"] if last else models[0])
-        fields = [
-            (tr("Model"), self.model),
-            (tr("Piece weight"), self.target),
-            (tr("Neck piece"), self.neck),
-            (tr("Plan"), self.mode),
-        ]
-        self.lay_out(
-            tr("Start the line"),
-            tr("The cutter homes first. Empty it, close the guard and stand clear."),
-            fields,
-            tr("Home and start"),
-        )
-        self.ok.setDefault(False)  # A caliper's Enter must not move the machine.
-        self.then(self._start)
+        self._start = start
+        self.fields = OrderFields(models, last_run)
+        self.lay_out(tr("Cut the yams of a table"), "", self.fields.rows(for_table=True), tr("Choose the table…"))
+        self.then(self._read_table)
 
-    def _start(self) -> None:
-        lab = self._page.lab
-        code = self._page.workspace.code
-        machine = self._machine
-        gauges = self._gauges
-        name = self.model.currentText()
-        settings = lab.settings.cutter
-        is_fixed = bool(self.mode.currentIndex())
-        order = planning.order_for(settings, self.target.value(), self.neck.value() or None, fixed=is_fixed)
+    def _read_table(self) -> None:
+        page = self._page
+        start = self._start
+        name = self.fields.model.currentText()
+        order = self.fields.order(page.lab.settings.cutter)
+        measured_again = self.fields.names_measured_again()
+        path = choose_table(page, tr("Cut the yams of a table"))
+        if path is None:
+            return
 
-        def run(cutter: Cutter) -> None:
+        def plan(lab: Lab, code: str, reader: Reader) -> Run:
             model = shapes.load(lab, name)
-            Instruments(lab)["diameter"].check_range(model.card)
-            commissioned = CommissionedCutter(lab, cutter, settings)
-            journal = Journal(lab, code, model, order, commissioned, gauges.is_simulated)
-            machine.run_line(Line(commissioned, journal, StartBy.KEY | StartBy.INPUT))
+            yams = read_measured(path, reader, model.card.key_positions_mm)
+            plans = planning.plan_table(model, yams, order, measured_again)
+            return Run(code, name, order, journal.still_to_do(lab, code, plans, measured_again))
 
-        self._page.tell("", "")
-        machine.switch_on(self._page, run)
+        def confirm(run: Run) -> None:
+            if not run.listed:
+                page.tell(tr("The lot has had every yam of {path}.", path=path.name))
+                return
+            form = Form(page)
+            _ask_to_home(form, tr("Yams to do: {count}.", count=len(run.listed)), [])
+            form.then(lambda: start(run))
+
+        def go_on(reader: Reader) -> None:
+            page.change_slowly(tr("Planning"), lambda lab, code, _: plan(lab, code, reader), confirm)
+
+        table_import.review_table(page, plan, go_on)
+
+
+def _ask_to_home(form: Form, text: str, rows: list[tuple[str, QWidget]]) -> None:
+    warning = tr("The cutter homes first. Empty it, close the guard and stand clear.")
+    form.lay_out(tr("Start the line"), f"{text} {warning}".strip(), rows, tr("Home and start"))
+    form.ok.setDefault(False)  # A caliper's Enter must not move the machine.
+
+
+def job_for(run: Run, lab: Lab, machine: Machine, gauges: Gauges) -> Callable[[Cutter], None]:
+    """What the cutter's thread does, from connecting until Stop or a fault."""
+    settings = lab.settings.cutter
+
+    def job(cutter: Cutter) -> None:
+        model = shapes.load(lab, run.model_name)
+        uses_gauges = run.listed is None
+        if uses_gauges:
+            Instruments(lab)["diameter"].check_range(model.card)
+        commissioned = CommissionedCutter(lab, cutter, settings)
+        records = journal.Journal(
+            lab, run.code, model, run.order, commissioned, lambda: uses_gauges and gauges.is_simulated()
+        )
+        machine.run_line(Line(commissioned, records, StartBy.KEY | StartBy.INPUT))
+
+    return job

@@ -9,7 +9,7 @@ from station.core.errors import DamageError
 from station.core.language import tr
 from station.core.records.repository import Stamp
 from station.core.records.store import write_whole
-from station.core.settings import COMMISSIONING_FILE
+from station.core.settings.packaged import COMMISSIONING_FILE
 
 
 class _Record(BaseModel):

@@ -7,7 +7,7 @@ from drivers.cutter.terms import ControllerSettings
 from station.core.errors import DamageError, NotCommissionedError
 from station.core.lab import Lab
 from station.core.language import shown_text, tr
-from station.core.settings import CutterSettings
+from station.core.settings.devices import CutterSettings
 from station.core.text import first_few, printable
 from station.yam.records import commissioning as log
 from station.yam.records.commissioning import Commissioning, CutterLayout

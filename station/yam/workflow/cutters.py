@@ -1,42 +1,25 @@
-"""The kinds of cutter, and connecting the one that the settings describe."""
+"""Connecting the cutter that the settings describe."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import fields
 
-from drivers.cutter import grbl, plc
 from drivers.cutter.base import Cutter
+from drivers.cutter.kinds import KINDS
 from drivers.cutter.terms import CutterSetup
-from drivers.link import Framing, Link
-from drivers.simulators.grbl.controller import SimulatedGrbl
+from drivers.link import Link
 from drivers.simulators.loader import attach_loader
-from drivers.simulators.plc import SimulatedPlc
 from drivers.simulators.wire import LoopPort
 from station.core.language import tr
-from station.core.settings import CutterSettings
+from station.core.settings.devices import CutterSettings
 from station.yam.workflow.leaving import stopped_on_leaving
 from station.yam.workflow.ports import SIMULATOR, framing_of, open_link
 
 
-@dataclass(frozen=True)
-class CutterKind:
-    """A protocol's driver, its usual line settings, and its simulator."""
-
-    driver: Callable[[Link, CutterSetup, threading.Event | None], Cutter]
-    framing: Framing
-    simulator: Callable[[], SimulatedGrbl | SimulatedPlc]
-
-
-KINDS = {
-    "grbl": CutterKind(grbl.Grbl, grbl.FRAMING, SimulatedGrbl),
-    "modbus": CutterKind(plc.Plc, plc.FRAMING, SimulatedPlc),
-}
-
-
 def cutter_on(wire: Link, settings: CutterSettings, stop: threading.Event | None = None) -> Cutter:
     setup = CutterSetup(**settings.model_dump(include={field.name for field in fields(CutterSetup)}))
-    return KINDS[settings.protocol].driver(wire, setup, stop)
+    return KINDS[settings.protocol]().driver(wire, setup, stop)
 
 
 @contextmanager
@@ -48,7 +31,7 @@ def connected(settings: CutterSettings, stop: threading.Event, *, auto_feed: boo
 
 
 def _wire(settings: CutterSettings, auto_feed: bool) -> Link:
-    kind = KINDS[settings.protocol]
+    kind = KINDS[settings.protocol]()
     if settings.port != SIMULATOR:
         return open_link(settings.port, framing_of(settings, kind.framing), tr("cutter"))
     simulator = kind.simulator()

@@ -8,15 +8,15 @@ from calibration.yam.model import ShapeCard
 from drivers.errors import ReplyError
 from drivers.gauges import frames
 from drivers.gauges.bus import Bus
-from drivers.gauges.dialects import DIALECTS
-from drivers.gauges.gauge import MODBUS, MODBUS_FRAMING, TYPED, Gauge, RegisterMap, Setup
+from drivers.gauges.dialects import DIALECTS, MODBUS, TYPED
+from drivers.gauges.gauge import MODBUS_FRAMING, Gauge, RegisterMap, Setup
 from drivers.link import Framing, Link
 from drivers.simulators.gauges import SimulatedGauge
 from drivers.simulators.wire import LoopPort
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.language import shown_text, tr
-from station.core.settings import GaugeSettings
+from station.core.settings.devices import GaugeSettings
 from station.yam.records.line import GaugeCheck, LineRecords, at_bench
 from station.yam.workflow.ports import SIMULATOR, framing_of, open_link
 

@@ -11,7 +11,7 @@ from calibration.yam.slips import Measurement, Slip
 from station.core.errors import InputError, RejectedError
 from station.core.language import figure, shown_text, tr
 from station.core.reports.model import Table
-from station.core.settings import CutterSettings
+from station.core.settings.devices import CutterSettings
 from station.yam.analysis import cut_plan
 from station.yam.analysis.cut_plan import Order, Plan
 
@@ -60,7 +60,10 @@ def plan_table(
         if slip is None:
             plans.append(plan(model, yam, order))
         else:
-            reason = tr("{doubt} Measure it again. If it was right, name it with --measured-again.", doubt=slip.text)
+            reason = tr(
+                "{doubt} Measure it again. If it was right, name it as measured again (--measured-again).",
+                doubt=slip.text,
+            )
             plans.append(Planned(yam, refused=reason, slip=slip))
     return plans
 

@@ -6,7 +6,8 @@ from drivers import link
 from drivers.link import Framing, Link
 from station.core.errors import InputError
 from station.core.language import tr
-from station.core.settings import DEVICES_FILE, PortSettings
+from station.core.settings.devices import PortSettings
+from station.core.settings.packaged import DEVICES_FILE
 
 SIMULATOR = "simulator"
 

@@ -87,7 +87,7 @@ def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = Fal
 
 
 def import_table(lab: Lab, collection: str, path: Path, reader: Reader | None = None) -> int:
-    return add(lab, collection, read_profiles(path, reader or reader_for(lab.settings)))
+    return add(lab, collection, read_profiles(path, reader or reader_for(lab.folder)))
 
 
 def correct(lab: Lab, collection: str, stored: TrainingYam, corrected: Yam | None, reason: str) -> None:

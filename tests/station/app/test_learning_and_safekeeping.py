@@ -48,7 +48,7 @@ def test_the_daily_backup_makes_itself_and_says_when_it_cannot(operator, window,
     operator.click(window.settings.save)
     assert line.isVisible() and "is not there" in line.text.text()
     disk.mkdir()
-    operator.click(line.again)
+    operator.click(line.button)
     assert (line.isVisible(), len(list(disk.iterdir()))) == (False, 1)
     for days in (0, 1):
         clock.skip(days)

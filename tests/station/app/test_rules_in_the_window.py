@@ -25,7 +25,7 @@ def test_a_packaged_value_is_offered(lab, window, operator, new_release):
     new_release(with_minimum(65))
     window.rule_offers.look()
     operator.wait()
-    operator.click(window.rule_offers.review)
+    operator.click(window.rule_offers.button)
     operator.form.findChild(TickList).item(0).setCheckState(Qt.CheckState.Checked)
     operator.submit()
     assert minimum(lab) == 65 and not window.rule_offers.isVisible()

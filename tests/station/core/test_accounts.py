@@ -11,6 +11,7 @@ import pytest
 
 from station.core import settings
 from station.core.errors import TableError
+from station.core.settings.species import spellings
 from station.core.tables.account import IGNORE, USE, Fate, PartKind, QuestionError, Reader
 from station.germination.files.outcomes import read_outcomes
 from station.trials.files.columns import Choice, open_sheet
@@ -21,7 +22,7 @@ from station.yam.files import read_measured
 PLAIN = Reader("cp1252")
 SOWN = date(2026, 3, 2)
 GRADES = ["full", "partially full", "damaged", "empty"]
-SPELLINGS = settings.spellings(settings.load_rules(Path("nowhere")).schemes["four-grade"])
+SPELLINGS = spellings(settings.load_rules(Path("nowhere")).schemes["four-grade"])
 
 
 def grades(path, reader=PLAIN):

@@ -10,12 +10,13 @@ from station.app.safekeeping import backups
 from station.core import configuration, registering, rule_updates, settings
 from station.core.errors import InputError, RecordsError, StaleError
 from station.core.records.lots import LotDetails
+from station.core.settings import packaged
 from station.germination.workflow import counting
 from station.germination.workflow import results as germination_results
 from station.lots.workflow import reporting
 from station.xray.workflow import importing
 
-PACKAGED = settings.default_text("species.toml")
+PACKAGED = packaged.default_text("species.toml")
 MAIZE = '\n[species."Zea mays"]\nminimum_germination = 85\n'
 
 

@@ -71,6 +71,7 @@ def test_calibrate_capture_and_survive_an_unplugging(operator, window, page, lab
     operator.form.findChild(QLineEdit).setText("Wrong seeds")
     operator.submit()
     assert (len(references.captured(lab, "Set")), page.references.table.item(0, 1).text()) == (2, "2")
+    assert page.references.withdrawn.item(0, 3).text() == "Wrong seeds"
 
 
 def test_real_photographs_from_training_to_purity(operator, window, page, lab, rice, folder_of, shared, tmp_path):

@@ -1,5 +1,11 @@
+from contextlib import closing
+
 from PyQt6.QtWidgets import QLineEdit
 
+from station.app.benches import open_lab
+from station.app.safekeeping import backups, restoring
+from station.core import configuration
+from station.core.reading import reader_for
 from station.core.tables.account import IGNORE, PartKind
 from station.xray.workflow import results as xray_results
 from station.xray.workflow import sheets
@@ -73,3 +79,13 @@ def test_tables_that_belong_to_no_lot(lab, window, operator, three_evaluators, t
     operator.click(page.points)
     operator.submit()
     assert "no grade model" in operator.notice
+
+
+def test_an_answer_about_a_heading_is_the_whole_labs(tmp_path, join, server_url):
+    first, second = (join(tmp_path / name, server_url) for name in ("first", "second"))
+    with closing(open_lab(first)) as lab:
+        configuration.remember_headings(lab, "grades", {"Team": IGNORE})
+        backups.back_up(lab, tmp_path / "backup.zip")
+    restoring.restore(tmp_path / "backup.zip", tmp_path / "restored")
+    for folder in (second, tmp_path / "restored"):
+        assert reader_for(folder).remembered == {"grades": {"team": IGNORE}}

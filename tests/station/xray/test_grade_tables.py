@@ -3,6 +3,7 @@ import pytest
 
 from station.core import settings
 from station.core.errors import TableError
+from station.core.settings.species import spellings
 from station.core.tables import grids
 from station.core.tables.account import Reader
 from station.xray.files.grades import read_grades
@@ -12,8 +13,8 @@ EXPECTED = {("1", "João"): "full", ("1", "Conceição"): "partially full", ("2"
 
 @pytest.fixture
 def read(tmp_path):
-    spellings = settings.spellings(settings.load_rules(tmp_path).schemes["four-grade"])
-    return lambda path: {(e.seed, e.evaluator): e.grade for e in read_grades(path, spellings, Reader("cp1252"), "L1")}
+    meant = spellings(settings.load_rules(tmp_path).schemes["four-grade"])
+    return lambda path: {(e.seed, e.evaluator): e.grade for e in read_grades(path, meant, Reader("cp1252"), "L1")}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

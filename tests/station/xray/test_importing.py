@@ -96,3 +96,10 @@ def test_a_withdrawn_sheet_frees_its_numbers_only_if_they_were_provisional(xraye
     sheets.withdraw(xrayed, "L1", 2, "spilt")
     importing.import_files(xrayed, "L1", exports[:1])
     assert numbers(xrayed) == [list(range(11, 21))]
+
+
+def test_an_import_too_large_to_write_quickly_is_refused(lab, exports, monkeypatch):
+    monkeypatch.setattr(importing, "MAX_SEEDS", 25)
+    with pytest.raises(InputError, match="more than 25 seeds"):
+        importing.import_files(lab, "L1", exports)
+    assert importing.import_files(lab, "L1", exports[:2]).sheets[0].sheet == 1

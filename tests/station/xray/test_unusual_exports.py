@@ -48,7 +48,7 @@ def test_a_sheet_from_before_keeps_its_picture_and_is_not_imported_again(lab, ca
     decode = reading.decode
     with monkeypatch.context() as as_released:
         as_released.setattr(reading, "decode", lambda data, name: decode(data, name, Decoding.AS_STORED))
-        as_released.setattr(importing, "Reading", type("Reading", (), {"AS_SHOWN": Decoding.AS_STORED}))
+        as_released.setattr(importing, "Decoding", type("Decoding", (), {"AS_SHOWN": Decoding.AS_STORED}))
         importing.import_files(lab, "L1", [cases / name])
     shown = sheets.picture(lab, sheets.one(lab, "L1", 1).sheet).grey
     assert np.array_equal(shown, decode((cases / name).read_bytes(), name, Decoding.AS_STORED).grey())

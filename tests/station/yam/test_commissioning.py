@@ -8,7 +8,7 @@ from drivers.simulators.grbl.controller import SimulatedGrbl
 from drivers.simulators.grbl.firmware import STOCK_SETTINGS
 from drivers.simulators.plc import SimulatedPlc
 from station.core.errors import InputError, NotCommissionedError
-from station.core.settings import COMMISSIONING_FILE
+from station.core.settings.packaged import COMMISSIONING_FILE
 from station.yam.records import commissioning as log
 from station.yam.workflow import commissioning
 from station.yam.workflow.commissioned import CommissionedCutter

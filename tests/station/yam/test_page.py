@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pypdf
 import pytest
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtGui import QKeyEvent
@@ -58,7 +59,7 @@ def start(operator, window, lab, show, shape_model):
         shapes.keep(lab, shape_model)
         run = show(window.line.run)
         operator.click(run.start)
-        operator.form.target.setValue(250)
+        operator.form.fields.target.setValue(250)
         operator.submit()
         return run
 
@@ -372,3 +373,45 @@ def test_a_calipers_own_button_fills_the_field_in_hand(operator, window, show, l
         qtbot.wait(400)
         caliper.press_button()
         until(lambda: "Weigh the yam" in page.instruction.text())
+
+
+def test_a_table_is_cut_yam_by_yam_and_a_second_run_skips_what_is_done(
+    commissioned, operator, window, show, rig, lab, shape_model, yam_files, until
+):
+    def read_table():
+        operator.click(run.start_table)
+        operator.form.fields.target.setValue(400)
+        operator.submit()
+        assert "Used: 3" in operator.form.totals.text()
+        operator.submit()
+
+    def states():
+        return [(entry.yam.name, entry.state) for entry in tally.current(lab, "L1").entries]
+
+    shapes.keep(lab, shape_model)
+    run = show(window.line.run)
+    operator.will_choose(yam_files[1])
+    read_table()
+    assert not window.machine.is_on
+    operator.submit()
+
+    for name in ("y0", "stub", "y1"):
+        until(lambda name=name: run.state.text().startswith(f"Yam {name}:") and run.cut.isEnabled())
+        assert name not in dict(states()) and not run.entry.isVisible()
+        operator.click(run.cut)
+    until(lambda: "Every yam of the table is done" in run.state.text())
+    assert states() == [("y0", EventKind.CUT), ("stub", EventKind.REFUSED), ("y1", EventKind.CUT)]
+    assert not run.cut.isEnabled()
+
+    window.machine.stop()
+    until(run.start_table.isVisible)
+    read_table()
+    assert "has had every yam" in operator.notice and not window.machine.is_on
+
+
+def test_a_models_plots_are_saved(operator, window, show, lab, shape_model, tmp_path):
+    shapes.keep(lab, shape_model)
+    tab = show(window.line.model)
+    operator.will_choose(tmp_path / "plots.pdf")
+    operator.click(tab.plots)
+    assert len(pypdf.PdfReader(tmp_path / "plots.pdf").pages[0].images) >= 2

@@ -1,0 +1,156 @@
+"""The settings: the packaged defaults, overlaid by the lab's copies in its data folder, checked on load."""
+
+import os
+import re
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from pydantic import BaseModel, ValidationError
+
+from station.core.errors import RecordsError, SettingsError
+from station.core.language import ENGLISH, tr
+from station.core.settings import packaged
+from station.core.settings.devices import DeviceSettings
+from station.core.settings.packaged import (
+    DEVICES_FILE,
+    FIRST_SPECIES_FILE,
+    HEADINGS_FILE,
+    SHARED_FILES,
+    SPECIES_FILE,
+    STATION_FILE,
+)
+from station.core.settings.section import overlay
+from station.core.settings.species import SpeciesSettings
+from station.core.settings.station import HeadingSettings, RecordsSettings, StationSettings
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("SEEDLAB_DATA") or platformdirs.user_data_dir("seedlab", appauthor=False))
+
+
+class Settings(StationSettings, DeviceSettings):
+    """One PC's own. The species may be on a share, and are read apart."""
+
+
+_MODELS: dict[str, type[BaseModel]] = {
+    STATION_FILE: StationSettings,
+    SPECIES_FILE: SpeciesSettings,
+    DEVICES_FILE: DeviceSettings,
+    HEADINGS_FILE: HeadingSettings,
+}
+FILES = tuple(_MODELS)
+
+
+def read_text(path: Path) -> str:
+    """The lab's copy of a settings file, or the default where it has none."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return packaged.default_text(path.name)
+    except UnicodeDecodeError:
+        raise SettingsError(tr("{path} is not UTF-8 text. Save it again with the encoding UTF-8.", path=path)) from None
+
+
+def check(path: Path, text: str) -> dict[str, Any]:
+    """The values that ``text`` would give as the settings file ``path``."""
+    try:
+        base = packaged.default_text(FIRST_SPECIES_FILE if path.name == SPECIES_FILE else path.name)
+        values = overlay(tomllib.loads(base), tomllib.loads(text))
+        _MODELS[path.name].model_validate(values)
+        _check_text(path, values)
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(_unparsed(path, text, error)) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        problem = tr("there is no such setting") if first["type"] == "extra_forbidden" else first["msg"]
+        problem = problem.removeprefix("Value error, ")
+        raise SettingsError(
+            tr("{path}: {where}{problem}. Correct it.", path=path, where=where + ": " if where else "", problem=problem)
+        ) from None
+    return values
+
+
+def _unparsed(path: Path, text: str, error: tomllib.TOMLDecodeError) -> str:
+    at = re.search(r"line (\d+)", str(error))
+    line = "".join(text.split("\n")[int(at[1]) - 1 : int(at[1])]) if at else text.rstrip().rpartition("\n")[2]
+    if "\\" not in line:
+        return tr("{path}: {error}. Correct that line.", path=path, error=error)
+    return tr(
+        "{path}: {error}. Put a Windows path in single quotes, as in {example}, or write each backslash twice.",
+        path=path,
+        error=error,
+        example=r"'C:\Exports'",
+    )
+
+
+def _check_text(path: Path, value: Any, key: str = "a name") -> None:
+    """No report format can hold a control character."""
+    if isinstance(value, dict | list):
+        for part in value:
+            _check_text(path, part, key)
+            if isinstance(value, dict):
+                _check_text(path, value[part], part)
+    elif isinstance(value, str) and re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", value):
+        raise SettingsError(
+            tr(
+                "{path}: {key} holds a control character. Write a backslash twice, or use 'single quotes'.",
+                path=path,
+                key=key,
+            )
+        )
+
+
+def load(folder: Path) -> Settings:
+    """Read the settings without creating or changing anything in the folder."""
+    values = check(folder / STATION_FILE, read_text(folder / STATION_FILE))
+    values |= check(folder / DEVICES_FILE, read_text(folder / DEVICES_FILE))
+    return Settings.model_validate(values)
+
+
+def species_text(folder: Path, records: RecordsSettings) -> str:
+    """A share that is not mounted may look like an empty folder. The packaged rules must not stand in for it."""
+    path = Path(records.shared_folder or folder) / SPECIES_FILE
+    if records.shared_folder and not path.is_file():
+        raise RecordsError(
+            tr(
+                "The shared folder {shared} cannot be reached, or has lost the lab's {file}. Check the network and "
+                "that the share is mounted. If the file is lost, put it back from a backup.",
+                shared=path.parent,
+                file=SPECIES_FILE,
+            )
+        )
+    return read_text(path)
+
+
+@lru_cache(4)
+def parse_rules(path: Path, text: str) -> SpeciesSettings:
+    return SpeciesSettings.model_validate(check(path, text))
+
+
+def load_rules(folder: Path) -> SpeciesSettings:
+    records = load(folder).records
+    return parse_rules(Path(records.shared_folder or folder) / SPECIES_FILE, species_text(folder, records))
+
+
+def path_of(name: str, folder: Path, records: RecordsSettings) -> Path:
+    """Where a lab's copy of a settings file lies."""
+    return Path(records.shared_folder or folder) / name if name in SHARED_FILES else folder / name
+
+
+def headings(folder: Path, own: StationSettings) -> dict[str, dict[str, str]]:
+    """What the lab has said of columns, as its file has it now."""
+    path = path_of(HEADINGS_FILE, folder, own.records)
+    said: dict[str, dict[str, str]] = overlay(own.tables.headings, check(path, read_text(path)).get("headings", {}))
+    return said
+
+
+def language(folder: Path) -> str:
+    """English while the settings cannot be read. Whatever needs them will then say why."""
+    try:
+        return str(check(folder / STATION_FILE, read_text(folder / STATION_FILE))["language"])
+    except (SettingsError, OSError):
+        return ENGLISH

@@ -1,0 +1,87 @@
+"""The gauges and the cutter of one PC, in devices.toml."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field, field_validator
+
+from drivers.cutter.kinds import KINDS
+from drivers.gauges.dialects import protocols
+from station.core.language import tr
+from station.core.settings.section import SettingsSection
+
+
+def _one_of(names: list[str], name: str) -> str:
+    if name not in names:
+        raise ValueError(tr("{name!r} is not one of: {names}.", name=name, names=", ".join(names)).rstrip("."))
+    return name
+
+
+class PortSettings(SettingsSection):
+    port: str = ""
+    baud: int | None = Field(default=None, ge=300, le=1_000_000)
+    format: str | None = Field(default=None, pattern=r"^[78][NEO][12]$")
+
+
+class RegisterSettings(SettingsSection):
+    unit: int = Field(default=1, ge=1, le=247)
+    function: Literal[3, 4] = 3
+    address: int = Field(default=0, ge=0, le=65_530)
+    type: Literal["uint16", "int16", "uint32", "int32", "float32"] = "float32"
+    low_word_first: bool = False
+    scale: float = 1
+
+
+class GaugeSettings(PortSettings):
+    weighs: ClassVar[bool] = False
+
+    protocol: str
+    least: float = Field(gt=0)
+    most: float = Field(gt=0)
+    pause_seconds: float = Field(default=0, ge=0, le=5)
+    channel: int = Field(default=1, ge=1, le=9)
+    heads: Literal[1, 2] = 1
+    head_sign: Literal[1, -1] = 1
+    offset: float = 0
+    registers: RegisterSettings = RegisterSettings()
+
+    @field_validator("protocol")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        return _one_of(protocols(weighs=cls.weighs), name)
+
+
+class BalanceSettings(GaugeSettings):
+    weighs: ClassVar[bool] = True
+
+
+class LineGauges(SettingsSection):
+    length: GaugeSettings
+    diameter: GaugeSettings
+    balance: BalanceSettings
+
+
+class CutterSettings(PortSettings):
+    protocol: str
+    unit: int = Field(default=1, ge=1, le=247)
+    feed_mm_min: float = Field(ge=10, le=60_000)
+    stroke_seconds: float = Field(ge=0.05, le=10)
+    return_seconds: float = Field(ge=0, le=10)
+    homing_seconds: float = Field(ge=1, le=600)
+    tolerance_mm: float = Field(gt=0, le=1)
+    blade_clear_wired: bool
+    yam_present_wired: bool
+    blade_offset_mm: float | None = None
+    """Found in older files, and not used: commissioning finds the zero."""
+    travel_mm: float = Field(gt=0, le=5000)
+    kerf_mm: float = Field(ge=0, le=10)
+    shortest_piece_mm: float = Field(ge=1, le=500)
+
+    @field_validator("protocol")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        return _one_of(list(KINDS), name)
+
+
+class DeviceSettings(SettingsSection):
+    gauges: LineGauges
+    cutter: CutterSettings

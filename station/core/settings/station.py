@@ -1,0 +1,82 @@
+"""The settings of one PC, in station.toml; and what the lab has said of columns, in headings.toml."""
+
+import platform
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from station.core.language import tr
+from station.core.settings.section import SettingsSection
+
+
+class LabIdentity(SettingsSection):
+    name: str = Field(max_length=200)
+    address: str = Field(max_length=500)
+
+
+class TableSettings(SettingsSection):
+    code_page: str
+    headings: dict[str, dict[str, str]] = {}
+    """What the lab has said of columns, by the kind of table and the heading. headings.toml goes before it."""
+
+    @field_validator("code_page")
+    @classmethod
+    def _is_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except LookupError:
+            raise ValueError(tr("{name!r} is not a known code page", name=name)) from None
+        return name
+
+
+class XraySettings(SettingsSection):
+    export_folder: str
+    settle_seconds: float = Field(gt=0, le=600)
+    detector_pitch_mm: float | None = Field(default=None, gt=0, le=1)
+
+
+class CameraSettings(SettingsSection):
+    name: str
+    width: int = Field(ge=160, le=8192)
+    height: int = Field(ge=120, le=8192)
+    ellipse: list[float] = Field(min_length=4, max_length=4)
+
+
+class RecordsSettings(SettingsSection):
+    url: str = Field(repr=False)
+    shared_folder: str
+    bench: str | None = None
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if bool(self.url) != bool(self.shared_folder):
+            raise ValueError(tr("a server needs both its url and a shared_folder"))
+        return self
+
+    @property
+    def bench_name(self) -> str:
+        """What tells this PC from the others on its server. Empty where there is no server."""
+        if not self.url:
+            return ""
+        return platform.node() if self.bench is None else self.bench
+
+
+class BackupSettings(SettingsSection):
+    folder: str
+    keep: int = Field(ge=2, le=365)
+
+
+class StationSettings(SettingsSection):
+    language: Literal["en", "pt_BR"]
+    records: RecordsSettings
+    backup: BackupSettings
+    lab: LabIdentity
+    tables: TableSettings
+    xray: XraySettings
+    camera: CameraSettings
+
+
+class HeadingSettings(SettingsSection):
+    """What the lab has said of columns, by the kind of table and the heading."""
+
+    headings: dict[str, dict[str, str]] = {}
