@@ -8,7 +8,9 @@ import numpy as np
 from calibration.errors import CalibrationError
 from calibration.messages import Message
 
-_MOST_ERROR_MM, _MOST_SCATTER_MM, _LEAST_SPAN_MM = 2.0, 0.15, 10
+_MOST_ERROR_MM = 2.0
+_MOST_SCATTER_MM = 0.15
+_LEAST_SPAN_MM = 10
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,10 @@ from calibration import archive
 from calibration.errors import CalibrationError
 from calibration.messages import Message
 
-GREY, COLOUR = "grey", "colour"
-_KIND, _FORMAT = "lightbox calibration", 1
+GREY = "grey"
+COLOUR = "colour"
+_KIND = "lightbox calibration"
+_FORMAT = 1
 _GREY_CARD = 118
 """The sRGB value of an 18% card."""
 _COLOUR_CARD = np.frombuffer(

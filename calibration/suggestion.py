@@ -16,9 +16,14 @@ from calibration.errors import CalibrationError
 from calibration.messages import Message
 
 CONFIDENT = 0.95
-LEAST_OF_A_GRADE, MOST_GRADES, MOST_SEEDS = 3, 20, 20_000
-_KIND, _FORMAT = "grade model", 1
-_FOLDS, _AVERAGED, _STRANGE = 6, 3, 1.5
+LEAST_OF_A_GRADE = 3
+MOST_GRADES = 20
+MOST_SEEDS = 20_000
+_KIND = "grade model"
+_FORMAT = 1
+_FOLDS = 6
+_AVERAGED = 3
+_STRANGE = 1.5
 
 
 @dataclass(frozen=True)
@@ -90,15 +95,14 @@ def learn(
                 least_of_a_grade=LEAST_OF_A_GRADE,
             )
         )
-    units, chances, sure = (
-        np.unique(groups, return_inverse=True)[1],
-        np.zeros((len(codes), len(names))),
-        np.zeros(len(codes), bool),
-    )
+    units = np.unique(groups, return_inverse=True)[1]
+    chances = np.zeros((len(codes), len(names)))
+    sure = np.zeros(len(codes), bool)
     for done, held in enumerate(folds := _folds(units, codes)):
         progress(done / (len(folds) + 1))
         rule = _fit(features[~held], codes[~held], units[~held], len(names))
-        chances[held], sure[held] = rule.chances(features[held]), rule.is_confident(features[held])
+        chances[held] = rule.chances(features[held])
+        sure[held] = rule.is_confident(features[held])
     right = chances.argmax(axis=1) == codes
     error = float(1 - right[sure].mean()) if sure.any() else None
     card = GradeCard(names.tolist(), len(codes), float(right.mean()), float(sure.mean()), error, **origin)  # type: ignore[arg-type]
@@ -146,7 +150,8 @@ def _fit(features: np.ndarray, codes: np.ndarray, units: np.ndarray, classes: in
             scores[size, held] = features[held, size] @ own + offset
     best = sorted(sizes, key=lambda size: _tempered(scores[size], codes))[:_AVERAGED]
     factor = _tempered(scores[best].mean(axis=0), codes)[1] / len(best)
-    weights, offsets = np.zeros((*features.shape[1:], classes)), np.zeros(classes)
+    weights = np.zeros((*features.shape[1:], classes))
+    offsets = np.zeros(classes)
     for size in best:
         weights[size], offset = _lda(features[:, size], codes, classes)
         offsets += offset

@@ -71,7 +71,8 @@ def open_port(name: str, framing: Framing) -> Port:
             # A pseudo-terminal has no parity, and refuses to be asked for it twice.
             if not os.path.realpath(name).startswith("/dev/pts/"):
                 raise
-            port.bytesize, port.parity = 8, "N"
+            port.bytesize = 8
+            port.parity = "N"
             port.open()
     except _FAILURES as error:
         raise PortError(
@@ -90,7 +91,9 @@ class Link:
     """An open port, with what has come from it and is not yet taken."""
 
     def __init__(self, port: Port, name: str, clock: Callable[[], float] = time.monotonic) -> None:
-        self.name, self.clock, self._port = name, clock, port
+        self.name = name
+        self.clock = clock
+        self._port = port
         self.traffic: deque[tuple[str, bytes]] = deque(maxlen=300)
         self.check: Callable[[], None] = lambda: None
         """Called between reads. It raises to stop a wait."""
@@ -145,7 +148,8 @@ class Link:
         return True
 
     def _take(self, count: int) -> bytes:
-        taken, self._buffer = self._buffer[:count], self._buffer[count:]
+        taken = self._buffer[:count]
+        self._buffer = self._buffer[count:]
         if taken:
             self.traffic.append(("<", taken))
         return taken

@@ -16,7 +16,8 @@ _EXCEPTIONS = {
     4: Message("device failure"),
     6: Message("busy"),
 }
-_GAP_SECONDS, _REPLY_SECONDS = 0.005, 1.0
+_GAP_SECONDS = 0.005
+_REPLY_SECONDS = 1.0
 _WRITE_ONE = 6
 
 

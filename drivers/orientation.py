@@ -4,7 +4,8 @@ import numpy as np
 
 TAG = 274
 _ROWS_ARE_COLUMNS = (5, 6, 7, 8)
-_LEFT_IS_RIGHT, _TOP_IS_BOTTOM = (2, 3, 6, 7), (3, 4, 7, 8)
+_LEFT_IS_RIGHT = (2, 3, 6, 7)
+_TOP_IS_BOTTOM = (3, 4, 7, 8)
 
 
 def swaps_sides(orientation: object) -> bool:

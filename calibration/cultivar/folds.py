@@ -32,12 +32,14 @@ def held_out(labels: np.ndarray, groups: np.ndarray, count: int, rng: np.random.
     np.add.at(content, (unit, labels), 1)
     totals = content.sum(axis=0)
     spare = totals - np.minimum(_LEAST_LEFT, totals - 1)
-    filled, fold_of = np.zeros((count, len(totals))), np.zeros(len(content), int)
+    filled = np.zeros((count, len(totals)))
+    fold_of = np.zeros(len(content), int)
     order = rng.permutation(len(content))
     for index in order[np.argsort(-content[order].sum(axis=1).round(-1), kind="stable")]:
         fits = (filled + content[index] <= spare).all(axis=1)
         if not fits.any():
-            filled, fits = np.vstack([filled, np.zeros(len(totals))]), np.append(fits, True)
+            filled = np.vstack([filled, np.zeros(len(totals))])
+            fits = np.append(fits, True)
         crowding = filled @ (content[index] / totals**2) + 1e-9 * filled.sum(axis=1)
         fold_of[index] = np.where(fits, crowding, np.inf).argmin()
         filled[fold_of[index]] += content[index]

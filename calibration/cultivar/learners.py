@@ -26,7 +26,8 @@ def _whitening(
     features: np.ndarray, labels: np.ndarray, shrinkage: float, caution: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cultivars' means, and the matrix under which seeds scatter about them alike in every direction."""
-    means, moved = class_means(features[:, 0], labels), _disturbances(features)
+    means = class_means(features[:, 0], labels)
+    moved = _disturbances(features)
     residuals = features[:, 0] - means[labels]
     covariance = residuals.T @ residuals / len(residuals) + caution * moved.T @ moved / len(moved)
     covariance = (1 - shrinkage) * covariance + np.diag(shrinkage * np.diag(covariance) + _LEAST_SD**2)
@@ -41,14 +42,17 @@ def _linear(features: np.ndarray, labels: np.ndarray) -> LinearRule:
 
 def _kernel(narrowness: float, ridge: float, features: np.ndarray, labels: np.ndarray) -> KernelRule:
     """Kernel ridge regression, in which a number weighs the more the better it parts the cultivars."""
-    x, classes = features[:, 0], labels.max() + 1
-    means, moved = class_means(x, labels), (_disturbances(features) ** 2).mean(axis=0) + _LEAST_SD**2
+    x = features[:, 0]
+    classes = labels.max() + 1
+    means = class_means(x, labels)
+    moved = (_disturbances(features) ** 2).mean(axis=0) + _LEAST_SD**2
     parting = means.var(axis=0) / ((x - means[labels]).var(axis=0) + moved)
     scale = (np.minimum(parting, 10) + 0.02) ** 0.4 / np.sqrt(x.var(axis=0) + moved)
     chosen = np.argsort(labels, kind="stable")[np.linspace(0, len(x) - 1, min(len(x), _LANDMARKS)).astype(int)]
     distances = squared_distances(x * scale, x[chosen] * scale)
     sharpness = narrowness / max(np.median(distances[:: 1 + len(x) // 100]), 1e-9)
-    kernel, scale = np.exp(-sharpness * distances), scale * np.sqrt(sharpness)
+    kernel = np.exp(-sharpness * distances)
+    scale = scale * np.sqrt(sharpness)
     # How many references a cultivar has says nothing of how common it is in a lot.
     weighted = kernel.T * (len(x) / classes / np.bincount(labels)[labels])
     system = weighted @ kernel + ridge * kernel[chosen] + 1e-7 * np.eye(len(chosen))
@@ -66,7 +70,8 @@ _CANDIDATES: dict[str, Callable[[np.ndarray, np.ndarray], LinearRule | KernelRul
 
 def choose(features: np.ndarray, labels: np.ndarray, folds: list[np.ndarray]) -> tuple[LinearRule | KernelRule, str]:
     """The candidate whose held-out probabilities are best, scaled so that they are as sure as they are right."""
-    classes, trials = labels.max() + 1, []
+    classes = labels.max() + 1
+    trials = []
     # Softened, so that a run with no mistake cannot make the rule certain. Each cultivar counts alike.
     truth = (np.eye(classes)[labels] * len(labels) + 1 / classes) / (len(labels) + 1)
     truth /= np.bincount(labels)[labels, np.newaxis]
@@ -106,8 +111,10 @@ def fit_guard(features: np.ndarray, labels: np.ndarray, folds: list[np.ndarray])
         centres = class_means(features[chosen], labels[chosen]).reshape(-1, len(whitening)) @ whitening
         return Guard(whitening, centres, np.ones(len(centres)))
 
-    classes, conditions = labels.max() + 1, features.shape[1]
-    distances, own = np.zeros((len(labels), classes * conditions)), np.zeros((len(labels), conditions))
+    classes = labels.max() + 1
+    conditions = features.shape[1]
+    distances = np.zeros((len(labels), classes * conditions))
+    own = np.zeros((len(labels), conditions))
     for held in folds:
         guard = unlimited(~held)
         distances[held] = squared_distances(features[held, 0] @ guard.whitening, guard.centres)

@@ -14,7 +14,8 @@ from calibration.cultivar.training import Classifier
 from calibration.lightbox import Lightbox
 from calibration.messages import Message
 
-_KIND, _FORMAT = "cultivar model", 1
+_KIND = "cultivar model"
+_FORMAT = 1
 _RULES = {rule.__name__: rule for rule in (LinearRule, PlsRule, KernelRule)}
 _BACKGROUND_SLACK = (0.25, 0.07)
 """Beyond the range seen in training: of the background's lightness, and of its colour."""
@@ -37,13 +38,15 @@ class Model:
             return Message("the model was trained on uncalibrated photographs")
         if self.lightbox and lightbox and (difference := self.lightbox.difference(lightbox)):
             return difference
-        tone, slack = background_tone(np.array(background)), np.array(_BACKGROUND_SLACK)[[0, 1, 1]]
+        tone = background_tone(np.array(background))
+        slack = np.array(_BACKGROUND_SLACK)[[0, 1, 1]]
         if ((tone < self.backgrounds[0] - slack) | (tone > self.backgrounds[1] + slack)).any():
             return Message("its background or light differs from the references'")
         return None
 
     def to_bytes(self) -> bytes:
-        rule, preparation = self.classifier.rule, self.classifier.preparation
+        rule = self.classifier.rule
+        preparation = self.classifier.preparation
         parts = {
             "model": {"card": asdict(self.card), "rule": type(rule).__name__, "backgrounds": self.backgrounds},
             "rule": vars(rule),
@@ -56,7 +59,8 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Self:
         with archive.unpacking(data, name, _KIND, _FORMAT) as parts:
-            own, guard = parts["model"], Guard(**parts["guard"])
+            own = parts["model"]
+            guard = Guard(**parts["guard"])
             preparation = Preparation(**parts["preparation"]) if parts["preparation"] else None
             classifier = Classifier(_RULES[own["rule"]](**parts["rule"]), guard, preparation)
             lightbox = Lightbox(**parts["lightbox"]) if parts["lightbox"] else None

@@ -91,7 +91,8 @@ def fit(x: np.ndarray, labels: np.ndarray, check: Callable[[], object] = lambda:
     factors = int(np.argmax(right)) + 1
 
     everyone = np.ones((1, len(x)))
-    duals, coefficients = np.zeros((factors, len(x))), np.zeros(y.shape)
+    duals = np.zeros((factors, len(x)))
+    coefficients = np.zeros(y.shape)
     for factor, (_, pull, loadings, overlap) in zip(range(factors), _factors(x, y, everyone), strict=False):
         duals[factor] = pull[0] - overlap[0] @ duals[:factor]
         coefficients += np.outer(duals[factor], loadings[0])

@@ -49,8 +49,10 @@ def fit(x: np.ndarray, labels: np.ndarray, check: Callable[[], object] = lambda:
 def grow_chains(covariance: np.ndarray, starts: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """Each chain, and the Cholesky factor of its covariance: the projections are that factorisation's steps."""
     each = np.arange(len(starts))
-    chains, factor = np.zeros((len(starts), length), int), np.zeros((len(starts), length, len(covariance)))
-    unexplained, chosen = np.tile(np.diag(covariance), (len(starts), 1)), starts
+    chains = np.zeros((len(starts), length), int)
+    factor = np.zeros((len(starts), length, len(covariance)))
+    unexplained = np.tile(np.diag(covariance), (len(starts), 1))
+    chosen = starts
     for step in range(length):
         chains[:, step] = chosen
         row = covariance[chosen] - (factor[each, :step, chosen][:, np.newaxis] @ factor[:, :step])[:, 0]
@@ -66,8 +68,10 @@ def _costs(
 ) -> np.ndarray:
     """For each chain and length: Σ (distance to the own mean / distance to the nearest other) / (N − L − C)."""
     inverses = np.linalg.inv(triangles)
-    seeds, centres = inverses @ x.T[chains], inverses @ means.T[chains]
-    own, other = np.zeros(seeds.shape), np.full(seeds.shape, np.inf)
+    seeds = inverses @ x.T[chains]
+    centres = inverses @ means.T[chains]
+    own = np.zeros(seeds.shape)
+    other = np.full(seeds.shape, np.inf)
     for label in range(len(means)):
         distances = np.cumsum((seeds - centres[..., label, np.newaxis]) ** 2, axis=1)
         np.copyto(own, distances, where=labels == label)

@@ -53,8 +53,11 @@ def run(
     subsets: Sequence[str] = COMPARED,
 ) -> Study:
     everything = Preparation.fit(histograms, subsets[0], scaling).apply(histograms)
-    training, classes = chemometrics.kennard_stone(everything, labels), labels.max() + 1
-    by_pls, by_spa, details = [], [], {}
+    training = chemometrics.kennard_stone(everything, labels)
+    classes = labels.max() + 1
+    by_pls = []
+    by_spa = []
+    details = {}
 
     def confusion(rule: Rule, x: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         cells = labels[chosen] * classes + rule.scores(x[chosen]).argmax(axis=1)
@@ -67,12 +70,14 @@ def run(
         except CalibrationError:  # Grey photographs have no hue.
             continue
         x = preparation.apply(histograms)
-        pls, lda = plsda.fit(x[training], labels[training], check), spa.fit(x[training], labels[training], check)
+        pls = plsda.fit(x[training], labels[training], check)
+        lda = spa.fit(x[training], labels[training], check)
         rate = float(np.trace(confusion(lda.rule, x, training)) / training.sum())
         by_pls.append(StudyRow(subset, pls.held_out_accuracy, pls.factors, confusion(pls.rule, x, ~training)))
         by_spa.append(StudyRow(subset, rate, len(lda.variables), confusion(lda.rule, x, ~training)))
         details[subset] = pls.rule.thresholds, preparation.columns[lda.variables].tolist(), x @ lda.discriminants
-    thresholds, (_, variables, scores) = details[best(by_pls).channels][0], details[best(by_spa).channels]
+    thresholds = details[best(by_pls).channels][0]
+    (_, variables, scores) = details[best(by_spa).channels]
     return Study(
         training,
         by_pls,

@@ -13,7 +13,8 @@ from calibration.cultivar.learners import Guard
 from calibration.cultivar.rules import Rule, probabilities
 from calibration.messages import Message
 
-FOLDS, REPEATS = 5, 3
+FOLDS = 5
+REPEATS = 3
 _INNER_FOLDS = 5
 
 
@@ -66,10 +67,8 @@ def fit(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, check: Callable[
         rule, name = learners.choose(seeds.features, seeds.labels, inner)
         return Classifier(rule, guard, None), Message("shape, colour and texture, by {name}", name=name)
     preparation = Preparation.fit(seeds.histograms, recipe.channels, recipe.scaling)
-    x, read = (
-        preparation.apply(seeds.histograms),
-        Message("{channels} histograms ({scaling})", channels=recipe.channels, scaling=recipe.scaling),
-    )
+    x = preparation.apply(seeds.histograms)
+    read = Message("{channels} histograms ({scaling})", channels=recipe.channels, scaling=recipe.scaling)
     if recipe.method is CultivarMethod.PLS_DA:
         pls = plsda.fit(x, seeds.labels, check)
         return Classifier(pls.rule, guard, preparation), Message(
@@ -83,9 +82,12 @@ def fit(seeds: Seeds, recipe: Recipe, rng: np.random.Generator, check: Callable[
 def assess(
     seeds: Seeds, recipe: Recipe, rng: np.random.Generator, progress: Callable[[float], None]
 ) -> CrossValidation:
-    labels, classes = seeds.labels, seeds.labels.max() + 1
+    labels = seeds.labels
+    classes = seeds.labels.max() + 1
     splits = [held for _ in range(REPEATS) for held in folds.held_out(labels, seeds.groups, FOLDS, rng)]
-    confusion, right, accepted = np.zeros((classes, classes + 1)), np.zeros(len(labels)), np.zeros(len(labels))
+    confusion = np.zeros((classes, classes + 1))
+    right = np.zeros(len(labels))
+    accepted = np.zeros(len(labels))
     for index, held in enumerate(splits):
 
         def check(done: float = 0.95 * index / len(splits)) -> None:
@@ -108,7 +110,8 @@ def assess(
         )
         caught.append(float(np.mean(guard.strangeness(seeds.features[labels == label, 0]) > 1)))
 
-    weights, unit = 1 / (classes * np.bincount(labels)[labels]), folds.units(labels, seeds.groups)
+    weights = 1 / (classes * np.bincount(labels)[labels])
+    unit = folds.units(labels, seeds.groups)
     effective = _information(right, weights, labels, unit) / (weights**2).sum()
     information = _information(accepted, weights, labels, unit)
     return CrossValidation(min(float(weights @ right), 1), float(effective), confusion.tolist(), information, caught)
@@ -118,7 +121,8 @@ def _information(right: np.ndarray, weights: np.ndarray, labels: np.ndarray, uni
     """Below 1 where lots or days differ by more than chance, and the more so the fewer of them there are."""
     from scipy.special import stdtrit
 
-    count, mean = unit.max() + 1, weights @ right
+    count = unit.max() + 1
+    mean = weights @ right
     if count == len(unit) or not 0 < mean < 1 - 1e-9:
         return 1.0
     deviations = right - (np.bincount(labels, right) / np.bincount(labels))[labels]

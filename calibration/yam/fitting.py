@@ -13,7 +13,9 @@ from calibration.yam.model import ShapeCard, ShapeMethod, ShapeModel
 from calibration.yam.process import Process
 from calibration.yam.smoothing import Smoothed, Smoother, on_nodes
 
-LEAST_YAMS, MOST_YAMS, LEAST_READINGS = 10, 5000, 4
+LEAST_YAMS = 10
+MOST_YAMS = 5000
+LEAST_READINGS = 4
 _PLAUSIBLE_DENSITY = (0.5, 2.0)
 _MOST_FOLDS = 200
 
@@ -61,7 +63,8 @@ def fit(
         )
     for yam in yams:
         check_yam(yam)
-    smoothed, lengths = Smoother(yams).likeliest(pooled=options.pooled), np.array([yam.length_mm for yam in yams])
+    smoothed = Smoother(yams).likeliest(pooled=options.pooled)
+    lengths = np.array([yam.length_mm for yam in yams])
     volumes, density = _volumes(yams, cumulative_cm3(smoothed.diameters, lengths)[:, -1])
     unweighed, weighed = (Process.fit(smoothed.diameters, lengths, given, smoothed.sigma2) for given in (None, volumes))
     candidates = candidate_positions(lengths.min(), options.method)
@@ -76,12 +79,11 @@ def fit(
     else:
         errors = regressions.regression_errors(keys, smoothed, 1 if options.method is ShapeMethod.S_RM else 2)
     best = list(np.unravel_index(errors.argmin(), errors.shape))
-    positions, keys = candidates[best], keys[:, best]
+    positions = candidates[best]
+    keys = keys[:, best]
     if options.method is ShapeMethod.PROCESS:
-        coefficients, (predicted, held_out) = (
-            process.coefficients,
-            _by_process(process, smoothed, lengths, given, positions, keys),
-        )
+        coefficients = process.coefficients
+        (predicted, held_out) = _by_process(process, smoothed, lengths, given, positions, keys)
     else:
         coefficients, held_out = (
             regressions.weighted_average if options.method is ShapeMethod.WA else regressions.least_squares
@@ -151,7 +153,8 @@ def _by_process(
     keys: np.ndarray,
 ) -> np.ndarray:
     """Each yam as the model predicts it, and as one fitted without it does."""
-    shapes, fold_of = np.zeros((2, *smoothed.diameters.shape)), np.arange(len(lengths)) % _MOST_FOLDS
+    shapes = np.zeros((2, *smoothed.diameters.shape))
+    fold_of = np.arange(len(lengths)) % _MOST_FOLDS
     for fold in np.unique(fold_of):
         rest = fold_of != fold
         without = Process.fit(

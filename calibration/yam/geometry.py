@@ -42,6 +42,7 @@ def interpolation(shares: np.ndarray) -> np.ndarray:
 
 def cumulative_cm3(diameters_mm: np.ndarray, length_mm: float | np.ndarray) -> np.ndarray:
     """The volume from the thin end to each node, as a run of cone frusta."""
-    a, b = diameters_mm[..., :-1], diameters_mm[..., 1:]
+    a = diameters_mm[..., :-1]
+    b = diameters_mm[..., 1:]
     slices = np.pi * (a * a + a * b + b * b) / 12_000 * (np.asarray(length_mm)[..., np.newaxis] / (NODES - 1))
     return np.concatenate([np.zeros((*slices.shape[:-1], 1)), slices.cumsum(axis=-1)], axis=-1)

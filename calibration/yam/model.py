@@ -13,9 +13,12 @@ from calibration.messages import Message
 from calibration.yam.geometry import NODES, Yam, cumulative_cm3
 from calibration.yam.process import Process
 
-_KIND, _FORMAT = "yam shape model", 1
-_FAR_SD, _FAR_DISTANCE = 4.5, 30
-_USUAL_DISTANCE, _REVERSED_LOG_ODDS = 14, 3
+_KIND = "yam shape model"
+_FORMAT = 1
+_FAR_SD = 4.5
+_FAR_DISTANCE = 30
+_USUAL_DISTANCE = 14
+_REVERSED_LOG_ODDS = 3
 
 
 class ShapeMethod(StrEnum):
@@ -83,7 +86,9 @@ class ShapeModel:
 
     def shape_of(self, yam: Yam) -> Shape:
         """Raises ``UnfitYamError``. The default method takes diameters at any positions, and as many as there are."""
-        card, positions, readings = self.card, np.array(yam.positions_mm), np.array(yam.diameters_mm)
+        card = self.card
+        positions = np.array(yam.positions_mm)
+        readings = np.array(yam.diameters_mm)
         volume = yam.weight_g / card.density_g_cm3 if card.weighed and yam.weight_g else None
         self._check(yam, volume)
         if card.method == ShapeMethod.PROCESS:
@@ -92,11 +97,13 @@ class ShapeModel:
             )
         else:
             keys = np.interp(card.key_positions_mm, positions, readings)
-            diameters, sd = np.maximum(np.append(1, keys) @ self.coefficients, 0.5), self.residual_sd
+            diameters = np.maximum(np.append(1, keys) @ self.coefficients, 0.5)
+            sd = self.residual_sd
         return Shape(yam.length_mm, diameters, sd, card.density_g_cm3 * cumulative_cm3(diameters, yam.length_mm))
 
     def _check(self, yam: Yam, volume: float | None) -> None:
-        card, length = self.card, yam.length_mm
+        card = self.card
+        length = yam.length_mm
         if length < (farthest := max(card.key_positions_mm)):
             raise UnfitYamError(
                 Message(

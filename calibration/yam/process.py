@@ -77,7 +77,8 @@ class Process:
 
     def piece_errors(self, lengths: np.ndarray, volumes: np.ndarray | None, candidates: np.ndarray) -> np.ndarray:
         """For each pair of positions, the expected relative SD of even pieces' weights, over these yams."""
-        total, picked = np.zeros((len(candidates),) * 2), np.argsort(lengths)[:: 1 + len(lengths) // 60]
+        total = np.zeros((len(candidates),) * 2)
+        picked = np.argsort(lengths)[:: 1 + len(lengths) // 60]
         for index in picked:
             mean, at, spread = self._prior(lengths[index], None if volumes is None else volumes[index], candidates)
             mass = mean**2 / (mean**2).sum()
@@ -86,7 +87,8 @@ class Process:
             if volumes is not None:
                 slopes -= slopes.mean(axis=0)
             links = slopes @ self.covariance @ at.T
-            gains, own = links.T @ links, np.diag(spread)
+            gains = links.T @ links
+            own = np.diag(spread)
             explained = np.outer(np.diag(gains), own) + np.outer(own, np.diag(gains)) - 2 * gains * spread
             total += np.trace(slopes @ self.covariance @ slopes.T) - explained / np.maximum(
                 np.outer(own, own) - spread**2, 1e-300

@@ -18,7 +18,8 @@ def mse(predicted: np.ndarray, smoothed: Smoothed) -> float:
 
 def weighted_average(keys: np.ndarray, smoothed: Smoothed) -> tuple[np.ndarray, np.ndarray]:
     """WA. Like ``least_squares``, gives the intercept and slopes at each node, and each yam as the rest predict it."""
-    sums, weights = keys * smoothed.diameters / smoothed.variances, keys**2 / smoothed.variances
+    sums = keys * smoothed.diameters / smoothed.variances
+    weights = keys**2 / smoothed.variances
     ratio = sums.sum(axis=0) / weights.sum(axis=0)
     return np.array([0 * ratio, ratio]), keys * (sums.sum(axis=0) - sums) / (weights.sum(axis=0) - weights)
 
@@ -27,7 +28,8 @@ def least_squares(keys: np.ndarray, smoothed: Smoothed) -> tuple[np.ndarray, np.
     """S-RM with one key diameter, and M-RM with two."""
     design = np.column_stack([np.ones(len(keys)), keys])
     solver = np.linalg.pinv(design)
-    coefficients, leverage = solver @ smoothed.diameters, np.einsum("ik,ki->i", design, solver)[:, np.newaxis]
+    coefficients = solver @ smoothed.diameters
+    leverage = np.einsum("ik,ki->i", design, solver)[:, np.newaxis]
     return coefficients, smoothed.diameters - (smoothed.diameters - design @ coefficients) / np.maximum(
         1 - leverage, 1e-9
     )
@@ -42,7 +44,8 @@ def average_errors(keys: np.ndarray, smoothed: Smoothed) -> np.ndarray:
 def regression_errors(keys: np.ndarray, smoothed: Smoothed, count: int) -> np.ndarray:
     """The in-sample MSE at each candidate, or each pair of them. From sums of products, so no yam is predicted."""
     design = np.column_stack([np.ones(len(keys)), keys - keys.mean(axis=0)])
-    seen, values = np.isfinite(smoothed.observed), np.nan_to_num(smoothed.observed)
+    seen = np.isfinite(smoothed.observed)
+    values = np.nan_to_num(smoothed.observed)
     sets = np.array([(0, *chosen) for chosen in combinations(range(1, design.shape[1]), count)])
     block = sets[:, :, np.newaxis], sets[:, np.newaxis]
     coefficients = np.linalg.pinv((design.T @ design)[block], hermitian=True) @ (design.T @ smoothed.diameters)[sets]

@@ -15,9 +15,13 @@ from calibration.yam.geometry import GRID, Yam, cumulative_cm3
 from calibration.yam.slips import same_weight
 
 _ZONES = 8
-_READING_SDS, _READING_SHARE = 8, 0.15
-_DENSITY_SDS, _DENSITY_SHARE, _REPEATED_WEIGHT_SDS = 5, 0.12, 2
-_SIZE_SDS, _SIZE_TIMES = 6, 2
+_READING_SDS = 8
+_READING_SHARE = 0.15
+_DENSITY_SDS = 5
+_DENSITY_SHARE = 0.12
+_REPEATED_WEIGHT_SDS = 2
+_SIZE_SDS = 6
+_SIZE_TIMES = 2
 _REVERSED_TIMES = 3
 _MOST_SLIPS_A_YAM = 5
 _MAD_TO_SD = 1.4826

@@ -15,7 +15,9 @@ from calibration.yam.geometry import Yam
 from calibration.yam.model import ShapeModel
 
 _RULE_SLIP_MM = 100
-_TOO_LONG_LOG_ODDS, _TOO_SHORT_LOG_ODDS, _REPEAT_LOG_ODDS = 3.5, 5.0, 2.5
+_TOO_LONG_LOG_ODDS = 3.5
+_TOO_SHORT_LOG_ODDS = 5.0
+_REPEAT_LOG_ODDS = 2.5
 _UNWEIGHED_LOG_ODDS = 1.0
 """Added to those of the length where there is no weight, since they then rest on the training lengths alone."""
 _WEIGHT_SDS = 3.7

@@ -12,7 +12,8 @@ import numpy as np
 
 from calibration.yam.geometry import NODES, Yam
 
-_TAU2_BOUNDS, _SIGMA2_BOUNDS = (1e-6, 100), (1e-4, 100)
+_TAU2_BOUNDS = (1e-6, 100)
+_SIGMA2_BOUNDS = (1e-4, 100)
 _STEPS = np.maximum(np.arange(NODES)[:, np.newaxis] - np.arange(1, NODES - 1), 0.0)
 _PRIOR = _STEPS @ _STEPS.T
 _LINE = np.column_stack([np.ones(NODES), np.arange(NODES)])
@@ -45,7 +46,8 @@ class Smoother:
             nodes = np.flatnonzero(np.isfinite(row))
             basis, triangle = np.linalg.qr(_LINE[nodes], mode="complete")
             values, vectors = np.linalg.eigh(basis[:, 2:].T @ _PRIOR[np.ix_(nodes, nodes)] @ basis[:, 2:])
-            self._values[index, : len(values)], self._used[index, : len(values)] = values, 1
+            self._values[index, : len(values)] = values
+            self._used[index, : len(values)] = 1
             self._squares[index, : len(values)] = (row[nodes] @ basis[:, 2:] @ vectors) ** 2
             self._constant[index] = len(nodes) / 2 * np.log(2 * np.pi) + np.log(abs(triangle[0, 0] * triangle[1, 1]))
 
@@ -71,7 +73,8 @@ class Smoother:
         tau2 = np.broadcast_to(tau2, len(self._observed))
         diameters, variances = np.zeros((2, *self._observed.shape))
         for index, row in enumerate(self._observed):
-            nodes, prior = np.flatnonzero(np.isfinite(row)), tau2[index] * _PRIOR
+            nodes = np.flatnonzero(np.isfinite(row))
+            prior = tau2[index] * _PRIOR
             system = np.block(
                 [
                     [prior[np.ix_(nodes, nodes)] + sigma2 * np.eye(len(nodes)), _LINE[nodes]],
@@ -80,10 +83,8 @@ class Smoother:
             )
             links = np.vstack([prior[nodes], _LINE.T])
             weights = np.linalg.solve(system, links)
-            diameters[index], variances[index] = (
-                row[nodes] @ weights[:-2],
-                np.diag(prior) - (weights * links).sum(axis=0),
-            )
+            diameters[index] = row[nodes] @ weights[:-2]
+            variances[index] = np.diag(prior) - (weights * links).sum(axis=0)
         return Smoothed(self._observed, diameters, np.maximum(variances, 1e-9), sigma2, tau2, self.loglik(sigma2, tau2))
 
 
@@ -91,7 +92,8 @@ def _maximise(function: Callable[[np.ndarray], np.ndarray], bounds: tuple[float,
     """Many functions of one positive number at once: a coarse grid of its logarithm, then golden sections."""
     grid = np.log(np.geomspace(*bounds, 9))
     best = grid[np.argmax([function(np.exp([point])) for point in grid], axis=0)]
-    low, high = np.maximum(best - (grid[1] - grid[0]), grid[0]), np.minimum(best + grid[1] - grid[0], grid[-1])
+    low = np.maximum(best - (grid[1] - grid[0]), grid[0])
+    high = np.minimum(best + grid[1] - grid[0], grid[-1])
     inner = low + 0.382 * (high - low)
     height = function(np.exp(inner))
     for _ in range(16):
@@ -102,5 +104,6 @@ def _maximise(function: Callable[[np.ndarray], np.ndarray], bounds: tuple[float,
             np.where(new > height, inner, probe),
             np.maximum(new, height),
         )
-        low, high = np.where(loser < inner, loser, low), np.where(loser > inner, loser, high)
+        low = np.where(loser < inner, loser, low)
+        high = np.where(loser > inner, loser, high)
     return np.exp(inner)

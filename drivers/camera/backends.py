@@ -61,7 +61,8 @@ def cameras() -> dict[str, int]:
     """Each camera's name, with the index that it has now. A second of the same name gets a number."""
     from cv2_enumerate_cameras import enumerate_cameras
 
-    found, seen = {}, Counter[str]()
+    found = {}
+    seen = Counter[str]()
     for camera in sorted(enumerate_cameras(native().api), key=lambda camera: str(camera.path)):
         seen[camera.name] += 1
         found[camera.name + (f" ({seen[camera.name]})" if seen[camera.name] > 1 else "")] = camera.index

@@ -19,7 +19,8 @@ from drivers.messages import Message
 
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 60_000_000
-_PNG_DEPTH_AT, _BRIGHTEST_FRACTION = 24, 4
+_PNG_DEPTH_AT = 24
+_BRIGHTEST_FRACTION = 4
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "HEIF")
 # Those that cannot be read are listed too, so that they are refused by name and not passed over.
 _SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif", ".gif", ".avif"}
@@ -123,7 +124,8 @@ def _eight_bits(samples: np.ndarray, bits: int = 16) -> np.ndarray:
     """Fractions run to 1. A camera's 8 or 12 bits are often saved in 16, which would be all but black if they were."""
     samples = np.atleast_3d(np.nan_to_num(samples))
     colours = 3 if samples.shape[2] >= 3 else 1
-    values, alpha = samples[..., :colours], samples[..., colours : colours + 1]
+    values = samples[..., :colours]
+    alpha = samples[..., colours : colours + 1]
     if samples.dtype.kind == "f" and values.max() < _BRIGHTEST_FRACTION:
         scaled = np.rint(values * 255)
     else:

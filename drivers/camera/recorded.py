@@ -22,7 +22,8 @@ class Album:
     is_live = False
 
     def __init__(self, name: str, paths: Sequence[Path]) -> None:
-        self.name, self._paths = name, paths
+        self.name = name
+        self._paths = paths
         self._next = 0
         self._shown = -1, np.zeros((240, 320, 3), np.uint8)
 
@@ -69,7 +70,8 @@ class Video:
             raise UnreadableFileError(
                 Message("{path} is not a video or photograph that can be read. Choose another.", path=path)
             )
-        self._last, self._waiting = first, [first]
+        self._last = first
+        self._waiting = [first]
         self._seconds = 1 / min(max(self._capture.get(cv2.CAP_PROP_FPS), 5), 60)
         self._due = 0.0
 
@@ -84,7 +86,8 @@ class Video:
         return shot.frames[0] if shot else self._last
 
     def take(self, count: int) -> Shot | None:
-        frames, self._waiting = self._waiting, []
+        frames = self._waiting
+        self._waiting = []
         while len(frames) < count and (frame := self._frame()) is not None:
             frames.append(frame)
         if len(frames) < count:
@@ -98,7 +101,8 @@ class Video:
 
     def rewind(self) -> None:
         self._capture.set(cv2.CAP_PROP_POS_FRAMES, 0)
-        self._position, self._waiting = 0, []
+        self._position = 0
+        self._waiting = []
 
     def settings(self) -> dict[str, Any]:
         return {"source": "video", "name": self.name}

@@ -45,7 +45,10 @@ class Webcam:
         values: Mapping[str, float],
     ) -> None:
         """Controls with no value are locked where the camera's automatics have brought them."""
-        self.name, self._connect, self._backend, self._wanted_size = name, connect, backend, size
+        self.name = name
+        self._connect = connect
+        self._backend = backend
+        self._wanted_size = size
         self._wanted = dict(values)
         self._capture: VideoDevice | None = None
         self._last: np.ndarray | None = None
@@ -89,7 +92,8 @@ class Webcam:
     def close(self) -> None:
         if self._capture is not None:
             self._capture.release()
-        self._capture, self._last = None, None
+        self._capture = None
+        self._last = None
 
     def _open(self) -> None:
         capture = self._capture = self._connect()
@@ -115,12 +119,15 @@ class Webcam:
     def _read_back(self) -> None:
         if self._capture is None:
             return
-        self.locks, self.values = dict.fromkeys(CONTROLS, Lock.UNSUPPORTED), {}
+        self.locks = dict.fromkeys(CONTROLS, Lock.UNSUPPORTED)
+        self.values = {}
         for name, control in self._backend.controls.items():
-            value, wanted = self._capture.get(control.value), self._wanted[name]
+            value = self._capture.get(control.value)
+            wanted = self._wanted[name]
             manual = not control.switch_reads_back or self._capture.get(control.switch) == control.manual
             held = name in self._accepted and manual and abs(value - wanted) <= 0.02 * abs(wanted)
-            self.locks[name], self.values[name] = Lock.LOCKED if held else Lock.REFUSED, value
+            self.locks[name] = Lock.LOCKED if held else Lock.REFUSED
+            self.values[name] = value
 
     def _frame(self) -> np.ndarray:
         """The next picture that is new. A capture that says it is open may be long gone."""
@@ -134,7 +141,8 @@ class Webcam:
                 break
             sample = frame[::7, ::7]
             if self._last is None or not np.array_equal(sample, self._last) or np.ptp(sample) < 8:
-                self._last, self.size = sample.copy(), (frame.shape[1], frame.shape[0])
+                self._last = sample.copy()
+                self.size = (frame.shape[1], frame.shape[0])
                 return frame
         self.close()
         raise CameraLostError(

@@ -18,8 +18,15 @@ FRAMING = Framing(115200)
 SIMULATOR_MESSAGE = "[MSG:Seedlab simulator]"
 
 _RESET = b"\x18"
-_REPLY_SECONDS, _BOOT_SECONDS, _RESET_SECONDS, _LINE_SECONDS = 2.0, 5.0, 0.8, 0.2
-_LIMIT, _START, _CYCLE_START, _BLADE_CLEAR, _YAM_PRESENT = "X", "P", "S", "Y", "Z"
+_REPLY_SECONDS = 2.0
+_BOOT_SECONDS = 5.0
+_RESET_SECONDS = 0.8
+_LINE_SECONDS = 0.2
+_LIMIT = "X"
+_START = "P"
+_CYCLE_START = "S"
+_BLADE_CLEAR = "Y"
+_YAM_PRESENT = "Z"
 _GUARD = {"D", "H"}
 """In a stock build the door pin shows as the hold pin."""
 _NOT_HOMED_YET = "ALARM:11"

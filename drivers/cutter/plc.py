@@ -15,7 +15,10 @@ from drivers.modbus import Master
 
 FRAMING = Framing(19200, "8E1")
 MAP_VERSION = 1
-COMMAND, STOP, STATUS, SETTINGS = 0, 10, 100, 110
+COMMAND = 0
+STOP = 10
+STATUS = 100
+SETTINGS = 110
 COMMAND_LAYOUT = struct.Struct(">IHiHH")
 """Job, action, position in µm, stroke in ms, feed in mm/min."""
 STATUS_LAYOUT = struct.Struct(">HIIHHHi")
@@ -26,7 +29,9 @@ SETTINGS_LAYOUT = struct.Struct(">iiI")
 _READ_TRIES = 3
 _TAKE_UP_SECONDS = 1
 _ANY_TRAVEL = Reach(-10_000, 10_000)
-_LEAST, _MOST, _CHECKSUM = "registers 110–111", "registers 112–113", "registers 114–115"
+_LEAST = "registers 110–111"
+_MOST = "registers 112–113"
+_CHECKSUM = "registers 114–115"
 
 
 class Action(IntEnum):

@@ -11,7 +11,8 @@ from drivers.gauges.frames import reported, torn
 from drivers.messages import Message
 
 _GRAMS = {"g": Decimal(1), "kg": Decimal(1000), "mg": Decimal("0.001")}
-_OVERLOAD, _UNDERLOAD = Message("overload"), Message("underload")
+_OVERLOAD = Message("overload")
+_UNDERLOAD = Message("underload")
 _SICS_ERRORS = {
     "S I": Message("busy or never stable"),
     "S +": _OVERLOAD,
@@ -21,7 +22,8 @@ _SICS_ERRORS = {
     "EL": Message("logic error"),
 }
 _SBI_STATES = {"H": _OVERLOAD, "High": _OVERLOAD, "L": _UNDERLOAD, "Low": _UNDERLOAD}
-_SBI_LENGTH, _SBI_ID_LENGTH = 16, 6
+_SBI_LENGTH = 16
+_SBI_ID_LENGTH = 6
 _SBI_WEIGHTS = ("", "N", "G", "G#")
 _SBI_VALUE = re.compile(r"([+\- ])( *\d+(?:[.,]\d*)?(?: |\[\d]))(.{3})\r\n")
 _AND_VALUE = re.compile(r"(ST|WT|US|QT)[,;]([+-](?=[\d.,]{8,9}\D{3}\r)\d+(?:[.,]\d+)?)(\D{3})\r\n")
@@ -47,7 +49,8 @@ def sartorius_sbi(line: str) -> list[Decimal]:
         return []
     if len(line) not in (_SBI_LENGTH, _SBI_LENGTH + _SBI_ID_LENGTH):
         raise torn(line)
-    kind, body = line[:-_SBI_LENGTH].strip(), line[-_SBI_LENGTH:]
+    kind = line[:-_SBI_LENGTH].strip()
+    body = line[-_SBI_LENGTH:]
     match = _SBI_VALUE.fullmatch(body)
     if match is None and body.strip() in ("", "--"):
         raise _unsteady()

@@ -223,9 +223,11 @@ class Gauge:
         )
 
     def _registers(self, link: Link) -> list[Decimal]:
-        layout, code = self.setup.registers, VALUE_TYPES[self.setup.registers.type]
+        layout = self.setup.registers
+        code = VALUE_TYPES[self.setup.registers.type]
         size = struct.calcsize(f">{code}") // 2
-        words, values = Master(link, layout.unit).read(layout.address, size * self.setup.heads, layout.function), []
+        words = Master(link, layout.unit).read(layout.address, size * self.setup.heads, layout.function)
+        values = []
         for first in range(0, len(words), size):
             own = words[first : first + size][:: -1 if layout.low_word_first else 1]
             if code != "f" and own[0] in (0x7FFF, 0xFFFF if code.isupper() else 0x8000):

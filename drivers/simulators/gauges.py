@@ -47,7 +47,8 @@ class SimulatedYam:
         swell = 1 / (1 + np.exp((rng.normal(0.42, 0.06) - share) / 0.11))
         waves = rng.normal(0, (0.03, 0.02, 0.012)) @ np.sin(np.pi * np.outer((1, 2, 3), share))
         self._diameters = (25 + rng.normal(34, 5) * (swell - swell[0])) * (1 + waves) * np.sqrt(1 - 0.8 * share**18)
-        self._positions, self._rng = share * self.length_mm, rng
+        self._positions = share * self.length_mm
+        self._rng = rng
         self.weight_g = round(self.weight_between(0, self.length_mm), 1)
 
     def diameter_at(self, position_mm: float) -> float:

@@ -32,9 +32,11 @@ _LOOKS = {
 
 class SimulatedLightbox:
     def __init__(self, rng: np.random.Generator, frames_per_second: float | None = None) -> None:
-        self._rng, self._seconds = rng, 1 / frames_per_second if frames_per_second else 0
+        self._rng = rng
+        self._seconds = 1 / frames_per_second if frames_per_second else 0
         self.lamp = np.ones(3)
-        self.zoom, self.blur_px = 1.0, 0.0
+        self.zoom = 1.0
+        self.blur_px = 0.0
         self.unplugged = self.frozen = False
         self._seeds: list[tuple[str, float, float, int]] = []
         self._sheet = False
@@ -59,7 +61,8 @@ class SimulatedLightbox:
 
     def cover(self) -> None:
         """Lays a plain sheet over everything."""
-        self._seeds, self._sheet = [], True
+        self._seeds = []
+        self._sheet = True
 
     def put(self, kinds: Sequence[str] = ()) -> None:
         """New seeds in place of the old: none, one in the middle, or a tray of them."""
@@ -151,7 +154,8 @@ def _draw_seed(scene: np.ndarray, kind: str, x: int, y: int, rng: np.random.Gene
     length, breadth, colour, mottled = _LOOKS[kind]
     reach = round(0.056 * scene.shape[1])
     down, right = np.mgrid[-reach:reach, -reach:reach] / scene.shape[1]
-    angle, size = rng.uniform(0, 2 * np.pi), rng.normal(1, 0.035)
+    angle = rng.uniform(0, 2 * np.pi)
+    size = rng.normal(1, 0.035)
     along = (right * np.cos(angle) + down * np.sin(angle)) / (length * size / 2)
     across = (down * np.cos(angle) - right * np.sin(angle)) / (
         breadth * size * rng.normal(1, 0.03) / 2 * (1 + 0.1 * along)

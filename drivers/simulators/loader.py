@@ -2,7 +2,8 @@
 
 from drivers.simulators.carriage import Carriage
 
-_EVERY_SECONDS, _SIGNAL_SECONDS = 1.0, 0.3
+_EVERY_SECONDS = 1.0
+_SIGNAL_SECONDS = 0.3
 
 
 def attach_loader(carriage: Carriage) -> None:

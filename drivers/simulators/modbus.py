@@ -24,14 +24,16 @@ class Slave(ABC):
     def receive(self, data: bytes) -> None:
         """A frame with a bad checksum, or for another unit, gets silence."""
         self._input = (self._input if self.now - self.heard < _SILENCE_SECONDS else b"") + data
-        frame, self.heard = self._input, self.now
+        frame = self._input
+        self.heard = self.now
         if len(frame) < 8 or framed(frame[:-2]) != frame:
             return
         self._input = b""
         unit, function, address, count = struct.unpack(">BBHH", frame[:6])
         if unit != self.unit:
             return
-        registers, reply = self.registers(), bytes([function | 0x80, 2 if function in (3, 4, 6, 16) else 1])
+        registers = self.registers()
+        reply = bytes([function | 0x80, 2 if function in (3, 4, 6, 16) else 1])
         if function in (3, 4) and count <= 125 and all(at in registers for at in range(address, address + count)):
             reply = struct.pack(
                 f">BB{count}H", function, 2 * count, *(registers[address + step] for step in range(count))
@@ -43,5 +45,7 @@ class Slave(ABC):
         self._output += framed(bytes([unit]) + reply)
 
     def advance(self, now: float) -> bytes:
-        self.now, output, self._output = now, self._output, b""
+        self.now = now
+        output = self._output
+        self._output = b""
         return output

@@ -9,8 +9,10 @@ from drivers.simulators.carriage import Carriage, Ticking
 from drivers.simulators.modbus import Slave
 
 _WATCHDOG_SECONDS = 2
-_ACCELERATION_MM_S2, _HOMING_MM_S = 2000, 200
-_PULL_OFF_MM, _IN_PLACE_MM = 1, 0.05
+_ACCELERATION_MM_S2 = 2000
+_HOMING_MM_S = 200
+_PULL_OFF_MM = 1
+_IN_PLACE_MM = 0.05
 
 
 @dataclass

@@ -41,7 +41,8 @@ class SharedWire:
             device.receive(data)
 
     def advance(self, now: float) -> bytes:
-        echo, self._echo = self._echo, b""
+        echo = self._echo
+        self._echo = b""
         return echo + b"".join(device.advance(now) for device in self._devices)
 
 
@@ -62,7 +63,9 @@ class LoopPort:
     def __init__(
         self, device: Device, clock: Callable[[], float] = time.monotonic, sleep: Callable[[float], None] = time.sleep
     ) -> None:
-        self.device, self._clock, self._sleep = device, clock, sleep
+        self.device = device
+        self._clock = clock
+        self._sleep = sleep
         self.dtr = True
         self._received = b""
         device.advance(clock())
@@ -75,7 +78,8 @@ class LoopPort:
     def read(self, size: int, /) -> bytes:
         if not self.in_waiting:
             self._sleep(SLICE_SECONDS)
-        data, self._received = self._received[:size], self._received[size:]
+        data = self._received[:size]
+        self._received = self._received[size:]
         return data
 
     def write(self, data: bytes, /) -> None:

@@ -12,9 +12,13 @@ from drivers.xray.radiograph import SIMULATED_MARK
 
 Interior = Literal["full", "partially full", "damaged", "empty"]
 
-_PITCH_X, _PITCH_Y = 110, 170
-_MARGIN, _BANNER = 40, 60
-_BACKGROUND, _TISSUE, _NOISE = 2000, 8000, 90
+_PITCH_X = 110
+_PITCH_Y = 170
+_MARGIN = 40
+_BANNER = 60
+_BACKGROUND = 2000
+_TISSUE = 8000
+_NOISE = 90
 _FULL_SCALE = 2**14 - 1
 
 
@@ -30,7 +34,8 @@ def draw_sheet(
 ) -> SimulatedSheet:
     """Seeds in wandering rows on an uneven background. ``coat`` is an empty seed's share of full contrast."""
     rows = -(-len(interiors) // columns)
-    height, width = _BANNER + rows * _PITCH_Y + 2 * _MARGIN, columns * _PITCH_X + 2 * _MARGIN
+    height = _BANNER + rows * _PITCH_Y + 2 * _MARGIN
+    width = columns * _PITCH_X + 2 * _MARGIN
     row, column = np.divmod(np.arange(len(interiors)), columns)
     centres = np.column_stack([(column + 0.5) * _PITCH_X, _BANNER + (row + 0.5) * _PITCH_Y]) + _MARGIN
     centres = np.rint(centres + rng.uniform(-14, 14, centres.shape)).astype(int)
@@ -50,7 +55,8 @@ def draw_sheet(
 
 def _seed(interior: Interior, coat: float, rng: np.random.Generator) -> np.ndarray:
     y, x = np.mgrid[-70:70, -70:70]
-    angle, size = rng.normal(0, 0.14), rng.uniform(0.9, 1.08)
+    angle = rng.normal(0, 0.14)
+    size = rng.uniform(0.9, 1.08)
     along = (y * np.cos(angle) + x * np.sin(angle)) / (60 * size)
     across = (x * np.cos(angle) - y * np.sin(angle)) / (27 * size * (1 + 0.12 * along))
     radius = np.hypot(along, across)

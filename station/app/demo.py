@@ -26,11 +26,14 @@ from station.trials import demo as trials
 from station.xray.workflow import grading, importing, sheets, suggesting
 from station.yam import demo as line
 
-FINISHED, COUNT_DUE, TO_GRADE = "DEMO-1", "DEMO-2", "DEMO-3"
+FINISHED = "DEMO-1"
+COUNT_DUE = "DEMO-2"
+TO_GRADE = "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
 
 _SPECIES = "Brachiaria brizantha"
-_SHEET_SEEDS, _EARLIER_LOTS = 50, 6
+_SHEET_SEEDS = 50
+_EARLIER_LOTS = 6
 # For 0 to 3 unsound votes: normal, abnormal, fresh and dead seeds. The fresh ones are viable by tetrazolium.
 _OUTCOMES = ((222, 66, 6, 9), (16, 11, 1, 2), (2, 3, 0, 8), (0, 0, 0, 54))
 
@@ -92,7 +95,9 @@ def populate_xray(lab: Lab, progress: Progress) -> None:
 
 def _earlier_lot(lab: Lab, number: int, folder: Path, rng: np.random.Generator) -> None:
     """A small one, long finished, for the forecast to learn from."""
-    code, seeds, days_ago = f"PAST-{number}", _seeds(rng)[:_SHEET_SEEDS], 30 * (_EARLIER_LOTS + 2 - number)
+    code = f"PAST-{number}"
+    seeds = _seeds(rng)[:_SHEET_SEEDS]
+    days_ago = 30 * (_EARLIER_LOTS + 2 - number)
     with _earlier(lab, days_ago) as then:
         _radiograph(then, code, seeds, folder, rng, unwatched)
         _grade(then, code, seeds, folder / "simulated-grades.csv")

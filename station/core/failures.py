@@ -8,7 +8,8 @@ from drivers.errors import DriverError, UnreadableFileError
 from station.core.errors import NotCommissionedError, StationError, UnknownOutcomeError
 from station.core.language import shown_text, tr
 
-BAD_INPUT, DEVICE_FAULT = 2, 3
+BAD_INPUT = 2
+DEVICE_FAULT = 3
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from station.core.settings.packaged import DEVICES_FILE, SPECIES_FILE, STATION_F
 from station.core.settings.species import SpeciesSettings
 from station.core.text import required
 
-BACKUPS, STORES = "backups", ("images", "models", "reports")
+BACKUPS = "backups"
+STORES = ("images", "models", "reports")
 _CLOCKS_MAY_DIFFER = timedelta(minutes=5)
 
 Progress = Callable[[float], None]

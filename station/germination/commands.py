@@ -197,7 +197,8 @@ def forecast(
     with open_lab(by) as lab:
         if renew or forecasting.of_lot(lab, lot) is None:
             forecasting.make(lab, lot)
-        stored, record = forecasting.of_lot(lab, lot), forecasting.track_record(lab, lot)
+        stored = forecasting.of_lot(lab, lot)
+        record = forecasting.track_record(lab, lot)
     if stored is None:
         raise InputError(
             tr(

@@ -102,7 +102,8 @@ class Blobs:
         outlines = []
         for label, blob in self._blobs.items():
             if not blob.slender and blob.half_width >= narrowest:
-                (left, top), (right, bottom) = low[label], high[label]
+                (left, top) = low[label]
+                (right, bottom) = high[label]
                 inside = (labels[top:bottom, left:right] == label).astype(np.uint8)
                 outlines.append(largest_contour(inside) + low[label].astype(np.int32))
         return outlines
@@ -118,7 +119,8 @@ class Blobs:
                 continue
             if len(blobs[a].necks) < len(blobs[b].necks):
                 a, b = b, a
-            kept, gone = blobs[a], blobs[b]
+            kept = blobs[a]
+            gone = blobs[b]
             if not should_join(kept, gone, kept.necks[b] / min(kept.half_width, gone.half_width)):
                 continue
             kept.area += gone.area
@@ -135,7 +137,8 @@ def _are_one_object(size: Size, a: _Blob, b: _Blob, neck: float) -> bool:
     """The lobes of a notched or waisted object are nearer the typical size together than apart."""
     if a.slender != b.slender:
         return False
-    small, together = min(a.area, b.area) / size.area, (a.area + b.area) / size.area
+    small = min(a.area, b.area) / size.area
+    together = (a.area + b.area) / size.area
     if small < 0.25:
         return neck > 0.55
     if neck >= _PLATEAU and small < 0.65:
@@ -151,7 +154,8 @@ def largest_contour(mask: np.ndarray) -> np.ndarray:
 def _basins(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Labels each pixel above zero by the peak that climbing from it reaches. Also gives the peaks."""
     padded = np.pad(height, 1)
-    flat, stride = padded.ravel(), padded.shape[1]
+    flat = padded.ravel()
+    stride = padded.shape[1]
     pixels = np.flatnonzero(flat)
     # On level ground the first of these wins, so that no two pixels point at each other.
     moves = np.array([-stride - 1, -stride, -stride + 1, -1, 0, 1, stride - 1, stride, stride + 1])
@@ -169,10 +173,12 @@ def _basins(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _necks(labels: np.ndarray, distance: np.ndarray) -> list[tuple[int, int, float]]:
     """Every pair of touching labels, with the greatest distance along their border."""
-    pairs, heights = [], []
+    pairs = []
+    heights = []
     for here, there in ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:])):
         border = (labels[here] != labels[there]) & (labels[here] > 0) & (labels[there] > 0)
-        a, b = labels[here][border].astype(np.int64), labels[there][border].astype(np.int64)
+        a = labels[here][border].astype(np.int64)
+        b = labels[there][border].astype(np.int64)
         pairs.append(np.minimum(a, b) << 32 | np.maximum(a, b))
         heights.append(np.maximum(distance[here][border], distance[there][border]))
     keys, which = np.unique(np.concatenate(pairs), return_inverse=True)

@@ -78,7 +78,8 @@ def _best_parts(piece: np.ndarray, strength: np.ndarray, size: Size) -> list[np.
         cut = opened(piece & (strength > depth * sides), 0.2 * size.half_width)
         parts = Blobs(cut, size).contours(narrowest=0.3 * size.half_width) if cut.any() else []
         if (misfit := _misfit(parts, piece, size) + 0.02) < least:
-            best, least = parts, misfit
+            best = parts
+            least = misfit
     return best
 
 

@@ -31,7 +31,8 @@ def describe(rgb: np.ndarray, outline: np.ndarray, *, disturbed: bool = False) -
     upright = (outline @ pose[:, :2].T + pose[:, 2]).astype(np.float32)
     width, height = np.ceil(upright.max(axis=0)).astype(int) + _MARGIN
     mask = cv2.fillPoly(np.zeros((height, width), np.uint8), [np.rint(upright * 8).astype(np.int32)], 1, shift=3)
-    patch, regions = _sample(rgb, outline, pose, (width, height)), _Regions(mask)
+    patch = _sample(rgb, outline, pose, (width, height))
+    regions = _Regions(mask)
     patches = [patch]
     for gains, blur in _DISTURBANCES if disturbed else ():
         changed = cv2.GaussianBlur(patch, (0, 0), blur) if blur > 0 else patch
@@ -54,8 +55,10 @@ def _pose(outline: np.ndarray, zoom: float) -> np.ndarray:
 
 def _sample(rgb: np.ndarray, outline: np.ndarray, pose: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     corner = np.maximum(outline.min(axis=0) - 4, 0).astype(int)
-    (left, top), (right, bottom) = corner, (outline.max(axis=0) + 5).astype(int)
-    patch, zoom = rgb[top:bottom, left:right].astype(np.float32), np.hypot(*pose[0, :2])
+    (left, top) = corner
+    (right, bottom) = (outline.max(axis=0) + 5).astype(int)
+    patch = rgb[top:bottom, left:right].astype(np.float32)
+    zoom = np.hypot(*pose[0, :2])
     if zoom < 1:
         cv2.GaussianBlur(patch, (0, 0), 0.45 / zoom, patch)
     return cv2.warpAffine(
@@ -111,7 +114,8 @@ class _Regions:
         rows, columns = np.nonzero(self.inside)
         self.along, self.across = ((axis - axis.mean()) / (axis.std() + 1e-6) for axis in (columns, rows))
         share = share[self.inside]
-        x, y = self.along, self.across
+        x = self.along
+        y = self.across
         self.dome = np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
         self.to_dome = np.linalg.pinv(self.dome)
         zones = np.array(
@@ -152,7 +156,9 @@ def _pattern(pixels: np.ndarray, regions: _Regions) -> list[float]:
 
 def _grain(image: np.ndarray, regions: _Regions) -> list[float]:
     """The detail at each scale: how strong and how patchy it is, which way it runs, and its longest line."""
-    weighted, finer, values = image * regions.weight[..., np.newaxis], image, []
+    weighted = image * regions.weight[..., np.newaxis]
+    finer = image
+    values = []
     for scale, weight in zip(_SCALES, regions.blurred, strict=True):
         smooth = cv2.GaussianBlur(weighted, (0, 0), scale) / weight
         band = (finer - smooth) * regions.weight[..., np.newaxis]

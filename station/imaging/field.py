@@ -37,8 +37,10 @@ def exposed_field(grey: np.ndarray) -> Field | None:
     levels = np.unique(sample)
     unit = np.clip((grey - np.float32(low)) / np.float32(high - low), 0, 1)
     height, width = unit.shape
-    left, top = _banner_depth(unit.T), _banner_depth(unit)
-    right, bottom = width - _banner_depth(unit.T[::-1]), height - _banner_depth(unit[::-1])
+    left = _banner_depth(unit.T)
+    top = _banner_depth(unit)
+    right = width - _banner_depth(unit.T[::-1])
+    bottom = height - _banner_depth(unit[::-1])
     unit = unit[top:bottom, left:right]
     margin = _margin(unit)
     for strip in (unit[:margin], unit[len(unit) - margin :]):

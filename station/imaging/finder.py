@@ -89,7 +89,8 @@ def _with_faint(seeds: list[np.ndarray], scene: RadiographScene, threshold: floa
 
     An undersized seed may be the dense part of a hollow one. A new outline that encloses it replaces it.
     """
-    residual, size = scene.residual, scene.size
+    residual = scene.residual
+    size = scene.size
     whole = [seed for seed in seeds if cv2.contourArea(seed) >= 0.8 * size.area]
     parts = [seed for seed in seeds if cv2.contourArea(seed) < 0.8 * size.area]
     taken = cv2.fillPoly(np.zeros(residual.shape, np.uint8), whole, 1)
@@ -121,9 +122,11 @@ def _stands_out(contour: np.ndarray, scene: RadiographScene, taken: np.ndarray) 
     """A seed has an edge nearly all the way round. A streak, or a corner of the carrier sheet, fades out."""
     reach = max(3, round(0.3 * scene.size.half_width))
     corner = np.maximum(contour.min(axis=0) - 2 * reach, 0)
-    (left, top), (right, bottom) = corner, contour.max(axis=0) + 2 * reach + 1
+    (left, top) = corner
+    (right, bottom) = contour.max(axis=0) + 2 * reach + 1
     window = np.s_[top:bottom, left:right]
-    image, residual = scene.image[window], scene.residual[window]
+    image = scene.image[window]
+    residual = scene.residual[window]
     inside = cv2.fillPoly(np.zeros(image.shape, np.uint8), [contour - corner], 1)
     if np.percentile(residual[inside > 0], 85) > 0.5 * scene.contrast:
         return True

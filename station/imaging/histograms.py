@@ -65,7 +65,8 @@ def histograms(rgb: np.ndarray, ellipse: Ellipse) -> np.ndarray:
     total = wide + green + blue
     hue = hues.take(512 * (wide + 255) - 511 * green.astype(np.int32) - blue)
     saturation = saturations.take(766 * cv2.min(cv2.min(red, green), blue).astype(np.int32) + total)
-    grey, intensity = cv2.cvtColor(rgb[window], cv2.COLOR_RGB2GRAY), cv2.convertScaleAbs(total, alpha=1 / 3)
+    grey = cv2.cvtColor(rgb[window], cv2.COLOR_RGB2GRAY)
+    intensity = cv2.convertScaleAbs(total, alpha=1 / 3)
     planes = grey, red, green, blue, hue, saturation, intensity
     return np.array([cv2.calcHist([plane], [0], mask, [256], [0, 256]).ravel() for plane in planes])
 

@@ -38,7 +38,8 @@ def _heights(grey: np.ndarray, outline: np.ndarray) -> np.ndarray:
     """The seed's pixels less the background, taken from the darker part of its surroundings."""
     margin = 3 + 0.15 * np.ptp(outline, axis=0).max()
     corner = np.maximum(outline.min(axis=0) - margin, 0).astype(int)
-    (left, top), (right, bottom) = corner, (outline.max(axis=0) + margin).astype(int)
+    (left, top) = corner
+    (right, bottom) = (outline.max(axis=0) + margin).astype(int)
     patch = grey[top:bottom, left:right]
     polygon = np.rint(outline - corner).astype(np.int32)
     inside = cv2.fillPoly(np.zeros(patch.shape, np.uint8), [polygon], 1) > 0

@@ -37,10 +37,12 @@ def lay_out(centres: np.ndarray) -> SeedLayout:
 def _reading_order(centres: np.ndarray, spacing: float) -> np.ndarray:
     """Lines about one seed deep, from the top, each from left to right."""
     line = np.zeros(len(centres), int)
-    number, top = 0, -np.inf
+    number = 0
+    top = -np.inf
     for seed in np.argsort(centres[:, 1], kind="stable"):
         if centres[seed, 1] > top + 0.7 * spacing:
-            number, top = number + 1, centres[seed, 1]
+            number = number + 1
+            top = centres[seed, 1]
         line[seed] = number
     return np.lexsort((centres[:, 0], line))
 
@@ -61,25 +63,29 @@ def _straightened(centres: np.ndarray, spacing: float) -> np.ndarray:
 
 def _grid(points: np.ndarray) -> np.ndarray | None:
     """Rows and columns from 0, for points in units of their spacing."""
-    best, best_evidence = None, 5 + _LEAST_EVIDENCE * len(points)
+    best = None
+    best_evidence = 5 + _LEAST_EVIDENCE * len(points)
     for x, y, row_ys, column_xs, fitted_shifts in _starts(*points.T):
         if len(points) <= len(row_ys) * len(column_xs) <= 2 * len(points):
             cells, evidence = _fit(x, y, row_ys, column_xs)
             if evidence - fitted_shifts > best_evidence:
-                best, best_evidence = cells, evidence - fitted_shifts
+                best = cells
+                best_evidence = evidence - fitted_shifts
     return best
 
 
 def _starts(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]]:
     """First guesses: the points, the rows, the columns, and how many shifts were fitted to get the points."""
-    rows, columns = _line_options(y), _line_options(x)
+    rows = _line_options(y)
+    columns = _line_options(x)
     for row_ys, column_xs in product(rows, columns):
         yield x, y, row_ys, column_xs, 0
     # Where rows run into each other, the fullest columns still say how many there are; and the reverse.
     yield x, y, _from_fullest(y, _nearest(x, columns[0])), columns[0], 0
     yield x, y, rows[0], _from_fullest(x, _nearest(y, rows[0])), 0
     # Rows that wave together come apart once the wave is taken out.
-    level_y, level_x = _unwaved(y, _nearest(x, columns[0])), _unwaved(x, _nearest(y, rows[0]))
+    level_y = _unwaved(y, _nearest(x, columns[0]))
+    level_x = _unwaved(x, _nearest(y, rows[0]))
     yield x, level_y, _line_options(level_y)[0], columns[0], len(columns[0])
     yield level_x, y, rows[0], _line_options(level_x)[0], len(rows[0])
 
@@ -96,8 +102,10 @@ def _from_fullest(values: np.ndarray, line: np.ndarray) -> np.ndarray:
 
 def _line_options(values: np.ndarray) -> list[np.ndarray]:
     """The three likeliest sets of line positions on one axis, from Ward's clustering of the values."""
-    means, sizes = np.sort(values), np.ones(len(values))
-    scatter, options = 0.0, []
+    means = np.sort(values)
+    sizes = np.ones(len(values))
+    scatter = 0.0
+    options = []
     while True:
         if len(means) == 1 or np.diff(means).min() > 0.45:
             variance = scatter / max(len(values) - len(means), 1) + 0.03**2
@@ -111,13 +119,15 @@ def _line_options(values: np.ndarray) -> list[np.ndarray]:
         scatter += costs[pair]
         merged = np.average(means[pair : pair + 2], weights=sizes[pair : pair + 2])
         sizes[pair + 1] += sizes[pair]
-        means, sizes = np.delete(means, pair), np.delete(sizes, pair)
+        means = np.delete(means, pair)
+        sizes = np.delete(sizes, pair)
         means[pair] = merged
 
 
 def _unwaved(values: np.ndarray, line: np.ndarray) -> np.ndarray:
     """The values with each crossing line's seeds shifted to lie level with their neighbours in the last."""
-    level, shift = values.copy(), 0.0
+    level = values.copy()
+    shift = 0.0
     for last, this in pairwise(np.unique(line)):
         steps = values[line == this, np.newaxis] - values[line == last]
         nearest = steps[np.arange(len(steps)), np.abs(steps).argmin(axis=1)]
@@ -136,7 +146,8 @@ def _fit(x: np.ndarray, y: np.ndarray, row_ys: np.ndarray, column_xs: np.ndarray
     for _ in range(5):
         cost = ((x[:, np.newaxis] - cell_x.ravel()) / pitch_x) ** 2
         cost += ((y[:, np.newaxis] - cell_y.ravel()) / pitch_y) ** 2
-        previous, cell = cell, linear_sum_assignment(cost)[1]
+        previous = cell
+        cell = linear_sum_assignment(cost)[1]
         if (cell == previous).all():
             break
         row, column = np.divmod(cell, shape[1])

@@ -55,12 +55,14 @@ def split(outline: np.ndarray, x: float, y: float) -> list[np.ndarray] | None:
     inside = cv2.fillPoly(np.zeros((height, width), np.uint8), [np.rint(outline - corner).astype(np.int32)], 1)
     rows, columns = np.nonzero(inside)
     offsets = np.column_stack([columns, rows]) + corner - (x, y)
-    best, shortest = None, np.inf
+    best = None
+    shortest = np.inf
     for angle in np.radians(np.arange(0, 180, 5)):
         side = offsets @ (np.cos(angle), np.sin(angle))
         length = int(np.count_nonzero(np.abs(side) < 1.5))
         if 0.15 < np.mean(side > 0) < 0.85 and length < shortest:
-            best, shortest = side > 0, length
+            best = side > 0
+            shortest = length
     if best is None:
         return None
     parts = []

@@ -8,7 +8,9 @@ import numpy as np
 
 from station.imaging.outlines import centre_of
 
-_OUTLINE, _FLAGGED, _NUMBER = (150, 220, 60), (40, 160, 255), (120, 245, 255)
+_OUTLINE = (150, 220, 60)
+_FLAGGED = (40, 160, 255)
+_NUMBER = (120, 245, 255)
 
 
 @dataclass(frozen=True)

@@ -79,18 +79,22 @@ def _refined(
     size = np.sqrt(cv2.contourArea(rough)) / shrink
     outline = (rough + 0.5) / shrink - 0.5
     corner = np.maximum(outline.min(axis=0) - 0.15 * size - 2, 0).astype(int)
-    (left, top), (right, bottom) = corner, (outline.max(axis=0) + 0.15 * size + 3).astype(int)
-    patch, zoom = rgb[top:bottom, left:right], min(1.0, _REFINED_SIZE / size)
+    (left, top) = corner
+    (right, bottom) = (outline.max(axis=0) + 0.15 * size + 3).astype(int)
+    patch = rgb[top:bottom, left:right]
+    zoom = min(1.0, _REFINED_SIZE / size)
     patch = cv2.GaussianBlur(cv2.resize(patch, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), (0, 0), 0.8)
     to_small = np.column_stack([np.eye(2) * shrink / zoom, (corner + 0.5 / zoom) * shrink - 0.5])
     owner = cv2.warpAffine(owners, to_small, patch.shape[1::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
-    inside, radius = (owner == index).astype(np.uint8), size * zoom / 14
+    inside = (owner == index).astype(np.uint8)
+    radius = size * zoom / 14
     away = backdrop.departure(patch, background)
     core = opened(inside, radius) > 0
     if not core.any():
         return outline
 
-    lightness, colour = float(np.median(away.lightness[core])), np.median(away.colour[core], axis=0)
+    lightness = float(np.median(away.lightness[core]))
+    colour = np.median(away.colour[core], axis=0)
     tint = float(np.linalg.norm(colour))
     if lightness < 0 and tint > max(12, -0.15 * lightness):
         # A darker part of the seed has less colour to show.

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-_SIZE, _PROBE = 100, 2.0
+_SIZE = 100
+_PROBE = 2.0
 MOST_BLUR = 0.03
 """The width of a seed's edge, as a Gaussian's SD over the root of the seed's area."""
 _ALWAYS_SHARP_PX = 1.5

@@ -29,18 +29,21 @@ class Sighting:
 
 def one_per_seed(sightings: list[Sighting]) -> list[Sighting]:
     """Frames are known by names such as ``7_frame2.jpg``, or by their likeness. Their numbers are averaged."""
-    labels, steady = np.array([s.label for s in sightings]), np.array([s.features[0, :STEADY] for s in sightings])
+    labels = np.array([s.label for s in sightings])
+    steady = np.array([s.features[0, :STEADY] for s in sightings])
     members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     spread = np.sqrt(sum(steady[own].var(axis=0) * len(own) for own in members) / len(labels))
     steady = steady / np.maximum(spread, 0.002)
-    pictures, bounds = np.array([s.picture for s in sightings]), np.array([s.bounds for s in sightings])
+    pictures = np.array([s.picture for s in sightings])
+    bounds = np.array([s.bounds for s in sightings])
     alone = np.bincount(pictures)[pictures] == 1
     exact: dict[bytes, Sighting] = {}
     named: dict[str, int] = {}
     seed_of = np.arange(len(sightings))
     for own in members:
         for position, index in enumerate(own):
-            sighting, earlier = sightings[index], own[:position]
+            sighting = sightings[index]
+            earlier = own[:position]
             twin = exact.setdefault(sighting.features.tobytes(), sighting)
             if twin.label != sighting.label:
                 raise InputError(

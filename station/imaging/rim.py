@@ -53,7 +53,8 @@ def _circle_through(points: np.ndarray) -> tuple[float, float, float] | None:
     """The circle that most of a convex hull's corners lie on."""
     if len(points) < 12:
         return None
-    terms, squares = np.column_stack([2 * points, np.ones(len(points))]), (points**2).sum(axis=1)
+    terms = np.column_stack([2 * points, np.ones(len(points))])
+    squares = (points**2).sum(axis=1)
 
     def fit(chosen: np.ndarray) -> tuple[tuple[float, float, float], np.ndarray]:
         x, y, rest = np.linalg.lstsq(terms[chosen], squares[chosen])[0]

@@ -6,7 +6,8 @@ import numpy as np
 RECIPE = "1"
 """Stored with each grade model. Raise it when a change here gives other numbers for the same image."""
 RADII_PX = (8, 12, 17, 24, 34, 48, 68)
-_HALF, _PERCENTILES = 32, (10, 30, 50, 70, 90)
+_HALF = 32
+_PERCENTILES = (10, 30, 50, 70, 90)
 _RING = (np.hypot(*np.mgrid[-_HALF : _HALF + 1, -_HALF : _HALF + 1]) * 8 / _HALF).astype(int).ravel()
 
 
@@ -15,11 +16,15 @@ def features(bright: np.ndarray, points: np.ndarray, zoom: float = 1) -> np.ndar
 
     Greys are not scaled to the image's own range, since a sheet of empty seeds would then look full.
     """
-    found, image, shrunk = [], bright.astype(np.float32), 1
+    found = []
+    image = bright.astype(np.float32)
+    shrunk = 1
     for radius in RADII_PX:
         while (step := 2 * zoom * radius / _HALF / shrunk) > 2 and min(image.shape) > 8:
-            image, shrunk = cv2.pyrDown(image).astype(np.float32), 2 * shrunk
-        smooth, size = cv2.GaussianBlur(image, (0, 0), max(step / 2, 0.6)), (2 * _HALF + 1,) * 2
+            image = cv2.pyrDown(image).astype(np.float32)
+            shrunk = 2 * shrunk
+        smooth = cv2.GaussianBlur(image, (0, 0), max(step / 2, 0.6))
+        size = (2 * _HALF + 1,) * 2
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
         patches = np.array(
             [

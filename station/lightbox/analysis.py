@@ -63,7 +63,8 @@ def purity_of(label: int, reads: np.ndarray, confusion: np.ndarray, rng: np.rand
     accepted = confusion[:, :-1].sum(axis=1)
     if reads[:-1].any() and accepted.all():
         known = np.append(np.ones(len(confusion)), 0)
-        among, rate = share_of(label, reads * known, confusion * known, rng), accepted / confusion.sum(axis=1)
+        among = share_of(label, reads * known, confusion * known, rng)
+        rate = accepted / confusion.sum(axis=1)
         odds = float(np.delete(rate, label).mean() / rate[label])
         mean, low, high = (share * odds / (share * odds + (1 - share)) for share in (among.mean, among.low, among.high))
         limits.append(Estimate(mean, among.sd, low, high))
@@ -86,13 +87,15 @@ def purity_of(label: int, reads: np.ndarray, confusion: np.ndarray, rng: np.rand
 def share_of(
     target: int, reads: np.ndarray, confusion: np.ndarray, rng: np.random.Generator, tail: float = 0.025
 ) -> Estimate:
-    classes, seeds = len(reads), reads.sum()
+    classes = len(reads)
+    seeds = reads.sum()
     # A seed of no known cultivar is taken to be read as unknown.
     rates = np.vstack([confusion / confusion.sum(axis=1, keepdims=True), np.eye(classes)[-1]])
     if np.linalg.cond(rates) > 1e6:
         return Estimate(float(reads[target] / seeds), 0.29, 0, 1)
     inverse = np.linalg.inv(rates)
-    shares, contrast = reads / seeds @ inverse, inverse[:, target]
+    shares = reads / seeds @ inverse
+    contrast = inverse[:, target]
     # Half a seed for the target and half for the rest: Jeffreys' prior for this one share.
     prior = np.where(np.arange(classes) == target, 0.5, 0.5 / (classes - 1))
 

@@ -14,8 +14,10 @@ from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import cultivars, purity, references
 from station.lightbox.workflow.rig import Rig, open_camera
 
-LOT, COLLECTION = "DEMO-4", "Simulated castor"
-_REFERENCES, _TRAYS = 30, 10
+LOT = "DEMO-4"
+COLLECTION = "Simulated castor"
+_REFERENCES = 30
+_TRAYS = 10
 
 
 def calibrate(rig: Rig) -> None:
@@ -35,7 +37,8 @@ def set_up(lab: Lab) -> None:
 
 
 def populate(lab: Lab, progress: Progress) -> None:
-    rng, ellipse = np.random.default_rng(4), Ellipse(*lab.settings.camera.ellipse)
+    rng = np.random.default_rng(4)
+    ellipse = Ellipse(*lab.settings.camera.ellipse)
     with closing(open_camera(lab, NAME, frames_per_second=None, rng=rng)) as rig:
         assert rig.simulator is not None
         for index, cultivar in enumerate(CULTIVARS * _REFERENCES):

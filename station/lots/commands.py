@@ -40,7 +40,10 @@ def add(
         code = registering.register(
             lab, lot, LotDetails(species, cultivar or "", customer or "", sample or "", sampled, received)
         )
-    print_json({"lot": code}) if as_json else say(tr("Registered the lot {code}.", code=code))
+    if as_json:
+        print_json({"lot": code})
+    else:
+        say(tr("Registered the lot {code}.", code=code))
 
 
 @app.command()

@@ -232,7 +232,8 @@ def enter(
 
     with open_lab(by) as lab:
         way = recording.walk(lab, name, trait, grader)
-        waiting, done = [plot for plot in way.plots if plot not in way.values][::-1], list[int]()
+        waiting = [plot for plot in way.plots if plot not in way.values][::-1]
+        done = list[int]()
         while waiting:
             warn(f"{way.plots[waiting[-1]].blind}:")
             if not (line := sys.stdin.readline()):

@@ -15,16 +15,19 @@ from station.trials.files.columns import Choice
 from station.trials.report import stability, stability_json, vigor, vigor_json
 from station.trials.workflow import recording, reporting
 
-RATINGS, YIELDS = "Demo vigor ratings", "Demo variety trial"
+RATINGS = "Demo vigor ratings"
+YIELDS = "Demo variety trial"
 Rows = Iterator[list[object]]
 
 
 def rating_rows(rng: np.random.Generator, blocks: int = 12, entries: int = 25, graders: int = 3) -> Rows:
     """An augmented design with two checks."""
-    severity, checks = rng.normal(0, 0.7, graders), {"Check 1": 1.0, "Check 2": -0.6}
+    severity = rng.normal(0, 0.7, graders)
+    checks = {"Check 1": 1.0, "Check 2": -0.6}
     yield ["plot", "block", "genotype", "check", "biomass", *(f"Grader {chr(65 + n)}" for n in range(graders))]
     for block in range(blocks):
-        soil, lines = rng.normal(0, 0.5), {f"L{block * entries + n + 1:03}": rng.normal(0, 1.3) for n in range(entries)}
+        soil = rng.normal(0, 0.5)
+        lines = {f"L{block * entries + n + 1:03}": rng.normal(0, 1.3) for n in range(entries)}
         for place, name in enumerate(rng.permutation([*lines, *checks]).tolist(), start=1):
             vigor = (lines | checks)[name] + soil + rng.normal(0, 1)
             ratings = 1 + np.digitize(vigor + severity + rng.normal(0, 1, graders), [-3.2, -1.1, 1.0, 2.8])
@@ -34,7 +37,8 @@ def rating_rows(rng: np.random.Generator, blocks: int = 12, entries: int = 25, g
 
 def yield_rows(rng: np.random.Generator, genotypes: int = 14, locations: int = 3, years: int = 2) -> Rows:
     """Three blocks in each environment, and two axes of interaction that spare half of the genotypes."""
-    effects, reactions = rng.normal(0, 170, genotypes), rng.normal(0, (260, 150), (genotypes, 2))
+    effects = rng.normal(0, 170, genotypes)
+    reactions = rng.normal(0, (260, 150), (genotypes, 2))
     reactions[::2] *= 0.1
     yield ["genotype", "check", "location", "year", "block", "yield"]
     for location, climate in enumerate(rng.normal(0, 1, (locations, 2)), start=1):
@@ -61,9 +65,12 @@ def populate(lab: Lab) -> None:
 
 
 def write_reports(lab: Lab, folder: Path) -> list[Path]:
-    rated, weighed = recording.load(lab, RATINGS), recording.load(lab, YIELDS)
-    ranked, placed = ranking.analyse(rated, VigorOptions()), ammi.analyse(weighed, ammi.StabilityOptions())
-    paths, made = [folder / "vigor-report.pdf", folder / "stability-report.pdf"], (lab.settings.lab, lab.clock())
+    rated = recording.load(lab, RATINGS)
+    weighed = recording.load(lab, YIELDS)
+    ranked = ranking.analyse(rated, VigorOptions())
+    placed = ammi.analyse(weighed, ammi.StabilityOptions())
+    paths = [folder / "vigor-report.pdf", folder / "stability-report.pdf"]
+    made = (lab.settings.lab, lab.clock())
     reporting.save(paths[0], rated, vigor.sections(ranked), vigor_json.document(ranked), *made)
     reporting.save(paths[1], weighed, stability.sections(placed), stability_json.document(placed), *made)
     return paths

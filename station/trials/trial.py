@@ -10,7 +10,9 @@ from station.core.language import tr
 from station.core.numbers import parse_number
 from station.core.text import fold, name_key, required
 
-RATING, BIOMASS, YIELD = "rating", "biomass", "yield"
+RATING = "rating"
+BIOMASS = "biomass"
+YIELD = "yield"
 MOST_CATEGORIES = 101
 
 
@@ -84,7 +86,8 @@ class RatingScale:
         return self.labels[self.values.index(value)] if value in self.values else f"{value:g}"
 
     def __str__(self) -> str:
-        first, last = int(self.values[0]), int(self.values[-1])
+        first = int(self.values[0])
+        last = int(self.values[-1])
         is_run = self.labels == tuple(map(str, range(first, min(last, first + MOST_CATEGORIES) + 1)))
         return f"{first}-{last}" if is_run else ("; " if "," in "".join(self.labels) else ", ").join(self.labels)
 

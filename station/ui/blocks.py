@@ -75,7 +75,8 @@ def _widget(block: Block) -> QWidget | None:
 
 
 def _picture(figure: Figure, height_mm: int) -> QWidget:
-    view, pixmap = label(), QPixmap()
+    view = label()
+    pixmap = QPixmap()
     pixmap.loadFromData(figure.draw())
     ratio = view.devicePixelRatioF()
     pixmap = pixmap.scaledToHeight(

@@ -75,10 +75,8 @@ class Form(QDialog):
 def ask_reason(parent: QWidget, text: str, answered: Callable[[str], object]) -> None:
     field = QLineEdit()
     field.setMaxLength(500)
-    title, name = (
-        tr("Reason for the change"),
-        tr("Reason"),
-    )
+    title = tr("Reason for the change")
+    name = tr("Reason")
     form = Form(parent).lay_out(title, text, [(name, field)], tr("Record"))
     form.ok.setEnabled(False)
     field.textChanged.connect(lambda typed: form.ok.setEnabled(bool(typed.strip())))

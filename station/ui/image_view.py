@@ -34,12 +34,14 @@ class ImageView(QWidget):
         self.placeholder = ""
         self.zoom = 1.0
         self._image: QImage | None = None
-        self._corner, self._centre = QPointF(), QPointF()
+        self._corner = QPointF()
+        self._centre = QPointF()
         self._frame = QRectF(0, 0, 1, 1)
         self._grabbed: QPointF | None = None
 
     def set_image(self, image: QImage | None, left: int = 0, top: int = 0) -> None:
-        self._image, self._corner = image, QPointF(left - 0.5, top - 0.5)
+        self._image = image
+        self._corner = QPointF(left - 0.5, top - 0.5)
         self.update()
 
     @property
@@ -48,7 +50,8 @@ class ImageView(QWidget):
 
     def frame(self, region: QRectF) -> None:
         """At zoom 1, the region fills the view."""
-        self._frame, self._centre = region, region.center()
+        self._frame = region
+        self._centre = region.center()
         self.update()
 
     def fit(self) -> None:
@@ -64,7 +67,8 @@ class ImageView(QWidget):
 
     def to_screen(self) -> QTransform:
         scale = self.zoom * min(self.width() / self._frame.width(), self.height() / self._frame.height())
-        x, y = self.width() / 2 - scale * self._centre.x(), self.height() / 2 - scale * self._centre.y()
+        x = self.width() / 2 - scale * self._centre.x()
+        y = self.height() / 2 - scale * self._centre.y()
         return QTransform(scale, 0, 0, scale, x, y)
 
     def point_of(self, event: QMouseEvent | QWheelEvent) -> QPointF:

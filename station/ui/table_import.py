@@ -70,13 +70,18 @@ class AccountForm(Form):
         said: Mapping[str, str],
     ) -> None:
         super().__init__(page)
-        self._page, self._code, self._read, self._go_on, self._said = page, page.workspace.code, read, go_on, said
+        self._page = page
+        self._code = page.workspace.code
+        self._read = read
+        self._go_on = go_on
+        self._said = said
         self._answers: dict[tuple[PartKind, str], str] = {}
         self._account: Account | None = None
         self._reader: Reader
         """That of the last look."""
         self.boxes: dict[tuple[PartKind, str], QComboBox] = {}
-        self.totals, self.preview = label(wrap=True), DataTable()
+        self.totals = label(wrap=True)
+        self.preview = DataTable()
         self.parts = DataTable([tr("Part"), tr("Begins with"), tr("Taken as"), tr("Why")], stretch=3)
         self.parts.setWordWrap(True)
         self.preview.fit_rows()
@@ -157,7 +162,9 @@ class AccountForm(Form):
         self.look()
 
     def _remember_and_go_on(self) -> None:
-        page, subject, reader = self._page, self._account.subject, self._reader
+        page = self._page
+        subject = self._account.subject
+        reader = self._reader
         if page.workspace.code == self._code:
             said = {name: answer for (kind, name), answer in self._answers.items() if kind is PartKind.COLUMN}
             page.tasks.run(lambda: configuration.remember_headings(page.lab, subject, {**self._said, **said}))

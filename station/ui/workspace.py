@@ -29,7 +29,8 @@ class Workspace(QObject):
 
     def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
         super().__init__()
-        self.lab, self.simulators = lab, simulators
+        self.lab = lab
+        self.simulators = simulators
         self.tasks = Tasks()
         self.code = ""
         lab.notify = self.noticed.emit
@@ -45,7 +46,9 @@ class Page(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace, self.lab, self.tasks = workspace, workspace.lab, workspace.tasks
+        self.workspace = workspace
+        self.lab = workspace.lab
+        self.tasks = workspace.tasks
         self._loads = 0
         workspace.opened.connect(self._lot_opened)
         workspace.changed.connect(self._refresh_if_shown)
@@ -59,7 +62,8 @@ class Page(QWidget):
     def load(self, job: Callable[[Lab, str], Result], show: Callable[[Result], object], *, slow: bool = False) -> None:
         """Only the answer to the latest request is shown."""
         self._loads += 1
-        ticket, code = self._loads, self.workspace.code
+        ticket = self._loads
+        code = self.workspace.code
 
         def arrived(result: Any) -> None:
             if ticket == self._loads:

@@ -24,8 +24,11 @@ from station.yam.workflow.ports import SIMULATOR
 from station.yam.workflow.rules import StartBy
 from station.yam.workflow.running import Line
 
-LOT, COLLECTION = "DEMO-5", "Simulated yams"
-_YAMS, _REVERSED, _HANDLING_SECONDS = 12, 7, 8
+LOT = "DEMO-5"
+COLLECTION = "Simulated yams"
+_YAMS = 12
+_REVERSED = 7
+_HANDLING_SECONDS = 8
 
 
 def set_up(lab: Lab) -> None:

@@ -22,7 +22,9 @@ _COLUMNS = {
     "d2_mm": ("d2",),
 }
 _SUBJECT = Subject("yams", _COLUMNS, ["yam"])
-_LENGTHS_MM, _WEIGHTS_G, _DIAMETERS_MM = (10, 5000), (0.1, 100_000), (0, 1000)
+_LENGTHS_MM = (10, 5000)
+_WEIGHTS_G = (0.1, 100_000)
+_DIAMETERS_MM = (0, 1000)
 
 
 def check_measurements(yam: Yam) -> None:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from drivers.simulators.carriage import TICK_SECONDS, Carriage
 from drivers.simulators.grbl.firmware import Firmware
 
-_SEARCH_SHARE, _LOCATE_PULL_OFFS = 1.5, 5
-_STILL_PRESSED, _NOT_FOUND = 8, 9
+_SEARCH_SHARE = 1.5
+_LOCATE_PULL_OFFS = 5
+_STILL_PRESSED = 8
+_NOT_FOUND = 9
 
 
 @dataclass(frozen=True)
@@ -95,5 +97,6 @@ class Axis:
         """Moves in one direction, at one feed, are run without stopping."""
         if len(self.moves) < 2:
             return False
-        first, second = self.moves[0], self.moves[1]
+        first = self.moves[0]
+        second = self.moves[1]
         return self.machine_mm < first.machine_mm < second.machine_mm and first.feed_mm_min == second.feed_mm_min

@@ -10,9 +10,12 @@ from drivers.simulators.grbl.firmware import Firmware
 from drivers.simulators.grbl.interpreter import Interpreter
 from drivers.simulators.grbl.reporter import Reporter
 
-_RESET, _DOOR = 0x18, 0x84
+_RESET = 0x18
+_DOOR = 0x84
 _RECEIVE_BUFFER = 127
-_DOOR_RESUME_SECONDS, _ALARM_SECONDS, _RESTART_SECONDS = 4, 0.5, 0.02
+_DOOR_RESUME_SECONDS = 4
+_ALARM_SECONDS = 0.5
+_RESTART_SECONDS = 0.02
 
 
 class SimulatedGrbl(Ticking):
@@ -64,7 +67,8 @@ class SimulatedGrbl(Ticking):
 
     def advance(self, now: float) -> bytes:
         self._run_until(now)
-        output, self._output = self._output, b""
+        output = self._output
+        self._output = b""
         return output
 
     def say(self, *lines: str) -> None:

@@ -17,7 +17,8 @@ def rules(accept: _Numbers = None, decline: _Numbers = None, as_json: AsJson = F
     """List the packaged rules that are new or have changed, and accept or decline them."""
     from station.core import rule_updates
 
-    accepted, declined = parse_numbers(accept, "--accept"), parse_numbers(decline, "--decline")
+    accepted = parse_numbers(accept, "--accept")
+    declined = parse_numbers(decline, "--decline")
     with open_lab() as lab:
         rule_updates.take_harmless(lab)
         offers = dict(enumerate(rule_updates.offers(lab), start=1))

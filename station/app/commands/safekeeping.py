@@ -70,7 +70,10 @@ def verify(as_json: AsJson = False) -> None:
         if found.damage
         else tr("All is sound. Stored files checked: {files}.", files=found.files)
     )
-    print_json(vars(found)) if as_json else _tell(found.damage, summary)
+    if as_json:
+        print_json(vars(found))
+    else:
+        _tell(found.damage, summary)
     if found.damage:
         raise typer.Exit(_DAMAGE_FOUND)
 

@@ -46,7 +46,8 @@ def dress(app: QApplication) -> None:
     app.setFont(font)
     app.setStyleSheet(files("station.app.gui").joinpath("style.qss").read_text(encoding="utf-8"))
     QLocale.setDefault(QLocale(current()))
-    translator, own_words = QTranslator(app), QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    translator = QTranslator(app)
+    own_words = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     if translator.load(QLocale(), "qtbase", "_", own_words):
         app.installTranslator(translator)
 
@@ -97,7 +98,10 @@ def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None], *, 
         pulse.timeout.connect(lambda: None)
         pulse.start(100)
         fits = window.screen().availableSize().height() > 800
-        window.show() if fits else window.showMaximized()
+        if fits:
+            window.show()
+        else:
+            window.showMaximized()
         prepare(window)
         with closing(window), on_signals(partial(_leave, app, window)):
             return app.exec()

@@ -32,7 +32,8 @@ class RuleOffers(CautionLine):
         )
 
     def _review(self) -> None:
-        offers, ticks = self._offers, TickList()
+        offers = self._offers
+        ticks = TickList()
         ticks.fill(offers, ())
         text = tr("Tick those to take. They apply to your lots at once. The others are not offered again.")
         form = Form(self).lay_out(tr("Packaged rules"), text, [("", ticks)], tr("Save"))

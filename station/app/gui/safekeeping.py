@@ -22,11 +22,10 @@ _URL_FORM = "postgresql://user:password@host/database"
 class Safekeeping(QWidget):
     def __init__(self, workspace: Workspace, restored: Callable[[], object]) -> None:
         super().__init__()
-        self._workspace, self._restored = workspace, restored
-        self.backup, self.restore = (
-            button(tr("Back up…"), self._back_up),
-            button(tr("Restore…"), self._restore),
-        )
+        self._workspace = workspace
+        self._restored = restored
+        self.backup = button(tr("Back up…"), self._back_up)
+        self.restore = button(tr("Restore…"), self._restore)
         self.verify = button(tr("Verify the records"), self._verify)
         self.move_lab = button(tr("Move to a server…"), self._move)
         self.move_lab.setHidden(bool(workspace.lab.settings.records.url))

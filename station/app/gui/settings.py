@@ -29,7 +29,8 @@ class SettingsPage(LabPage):
         self.species = QPlainTextEdit()
         self.species.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.save = button(tr("Save the settings"), self._save, "primary")
-        self.safekeeping, self.language = Safekeeping(workspace, self._restored), QComboBox()
+        self.safekeeping = Safekeeping(workspace, self._restored)
+        self.language = QComboBox()
         for code, name in NAMES.items():
             self.language.addItem(name, code)
 

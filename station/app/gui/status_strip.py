@@ -18,7 +18,8 @@ class StatusStrip(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         self._dismiss = button(tr("Dismiss"), self.clear, "small")
-        self._job, self._bar = label(), QProgressBar()
+        self._job = label()
+        self._bar = QProgressBar()
         self._bar.setTextVisible(False)
         self._bar.setFixedWidth(260)
         self.cancel = button(tr("Cancel"), tasks.cancel, "small")
@@ -40,7 +41,10 @@ class StatusStrip(QFrame):
         self._dismiss.setVisible(bool(message))
         if self.property("tone") != tone:
             restyle(self, "tone", tone)
-        self._fade.start(_GOOD_NEWS_MS) if tone == "good" else self._fade.stop()
+        if tone == "good":
+            self._fade.start(_GOOD_NEWS_MS)
+        else:
+            self._fade.stop()
 
     def clear(self) -> None:
         self.show_notice("", "")

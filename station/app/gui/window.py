@@ -43,21 +43,20 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(lab, simulators=simulators)
         self._status: LotStatus | None = None
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
-        self.lots, self.xray, self.germination = (
-            LotsPage(workspace),
-            XrayPage(workspace, Forecasts(forecasts.of_lot, forecasts.track_record)),
-            GerminationPage(workspace),
-        )
-        self.lightbox, self.report, self.settings = (
-            LightboxPage(workspace),
-            ReportPage(workspace),
-            SettingsPage(workspace),
-        )
+        self.lots = LotsPage(workspace)
+        self.xray = XrayPage(workspace, Forecasts(forecasts.of_lot, forecasts.track_record))
+        self.germination = GerminationPage(workspace)
+        self.lightbox = LightboxPage(workspace)
+        self.report = ReportPage(workspace)
+        self.settings = SettingsPage(workspace)
         self.machine = Machine(workspace)
         self.line = LinePage(workspace, self.machine)
-        self.trials, self.loose_tables = TrialsPage(workspace), LooseTablesPage(workspace)
-        self.pages, self.strip = QStackedWidget(), StatusStrip(workspace.tasks)
-        self.daily_backup, self.rule_offers = DailyBackup(workspace), RuleOffers(workspace)
+        self.trials = TrialsPage(workspace)
+        self.loose_tables = LooseTablesPage(workspace)
+        self.pages = QStackedWidget()
+        self.strip = StatusStrip(workspace.tasks)
+        self.daily_backup = DailyBackup(workspace)
+        self.rule_offers = RuleOffers(workspace)
         body = column(
             self._header(),
             self.daily_backup,
@@ -159,7 +158,8 @@ class MainWindow(QMainWindow):
         return panel(column(label("Seedlab", "brand"), *benches, None, settings, who, spacing=2), "sidebar", 164)
 
     def _header(self) -> QWidget:
-        self.title, self.subtitle = label(role="title"), label(role="quiet")
+        self.title = label(role="title")
+        self.subtitle = label(role="quiet")
         for line in (self.title, self.subtitle):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.simulated = label(tr("SIMULATED DATA"), "badge")

@@ -13,14 +13,16 @@ def copy_rows(source: Connection, target: Connection, progress: Callable[[float]
     """Into empty tables of the same revision, with the same ids."""
     (found := MetaData()).reflect(source, only=lambda name, _: name in schema.metadata.tables, resolve_fks=False)
     tables = [table for table in schema.metadata.sorted_tables if table.name in found.tables]
-    total, done = sum(source.scalar(select(func.count()).select_from(table)) or 0 for table in tables), 0
+    total = sum(source.scalar(select(func.count()).select_from(table)) or 0 for table in tables)
+    done = 0
     for table in tables:
         columns, last = [table.c[name] for name in found.tables[table.name].c.keys()], 0  # noqa: SIM118
         while rows := source.execute(
             select(*columns).where(table.c.id > last).order_by(table.c.id).limit(_BATCH)
         ).all():
             target.execute(insert(table), [row._asdict() for row in rows])
-            last, done = rows[-1].id, done + len(rows)
+            last = rows[-1].id
+            done = done + len(rows)
             progress(done / total)
         if last and target.dialect.name == "postgresql":
             target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "id"), last)))

@@ -12,7 +12,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from station.core.errors import RecordsError, SettingsError
 from station.core.language import phrase, tr
 
-_WAIT_SECONDS, _ASKING_SECONDS = 30, 10
+_WAIT_SECONDS = 30
+_ASKING_SECONDS = 10
 _WRITE_LOCK = 0x5EED1AB
 _LONGEST_LOG_BYTES = 4_000_000
 
@@ -21,7 +22,8 @@ class Sqlite:
     advice = phrase("Check that the disk has room and that the folder may be written.")
 
     def __init__(self, path: Path) -> None:
-        self.path, self.name = path, str(path)
+        self.path = path
+        self.name = str(path)
         self.engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _WAIT_SECONDS})
         event.listen(self.engine, "connect", _configure)
 

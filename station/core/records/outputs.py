@@ -11,7 +11,8 @@ from station.core.language import tr
 from station.core.records.store import write_whole
 from station.core.settings.packaged import COMMISSIONING_FILE
 
-DATABASE, BACKUP_INDEX = "seedlab.sqlite", "seedlab-backup.json"
+DATABASE = "seedlab.sqlite"
+BACKUP_INDEX = "seedlab-backup.json"
 _LAB_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *settings.FILES, COMMISSIONING_FILE)
 _STORED_FILE = re.compile(r"[0-9a-f]{64}")
 _SQLITE_HEADER = b"SQLite format 3\0"

@@ -66,7 +66,8 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
 class FileStore:
     def __init__(self, folder: Path, check_reachable: Callable[[], object] = lambda: None) -> None:
         """``check_reachable`` raises for a share that is missing, where no file must be written or called lost."""
-        self._folder, self._check_reachable = folder, check_reachable
+        self._folder = folder
+        self._check_reachable = check_reachable
 
     def put(self, data: bytes) -> str:
         key = sha256(data)

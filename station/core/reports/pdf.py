@@ -29,7 +29,8 @@ def render(report: Report) -> bytes:
     import typst
 
     with tempfile.TemporaryDirectory() as name:
-        folder, numbers = Path(name), count()
+        folder = Path(name)
+        numbers = count()
 
         def describe(block: Block) -> dict[str, Any]:
             kind = {"kind": type(block).__name__}

@@ -68,7 +68,8 @@ def _fill(sheet: Any, lines: list[_Line]) -> None:
             widths[column] = min(max(widths.get(column, 0), len(_csv_text(value)) + 3), 70)
     for column, width in widths.items():
         sheet.column_dimensions[get_column_letter(column)].width = width
-    bold, shade = Font(bold=True), PatternFill("solid", fgColor="E8EEEC")
+    bold = Font(bold=True)
+    shade = PatternFill("solid", fgColor="E8EEEC")
     wrapped = Alignment(wrap_text=True, vertical="top")
     for row, (kind, cells) in enumerate(lines, start=1):
         for column, value in enumerate(cells, start=1):
@@ -76,7 +77,8 @@ def _fill(sheet: Any, lines: list[_Line]) -> None:
             if isinstance(value, Number):
                 cell.number_format = f"{0:.{value.digits}f}"
             elif isinstance(value, str):
-                cell.data_type, cell.alignment = "s", wrapped
+                cell.data_type = "s"
+                cell.alignment = wrapped
             if kind in ("title", "header"):
                 cell.font = bold
             if kind == "header":

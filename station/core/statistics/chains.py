@@ -48,7 +48,8 @@ def diagnose(chains: np.ndarray) -> Diagnosis:
     from arviz_stats.base import array_stats
 
     with np.errstate(all="ignore"):
-        rhat, ess = float(array_stats.rhat(chains)), float(array_stats.ess(chains))
+        rhat = float(array_stats.rhat(chains))
+        ess = float(array_stats.ess(chains))
     if not (math.isfinite(rhat) and math.isfinite(ess)):
         return Diagnosis(None, None, False, None, None)
     converged = is_enough(rhat, ess)
@@ -89,7 +90,8 @@ def raftery_lewis(draws: np.ndarray, quantile: float = 0.025) -> RafteryLewis | 
     moves = np.bincount(2 * thinned[:-1] + thinned[1:], minlength=4).reshape(2, 2)
     if not (moves[0, 1] and moves[1, 0]):
         return None
-    down, up = moves[0, 1] / moves[0].sum(), moves[1, 0] / moves[1].sum()
+    down = moves[0, 1] / moves[0].sum()
+    up = moves[1, 0] / moves[1].sum()
     memory = min(max(abs(1 - down - up), 1e-12), 1 - 1e-12)
     burn_in = thinning * math.ceil(math.log(0.001 * (down + up) / max(down, up)) / math.log(memory))
     total = burn_in + thinning * math.ceil((2 - down - up) * down * up / (down + up) ** 3 * precision)
@@ -116,7 +118,8 @@ def heidelberger_welch(draws: np.ndarray) -> HeidelbergerWelch | None:
         bridge = np.cumsum(rest - rest.mean())
         p = 1 - _cramer_von_mises(float(bridge @ bridge) / (len(rest) ** 2 * spectrum))
         if p > 0.05:
-            mean, halfwidth = float(rest.mean()), 1.96 * math.sqrt(spectrum_at_zero(rest) / len(rest))
+            mean = float(rest.mean())
+            halfwidth = 1.96 * math.sqrt(spectrum_at_zero(rest) / len(rest))
             return HeidelbergerWelch(True, p, start + 1, halfwidth <= 0.1 * abs(mean), mean, halfwidth)
     return HeidelbergerWelch(False, p)
 
@@ -125,10 +128,12 @@ def spectrum_at_zero(draws: np.ndarray) -> float:
     """From the autoregression that AIC prefers, fitted by the Levinson-Durbin recursion."""
     if np.ptp(draws) == 0:
         return 0.0
-    count, centred = len(draws), draws - draws.mean()
+    count = len(draws)
+    centred = draws - draws.mean()
     lags = min(count - 2, int(10 * math.log10(count)))
     covariances = np.array([centred[lag:] @ centred[: count - lag] for lag in range(lags + 1)]) / count
-    coefficients, variance = np.zeros(0), covariances[0]
+    coefficients = np.zeros(0)
+    variance = covariances[0]
     fits = [(count * math.log(variance), variance * count / (count - 1))]
     for order in range(1, lags + 1):
         reflection = (covariances[order] - coefficients @ covariances[order - 1 : 0 : -1]) / variance

@@ -33,9 +33,11 @@ def from_draws(
     sd = math.sqrt(mass @ (values - mean) ** 2)
     tails = np.linspace(0, 1 - LEVEL, 101)
     cumulative = np.cumsum(mass) - mass / 2
-    lows, highs = np.interp(tails, cumulative, values), np.interp(tails + LEVEL, cumulative, values)
+    lows = np.interp(tails, cumulative, values)
+    highs = np.interp(tails + LEVEL, cumulative, values)
     best = int(np.argmin(highs - lows))
-    low, high = float(lows[best]), float(highs[best])
+    low = float(lows[best])
+    high = float(highs[best])
     if bounds:
         reach = 0.02 * (high - low)
         low = bounds[0] if low - bounds[0] < reach else low

@@ -131,7 +131,8 @@ class QuestionError(TableError):
     """A table that cannot be used until someone says what a part of it is."""
 
     def __init__(self, account: Account, problem: str = "") -> None:
-        self.account, self.problem = account, problem
+        self.account = account
+        self.problem = problem
         asked = [f"{part.title}: {part.why} {part.options}" for part in account.questions()[:5]]
         questions = tr("{path}: {questions} Nothing was imported.", path=account.path, questions=" ".join(asked))
         super().__init__(questions if asked else problem)

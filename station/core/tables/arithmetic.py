@@ -41,7 +41,8 @@ class ColumnSums:
     """The sums of some rows' columns."""
 
     def __init__(self, rows: Iterable[Row], columns: Sequence[str]) -> None:
-        self.rows, self._sums = 0, {column: _Sum() for column in columns}
+        self.rows = 0
+        self._sums = {column: _Sum() for column in columns}
         for row in rows:
             self.rows += 1
             for column, own in self._sums.items():

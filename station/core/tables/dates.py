@@ -5,7 +5,8 @@ from datetime import date
 
 from station.core.tables.headings import words_of
 
-DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
+DAY_FIRST = "dmy"
+MONTH_FIRST = "mdy"
 _MONTH_NAMES = (
     "jan",
     "feb fev",

@@ -19,8 +19,10 @@ from station.core.errors import TableError
 from station.core.language import tr
 
 MAX_BYTES = 50_000_000
-MAX_CELLS, MAX_COLUMNS = 3_000_000, 2000
-_MAX_UNPACKED_BYTES, _LONGEST_LINE = 300_000_000, 10_000
+MAX_CELLS = 3_000_000
+MAX_COLUMNS = 2000
+_MAX_UNPACKED_BYTES = 300_000_000
+_LONGEST_LINE = 10_000
 UNSAVED_FORMULA = "#FORMULA?"
 """Stands in a cell whose formula no spreadsheet program has worked out."""
 
@@ -88,7 +90,8 @@ def _with_stray_quotes_as_text(text: str, delimiter: str) -> str:
     quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *(?![^{edge}])')
     counts = [line.count(delimiter) for line in text[:20_000].splitlines() if delimiter in line]
     in_a_row = statistics.mode(counts or [1])
-    parts, position = [], 0
+    parts = []
+    position = 0
     while found := opening.search(text, position):
         cell = quoted.match(text, found.start())
         if cell and not _spans_cells(cell, delimiter, in_a_row):
@@ -104,7 +107,8 @@ def _with_stray_quotes_as_text(text: str, delimiter: str) -> str:
 def _spans_cells(cell: re.Match[str], delimiter: str, delimiters_in_a_row: int) -> bool:
     """Whether what stands between two quotes is the table itself, from one stray quote to the next."""
     quoted = cell[1].strip(" ")
-    opens_alone, closes_alone = quoted.startswith(delimiter), quoted.endswith(delimiter)
+    opens_alone = quoted.startswith(delimiter)
+    closes_alone = quoted.endswith(delimiter)
     if "\n" in quoted or "\r" in quoted:
         return closes_alone or quoted.count(delimiter) >= max(delimiters_in_a_row - 1, 2)
     if opens_alone == closes_alone:
@@ -183,7 +187,8 @@ def _put(line: list[str], column: int, text: str) -> None:
 
 
 def _limited(path: Path, rows: Iterable[Sequence[object]]) -> list[list[str]]:
-    lines, cells = [], 0
+    lines = []
+    cells = 0
     for row in rows:
         cells += len(row) or 1
         if cells > MAX_CELLS:

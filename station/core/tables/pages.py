@@ -86,15 +86,20 @@ class Sheets:
 
     def _part(self, grid: CellGrid) -> Part:
         if grid.title in self._asked:
-            fate, why = Fate.ASKED, tr("More than one sheet has such rows. Is this one to be read?")
+            fate = Fate.ASKED
+            why = tr("More than one sheet has such rows. Is this one to be read?")
         elif grid.title in self._read:
-            fate, why = Fate.USED, ""
+            fate = Fate.USED
+            why = ""
         elif grid.is_hidden:
-            fate, why = Fate.PASSED_OVER, tr("hidden")
+            fate = Fate.PASSED_OVER
+            why = tr("hidden")
         elif self._answers[grid.title] == IGNORE:
-            fate, why = Fate.PASSED_OVER, tr("not chosen")
+            fate = Fate.PASSED_OVER
+            why = tr("not chosen")
         else:
-            fate, why = Fate.PASSED_OVER, tr("it has no such table")
+            fate = Fate.PASSED_OVER
+            why = tr("it has no such table")
         first_line = sample_of(next(filter(any, grid.lines), []))
         choices = () if grid.is_hidden else (USE, IGNORE)
         options = tr("Name each sheet to read with --sheet.")

@@ -26,7 +26,9 @@ _TRAIT_WORDS = word_set(
 )
 _CHANCE = 0.02
 """A column that follows the others more closely than a person would, but for this chance, is asked about."""
-_FEWEST_TO_COMPARE, _MOST_COMPARED, _MOST_CODES = 8, 20, 10
+_FEWEST_TO_COMPARE = 8
+_MOST_COMPARED = 20
+_MOST_CODES = 10
 
 Score = Callable[[str], float | None]
 """The place of a cell's text on the scale, or None if it is no grade or rating."""
@@ -117,7 +119,8 @@ def _settle_ungraded(
 
 def _is_off_scale(scores: np.ndarray, graders: Sequence[np.ndarray]) -> bool:
     theirs = np.concatenate(graders)
-    theirs, own = theirs[np.isfinite(theirs)], scores[np.isfinite(scores)]
+    theirs = theirs[np.isfinite(theirs)]
+    own = scores[np.isfinite(scores)]
     return bool(theirs.size and ((own < theirs.min()) | (own > theirs.max())).mean() > 0.5)
 
 

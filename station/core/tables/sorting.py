@@ -82,7 +82,8 @@ class Sorter:
     """Knows what most of a table's rows are like, and finds those that are not."""
 
     def __init__(self, rows: Sequence[Row], rules: RowRules) -> None:
-        self._rows, self._rules = rows, rules
+        self._rows = rows
+        self._rules = rules
         with_values = [row for row in rows if rules.has_values(row)]
         sample = with_values or rows
         self._filled = [name for name in rules.names if 2 * sum(bool(r.cells.get(name)) for r in sample) > len(sample)]

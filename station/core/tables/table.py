@@ -46,7 +46,9 @@ class Subject:
 
 class InputTable:
     def __init__(self, path: Path, subject: Subject, reader: Reader) -> None:
-        self.path, self._subject, self._reader = path, subject, reader
+        self.path = path
+        self._subject = subject
+        self._reader = reader
         self._known = Headings(subject.columns)
         self._said = reader.said_of_columns(subject.name)
         self._parts: dict[tuple[PartKind, str], Part] = {}
@@ -315,7 +317,8 @@ class InputTable:
 
     def close(self) -> None:
         """Raises ``QuestionError`` while anything is asked. Afterwards ``rows`` have only the columns in use."""
-        account, used = self._account(), self._used()
+        account = self._account()
+        used = self._used()
         if twins := [column for column in used if column in self._twins]:
             problem = tr("two columns are both {twice!r}. Remove or rename one.", twice=twins[0])
             raise QuestionError(account, str(Row(self.path, self._pages[0].first_row, {}).error(problem)))

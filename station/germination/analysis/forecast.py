@@ -13,9 +13,11 @@ from scipy.special import expit, softmax
 
 from station.core.statistics.estimate import Estimate
 
-LEAST_LOTS, TEST_SEEDS = 5, 400
+LEAST_LOTS = 5
+TEST_SEEDS = 400
 _DRAWS = 20_000
-_LOGITS, _SPREADS = np.linspace(-7, 7, 201), np.geomspace(0.04, 4, 24)
+_LOGITS = np.linspace(-7, 7, 201)
+_SPREADS = np.geomspace(0.04, 4, 24)
 _SPREAD_PRIOR_SD = 1.5
 _HANDICAPS, _HANDICAP_PRIORS = np.linspace(-10, 2, 121), ((-1.3, 1.2), (-5.0, 1.5))
 """Mean and SD, in logits, for seeds that some and that none called sound."""

@@ -93,7 +93,8 @@ def summarise(boxes: np.ndarray) -> Germination:
     np.add.at(pooled, pools, boxes)
     replicates = [Replicate(sum(row), row[0], whole_percent(row[0], sum(row))) for row in pooled.tolist()]
     counts = pooled.sum(axis=0).tolist()
-    seeds, rounded = sum(counts), percentages(counts)
+    seeds = sum(counts)
+    rounded = percentages(counts)
     tolerance = None
     if len(replicates) > 1:
         observed = max(r.percent for r in replicates) - min(r.percent for r in replicates)
@@ -111,8 +112,11 @@ def summarise(boxes: np.ndarray) -> Germination:
 
 def speed(days: Sequence[int], new_normal: Sequence[int], sown: int) -> Speed:
     """From the normal seedlings that are new at each count, counts with none included."""
-    t, n = np.array(days), np.array(new_normal)
-    gsi, total, reached = float((n / t).sum()), int(n.sum()), np.cumsum(n)
+    t = np.array(days)
+    n = np.array(new_normal)
+    gsi = float((n / t).sum())
+    total = int(n.sum())
+    reached = np.cumsum(n)
 
     def day_reaching(target: float) -> float | None:
         after = int(np.searchsorted(reached, target))

@@ -20,7 +20,8 @@ class CountDays:
     """Making one settles the table's columns of days and dates."""
 
     def __init__(self, table: InputTable, reader: Reader, default: int | None, sown_on: date | None) -> None:
-        self._default, self._sown_on = default, sown_on
+        self._default = default
+        self._sown_on = sown_on
         table.use("day")
         lacks_days = not all(row.text("day") for row in table.rows)
         if lacks_days:

@@ -91,11 +91,13 @@ def read_outcomes(
     table = InputTable(path, _SUBJECT, reader)
     is_by_seed = "seed" in table.columns and bool({"outcome", "tetrazolium"} & set(table.columns))
     if is_by_seed:
-        name, results = "seed", ["outcome", "tetrazolium"]
+        name = "seed"
+        results = ["outcome", "tetrazolium"]
         table.sort_rows(RowRules([name], results, [name], is_value=_is_result))
         used = results
     else:
-        name, results = "replicate", list(_COUNTS)
+        name = "replicate"
+        results = list(_COUNTS)
         used = ["seeds", *results]
         table.sort_rows(RowRules([name], used, [name], groups=["day", "date"]))
     if not (is_by_seed or {"replicate", "normal"} <= set(table.columns)):
@@ -123,7 +125,8 @@ def _is_result(cell: str) -> bool:
 def _seed_entries(table: InputTable, days: CountDays) -> list[SeedEntry]:
     entries = []
     for row in table.rows:
-        outcome, stain = row.text("outcome"), row.text("tetrazolium")
+        outcome = row.text("outcome")
+        stain = row.text("tetrazolium")
         if outcome and fold(outcome) not in _OUTCOME_SPELLINGS:
             raise row.error(
                 tr(

@@ -121,7 +121,8 @@ class BoxGrid(QWidget):
     def show_test(self, test: GerminationState, day: int) -> None:
         """Another count starts again at the first seed that is left."""
         same = self._test is not None and (self._test.test.id, self._day) == (test.test.id, day)
-        self._test, self._day = test, day
+        self._test = test
+        self._day = day
         self._places = self._places if same else []
         self._sheets = sorted({place.sheet_number for place in test.places})
         left = Counter(place.sheet_number for place in test.places if self._is_left(place))
@@ -141,7 +142,8 @@ class BoxGrid(QWidget):
             (p for p in self._test.places if p.sheet_number == sheet), key=lambda p: (p.box_row, p.box_column)
         )
         if not places or places != self._places:
-            self._places, self._marked = places, set()
+            self._places = places
+            self._marked = set()
             self.grid.clear()
             self.grid.setRowCount(max((place.box_row for place in places), default=0))
             self.grid.setColumnCount(max((place.box_column for place in places), default=0))
@@ -154,7 +156,8 @@ class BoxGrid(QWidget):
             self.grid.setFocus()
         stains = {True: tr("TZ viable"), False: tr("TZ not viable")}
         for place in places:
-            result, lines = self._test.outcomes.get(place.id), [str(place.number)]
+            result = self._test.outcomes.get(place.id)
+            lines = [str(place.number)]
             if result and result.outcome:
                 lines += [
                     self._names[result.outcome],

@@ -24,14 +24,13 @@ class SowingForm(Form):
     ) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self.sown, self.days, self.reason = (
-            DateField(workspace.lab.today(), workspace.lab.today()),
-            _days_field(count_days),
-            QLineEdit(),
-        )
+        self.sown = DateField(workspace.lab.today(), workspace.lab.today())
+        self.days = _days_field(count_days)
+        self.reason = QLineEdit()
         self.xrayed = QRadioButton(tr("The X-rayed seeds, one by one ({count})", count=unsown))
         self.plain = QRadioButton(tr("Plain replicates:"))
-        self.replicates, self.seeds = QSpinBox(), QSpinBox()
+        self.replicates = QSpinBox()
+        self.seeds = QSpinBox()
         for box, most, usual in (
             (self.replicates, sowing.MAX_REPLICATES, 4),
             (self.seeds, sowing.MAX_REPLICATE_SEEDS, 100),
@@ -77,7 +76,8 @@ class DatesForm(Form):
         super().__init__(parent)
         self._workspace = workspace
         self.sown = DateField(test.sown_on, workspace.lab.today(), tr("not recorded"))
-        self.days, self.reason = _days_field(test.count_days), QLineEdit()
+        self.days = _days_field(test.count_days)
+        self.reason = QLineEdit()
         fields = [(tr("Sown on"), self.sown), (tr("Count days"), self.days), (tr("Reason"), self.reason)]
         self.lay_out(tr("Change the dates"), tr("The last count day is the final count."), fields, tr("Save"))
         self.submit_to(workspace.tasks, self._read, lambda _: workspace.changed.emit())

@@ -39,11 +39,13 @@ class GerminationPage(Page):
             spacing=16,
         )
 
-        self.day, self.state = QComboBox(), label(wrap=True)
+        self.day = QComboBox()
+        self.state = label(wrap=True)
         self.day.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.day.activated.connect(self._show_entry)
         self.finish = button(tr("Finish this count"), self._finish, "primary")
-        self.box, self.replicates = BoxGrid(), ReplicateCounts()
+        self.box = BoxGrid()
+        self.replicates = ReplicateCounts()
         self.box.outcome_given.connect(self._record_outcome)
         self.box.stain_given.connect(self._record_stain)
         self.replicates.counts_given.connect(self._record_counts)
@@ -52,7 +54,8 @@ class GerminationPage(Page):
         self._entry.addWidget(self.replicates)
         self.result = GerminationResult(workspace)
         self.import_table = button(tr("Import a table…"), self._import)
-        self.dates, self.retest = button(tr("Dates…"), self._change_dates), button(tr("Retest…"), self._sow)
+        self.dates = button(tr("Dates…"), self._change_dates)
+        self.retest = button(tr("Retest…"), self._sow)
         self.tabs = QTabWidget()
         top = row(self.day, (self.state, 1), self.finish, spacing=12)
         self.tabs.addTab(panel(column(top, (self._entry, 1), margin=12, spacing=10)), tr("Counts"))
@@ -70,7 +73,8 @@ class GerminationPage(Page):
         self.load(sowing.bench, self._show)
 
     def _show(self, bench: sowing.Bench) -> None:
-        self._bench, current = bench, bench.current
+        self._bench = bench
+        current = bench.current
         self._stack.setCurrentIndex(current is not None)
         for each in self.maps:
             each.setVisible(bool(bench.unsown or (current and current.places)))
@@ -90,7 +94,8 @@ class GerminationPage(Page):
 
     def _list_days(self, current: GerminationState) -> None:
         """The counts that have come, and today, since a count may be made early or late."""
-        sown_on, finished = current.test.sown_on, current.finished_days
+        sown_on = current.test.sown_on
+        finished = current.finished_days
         age = (self.lab.today() - sown_on).days if sown_on else None
         days = sorted({*current.test.count_days, *current.summary.by_day, age or 0} - {0})
         days = [day for day in days if (age is None or day <= age) and day <= MAX_COUNT_DAY]
@@ -110,8 +115,10 @@ class GerminationPage(Page):
 
     def _show_entry(self) -> None:
         assert self._bench is not None and self._bench.current is not None
-        current, day = self._bench.current, self.day.currentData()
-        summary, due_on = current.summary, current.test.next_count_on
+        current = self._bench.current
+        day = self.day.currentData()
+        summary = current.summary
+        due_on = current.test.next_count_on
         text = tr("Normal so far: {normal} of {sown}. Seeds left: {left}.")
         if due_on and due_on > self.lab.today():
             text += " " + tr("The next count is due on {date}.")
@@ -124,7 +131,10 @@ class GerminationPage(Page):
         self.finish.setVisible(bool(current.test.sheets) and day is not None and day not in current.finished_days)
         self._entry.setEnabled(day is not None)
         self._entry.setCurrentWidget(self.box if current.test.sheets else self.replicates)
-        self.box.show_test(current, day or 0) if current.test.sheets else self.replicates.show_count(current, day or 0)
+        if current.test.sheets:
+            self.box.show_test(current, day or 0)
+        else:
+            self.replicates.show_count(current, day or 0)
 
     def _record_outcome(self, seeds: list[int], outcome: str | None) -> None:
         day = self.day.currentData()

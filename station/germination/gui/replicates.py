@@ -33,7 +33,8 @@ class ReplicateCounts(QWidget):
         """Keeps what has been typed, unless the count or its stored values differ."""
         if (shown := (test.test.id, test.test.count_days, test.boxes, day)) == self._shown:
             return
-        self._shown, self.fields = shown, {}
+        self._shown = shown
+        self.fields = {}
         names = OutcomeWords(self).names() | dict(zip(STAINS, (tr("TZ viable"), tr("TZ not viable")), strict=True))
         grid = QGridLayout()
         grid.setSpacing(10)

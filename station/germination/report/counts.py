@@ -24,7 +24,8 @@ def finding(current: GerminationState | None, specification: str = "") -> Conclu
         return Conclusion(
             tr(_TITLE), tr("Not tested"), tr("Without this test, the lot gets no pass or fail for germination.")
         )
-    summary, result = current.summary, current.summary.result
+    summary = current.summary
+    result = current.summary.result
     if result is None:
         text = tr(
             "So far {normal} of {seeds} gave normal seedlings, and {waiting} have no final outcome. The final count "
@@ -36,7 +37,8 @@ def finding(current: GerminationState | None, specification: str = "") -> Conclu
         )
         return Conclusion(tr(_TITLE), tr("In progress: no verdict yet"), text)
 
-    percent, minimum = result.percentages["normal"], summary.minimum_percent
+    percent = result.percentages["normal"]
+    minimum = summary.minimum_percent
     said = [
         tr(
             "{normal} of {seeds} gave normal seedlings.",
@@ -130,7 +132,8 @@ def figure(summary: GerminationSummary) -> Figure:
 def all_tests(tests: Sequence[GerminationState]) -> Table:
     rows: list[list[Cell]] = []
     for index, entry in enumerate(tests, start=1):
-        summary, result = entry.summary, entry.summary.result
+        summary = entry.summary
+        result = entry.summary.result
         verdict = (
             tr("not finished")
             if result is None
@@ -154,7 +157,8 @@ def all_tests(tests: Sequence[GerminationState]) -> Table:
 
 
 def _facts(current: GerminationState) -> list[tuple[str, str]]:
-    test, so_far = current.test, current.summary.so_far
+    test = current.test
+    so_far = current.summary.so_far
     kind = (
         tr("followed one by one from the X-ray sheets")
         if test.sheets

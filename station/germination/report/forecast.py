@@ -14,7 +14,8 @@ Record = Sequence[tuple[StoredForecast, int]]
 
 
 def forecast(stored: StoredForecast) -> Conclusion:
-    title, count = tr("Forecast, not a result"), len(stored.earlier_lots)
+    title = tr("Forecast, not a result")
+    count = len(stored.earlier_lots)
     if stored.forecast is None:
         text = tr(
             "It needs {least_lots} earlier lots of the species with both tests finished, and there are {count}.",
@@ -22,7 +23,8 @@ def forecast(stored: StoredForecast) -> Conclusion:
             count=count,
         )
         return Conclusion(title, tr("Too little history for a forecast"), text)
-    (mean, low, high), chance = _percents(stored), stored.forecast["chance_of_minimum"]
+    (mean, low, high) = _percents(stored)
+    chance = stored.forecast["chance_of_minimum"]
     said = [tr("From {count} earlier lots of the species. Only the germination test decides.", count=count)]
     if chance is not None:
         minimum = stored.forecast["minimum_percent"]

@@ -27,9 +27,13 @@ class _Count:
     """Entries being checked against the test in force. Nothing is stored until all have passed."""
 
     def __init__(self, lab: Lab, records: Transaction, lot: Lot, reason: str) -> None:
-        self._lab, self._records, self._lot, self._reason = lab, records, lot, reason
+        self._lab = lab
+        self._records = records
+        self._lot = lot
+        self._reason = reason
         self.before = results.state_of(records, lot, sowing.in_force(records, lot))
-        self._test, self._final_day = self.before.test, self.before.test.count_days[-1]
+        self._test = self.before.test
+        self._final_day = self.before.test.count_days[-1]
         self._ids = {place.number: place.id for place in self.before.places}
         self._days = {box.name: dict(box.days) for box in self.before.boxes}
         self._outcomes: dict[int, SeedOutcome] = {}
@@ -113,10 +117,8 @@ class _Count:
         if min(counts.values(), default=0) < 0:
             raise InputError(tr("Replicate {replicate} has a count below zero. Correct it.", replicate=replicate))
         sowing.check_day(self._lab, self._test.sown_on, day)
-        new, old = (
-            {name: counts.get(name, 0) for name in (*OUTCOMES, *STAINS)},
-            self._days[replicate].get(day),
-        )
+        new = {name: counts.get(name, 0) for name in (*OUTCOMES, *STAINS)}
+        old = self._days[replicate].get(day)
         cut_test = {name: counts.get(name, (old or {}).get(name, 0)) for name in CUT_TEST}
         if sum(cut_test.values()) > new["dead"]:
             raise InputError(
@@ -128,7 +130,8 @@ class _Count:
         new |= {name: seeds for name, seeds in cut_test.items() if seeds}
         if new == old:
             return
-        before, after = Counter(old), Counter(new)
+        before = Counter(old)
+        after = Counter(new)
         told = [
             f"{tr(name)} {before[name]} → {after[name]}"
             for name in (*OUTCOMES, *STAINS, *CUT_TEST)
@@ -144,7 +147,8 @@ class _Count:
     def store(self, finished_days: Sequence[int] = ()) -> None:
         for name, sown in self._test.replicates.items():
             self._check_totals(Box(name, sown, self._days[name]))
-        records, reason = self._records, tidy(self._reason, tr("reason"))
+        records = self._records
+        reason = tidy(self._reason, tr("reason"))
         GerminationRecords(records).add_outcomes(self._test, self._outcomes.values(), reason)
         GerminationRecords(records).add_counts(self._test, self._counts, reason)
         whole = [row.day for row in self._counts if all(row.day in days for days in self._days.values())]
@@ -215,7 +219,8 @@ def finish(lab: Lab, code: str, day: int) -> None:
     """Marks a count as done, so that it is no longer due and a change to it needs a reason."""
     with lab.changing(code) as (records, lot):
         count = _Count(lab, records, lot, "")
-        test, waiting = count.before.test, count.before.summary.waiting
+        test = count.before.test
+        waiting = count.before.summary.waiting
         sowing.check_day(lab, test.sown_on, day)
         if day >= test.count_days[-1] and waiting:
             raise InputError(

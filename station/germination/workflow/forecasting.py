@@ -17,12 +17,14 @@ from station.germination.workflow import results
 from station.xray.records.grades import GradeRecords
 from station.xray.workflow import earlier_lots, grading
 
-_MOST_LOTS, _MOST_SHOWN = 40, 50
+_MOST_LOTS = 40
+_MOST_SHOWN = 50
 
 
 def _looks(lab: Lab, records: Transaction, lot: Lot) -> dict[int, int]:
     """By seed id: 0 if all called it sound, 2 if none did, and else 1."""
-    scheme, said = grading.scheme_of(lab, lot), defaultdict(set)
+    scheme = grading.scheme_of(lab, lot)
+    said = defaultdict(set)
     for grade in GradeRecords(records).in_force(lot.id):
         if grade.grade in scheme:
             said[grade.seed_id].add(scheme[grade.grade].sound)
@@ -49,7 +51,8 @@ def make(lab: Lab, code: str) -> None:
     with lab.viewing(code) as (records, lot):
         if not lot.grading_closed or _finished(records, lot):
             return
-        seen, history = Counter(_looks(lab, records, lot).values()), dict[str, PastLot]()
+        seen = Counter(_looks(lab, records, lot).values())
+        history = dict[str, PastLot]()
         for earlier in earlier_lots.closed_lots(lab, lot.species, simulated=lot.simulated):
             if len(history) < _MOST_LOTS and earlier.scheme == lot.scheme and (test := _finished(records, earlier)):
                 history[earlier.code] = _outcome(_looks(lab, records, earlier), test)

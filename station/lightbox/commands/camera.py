@@ -80,7 +80,10 @@ def cameras(as_json: AsJson = False) -> None:
     from station.lightbox.workflow import rig
 
     names = rig.cameras()
-    print_json({"cameras": names}) if as_json else say("\n".join(names) or tr("No camera is connected."))
+    if as_json:
+        print_json({"cameras": names})
+    else:
+        say("\n".join(names) or tr("No camera is connected."))
 
 
 @app.command()
@@ -93,7 +96,10 @@ def snapshot(
     with open_lab() as lab, _open(lab, camera, None) as rig:
         rig.save_snapshot(out)
         settings = rig.source.settings()
-    print_json(settings) if as_json else say("\n".join(f"{name}: {value}" for name, value in settings.items()))
+    if as_json:
+        print_json(settings)
+    else:
+        say("\n".join(f"{name}: {value}" for name, value in settings.items()))
 
 
 @app.command()
@@ -260,4 +266,7 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
         found = results.current(lab, lot)
     if found is None:
         raise InputError(tr("The lot {lot!r} has no purity test. Start one, with seedlab purity start.", lot=lot))
-    print_json(purity.document(found)) if as_json else print_blocks([purity.lot_finding(found), *purity.blocks(found)])
+    if as_json:
+        print_json(purity.document(found))
+    else:
+        print_blocks([purity.lot_finding(found), *purity.blocks(found)])

@@ -174,7 +174,10 @@ def study(
         report = studies.paper_study(origin, scaling, progress)
     if out:
         studies.save_study(report, out)
-    print_json(report.data) if as_json else print_blocks(report.sections[0].blocks)
+    if as_json:
+        print_json(report.data)
+    else:
+        print_blocks(report.sections[0].blocks)
 
 
 @app.command()

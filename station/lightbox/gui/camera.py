@@ -24,11 +24,15 @@ _MARKINGS = {None: Marking.ELLIPSE, _CARD: Marking.BOX, _SCALE: Marking.LINE}
 class CameraTab(LabPage):
     def __init__(self, workspace: Workspace, feed: Feed, live: LivePanel) -> None:
         super().__init__(workspace)
-        self._feed, self._live = feed, live
+        self._feed = feed
+        self._live = live
         self._step: int | None = None
-        self._picture, self._box = np.zeros(0), [0] * 4
-        self.about, self.state = label(wrap=True), label(wrap=True)
-        self.controls, self.locks = {}, {}
+        self._picture = np.zeros(0)
+        self._box = [0] * 4
+        self.about = label(wrap=True)
+        self.state = label(wrap=True)
+        self.controls = {}
+        self.locks = {}
         form = QFormLayout()
         form.setContentsMargins(0, 0, 0, 0)
         for name, title in {
@@ -48,12 +52,12 @@ class CameraTab(LabPage):
         self.taken_with.lineEdit().setPlaceholderText(tr("no calibrated camera"))
         self.taken_with.textActivated.connect(self._reopen)
         self._taken_with = panel(row(label(tr("Taken with")), (self.taken_with, 1)))
-        self.check, self.calibrate = (
-            button(tr("Quick check"), self._check),
-            button(tr("Calibrate…"), partial(self._go, _SHEET)),
-        )
+        self.check = button(tr("Quick check"), self._check)
+        self.calibrate = button(tr("Calibrate…"), partial(self._go, _SHEET))
 
-        self._instruction, self.card, self.length = label(wrap=True), QComboBox(), DecimalField()
+        self._instruction = label(wrap=True)
+        self.card = QComboBox()
+        self.length = DecimalField()
         self.card.addItem(tr("An 18% grey card"), GREY)
         self.card.addItem(tr("A 24-patch colour card"), COLOUR)
         self.length.setRange(0, 1000)
@@ -122,7 +126,9 @@ class CameraTab(LabPage):
             Lock.REFUSED: tr("not locked: the camera refused"),
             Lock.UNSUPPORTED: tr("cannot be locked here"),
         }
-        locks, values, wanted = dict(webcam.locks), dict(webcam.values), self.lab.settings.camera
+        locks = dict(webcam.locks)
+        values = dict(webcam.values)
+        wanted = self.lab.settings.camera
         for name, box in self.controls.items():
             box.blockSignals(True)
             box.setValue(round(values.get(name, 0)))
@@ -152,7 +158,8 @@ class CameraTab(LabPage):
         self._feed.run(Rig.check, lambda drift: self.tell(fill_in(text, drift=drift)))
 
     def _go(self, step: int | None) -> None:
-        self._step, self._feed.corrected = step, step is None
+        self._step = step
+        self._feed.corrected = step is None
         self._guide.setVisible(step is not None)
         self._actions.setVisible(step is None)
         self._controls.setEnabled(step in (None, _SHEET))
@@ -189,7 +196,9 @@ class CameraTab(LabPage):
                 lambda _: self._go(_SCALE),
             )
         else:
-            pixels, millimetres, card = self._live.view.drawn.length(), self.length.value(), self.card.currentData()
+            pixels = self._live.view.drawn.length()
+            millimetres = self.length.value()
+            card = self.card.currentData()
             self._feed.run(
                 lambda opened: opened.calibrate(self._picture, card, self._box, pixels, millimetres), self._calibrated
             )

@@ -14,11 +14,10 @@ from station.ui.widgets import button, row
 class CaptureBar(QWidget):
     def __init__(self, feed: Feed, one: Callable[[], object], every: Callable[[], object] | None = None) -> None:
         super().__init__()
-        self._feed, self._offers_all = feed, every is not None
-        self.one, self.every = (
-            button(tr("Capture (F5)"), one, "primary"),
-            button(tr("Capture all"), every or one),
-        )
+        self._feed = feed
+        self._offers_all = every is not None
+        self.one = button(tr("Capture (F5)"), one, "primary")
+        self.every = button(tr("Capture all"), every or one)
         key = QShortcut(QKeySequence(Qt.Key.Key_F5), self)
         key.setAutoRepeat(False)
         key.activated.connect(self.one.click)

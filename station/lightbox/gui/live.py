@@ -23,18 +23,19 @@ from station.ui.workspace import Workspace
 class LivePanel(QWidget):
     def __init__(self, workspace: Workspace, feed: Feed) -> None:
         super().__init__()
-        self._workspace, self._feed = workspace, feed
+        self._workspace = workspace
+        self._feed = feed
         self.recording: Path | None = None
         self._still = False
         self.cameras = QComboBox()
         self.cameras.setPlaceholderText(tr("No camera found"))
         self.cameras.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.connect_camera = button(tr("Connect"), self._connect)
-        self.folder, self.file = (
-            button(tr("Folder…"), self._choose_folder),
-            button(tr("Photograph or video…"), self._choose_file),
-        )
-        self.view, self.histograms, self.stage = Preview(feed.ellipse), HistogramView(), SimulatorStage(feed)
+        self.folder = button(tr("Folder…"), self._choose_folder)
+        self.file = button(tr("Photograph or video…"), self._choose_file)
+        self.view = Preview(feed.ellipse)
+        self.histograms = HistogramView()
+        self.stage = SimulatorStage(feed)
         self.hint = label(
             tr("The histograms are of the ellipse. Drag it, or drag beside it to draw a new one."),
             "quiet",
@@ -72,10 +73,8 @@ class LivePanel(QWidget):
         self._feed.set_active(False)
 
     def _list_cameras(self, names: list[str]) -> None:
-        names, wanted = (
-            names + [simulator.NAME] * self._workspace.simulators,
-            self.cameras.currentText() or self._workspace.lab.settings.camera.name,
-        )
+        names = names + [simulator.NAME] * self._workspace.simulators
+        wanted = self.cameras.currentText() or self._workspace.lab.settings.camera.name
         self.cameras.clear()
         self.cameras.addItems(names)
         self.cameras.setCurrentIndex(-1 if self.recording else names.index(wanted) if wanted in names else 0)
@@ -129,14 +128,16 @@ class SimulatorStage(QWidget):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__()
-        self._feed, self._rng = feed, np.random.default_rng()
+        self._feed = feed
+        self._rng = np.random.default_rng()
         self.content = QComboBox()
         for kind in (*simulator.CULTIVARS, simulator.STRANGER):
             self.content.addItem(tr("One seed: {kind}", kind=kind), [kind])
         self.content.addItem(tr("A tray of the sample lot"), simulator.TRAY_SEEDS)
         self.content.addItem(tr("Only the card and ruler"), [])
         self.content.addItem(tr("A plain sheet"), None)
-        self.dim, self.unplug = QCheckBox(tr("Dim lamp")), QCheckBox(tr("Unplug"))
+        self.dim = QCheckBox(tr("Dim lamp"))
+        self.unplug = QCheckBox(tr("Unplug"))
         for signal in (
             self.content.currentIndexChanged,
             self.dim.toggled,
@@ -149,10 +150,13 @@ class SimulatorStage(QWidget):
         self.hide()
 
     def _apply(self) -> None:
-        box, content = self._feed.rig.simulator if self._feed.rig else None, self.content.currentData()
+        box = self._feed.rig.simulator if self._feed.rig else None
+        content = self.content.currentData()
         self.setVisible(box is not None)
         if box:
-            box.lamp, box.unplugged = np.full(3, 0.85 if self.dim.isChecked() else 1), self.unplug.isChecked()
-            box.cover() if content is None else box.put(
-                demo.sample_of_lot(self._rng, content) if isinstance(content, int) else content
-            )
+            box.lamp = np.full(3, 0.85 if self.dim.isChecked() else 1)
+            box.unplugged = self.unplug.isChecked()
+            if content is None:
+                box.cover()
+            else:
+                box.put(demo.sample_of_lot(self._rng, content) if isinstance(content, int) else content)

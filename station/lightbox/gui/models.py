@@ -42,20 +42,14 @@ class ModelsTab(LabPage):
         self.channels.addItems(COMPARED)
         self.channels.setEnabled(False)
         self.method.currentIndexChanged.connect(lambda index: self.channels.setEnabled(index > 0))
-        self.folder, self.train = (
-            button(tr("Folder…"), self._choose_folder),
-            button(tr("Train a model"), self._train, "primary"),
-        )
-        self.study, self.export = (
-            button(tr("Run the paper's study"), self._run_study),
-            button(tr("Export histograms…"), self._export),
-        )
+        self.folder = button(tr("Folder…"), self._choose_folder)
+        self.train = button(tr("Train a model"), self._train, "primary")
+        self.study = button(tr("Run the paper's study"), self._run_study)
+        self.export = button(tr("Export histograms…"), self._export)
         self.list = DataTable([tr("Model"), tr("Accuracy, %")], stretch=0)
         self.list.itemSelectionChanged.connect(self._show_model)
-        self.add, self.save = (
-            button(tr("Add a model file…"), self._add),
-            button(tr("Save as a file…"), self._save),
-        )
+        self.add = button(tr("Add a model file…"), self._add)
+        self.save = button(tr("Save as a file…"), self._save)
         self.view = BlocksView()
 
         form = QFormLayout()
@@ -130,13 +124,11 @@ class ModelsTab(LabPage):
         )
 
     def _train(self) -> None:
-        origin, recipe = (
-            self._origin(),
-            Recipe(
-                CultivarMethod(self.method.currentData()),
-                self.channels.currentText(),
-                Scaling(self.scaling.currentData()),
-            ),
+        origin = self._origin()
+        recipe = Recipe(
+            CultivarMethod(self.method.currentData()),
+            self.channels.currentText(),
+            Scaling(self.scaling.currentData()),
         )
 
         def work(lab: Lab, _code: str, progress: Progress) -> StoredModel:
@@ -149,7 +141,8 @@ class ModelsTab(LabPage):
         self.tell(tr("The model is kept as {name}.", name=stored.name))
 
     def _run_study(self) -> None:
-        origin, scaling = self._origin(), Scaling(self.scaling.currentData())
+        origin = self._origin()
+        scaling = Scaling(self.scaling.currentData())
 
         def work(progress: Progress) -> tuple[Report, list[Block]]:
             report = studies.paper_study(origin(), scaling, progress)

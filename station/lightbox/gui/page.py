@@ -19,13 +19,13 @@ class LightboxPage(QWidget):
         super().__init__()
         feed = self.feed = Feed(workspace)
         live = self.live = LivePanel(workspace, feed)
-        self.camera, self.references = CameraTab(workspace, feed, live), ReferencesTab(workspace, feed)
-        self.models, self.purity, self.tray = (
-            ModelsTab(workspace, feed),
-            PurityTab(workspace, feed),
-            TrayTab(workspace, feed, live),
-        )
-        self._tabs, self._side = QTabBar(), QStackedWidget()
+        self.camera = CameraTab(workspace, feed, live)
+        self.references = ReferencesTab(workspace, feed)
+        self.models = ModelsTab(workspace, feed)
+        self.purity = PurityTab(workspace, feed)
+        self.tray = TrayTab(workspace, feed, live)
+        self._tabs = QTabBar()
+        self._side = QStackedWidget()
         self._tabs.setExpanding(False)
         self._side.setFixedWidth(470)
         self._order: list[QWidget] = [self.camera, self.references, self.models, self.purity, self.tray]

@@ -28,7 +28,8 @@ class Preview(ImageView):
 
     def __init__(self, ellipse: Ellipse) -> None:
         super().__init__()
-        self.ellipse, self.marking = ellipse, Marking.ELLIPSE
+        self.ellipse = ellipse
+        self.marking = Marking.ELLIPSE
         self.drawn = QLineF()
         self._area = QRectF()
         self._before: Ellipse | None = None
@@ -36,12 +37,14 @@ class Preview(ImageView):
 
     def show_picture(self, image: QImage) -> None:
         if (area := QRectF(image.rect()).translated(-0.5, -0.5)) != self._area:
-            self._area, self.zoom = area, 1
+            self._area = area
+            self.zoom = 1
             self.frame(area)
         self.set_image(image)
 
     def start_marking(self, marking: Marking) -> None:
-        self.marking, self.drawn = marking, QLineF()
+        self.marking = marking
+        self.drawn = QLineF()
         self.update()
 
     @property
@@ -66,7 +69,8 @@ class Preview(ImageView):
         if not self._dragging:
             super().mousePressEvent(event)
             return
-        point, shape = self.point_of(event), self.ellipse
+        point = self.point_of(event)
+        shape = self.ellipse
         self.drawn = QLineF(point, point)
         away = np.hypot(
             (point.x() / self._area.width() - shape.x) / shape.width,
@@ -98,7 +102,8 @@ class Preview(ImageView):
             size = np.array(self._before[2:])
         else:
             box = self.box
-            centre, size = (box.center().x() + 0.5, box.center().y() + 0.5) / sides, (box.width(), box.height()) / sides
+            centre = (box.center().x() + 0.5, box.center().y() + 0.5) / sides
+            size = (box.width(), box.height()) / sides
         if size.min() >= 0.02:
             self.ellipse = Ellipse(*np.clip([*centre, *size], 0, 1).round(4).tolist())
             self.ellipse_moved.emit(self.ellipse)
@@ -126,7 +131,8 @@ class HistogramView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        width, height = self.width() / len(self._channels), self.height() - self.fontMetrics().height() - 2
+        width = self.width() / len(self._channels)
+        height = self.height() - self.fontMetrics().height() - 2
         with QPainter(self) as painter:
             for index, (name, colour) in enumerate(self._channels):
                 area = QRectF(index * width, 0, width - 4, height)

@@ -30,7 +30,8 @@ class PurityTab(Page):
         super().__init__(workspace)
         self._feed = feed
         self._loaded: _Loaded | None = None
-        self.about, self.view = label(wrap=True), BlocksView()
+        self.about = label(wrap=True)
+        self.view = BlocksView()
         self.start = button("", self._start)
         self.bar = CaptureBar(feed, self._capture, self._capture_all)
         self.undo = button(tr("Withdraw the last capture…"), self._withdraw)
@@ -99,8 +100,13 @@ class PurityForm(Form):
     ) -> None:
         super().__init__(parent)
         self._is_labelled = bool(lot.cultivar)
-        self._page, self._models, self._wanted = parent, models, lot.cultivar or (found.premises.label if found else "")
-        self.model, self.label, self.limit, self.reason = QComboBox(), QComboBox(), DecimalField(), QLineEdit()
+        self._page = parent
+        self._models = models
+        self._wanted = lot.cultivar or (found.premises.label if found else "")
+        self.model = QComboBox()
+        self.label = QComboBox()
+        self.limit = DecimalField()
+        self.reason = QLineEdit()
         self.model.addItems([stored.name for stored in models])
         self.model.setCurrentIndex(models.index(found.model) if found else 0)
         self.model.currentIndexChanged.connect(self._list_labels)

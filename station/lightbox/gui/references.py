@@ -22,7 +22,8 @@ class ReferencesTab(LabPage):
         self._feed = feed
         self._captures: list[StoredCapture] = []
         self.collection: QComboBox = name_box(tr("such as the species' name"))
-        self.cultivar, self.origin = name_box(""), QLineEdit()
+        self.cultivar = name_box("")
+        self.origin = QLineEdit()
         self.origin.setPlaceholderText(tr("where the seeds came from"))
         self.collection.editTextChanged.connect(self.refresh)
         self.bar = CaptureBar(feed, self._capture, self._capture_all)
@@ -67,7 +68,8 @@ class ReferencesTab(LabPage):
             [[each.capture_id, each.recorded_at[:10], each.recorded_by, each.reason] for each in withdrawals]
         )
         self.withdrawn.setVisible(bool(withdrawals))
-        self._captures, seeds = captures, Counter[str]()
+        self._captures = captures
+        seeds = Counter[str]()
         for each in captures:
             seeds[each.cultivar] += each.seeds
         is_first = not self.collection.count()
@@ -89,7 +91,8 @@ class ReferencesTab(LabPage):
         return lambda rig: references.capture(self.lab, rig, self._feed.ellipse, *names)
 
     def _capture(self) -> None:
-        text, cultivar = tr("Seeds kept as {cultivar}: {count}."), self.cultivar.currentText()
+        text = tr("Seeds kept as {cultivar}: {count}.")
+        cultivar = self.cultivar.currentText()
         self._feed.capture(self._job(), lambda count: self.tell(fill_in(text, cultivar=cultivar, count=count)))
 
     def _capture_all(self) -> None:

@@ -23,16 +23,17 @@ from station.ui.workspace import LabPage, Workspace
 class TrayTab(LabPage):
     def __init__(self, workspace: Workspace, feed: Feed, live: LivePanel) -> None:
         super().__init__(workspace)
-        self._feed, self._live = feed, live
+        self._feed = feed
+        self._live = live
         self._tray: Tray | None = None
-        self.model, self.count, self.table = QComboBox(), label(role="headline"), DataTable()
+        self.model = QComboBox()
+        self.count = label(role="headline")
+        self.table = DataTable()
         self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.bar = CaptureBar(feed, self._capture)
         self.resume = button(tr("Back to the preview"), partial(self._show, None))
-        self.save_table, self.save_picture = (
-            button(tr("Save table…"), self._save_table),
-            button(tr("Save picture…"), self._save_picture),
-        )
+        self.save_table = button(tr("Save table…"), self._save_table)
+        self.save_picture = button(tr("Save picture…"), self._save_picture)
         actions = row(self.resume, None, self.save_table, self.save_picture, spacing=6)
         self.setLayout(
             column(
@@ -62,7 +63,8 @@ class TrayTab(LabPage):
         self.model.setCurrentIndex(max(self.model.findText(chosen), 0))
 
     def _capture(self) -> None:
-        stored, ellipse = self.model.currentData(), self._feed.ellipse
+        stored = self.model.currentData()
+        ellipse = self._feed.ellipse
         self._feed.capture(
             lambda rig: trays.of_view(rig, ellipse, stored and cultivars.load(self.lab, stored)), self._show
         )
@@ -70,7 +72,10 @@ class TrayTab(LabPage):
     def _show(self, tray: Tray | None) -> None:
         self._tray = tray if self.isVisible() else None
         tray = self._tray
-        self._live.hold(QImage.fromData(tray.picture), Marking.NONE) if tray else self._live.hold(None)
+        if tray:
+            self._live.hold(QImage.fromData(tray.picture), Marking.NONE)
+        else:
+            self._live.hold(None)
         for each in (self.resume, self.save_table, self.save_picture):
             each.setEnabled(tray is not None)
         self.count.setText(tr("Seeds: {count}", count=len(tray.seeds)) if tray else "")

@@ -145,7 +145,8 @@ def confusion_table(title: str, cultivars: Sequence[str], counts: Sequence[Seque
 def study_report(
     name: str, cultivars: list[str], seeds: Seeds, result: Study, scaling: Scaling, *, simulated: bool
 ) -> Report:
-    pls, spa = study.best(result.pls), study.best(result.spa)
+    pls = study.best(result.pls)
+    spa = study.best(result.spa)
     text = tr(
         "These are the paper's figures, on the {total} test seeds of one Kennard-Stone split, from {scaling} "
         "histograms. That split keeps the typical seeds for testing, which flatters a model. For the accuracy to "

@@ -18,7 +18,8 @@ def _class_style(label: int) -> dict[str, Any]:
 def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles: Sequence[str]) -> bytes:
     """Two scores against each other, or a single one against the seed's number."""
     if points.shape[1] == 1:
-        points, titles = np.column_stack([np.arange(1, len(points) + 1), points]), [tr("Seed"), titles[0]]
+        points = np.column_stack([np.arange(1, len(points) + 1), points])
+        titles = [tr("Seed"), titles[0]]
     with drawing(output := io.BytesIO(), (4.6, 3.0)) as axes:
         marks = [
             axes.scatter(*points[labels == label].T, s=9, alpha=0.7, linewidths=0, **_class_style(label))

@@ -37,7 +37,8 @@ def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Mode
     gathered = references.gather(
         origin, part_of(progress, 0, reading), single=recipe.method is not CultivarMethod.FEATURES
     )
-    seeds, rng = gathered.seeds, np.random.default_rng(1)
+    seeds = gathered.seeds
+    rng = np.random.default_rng(1)
     assessment = training.assess(seeds, recipe, rng, part_of(progress, reading, 0.99))
     classifier, description = training.fit(seeds, recipe, rng, lambda: progress(0.99))
     able = folds.can_hold_out(seeds.labels, seeds.groups)
@@ -83,7 +84,8 @@ def reads_srgb(model: Model) -> bool:
 
 def keep(lab: Lab, model: Model, name: str) -> StoredModel:
     """Adds it to the lab's models, with a number after a name that is taken. One that is there stays as it is."""
-    name, data = required(printable(name)[:90], tr("model's name")), model.to_bytes()
+    name = required(printable(name)[:90], tr("model's name"))
+    data = model.to_bytes()
     with lab.database.writing(lab.stamp()) as records:
         if known := LightboxRecords(records).models(sha256=sha256(data)):
             return known[0]
@@ -145,7 +147,9 @@ def refusal(model: Model, scene: PhotoScene) -> str | None:
 
 def identify(model: Model, scene: PhotoScene, counts: np.ndarray, refused: str | None = None) -> list[Identity]:
     """One entry for each seed, or a single one that says why there is none."""
-    refused, read, cultivars = refused or refusal(model, scene), {}, model.card.cultivars
+    refused = refused or refusal(model, scene)
+    read = {}
+    cultivars = model.card.cultivars
     if scene.whole:
         rows = scene.features()[:, 0]
         chances, unknown = model.classifier.read(rows, np.tile(counts.ravel().astype(float), (len(rows), 1)))

@@ -97,7 +97,8 @@ class PurityRun:
     """Captures into one lot's test. The model is loaded once."""
 
     def __init__(self, lab: Lab, code: str) -> None:
-        self._lab, self.code = lab, code
+        self._lab = lab
+        self.code = code
         with lab.viewing(code) as (records, lot):
             self.test = _in_force(records, lot)
             (stored,) = LightboxRecords(records).models(id=self.test.model_id)

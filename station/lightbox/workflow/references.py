@@ -25,16 +25,18 @@ from station.lightbox.workflow import captures
 from station.lightbox.workflow.rig import Rig, load_calibration
 from station.lightbox.workflow.scenes import PhotoScene
 
-LEAST_SEEDS, MOST_SEEDS, MOST_OF_ONE, MOST_CULTIVARS = 5, 10_000, 3000, 100
+LEAST_SEEDS = 5
+MOST_SEEDS = 10_000
+MOST_OF_ONE = 3000
+MOST_CULTIVARS = 100
 
 
 def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str, origin: str = "") -> int:
     """Returns how many seeds it added. ``origin`` is the lot that they came from."""
-    collection, cultivar = (
-        required(collection, tr("name of the reference set")),
-        required(cultivar, tr("cultivar's name")),
-    )
-    origin, taken = tidy(origin, tr("lot of origin"), 100), rig.capture(ellipse)
+    collection = required(collection, tr("name of the reference set"))
+    cultivar = required(cultivar, tr("cultivar's name"))
+    origin = tidy(origin, tr("lot of origin"), 100)
+    taken = rig.capture(ellipse)
     with lab.database.writing(lab.stamp()) as records:
         collection = _as_before(collection, LightboxRecords(records).collections())
         earlier = LightboxRecords(records).captures(collection=collection)
@@ -47,10 +49,8 @@ def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str
                     difference=difference,
                 )
             )
-        cultivar, origin = (
-            _as_before(cultivar, (c.cultivar for c in earlier)),
-            _as_before(origin, (c.origin for c in earlier)),
-        )
+        cultivar = _as_before(cultivar, (c.cultivar for c in earlier))
+        origin = _as_before(origin, (c.origin for c in earlier))
         captures.store(lab, records, taken, cultivar, origin, collection=collection)
     rig.kept(taken)
     return len(taken.scene.whole)
@@ -137,7 +137,8 @@ def in_collection(lab: Lab, collection: str) -> Origin:
     def load(stored: StoredCapture) -> tuple[PhotoScene, np.ndarray, str]:
         return *reader.read(stored, ellipse), stored.taken_on
 
-    stored, reader = captured(lab, collection), captures.CaptureReader(lab)
+    stored = captured(lab, collection)
+    reader = captures.CaptureReader(lab)
     if not stored:
         raise InputError(
             tr(
@@ -171,7 +172,9 @@ class References:
 def gather(origin: Origin, progress: Progress, *, single: bool) -> References:
     """Reads one picture at a time. ``single`` refuses trays, in which an ellipse means nothing."""
     _check_sizes(origin, Counter(picture.cultivar for picture in origin.pictures), least=1)
-    rows, tones, lightbox = [], [], None
+    rows = []
+    tones = []
+    lightbox = None
     for index, picture in enumerate(origin.pictures):
         progress(index / len(origin.pictures))
         scene, counts, day = picture.load()

@@ -53,7 +53,10 @@ class Rig:
     def __init__(
         self, lab: Lab, source: PictureSource, camera: str, simulated: simulator.SimulatedLightbox | None = None
     ) -> None:
-        self._lab, self.source, self.camera, self.simulator = lab, source, camera, simulated
+        self._lab = lab
+        self.source = source
+        self.camera = camera
+        self.simulator = simulated
         self.stored, self.lightbox = calibration_of(lab, camera)
         self._flat: np.ndarray | None = None
         self._previous: np.ndarray | None = None
@@ -128,7 +131,9 @@ class Rig:
         shot = self._shot() if to_keep else self.source.take(FRAMES) or Shot([self.source.read()])
         if in_srgb and self.lightbox is None:
             shot = replace(shot, frames=[colour.to_srgb(frame, shot.profile) for frame in shot.frames])
-        raw, frames, gains = _mean(shot), shot.frames, np.ones(3)
+        raw = _mean(shot)
+        frames = shot.frames
+        gains = np.ones(3)
         try:
             if self.lightbox:
                 gains = self.lightbox.gains(raw)
@@ -143,7 +148,8 @@ class Rig:
         original = shot.original or _png(raw)
         taken_on = str(self._lab.today()) if shot.taken_on is None else shot.taken_on
         simulated = self.simulator is not None or (self.lightbox is not None and self.lightbox.simulated)
-        counts, device = mean_histograms(frames, ellipse), self.source.settings()
+        counts = mean_histograms(frames, ellipse)
+        device = self.source.settings()
         return Capture(
             scene,
             original,

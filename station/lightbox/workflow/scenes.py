@@ -28,7 +28,8 @@ class PhotoScene:
     @cached_property
     def cut(self) -> list[bool]:
         """Which seeds the frame cuts. A seed that is alone may touch it."""
-        outlines, far = self.found.outlines, np.array(self.rgb.shape[1::-1]) - 1.5
+        outlines = self.found.outlines
+        far = np.array(self.rgb.shape[1::-1]) - 1.5
         touching = [(outline <= 0.5) | (outline >= far) for outline in outlines]
         if len(outlines) > 1:
             return [bool(sides.any()) for sides in touching]

@@ -33,7 +33,8 @@ def of_view(rig: Rig, ellipse: Ellipse, model: Model | None) -> Tray:
         to_keep=False,
         in_srgb=model is None or cultivars.reads_srgb(model),
     )
-    seeds, refused = taken.scene.measurements(), cultivars.refusal(model, taken.scene) if model else None
+    seeds = taken.scene.measurements()
+    refused = cultivars.refusal(model, taken.scene) if model else None
     if model and not refused:
         for seed, read in zip(seeds, cultivars.identify(model, taken.scene, taken.histograms), strict=True):
             seed["cultivar"] = "" if read.refused else read.cultivar or "unknown"

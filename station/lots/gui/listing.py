@@ -44,7 +44,8 @@ class LotsPage(LabPage):
         self.setLayout(column(tools, self.table, row((self.summary, 1), self.more), margin=16, spacing=12))
 
     def refresh(self) -> None:
-        words, limit = self.search.text(), self._limit
+        words = self.search.text()
+        limit = self._limit
         self.load(lambda lab, _: lots.listing(lab, words, limit), self._show)
 
     def _show(self, listed: list[LotStatus]) -> None:
@@ -100,10 +101,13 @@ class LotsPage(LabPage):
 class LotForm(Form):
     def __init__(self, parent: QWidget, workspace: Workspace, lot: Lot | None) -> None:
         super().__init__(parent)
-        self._workspace, self._lot = workspace, lot
-        today, known = workspace.lab.today(), list(workspace.lab.rules_last_seen.species)
+        self._workspace = workspace
+        self._lot = lot
+        today = workspace.lab.today()
+        known = list(workspace.lab.rules_last_seen.species)
         details = lot.details if lot else LotDetails("", received_on=today)
-        self.code, self.reason = QLineEdit(lot.code if lot else ""), QLineEdit()
+        self.code = QLineEdit(lot.code if lot else "")
+        self.reason = QLineEdit()
         self.code.setEnabled(lot is None)
         self.species = QComboBox()
         self.species.setEditable(True)

@@ -121,7 +121,8 @@ class ReportPage(Page):
         return choose_target(self, tr("Save the report"), stem, self.format.currentText().lower())
 
     def _issue(self) -> None:
-        number, reason = len(self._issued) + (not self._is_current), self.reason.text()
+        number = len(self._issued) + (not self._is_current)
+        reason = self.reason.text()
         if path := self._target(reporting.identifier(self.workspace.code, number)):
             self.reason.clear()
             self.change_slowly(

@@ -95,7 +95,8 @@ def open_sheet(path: Path, reader: Reader, choice: Choice, scale: RatingScale | 
     for heading in table.columns:
         if (said := table.said_of(heading)) in ROLES and heading not in (*columns.values(), *(choice.graders or ())):
             columns.setdefault(said, heading)
-    is_field_book, own = {"trait", "value"} <= set(headings), table.columns
+    is_field_book = {"trait", "value"} <= set(headings)
+    own = table.columns
     if is_field_book:  # Its own location is the phone's.
         own = own[: own.index(headings["trait"])]
         columns = {
@@ -129,7 +130,8 @@ def _sort(
 
     @cache
     def score(cell: str) -> float | None:
-        number, on_scale = written(cell), scale.value_of(cell) if scale else None
+        number = written(cell)
+        on_scale = scale.value_of(cell) if scale else None
         return number.value if number else on_scale
 
     known = {*_NO_GRADERS.split(), *ROLES, *" ".join(ROLES.values()).split()}

@@ -25,7 +25,8 @@ class _Cell(NamedTuple):
 
 def read_trial(sheet: TrialTable, scale: RatingScale | None, trait: str = "", known: Sequence[Plot] = ()) -> Trial:
     """Rows may name ``known`` plots by any columns that tell those apart."""
-    table, columns = sheet.table, sheet.columns
+    table = sheet.table
+    columns = sheet.columns
     if "genotype" not in columns and not (known and "plot" in columns):
         raise TableError(
             tr(
@@ -39,7 +40,8 @@ def read_trial(sheet: TrialTable, scale: RatingScale | None, trait: str = "", kn
     if others := [name for name in sheet.traits if name not in roles]:
         table.remark(tr("Rows of these traits give only their plots: {traits}.", traits=first_few(others)))
     table.close()
-    plots, observations = _plots(sheet, known), []
+    plots = _plots(sheet, known)
+    observations = []
     for name, cells in _cells(sheet, plots, roles).items():
         values = _ratings(cells, scale, sheet.graders) if name == RATING else numbers([cell[:2] for cell in cells])
         observations += _without_duplicates(name, cells, values, sheet)
@@ -136,7 +138,8 @@ def _field_book_roles(sheet: TrialTable, trait: str) -> dict[str, str]:
 
 def _cells(sheet: TrialTable, plots: list[Plot], roles: dict[str, str]) -> dict[str, list[_Cell]]:
     """``roles`` are those of a Field Book export's traits."""
-    columns, cells = sheet.columns, defaultdict(list)
+    columns = sheet.columns
+    cells = defaultdict(list)
     sources = [(name, columns[name], "") for name in (RATING, BIOMASS, YIELD) if name in columns and not sheet.traits]
     sources += [(RATING, heading, required(heading, "grader")) for heading in sheet.graders]
     spellings: dict[str, str] = {}
@@ -202,7 +205,8 @@ def _strays(counts: Counter[float]) -> Iterator[float]:
     """With no scale given: a rare value at either end that lies far from the rest."""
     levels = sorted(counts)
     for end, rest in ((levels[-1], levels[:-1]), (levels[0], levels[1:])) if len(levels) > 3 else ():
-        gap, span = min(abs(end - rest[0]), abs(end - rest[-1])), rest[-1] - rest[0]
+        gap = min(abs(end - rest[0]), abs(end - rest[-1]))
+        span = rest[-1] - rest[0]
         is_run = span == len(rest) - 1
         if counts[end] <= max(1, counts.total() / 100) and (
             gap > span or (is_run and gap > (1 if counts.total() > 200 else 2))

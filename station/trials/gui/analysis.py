@@ -32,12 +32,13 @@ class AnalysisTab(QWidget):
         self._workspace = workspace
         self.trial: Trial | None = None
         self.outcome: ShownAnalysis | None = None
-        self.form, self.views, self.result, self.details = QFormLayout(), QTabWidget(), BlocksView(), BlocksView()
+        self.form = QFormLayout()
+        self.views = QTabWidget()
+        self.result = BlocksView()
+        self.details = BlocksView()
         self.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
-        self.analyse, self.save = (
-            button(tr("Analyse"), self._analyse, "primary"),
-            button(tr("Save the report…"), self._save),
-        )
+        self.analyse = button(tr("Analyse"), self._analyse, "primary")
+        self.save = button(tr("Save the report…"), self._save)
         self.format = QComboBox()
         self.format.addItems([kind.upper() for kind in formats.RENDERERS])
         for view, title in ((self.result, tr("Result")), (self.details, tr("Model"))):
@@ -87,7 +88,8 @@ class AnalysisTab(QWidget):
         self._workspace.tasks.run_slow(tr("Analysing"), work, ended, failed)
 
     def _show(self, outcome: ShownAnalysis | None) -> None:
-        self.outcome, waiting = outcome, [Paragraph(tr("Press Analyse."))]
+        self.outcome = outcome
+        waiting = [Paragraph(tr("Press Analyse."))]
         self.save.setEnabled(outcome is not None)
         self.result.show_blocks(
             [block for each in outcome.on_screen[:-1] for block in each.blocks] if outcome else waiting
@@ -96,7 +98,9 @@ class AnalysisTab(QWidget):
         self.show_extra(outcome.extra if outcome else None)
 
     def _save(self) -> None:
-        trial, outcome, lab = self.trial, self.outcome, self._workspace.lab
+        trial = self.trial
+        outcome = self.outcome
+        lab = self._workspace.lab
         assert trial is not None and outcome is not None
         if path := choose_target(self, tr("Save the report"), trial.name, self.format.currentText().lower()):
             self._workspace.tasks.run_slow(

@@ -16,16 +16,21 @@ class BiplotView(QWidget):
         self.setMinimumHeight(200)
         self.plot: Biplot | None = None
         self.pointed: BiplotMark | None = None
-        self._zoom, self._shift, self._last = 1.0, np.zeros(2), np.zeros(2)
+        self._zoom = 1.0
+        self._shift = np.zeros(2)
+        self._last = np.zeros(2)
         self._labels: tuple[bytes, list[tuple[BiplotMark, QRectF]]] = (b"", [])
 
     def show_plot(self, plot: Biplot | None) -> None:
-        self.plot, self.pointed, self._labels = plot, None, (b"", [])
+        self.plot = plot
+        self.pointed = None
+        self._labels = (b"", [])
         self._places = np.array([mark.at for mark in plot.marks] if plot else [])
         self.show_all()
 
     def show_all(self) -> None:
-        self._zoom, self._shift = 1.0, np.zeros(2)
+        self._zoom = 1.0
+        self._shift = np.zeros(2)
         self.update()
 
     @property
@@ -33,13 +38,15 @@ class BiplotView(QWidget):
         return np.array([self.width(), self.height()], float)
 
     def pixels(self, places: np.ndarray) -> np.ndarray:
-        low, high = self._places.min(axis=0), self._places.max(axis=0)
+        low = self._places.min(axis=0)
+        high = self._places.max(axis=0)
         scale = (self._size - [140, 60]) / np.maximum(high - low, 1e-9 * (high - low).max() or 1)
         scale = (scale.min() if self.plot.is_square else scale) * self._zoom * np.array([1, -1])
         return self._size / 2 + self._shift + (places - (low + high) / 2) * scale
 
     def labels(self) -> list[tuple[BiplotMark, QRectF]]:
-        points, metrics = self.pixels(self._places), self.fontMetrics()
+        points = self.pixels(self._places)
+        metrics = self.fontMetrics()
         inside = np.flatnonzero(((points > 0) & (points < self._size)).all(axis=1))
         if points.tobytes() != self._labels[0]:
             marks = [self.plot.marks[index] for index in inside]
@@ -106,7 +113,8 @@ class BiplotView(QWidget):
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         factor = float(np.clip(self._zoom * 1.002 ** event.angleDelta().y(), 0.4, 100)) / self._zoom
         held = np.array([event.position().x(), event.position().y()]) - self._size / 2
-        self._zoom, self._shift = self._zoom * factor, held + (self._shift - held) * factor
+        self._zoom = self._zoom * factor
+        self._shift = held + (self._shift - held) * factor
         self.update()
 
 

@@ -18,24 +18,27 @@ from station.ui.workspace import Workspace
 class EntryTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._trial = workspace, ""
+        self._workspace = workspace
+        self._trial = ""
         self._walk: Walk | None = None
         self._ids: list[int] = []
         self._entered: list[tuple[int, float | None]] = []
         """Each entry's row, and what it held before."""
-        self.trait, self.grader, self.field = QComboBox(), name_box(tr("Grader's name")), QLineEdit()
+        self.trait = QComboBox()
+        self.grader = name_box(tr("Grader's name"))
+        self.field = QLineEdit()
         for title, trait in ((tr("Ratings"), RATING), (tr("Biomass"), BIOMASS), (tr("Yield"), YIELD)):
             self.trait.addItem(title, trait)
         self.trait.currentIndexChanged.connect(self._finish)
         self.grader.editTextChanged.connect(self._finish)
-        self.start, self.undo = (
-            button(tr("Start"), self._start, "primary"),
-            button(tr("Undo (Ctrl+Z)"), self._undo),
-        )
+        self.start = button(tr("Start"), self._start, "primary")
+        self.undo = button(tr("Undo (Ctrl+Z)"), self._undo)
         self.table = DataTable([tr("Plot"), tr("Value")], stretch=0)
         self.table.itemSelectionChanged.connect(self._prompt)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot, self.hint, self.progress = label(role="figure", wrap=True), label(role="quiet", wrap=True), label()
+        self.plot = label(role="figure", wrap=True)
+        self.hint = label(role="quiet", wrap=True)
+        self.progress = label()
         self.field.setProperty("role", "reading")
         self.field.returnPressed.connect(self._enter)
         self.field.textEdited.connect(self._typed)
@@ -67,7 +70,8 @@ class EntryTab(QWidget):
         return True
 
     def _finish(self) -> None:
-        self._walk, self._entered = None, []
+        self._walk = None
+        self._entered = []
         self.grader.setEnabled(self.trait.currentData() == RATING)
         self.table.fill([])
         self._pad.setEnabled(False)
@@ -84,7 +88,9 @@ class EntryTab(QWidget):
         )
 
     def _begin(self, walk: Walk) -> None:
-        self._walk, self._ids, self._entered = walk, list(walk.plots), []
+        self._walk = walk
+        self._ids = list(walk.plots)
+        self._entered = []
         first = next((index for index, key in enumerate(self._ids) if key not in walk.values), None)
         self.table.fill([[plot.blind, _shown(walk, walk.values.get(key))] for key, plot in walk.plots.items()], first)
         self.table.setColumnWidth(1, 110)
@@ -116,7 +122,9 @@ class EntryTab(QWidget):
             self._enter()
 
     def _enter(self) -> None:
-        walk, at, text = self._walk, self.table.currentRow(), self.field.text()
+        walk = self._walk
+        at = self.table.currentRow()
+        text = self.field.text()
         self.field.clear()
         if walk and at >= 0 and text.strip():
             try:
@@ -137,7 +145,10 @@ class EntryTab(QWidget):
         key = self._ids[at]
 
         def stored(_: None) -> None:
-            walk.values.pop(key, None) if value is None else walk.values.update({key: value})
+            if value is None:
+                walk.values.pop(key, None)
+            else:
+                walk.values.update({key: value})
             if walk is self._walk:
                 self.table.item(at, 1).setText(_shown(walk, value))
                 self._prompt()

@@ -24,11 +24,14 @@ class DetailsForm(Form):
         self, parent: QWidget, workspace: Workspace, trial: Trial | None, done: Callable[[str], object]
     ) -> None:
         super().__init__(parent)
-        self._lab, self._trial = workspace.lab, trial
-        self.name, self.scale = QLineEdit(trial.name if trial else ""), QLineEdit(str((trial and trial.scale) or ""))
+        self._lab = workspace.lab
+        self._trial = trial
+        self.name = QLineEdit(trial.name if trial else "")
+        self.scale = QLineEdit(str((trial and trial.scale) or ""))
         self.name.setEnabled(trial is None)
         self.scale.setPlaceholderText(tr("such as 1-5, or poor, fair, good"))
-        self.better, self.checks = QComboBox(), TickList()
+        self.better = QComboBox()
+        self.checks = TickList()
         self.better.addItems([tr("Higher, as for vigor"), tr("Lower, as for disease")])
         self.better.setPlaceholderText(tr("Choose"))
         self.better.setCurrentIndex(int(not trial.higher_is_better) if trial and trial.scale else -1)
@@ -51,12 +54,10 @@ class DetailsForm(Form):
         self.submit_to(workspace.tasks, self._read, done)
 
     def _read(self) -> Callable[[], str]:
-        name, scale, higher, checks = (
-            self.name.text(),
-            self.scale.text().strip(),
-            self.better.currentIndex() != 1,
-            self.checks.ticked(),
-        )
+        name = self.name.text()
+        scale = self.scale.text().strip()
+        higher = self.better.currentIndex() != 1
+        checks = self.checks.ticked()
         if scale and self.better.currentIndex() < 0:
             raise InputError(tr("Say whether higher or lower ratings are better."))
 
@@ -76,7 +77,8 @@ def _said(sheet: TrialTable, choice: Choice) -> dict[str, str]:
         roles = {heading: role for role, heading in columns.items() if heading and role in ROLES}
         return roles | dict.fromkeys(graders, USE)
 
-    guessed, chosen = uses(sheet.columns, sheet.graders), uses(choice.columns, choice.graders or ())
+    guessed = uses(sheet.columns, sheet.graders)
+    chosen = uses(choice.columns, choice.graders or ())
     asked = [part.name for part in sheet.table.questions(PartKind.COLUMN)]
     changed = [heading for heading in guessed | chosen if guessed.get(heading) != chosen.get(heading)]
     return {heading: chosen.get(heading, IGNORE) for heading in asked + changed}
@@ -100,7 +102,9 @@ class ImportForm(Form):
             tr("Yield"),
             tr("Check"),
         )
-        self.boxes, self.graders, grid = {role: QComboBox() for role in ROLES}, TickList(), QGridLayout()
+        self.boxes = {role: QComboBox() for role in ROLES}
+        self.graders = TickList()
+        grid = QGridLayout()
         for index, (title, (role, box)) in enumerate(zip(titles, self.boxes.items(), strict=True)):
             is_trait = bool(sheet.traits) and role == RATING
             box.addItems(["", *(sheet.traits if is_trait else sheet.table.headed)])

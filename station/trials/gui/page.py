@@ -26,14 +26,18 @@ class TrialsPage(LabPage):
         super().__init__(workspace)
         self.trial: Trial | None = None
         self._wanted = ""
-        self.names, self.data, self.tabs = QComboBox(), BlocksView(), QTabWidget()
+        self.names = QComboBox()
+        self.data = BlocksView()
+        self.tabs = QTabWidget()
         self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.names.textActivated.connect(self.open)
         self.register = button(tr("Register a trial…"), lambda: DetailsForm(self, workspace, None, self.open))
         self.edit = button(tr("Scale and checks…"), lambda: DetailsForm(self, workspace, self.trial, self.open))
         self.import_table = button(tr("Import a table…"), self._import, "primary")
         self._simulated = label(tr("SIMULATED DATA"), "badge")
-        self.entry, self.vigor, self.stability = EntryTab(workspace), VigorTab(workspace), StabilityTab(workspace)
+        self.entry = EntryTab(workspace)
+        self.vigor = VigorTab(workspace)
+        self.stability = StabilityTab(workspace)
         self.tabs.addTab(panel(column(self.data, margin=12)), tr("Data"))
         self.tabs.addTab(self.entry, tr("Key in"))
         self.tabs.addTab(self.vigor, tr("Selection"))
@@ -60,7 +64,8 @@ class TrialsPage(LabPage):
         self.load(read, lambda found: self._show(*found))
 
     def _show(self, names: list[str], trial: Trial | None, blocks: list[Block]) -> None:
-        self.trial, self._wanted = trial, trial.name if trial else ""
+        self.trial = trial
+        self._wanted = trial.name if trial else ""
         self._simulated.setVisible(bool(trial and trial.simulated))
         self.names.clear()
         self.names.addItems(names)
@@ -81,7 +86,8 @@ class TrialsPage(LabPage):
 
     def _import(self) -> None:
         if path := choose_table(self, tr("Import a field layout or results")):
-            name, scale = self._wanted, self.trial.scale
+            name = self._wanted
+            scale = self.trial.scale
             self.tasks.run(
                 lambda: open_sheet(path, reader_for(self.lab.folder), Choice(), scale),
                 lambda sheet: ImportForm(self, name, sheet),

@@ -19,7 +19,10 @@ from station.ui.workspace import Workspace
 class StabilityTab(AnalysisTab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.method, self.axes, self.kind, self.biplot = QComboBox(), QSpinBox(), QComboBox(), BiplotView()
+        self.method = QComboBox()
+        self.axes = QSpinBox()
+        self.kind = QComboBox()
+        self.biplot = BiplotView()
         self.method.addItems([tr("Bayesian AMMI"), tr("Classic AMMI")])
         self.axes.setRange(-1, 20)
         self.axes.setValue(-1)

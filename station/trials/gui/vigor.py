@@ -20,22 +20,18 @@ from station.ui.workspace import Workspace
 class VigorTab(AnalysisTab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.trait, self.method, self.prior, self.top, self.graders = (
-            QComboBox(),
-            QComboBox(),
-            QComboBox(),
-            QSpinBox(),
-            TickList(),
-        )
+        self.trait = QComboBox()
+        self.method = QComboBox()
+        self.prior = QComboBox()
+        self.top = QSpinBox()
+        self.graders = TickList()
         self.prior.addItems([tr("Half-normal"), tr("Inverse-gamma, the paper's")])
         self.top.setRange(1, 90)
         self.top.setValue(5)
         self.top.setSuffix("%")
         self.graders.setMaximumHeight(120)
-        self.papers, self.compare = (
-            QCheckBox(tr("No plot term, as in the paper")),
-            QCheckBox(tr("Compare methods and graders")),
-        )
+        self.papers = QCheckBox(tr("No plot term, as in the paper"))
+        self.compare = QCheckBox(tr("Compare methods and graders"))
         for title, field in (
             (tr("Trait"), self.trait),
             (tr("Method"), self.method),
@@ -50,7 +46,8 @@ class VigorTab(AnalysisTab):
         self.method.currentIndexChanged.connect(
             lambda: self.form.setRowVisible(self.prior, self.method.currentData() == VigorMethod.BAYES)
         )
-        self.ranking, self._direction = DataTable(), label(role="quiet")
+        self.ranking = DataTable()
+        self._direction = label(role="quiet")
         self.views.insertTab(1, panel(column(self._direction, self.ranking, margin=8)), tr("All genotypes"))
 
     def offer_options(self, trial: Trial) -> None:
@@ -78,7 +75,8 @@ class VigorTab(AnalysisTab):
             self.form.setRowVisible(box, rated)
 
     def job(self, trial: Trial) -> Callable[[Progress], ShownAnalysis]:
-        trait, graders = self.trait.currentData(), self.graders.ticked()
+        trait = self.trait.currentData()
+        graders = self.graders.ticked()
         options = VigorOptions(
             VigorMethod(self.method.currentData()),
             trait,

@@ -19,7 +19,9 @@ COLOURS = {
     None: "#1c2b2d",
 }
 _CIRCLE = np.column_stack([np.cos(angles := np.linspace(0, 2 * np.pi, 49)), np.sin(angles)])
-_MOST_REGIONS, _MOST_LABELS, _LONGEST_LABEL = 12, 90, 18
+_MOST_REGIONS = 12
+_MOST_LABELS = 90
+_LONGEST_LABEL = 18
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class Biplot:
 
 def _marks(analysis: StabilityAnalysis, places: np.ndarray, regions: Sequence[np.ndarray] = ()) -> list[BiplotMark]:
     """Only regions that leave the origin out are outlined, and of those the farthest."""
-    yields, count = analysis.yields, len(analysis.yields.genotypes)
+    yields = analysis.yields
+    count = len(analysis.yields.genotypes)
     standings = analysis.advice.standings if analysis.advice else [None] * count
     far = [index for index in np.argsort(-np.hypot(*places[:count].T)) if standings[index] is GenotypeAdvice.SPECIFIC]
     return [
@@ -89,12 +92,14 @@ def first(analysis: StabilityAnalysis) -> Biplot:
 
 
 def second(analysis: StabilityAnalysis) -> Biplot:
-    places, regions = np.pad(analysis.scores, [(0, 0), (0, 1)])[:, :2], []
+    places = np.pad(analysis.scores, [(0, 0), (0, 1)])[:, :2]
+    regions = []
     if analysis.posterior:
         places, spreads = advice.plane(analysis.posterior)
         regions = list(places[:, np.newaxis] + _CIRCLE @ np.linalg.cholesky(advice.REGION * spreads).mT)
     stretch = _stretch(analysis)
-    places, regions = places * stretch[:, np.newaxis], [own * by for own, by in zip(regions, stretch, strict=False)]
+    places = places * stretch[:, np.newaxis]
+    regions = [own * by for own, by in zip(regions, stretch, strict=False)]
     return Biplot(_marks(analysis, places, regions), (_title(analysis, 0), _title(analysis, 1)), (0, 0), True)
 
 
@@ -103,7 +108,9 @@ def label_places(points: np.ndarray, sizes: np.ndarray, frame: np.ndarray) -> li
 
     The crowded middle chooses first, but is left out if there are very many. One with no room gets None.
     """
-    centres, halves, placed = list(points), [np.full(2, sizes[:, 1].min() / 4)] * len(points), {}
+    centres = list(points)
+    halves = [np.full(2, sizes[:, 1].min() / 4)] * len(points)
+    placed = {}
     ways = _CIRCLE[:-1:4][[0, 6, 3, 9, 1, 5, 7, 11, 2, 4, 8, 10]]
     for index in np.argsort(np.hypot(*(points - np.median(points, axis=0)).T))[-_MOST_LABELS:]:
         half = sizes[index] / 2

@@ -46,7 +46,8 @@ def _digits(analysis: StabilityAnalysis) -> int:
 
 
 def _decisions(analysis: StabilityAnalysis, posterior: AmmiPosterior, advice: Advice) -> Iterator[Block]:
-    standings, above = np.array(advice.standings), advice.above_average
+    standings = np.array(advice.standings)
+    above = advice.above_average
     stable, specific = (
         _names(analysis, np.flatnonzero(above & (standings == own)))
         for own in (GenotypeAdvice.STABLE, GenotypeAdvice.SPECIFIC)
@@ -85,7 +86,9 @@ def findings(analysis: StabilityAnalysis) -> list[Block]:
     notes = [Conclusion(tr("Note"), tr("Mind the data"), " ".join(analysis.notes), "caution")] if analysis.notes else []
     if analysis.posterior and analysis.advice:
         return [*_decisions(analysis, analysis.posterior, analysis.advice), *notes]
-    axes, kept, tested = analysis.ammi.axes, analysis.ammi.kept, (analysis.yields.counts > 0).sum(axis=1)
+    axes = analysis.ammi.axes
+    kept = analysis.ammi.kept
+    tested = (analysis.yields.counts > 0).sum(axis=1)
     waas = classic.indices(axes, kept)[1]
     good = np.flatnonzero((axes.genotype_effects > 0) & (waas < waas.mean()) & (2 * tested > tested.max()))
     text = tr(
@@ -105,12 +108,14 @@ def findings(analysis: StabilityAnalysis) -> list[Block]:
 
 
 def ranking(analysis: StabilityAnalysis) -> Table:
-    yields, axes, advice, digits = analysis.yields, analysis.ammi.axes, analysis.advice, _digits(analysis)
-    (asv, waas), checks = (
-        classic.indices(axes, analysis.ammi.kept),
-        list(advice.over_checks)[:_MOST_CHECKS] if advice else [],
-    )
-    rows, tested = [], (yields.counts > 0).sum(axis=1)
+    yields = analysis.yields
+    axes = analysis.ammi.axes
+    advice = analysis.advice
+    digits = _digits(analysis)
+    (asv, waas) = classic.indices(axes, analysis.ammi.kept)
+    checks = list(advice.over_checks)[:_MOST_CHECKS] if advice else []
+    rows = []
+    tested = (yields.counts > 0).sum(axis=1)
     for at in np.argsort(-axes.genotype_effects):
         name = yields.genotypes[at]
         row: list[Cell] = [
@@ -145,7 +150,9 @@ def _checks(analysis: StabilityAnalysis) -> list[str]:
 
 
 def _winners(analysis: StabilityAnalysis) -> Iterator[Table]:
-    yields, posterior, digits = analysis.yields, analysis.posterior, _digits(analysis)
+    yields = analysis.yields
+    posterior = analysis.posterior
+    digits = _digits(analysis)
     places = [(name, [at]) for at, name in enumerate(yields.environments)] + list(
         posterior.sites.items() if posterior else ()
     )
@@ -161,10 +168,8 @@ def _winners(analysis: StabilityAnalysis) -> Iterator[Table]:
         )
         chances = [percent(posterior.wins[g, at], 0) if posterior else None for g in (best, second)]
         rows.append([name, first, Number(means[best], digits), chances[0], runner_up, chances[1]])
-    columns, count = (
-        [tr("Likely winner"), tr("Predicted"), tr("Chance, %"), tr("Runner-up"), tr("Chance, %")],
-        len(yields.environments),
-    )
+    columns = [tr("Likely winner"), tr("Predicted"), tr("Chance, %"), tr("Runner-up"), tr("Chance, %")]
+    count = len(yields.environments)
     yield Table(tr("Winners by environment"), [tr("Environment"), *columns], rows[:count])
     if rows[count:]:
         yield Table(tr("Winners by location, over its years"), [tr("Location"), *columns], rows[count:])
@@ -190,7 +195,9 @@ def _interval(name: Cell, own: Estimate) -> list[Cell]:
 
 
 def _model(analysis: StabilityAnalysis) -> Iterator[Block]:
-    yields, axes, posterior = analysis.yields, analysis.ammi.axes, analysis.posterior
+    yields = analysis.yields
+    axes = analysis.ammi.axes
+    posterior = analysis.posterior
     yield Facts(
         [
             (tr("Method"), tr("Bayesian AMMI") if posterior else tr("Classic AMMI")),
@@ -237,7 +244,8 @@ def _model(analysis: StabilityAnalysis) -> Iterator[Block]:
 
 
 def _cells(analysis: StabilityAnalysis) -> Table:
-    yields, digits = analysis.yields, _digits(analysis)
+    yields = analysis.yields
+    digits = _digits(analysis)
     rows: list[list[Cell]] = [
         [
             yields.genotypes[at[0]],

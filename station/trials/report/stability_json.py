@@ -11,8 +11,13 @@ from station.trials.analysis.stability.analysis import StabilityAnalysis
 
 
 def document(analysis: StabilityAnalysis) -> dict[str, Any]:
-    yields, axes, kept, posterior = analysis.yields, analysis.ammi.axes, analysis.ammi.kept, analysis.posterior
-    (asv, waas), scores, predicted = classic.indices(axes, kept), analysis.scores[:, :kept].tolist(), analysis.predicted
+    yields = analysis.yields
+    axes = analysis.ammi.axes
+    kept = analysis.ammi.kept
+    posterior = analysis.posterior
+    (asv, waas) = classic.indices(axes, kept)
+    scores = analysis.scores[:, :kept].tolist()
+    predicted = analysis.predicted
     genotypes: dict[str, dict[str, Any]] = {
         name: {
             "effect": axes.genotype_effects[at],

@@ -10,7 +10,8 @@ from station.trials.trial import Trial
 
 
 def summary(trial: Trial) -> list[Block]:
-    plots, counts = trial.plots, Counter((each.trait, each.grader) for each in trial.observations)
+    plots = trial.plots
+    counts = Counter((each.trait, each.grader) for each in trial.observations)
     facts = [
         (tr("Plots"), str(len(plots))),
         (tr("Genotypes"), str(len({plot.genotype for plot in plots}))),

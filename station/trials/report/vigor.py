@@ -33,7 +33,8 @@ from station.trials.report.convergence import convergence
 from station.trials.report.vigor_json import category_shares, p_value, shapiro_wilk
 from station.trials.trial import BIOMASS, RATING
 
-_BEST, _MOST_PRINTED = 15, 500
+_BEST = 15
+_MOST_PRINTED = 500
 
 
 def direction(analysis: VigorAnalysis) -> str:
@@ -41,14 +42,18 @@ def direction(analysis: VigorAnalysis) -> str:
 
 
 def findings(analysis: VigorAnalysis) -> list[Block]:
-    fit, chosen, said = analysis.fit, analysis.selection, [direction(analysis)]
-    repeatability, count = fit.repeatability, len(chosen.selected)
+    fit = analysis.fit
+    chosen = analysis.selection
+    said = [direction(analysis)]
+    repeatability = fit.repeatability
+    count = len(chosen.selected)
     if not fit.variances[GENOTYPE].mean:
         text = tr(
             "The genetic variance is zero: the genotypes differ no more than error explains. Their order means nothing."
         )
         return [Conclusion(tr("Selection"), tr("No genotype stands out"), text, "caution")]
-    right, before = chosen.chance_top[chosen.selected].sum(), analysis.expected[chosen.candidates].mean()
+    right = chosen.chance_top[chosen.selected].sum()
+    before = analysis.expected[chosen.candidates].mean()
     said.append(tr("About {right:.1f} of them truly belong to the best {count}.", right=right, count=count))
     said.append(
         tr(
@@ -88,8 +93,11 @@ def findings(analysis: VigorAnalysis) -> list[Block]:
 
 def ranking(analysis: VigorAnalysis, title: str, ranks: int) -> Table:
     """With the checks, wherever they stand."""
-    chosen, rows, rank = analysis.selection, list[list[Cell]](), 0
-    over, count = chosen.chance_over_checks, len(chosen.selected)
+    chosen = analysis.selection
+    rows = list[list[Cell]]()
+    rank = 0
+    over = chosen.chance_over_checks
+    count = len(chosen.selected)
     digits = significant(float(np.ptp(analysis.effects)) or 1).digits
     for index in chosen.order:
         rank += not (is_check := analysis.is_check[index])
@@ -128,7 +136,8 @@ def _gain(analysis: VigorAnalysis) -> Iterator[Block]:
         ]
     )
     if analysis.fit.thresholds:
-        shares, scale = category_shares(analysis), analysis.trial.scale
+        shares = category_shares(analysis)
+        scale = analysis.trial.scale
         labels = [scale.label_of(value) if scale else figure(value) for value in analysis.categories]
         yield Gallery(
             [
@@ -148,7 +157,8 @@ def _gain(analysis: VigorAnalysis) -> Iterator[Block]:
 
 
 def _model(analysis: VigorAnalysis) -> Iterator[Block]:
-    fit, cox = analysis.fit, analysis.box_cox
+    fit = analysis.fit
+    cox = analysis.box_cox
     facts = [
         (
             tr("Method"),
@@ -251,7 +261,8 @@ def _graders(analysis: VigorAnalysis, comparison: Comparison | None) -> Iterator
 
 
 def _matrix(scenario: Scenario) -> Table:
-    names, own = list(scenario.analyses), list(scenario.analyses.values())
+    names = list(scenario.analyses)
+    own = list(scenario.analyses.values())
     rows: list[list[Cell]] = [[name] for name in names]
     for row, first in enumerate(own):
         for place, second in enumerate(own):

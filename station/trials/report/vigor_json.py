@@ -17,8 +17,10 @@ def p_value(statistic: float) -> float:
 
 
 def category_shares(analysis: VigorAnalysis) -> dict[str, list[float]]:
-    fit, chosen = analysis.fit, analysis.selection
-    groups, chances = {"all": chosen.candidates, "selected": chosen.selected}, selection.category_chances(fit)
+    fit = analysis.fit
+    chosen = analysis.selection
+    groups = {"all": chosen.candidates, "selected": chosen.selected}
+    chances = selection.category_chances(fit)
     return {name: chances[own].mean(axis=0).tolist() for name, own in groups.items()} | {
         f"average_of_{name}": selection.average_genotype_chances(fit, own).tolist() for name, own in groups.items()
     }
@@ -33,7 +35,9 @@ def shapiro_wilk(residuals: np.ndarray) -> dict[str, float] | None:
 
 
 def document(analysis: VigorAnalysis, comparison: Comparison | None = None) -> dict[str, Any]:
-    fit, chosen, names = analysis.fit, analysis.selection, analysis.data.genotypes
+    fit = analysis.fit
+    chosen = analysis.selection
+    names = analysis.data.genotypes
     ranks = {index: rank for rank, index in enumerate(chosen.order[~analysis.is_check[chosen.order]].tolist(), start=1)}
     genotypes = {
         names[index]: {

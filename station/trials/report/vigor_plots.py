@@ -18,8 +18,11 @@ _ALL = "#8a989c"
 
 def gain(analysis: VigorAnalysis, labels: Sequence[str], shares: Mapping[str, Sequence[float]]) -> bytes:
     """The density of true effects among all and among the selected, and how each would be rated."""
-    fit, chosen, places = analysis.fit, analysis.selection, np.arange(len(labels))
-    edges, sds = [own.mean for own in fit.thresholds], np.maximum(fit.sds, 0.02)
+    fit = analysis.fit
+    chosen = analysis.selection
+    places = np.arange(len(labels))
+    edges = [own.mean for own in fit.thresholds]
+    sds = np.maximum(fit.sds, 0.02)
     reach = max(float((np.abs(analysis.effects) + 2.5 * sds).max()), *map(abs, edges)) + 0.3
     grid = np.linspace(-reach, reach, 200)[:, np.newaxis]
     with drawing(output := io.BytesIO(), (8.4, 2.6), (1, 2)) as (latent, rated):

@@ -40,7 +40,8 @@ def _scale(stored: StoredTrial) -> RatingScale | None:
 
 
 def register(lab: Lab, name: str, scale: str = "", *, higher_is_better: bool = True, simulated: bool = False) -> str:
-    name, scale = required(name, tr("trial's name")), str(RatingScale.parse(scale)) if scale.strip() else ""
+    name = required(name, tr("trial's name"))
+    scale = str(RatingScale.parse(scale)) if scale.strip() else ""
     with lab.database.writing(lab.stamp()) as records:
         if TrialRecords(records).find(name):
             raise InputError(tr("There is a trial {name!r} already. Choose another name.", name=name))
@@ -100,15 +101,18 @@ def import_table(
     known_headings = {SUBJECT: {**its_graders, **reader.remembered.get(SUBJECT, {})}}
     sheet = open_sheet(path, replace(reader, remembered=known_headings), choice, _scale(stored))
     with _changing(lab, name) as (records, stored):
-        trials, known = TrialRecords(records), dict.fromkeys(TrialRecords(records).plots(stored).values())
+        trials = TrialRecords(records)
+        known = dict.fromkeys(TrialRecords(records).plots(stored).values())
         read = read_trial(sheet, _scale(stored), choice.trait, list(known))
         if read.of(RATING) and not stored.scale:
             raise InputError(
                 tr("{name} holds ratings. First set the trial's scale, and which end of it is better.", name=path.name)
             )
         trials.add_plots(stored, added := [plot for plot in read.plots if plot not in known])
-        plots, before = trials.plots(stored), trials.values(stored)
-        ids, spellings = {plot: key for key, plot in plots.items()}, {name_key(g): g for g in trials.graders(stored)}
+        plots = trials.plots(stored)
+        before = trials.values(stored)
+        ids = {plot: key for key, plot in plots.items()}
+        spellings = {name_key(g): g for g in trials.graders(stored)}
         given = {
             (ids[each.plot], each.trait, spellings.get(name_key(each.grader), each.grader), each.plant): each.value
             for each in read.observations
@@ -137,7 +141,8 @@ def import_table(
 def load(lab: Lab, name: str) -> Trial:
     with lab.database.reading() as records:
         stored = _find(records, name)
-        plots, values = TrialRecords(records).plots(stored), TrialRecords(records).values(stored)
+        plots = TrialRecords(records).plots(stored)
+        values = TrialRecords(records).values(stored)
         sources = [event.detail for event in TrialRecords(records).events(stored) if event.action == _IMPORTED]
     observations = [
         Observation(plots[key[0]], *key[1:], value)
@@ -186,7 +191,8 @@ def walk(lab: Lab, name: str, trait: str, grader: str = "") -> Walk:
             grader = next(
                 (own for own in TrialRecords(records).graders(stored) if name_key(own) == name_key(grader)), grader
             )
-        grader, plots = grader * (trait == RATING), TrialRecords(records).plots(stored)
+        grader = grader * (trait == RATING)
+        plots = TrialRecords(records).plots(stored)
         values = TrialRecords(records).values(stored, trait=trait, grader=grader, plant="")
     if not plots:
         raise InputError(tr("The trial {name!r} has no plots. Import its field layout first.", name=stored.name))

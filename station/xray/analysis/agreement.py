@@ -10,7 +10,8 @@ from station.xray.analysis.votes import NO_VOTE, SOUND, UNSOUND
 
 def fleiss_kappa(votes: np.ndarray) -> float | None:
     """On sound against unsound, over the seeds with two grades or more. None if all votes are the same."""
-    cast, unsound = (votes != NO_VOTE).sum(axis=1), (votes == UNSOUND).sum(axis=1)
+    cast = (votes != NO_VOTE).sum(axis=1)
+    unsound = (votes == UNSOUND).sum(axis=1)
     cast, unsound = cast[cast > 1], unsound[cast > 1]
     rate = float(np.mean(unsound / cast)) if cast.size else 0
     if rate in (0, 1):
@@ -40,7 +41,8 @@ class _Patterns:
         rows = np.ascontiguousarray(votes, np.int8).view(f"V{votes.shape[1]}")
         distinct, self.seeds = np.unique(rows, return_counts=True)
         patterns = distinct.view(np.int8).reshape(len(distinct), -1)
-        self.unsound, self.sound = (patterns == UNSOUND).astype(float), (patterns == SOUND).astype(float)
+        self.unsound = (patterns == UNSOUND).astype(float)
+        self.sound = (patterns == SOUND).astype(float)
 
     def chance_unsound(self, fit: LatentClasses) -> np.ndarray:
         share, hit, passed = (
@@ -59,13 +61,15 @@ def _expectation_maximisation(patterns: _Patterns, iterations: int) -> LatentCla
     cast = patterns.unsound + patterns.sound
     chance = patterns.unsound.sum(axis=1) / np.maximum(cast.sum(axis=1), 1)
     for _ in range(iterations):
-        unsound, sound = patterns.seeds * chance, patterns.seeds * (1 - chance)
+        unsound = patterns.seeds * chance
+        sound = patterns.seeds * (1 - chance)
         fit = LatentClasses(
             unsound.sum() / patterns.seeds.sum(),
             (unsound @ patterns.unsound + 1e-9) / (unsound @ cast + 1.1e-9),
             (sound @ patterns.sound + 1e-9) / (sound @ cast + 1.1e-9),
         )
-        previous, chance = chance, patterns.chance_unsound(fit)
+        previous = chance
+        chance = patterns.chance_unsound(fit)
         if np.abs(chance - previous).max() < 1e-8:
             break
     return fit
@@ -79,7 +83,9 @@ def evaluator_accuracy(votes: np.ndarray, rng: np.random.Generator) -> list[Eval
     """
     patterns = _Patterns(votes)
     start = _expectation_maximisation(patterns, 100)
-    chains, burn_in, kept = int(np.clip(1500 // len(patterns.seeds), 2, 48)), 40, 160
+    chains = int(np.clip(1500 // len(patterns.seeds), 2, 48))
+    burn_in = 40
+    kept = 160
     rates = [
         np.tile(rate if rate.mean() > 0.5 else np.full_like(rate, 0.9), (chains, 1))
         for rate in (start.sensitivity, start.specificity)

@@ -84,7 +84,8 @@ def analyse(
             accuracies[column].sensitivity if accuracies else None,
             accuracies[column].specificity if accuracies else None,
         )
-    cast, unsound = (votes != NO_VOTE).sum(axis=1), (votes == UNSOUND).sum(axis=1)
+    cast = (votes != NO_VOTE).sum(axis=1)
+    unsound = (votes == UNSOUND).sum(axis=1)
     return GradeAnalysis(
         tally,
         viability.estimate(tally, constraint),

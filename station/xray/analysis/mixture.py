@@ -65,7 +65,8 @@ def _on_lattice(
     tally: VoteCounts, power: float, edges: list[np.ndarray], constraint: Constraint, pairs: int
 ) -> MixturePosterior:
     index = np.arange(pairs)
-    p, log_weight = [], np.zeros(pairs)
+    p = []
+    log_weight = np.zeros(pairs)
     for axis, place in zip(edges, ((index + 0.5) / pairs, (index * _GOLDEN + 0.5 / pairs) % 1), strict=True):
         p.append(np.interp(place * _CELLS, np.arange(_CELLS + 1), axis))
         log_weight += np.log(np.diff(axis)[(place * _CELLS).astype(int)] + 1e-300)
@@ -76,11 +77,13 @@ def _on_lattice(
     if_sound, if_unsound = (tally.log_chances(chance)[:, seen] for chance in p)
     larger = np.maximum(if_sound, if_unsound)
     log_weight += larger @ seeds
-    if_sound, if_unsound = np.exp(if_sound - larger), np.exp(if_unsound - larger)
+    if_sound = np.exp(if_sound - larger)
+    if_unsound = np.exp(if_unsound - larger)
 
     # Given p1 and p2 the density of λ is log-concave, so a logistic curve at its mode covers it.
     mode, scale = _mode_of_share(if_sound, if_unsound, seeds)
-    first, last = _logistic(-mode / scale), _logistic((1 - mode) / scale)
+    first = _logistic(-mode / scale)
+    last = _logistic((1 - mode) / scale)
     places = (np.arange(_SHARES_PER_PAIR) + (index[:, np.newaxis] * 2**0.5 + 0.3) % 1) / _SHARES_PER_PAIR
     quantile = np.clip(first + (last - first) * places, 1e-15, 1 - 1e-15)
     share = np.clip(mode + scale * np.log(quantile / (1 - quantile)), 1e-15, 1 - 1e-15)
@@ -99,7 +102,8 @@ def _mode_of_share(if_sound: np.ndarray, if_unsound: np.ndarray, seeds: np.ndarr
     """For each pair of p1 and p2, the likeliest λ, by bisection of its logit, and the width of its peak."""
     total = seeds.sum() + 1
     step = np.log(total) + 3
-    logit, difference = np.zeros((len(if_sound), 1)), if_sound - if_unsound
+    logit = np.zeros((len(if_sound), 1))
+    difference = if_sound - if_unsound
     while True:
         mode = _logistic(logit)
         scores = difference / (if_unsound + mode * difference)
@@ -118,7 +122,9 @@ def sample(
     Seeds with the same votes are allocated by one binomial draw. A draw of p1 and p2 that breaks the
     constraint is rejected, which makes that step Metropolis-Hastings for the constrained posterior.
     """
-    burn_in, thinning, kept = 600, 3, 4000
+    burn_in = 600
+    thinning = 3
+    kept = 4000
     share, p1, p2 = np.array([[0.2, 0.4, 0.6, 0.8], [0.05, 0.2, 0.1, 0.3], [0.7, 0.9, 0.8, 0.95]])
     votes = np.column_stack([tally.unsound, tally.cast - tally.unsound])
     draws = np.empty((burn_in + thinning * kept, 3, len(share)))
@@ -142,7 +148,9 @@ def solve_moments(tally: VoteCounts, constraint: Constraint) -> tuple[float, flo
     three evaluators these are the paper's equations, and p1 and p2 are the roots of a quadratic.
     """
     enough = tally.cast >= 3
-    cast, unsound, seeds = tally.cast[enough], tally.unsound[enough], tally.seeds[enough]
+    cast = tally.cast[enough]
+    unsound = tally.unsound[enough]
+    seeds = tally.seeds[enough]
     picks = np.arange(3)[:, np.newaxis]
     m1, m2, m3 = np.cumprod((unsound - picks) / (cast - picks), axis=0) @ seeds / seeds.sum()
     variance = m2 - m1**2
@@ -150,7 +158,8 @@ def solve_moments(tally: VoteCounts, constraint: Constraint) -> tuple[float, flo
         return None
     root_sum = (m3 - m1 * m2) / variance
     half_gap = np.sqrt((root_sum / 2 - m1) ** 2 + variance)
-    p1, p2 = root_sum / 2 - half_gap, root_sum / 2 + half_gap
+    p1 = root_sum / 2 - half_gap
+    p2 = root_sum / 2 + half_gap
     if p1 < -1e-9 or p2 > 1 + 1e-9 or not constraint.allows(p1, p2):
         return None
     return float((p2 - m1) / (p2 - p1)), max(float(p1), 0.0), min(float(p2), 1.0)

@@ -46,12 +46,14 @@ class VoteCounts:
     @classmethod
     def from_votes(cls, votes: np.ndarray) -> "VoteCounts":
         """Every class of the most-graded seeds comes first, then those classes with gaps that occur."""
-        cast, unsound = (votes != NO_VOTE).sum(axis=1), (votes == UNSOUND).sum(axis=1)
+        cast = (votes != NO_VOTE).sum(axis=1)
+        unsound = (votes == UNSOUND).sum(axis=1)
         panel = int(cast.max())
         table = np.zeros((panel + 1, panel + 1), int)
         np.add.at(table, (panel - cast, unsound), 1)
         listed = table > 0
-        listed[0], listed[panel] = True, False
+        listed[0] = True
+        listed[panel] = False
         gaps, unsound = np.nonzero(listed)
         return cls(panel - gaps, unsound, table[listed])
 

@@ -114,19 +114,26 @@ def viability(
     details: list[Block]
     if table is None:
         tally, result = workflow.from_counts(parse_numbers(counts, "--counts", ranges=False), constraint)
-        document, details = result.document(), []
+        document = result.document()
+        details = []
     else:
         sound_codes, unsound_codes = (
             [code.strip() for code in text.split(",") if code.strip()] for text in (sound, unsound)
         )
         analysis = workflow.from_table(table, constraint, species, sound_codes, unsound_codes, reader)
-        tally, result, document = analysis.tally, analysis.viability, analysis.document()
+        tally = analysis.tally
+        result = analysis.viability
+        document = analysis.document()
         details = [blocks.grade_shares(analysis), blocks.evaluators(analysis)]
     if gibbs or plot:
         with progress_bar(tr("Sampling")) as progress:
             run = workflow.by_sampling(tally, constraint, progress, plot)
-        result, document = run.viability, document | run.document()
+        result = run.viability
+        document = document | run.document()
         details += [*blocks.sampling(run), blocks.by_votes(result)]
     else:
         details += blocks.of_votes(result)
-    print_json(document) if as_json else print_blocks([blocks.finding(result), *details])
+    if as_json:
+        print_json(document)
+    else:
+        print_blocks([blocks.finding(result), *details])

@@ -38,7 +38,8 @@ def inspect(
     if as_json:
         print_json(found)
         return
-    scale, seeds = found["mm_per_pixel"], found["seeds"]
+    scale = found["mm_per_pixel"]
+    seeds = found["seeds"]
     facts = {
         tr("Image"): tr(
             "{format}, {width} × {height} pixels, {frames}",
@@ -69,7 +70,10 @@ def import_images(lot: LotCode, images: list[Path], by: By = None, as_json: AsJs
 
     with open_lab(by) as lab, progress_bar(tr("Finding seeds")) as progress:
         imported = importing.import_files(lab, lot, images, progress)
-    print_json(asdict(imported)) if as_json else _tell(imported)
+    if as_json:
+        print_json(asdict(imported))
+    else:
+        _tell(imported)
 
 
 @app.command()
@@ -135,12 +139,11 @@ def seeds(
         content = sheets.one(lab, lot, sheet)
         if overlay:
             sheets.save_picture(lab, content, overlay)
-    flags, unit = content.flags, content.unit
+    flags = content.flags
+    unit = content.unit
     if as_json:
-        fields, sizes = (
-            ("number", "x", "y", "row", "column", "density", "fill", "cut_by_frame"),
-            (f"length_{unit}", f"width_{unit}", f"area_{unit}2"),
-        )
+        fields = ("number", "x", "y", "row", "column", "density", "fill", "cut_by_frame")
+        sizes = (f"length_{unit}", f"width_{unit}", f"area_{unit}2")
         listed = [
             {name: getattr(s, name) for name in fields} | dict(zip(sizes, content.size(s), strict=True))
             for s in content.seeds

@@ -46,7 +46,10 @@ def learn(
                 )
     if out:
         write_output(out, model.to_bytes())
-    print_json(asdict(model.card)) if as_json else print_blocks([grade_model(model.card)])
+    if as_json:
+        print_json(asdict(model.card))
+    else:
+        print_blocks([grade_model(model.card)])
 
 
 @reads_tables

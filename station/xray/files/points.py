@@ -39,7 +39,8 @@ def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[SeedPoint
     if labelled:
         table.pass_over_unfilled(["label"])
     table.close()
-    rows, spellings = table.rows, dict[str, str]()
+    rows = table.rows
+    spellings = dict[str, str]()
     for row in rows:
         for name in ("file", "x", "y"):
             if not row.text(name) or not row.text(name).isprintable():

@@ -19,8 +19,12 @@ class GalleryScreen(QWidget):
 
     def __init__(self, workspace: Workspace, session: AssistedSession) -> None:
         super().__init__()
-        self._workspace, self._session, self._at, self._open = workspace, session, 0, True
-        self.title, self.seeds = label(role="figure"), QListWidget()
+        self._workspace = workspace
+        self._session = session
+        self._at = 0
+        self._open = True
+        self.title = label(role="figure")
+        self.seeds = QListWidget()
         self.seeds.setViewMode(QListWidget.ViewMode.IconMode)
         self.seeds.setMovement(QListWidget.Movement.Static)
         self.seeds.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -66,7 +70,10 @@ class GalleryScreen(QWidget):
                 self._workspace.tasks.show_error(error)
             if self._open:
                 self._at += error is None
-                self.confirm.setEnabled(True) if error else self._show()
+                if error:
+                    self.confirm.setEnabled(True)
+                else:
+                    self._show()
 
         rejected = [int(item.text()) for item in self.seeds.selectedItems()]
         self.confirm.setEnabled(False)

@@ -40,10 +40,8 @@ class GradingTab(Page):
         self.close_grading = button(tr("Close grading…"), self._close)
         self.reopen = button(tr("Reopen grading…"), lambda: self.change(grading.reopen))
 
-        self.model, self.assist = (
-            label(role="quiet", wrap=True),
-            button(tr("Grade with suggestions"), self._assist),
-        )
+        self.model = label(role="quiet", wrap=True)
+        self.assist = button(tr("Grade with suggestions"), self._assist)
         self.learn = button(tr("Learn from the lots"), self._learn)
         self.learn_table = button(tr("From a table…"), self._learn_from_table)
         self.withdraw = button(tr("Withdraw the assisted grades…"), lambda: self.change(assisting.withdraw))
@@ -88,7 +86,8 @@ class GradingTab(Page):
             self._end()
 
     def _show(self, shown: grading.Panel, model: GradeModel | None) -> None:
-        self._panel, is_closed = shown, shown.lot.grading_closed
+        self._panel = shown
+        is_closed = shown.lot.grading_closed
         offer(self.name, shown.known_evaluators)
         self.progress.fill(
             [[name, tr("{done} of {total}", done=done, total=shown.seeds)] for name, done in shown.graded.items()]
@@ -116,7 +115,8 @@ class GradingTab(Page):
         restyle(self.close_grading, "role", "primary" if finished >= _USUAL_PANEL else "")
 
     def _start(self) -> None:
-        name, code = self.name.currentText(), self.workspace.code
+        name = self.name.currentText()
+        code = self.workspace.code
         self.tasks.run(lambda: grading.Session(self.lab, code, name), lambda session: self._begin(code, session))
 
     def _begin(self, code: str, session: grading.Session) -> None:
@@ -135,7 +135,8 @@ class GradingTab(Page):
         self.session.setFocus()
 
     def _assist(self) -> None:
-        name, code = self.name.currentText(), self.workspace.code
+        name = self.name.currentText()
+        code = self.workspace.code
         self.tasks.run_slow(
             tr("Suggesting grades"),
             lambda progress: assisting.AssistedSession(self.lab, code, name, progress),

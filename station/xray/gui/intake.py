@@ -32,11 +32,9 @@ class Intake(QWidget):
 
     def import_files(self, paths: list[Path]) -> None:
         """In the order of their names, since a dialog or a drop gives them in no dependable one."""
-        lab, code, ordered = (
-            self._workspace.lab,
-            self._workspace.code,
-            sorted(paths, key=lambda path: natural_order(path.name)),
-        )
+        lab = self._workspace.lab
+        code = self._workspace.code
+        ordered = sorted(paths, key=lambda path: natural_order(path.name))
         self._workspace.tasks.run_slow(
             tr("Finding the seeds"),
             lambda progress: importing.import_files(lab, code, ordered, progress),
@@ -70,7 +68,8 @@ class Intake(QWidget):
         elif folder := QFileDialog.getExistingDirectory(
             self, tr("The X-ray software's export folder"), self._start_folder()
         ):
-            self._folder, code = folder, self._workspace.code
+            self._folder = folder
+            code = self._workspace.code
             self._workspace.tasks.run_behind(
                 lambda: importing.watch(self._workspace.lab, Path(folder)),
                 lambda watcher: self._set_watcher(watcher if code == self._workspace.code else None),
@@ -88,7 +87,8 @@ class Intake(QWidget):
     def _poll(self) -> None:
         if (watcher := self._watcher) is None:
             return
-        lab, code = self._workspace.lab, self._workspace.code
+        lab = self._workspace.lab
+        code = self._workspace.code
 
         def looked(imported: importing.Imported) -> None:
             self._tell(imported)

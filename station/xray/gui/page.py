@@ -17,11 +17,9 @@ from station.xray.gui.sheets import SheetsTab
 class XrayPage(QWidget):
     def __init__(self, workspace: Workspace, forecasts: Forecasts) -> None:
         super().__init__()
-        self.sheets, self.grading, self.result = (
-            SheetsTab(workspace),
-            GradingTab(workspace),
-            ResultTab(workspace, forecasts),
-        )
+        self.sheets = SheetsTab(workspace)
+        self.grading = GradingTab(workspace)
+        self.result = ResultTab(workspace, forecasts)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.sheets, tr("1  Sheets"))
         self.tabs.addTab(self.grading, tr("2  Grading"))

@@ -38,8 +38,10 @@ class ResultTab(Page):
         self._forecasts = forecasts
         self._results: XrayResults | None = None
         self._loaded: tuple[int, LoadedSheet] | None = None
-        self.summary, self.sampled = BlocksView(), BlocksView()
-        self.disputed, self.viewer = DataTable(), SeedViewer()
+        self.summary = BlocksView()
+        self.sampled = BlocksView()
+        self.disputed = DataTable()
+        self.viewer = SeedViewer()
         self.disputed.itemSelectionChanged.connect(self._show_seed)
         self.constraint = QComboBox()
         self.constraint.addItem(tr("p1 < 0.5 < p2, as in the report"), Constraint.HALF)
@@ -126,7 +128,8 @@ class ResultTab(Page):
             self._show_seed()
 
     def _sample(self) -> None:
-        found, constraint = self._results, Constraint(self.constraint.currentData())
+        found = self._results
+        constraint = Constraint(self.constraint.currentData())
         assert found is not None and found.analysis is not None
         tally = found.analysis.tally
 

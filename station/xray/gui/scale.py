@@ -21,8 +21,12 @@ class ScaleForm(Form):
         self, parent: QWidget, workspace: Workspace, sheet: Sheet, unscaled: list[int], length_px: float | None
     ) -> None:
         super().__init__(parent)
-        self._workspace, self._sheet, self._unscaled, self._length_px = workspace, sheet, unscaled, length_px
-        self.millimetres, self.shelf = DecimalField(), QComboBox()
+        self._workspace = workspace
+        self._sheet = sheet
+        self._unscaled = unscaled
+        self._length_px = length_px
+        self.millimetres = DecimalField()
+        self.shelf = QComboBox()
         self.millimetres.setSuffix(tr(" mm"))
         self.others = QCheckBox(tr("Also the other sheets whose scale is unknown"))
         fields: list[tuple[str, QWidget]]
@@ -46,7 +50,8 @@ class ScaleForm(Form):
 
     def _read(self) -> Callable[[], None]:
         numbers = sorted({self._sheet.number, *(self._unscaled if self.others.isChecked() else ())})
-        where, millimetres = (self._workspace.lab, self._workspace.code, numbers), self.millimetres.value()
+        where = (self._workspace.lab, self._workspace.code, numbers)
+        millimetres = self.millimetres.value()
         if self._length_px is None:
             return partial(
                 sheets.scale_from_shelf, *where, SHELF_MAGNIFICATIONS[self.shelf.currentIndex()], millimetres

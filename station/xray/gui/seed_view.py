@@ -53,13 +53,15 @@ class SeedViewer(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.enlarged, self.place = _MarkedView(), _MarkedView()
+        self.enlarged = _MarkedView()
+        self.place = _MarkedView()
         self.place.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.caption = label(role="quiet", wrap=True)
         self.seed: Seed | None = None
         self._sheet: LoadedSheet | None = None
         self._box = (0, 0, 1, 1)
-        self.level, self.window_width = QSlider(Qt.Orientation.Horizontal), QSlider(Qt.Orientation.Horizontal)
+        self.level = QSlider(Qt.Orientation.Horizontal)
+        self.window_width = QSlider(Qt.Orientation.Horizontal)
         for slider in (self.level, self.window_width):
             slider.setRange(-100, 100)
             slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -90,9 +92,11 @@ class SeedViewer(QWidget):
             view.set_image(None)
 
     def show_seed(self, sheet: Sheet, seed: Seed, loaded: LoadedSheet) -> None:
-        self.seed, self._sheet = seed, loaded
+        self.seed = seed
+        self._sheet = loaded
         bounds = polygon_of(seed).boundingRect()
-        size, centre = max(loaded.seed_size, bounds.width(), bounds.height(), 8), bounds.center()
+        size = max(loaded.seed_size, bounds.width(), bounds.height(), 8)
+        centre = bounds.center()
         height, width = loaded.picture.grey.shape
         corners = np.add([centre.x(), centre.y()] * 2, np.multiply([-1, -1, 1, 1], 2 * size))
         self._box = tuple(np.clip(corners, 0, [width, height] * 2).astype(int).tolist())
@@ -101,7 +105,8 @@ class SeedViewer(QWidget):
         self.enlarged.frame(QRectF(centre.x() - 0.7 * size, centre.y() - 0.7 * size, 1.4 * size, 1.4 * size))
         self._draw()
 
-        shrink, mark = loaded.thumbnail.width() / width, self.enlarged.mark
+        shrink = loaded.thumbnail.width() / width
+        mark = self.enlarged.mark
         self.place.mark = QRectF(mark.topLeft() * shrink, mark.bottomRight() * shrink).adjusted(-4, -4, 4, 4)
         self.place.set_image(loaded.thumbnail)
         self.place.frame(QRectF(loaded.thumbnail.rect()))

@@ -22,7 +22,8 @@ class SessionScreen(QWidget):
 
     def __init__(self, workspace: Workspace, session: Session) -> None:
         super().__init__()
-        self._workspace, self._session = workspace, session
+        self._workspace = workspace
+        self._session = session
         self._sheets: dict[int, tuple[Sheet, list[Seed]]] = {}
         for sheet, seed in session.seeds:
             self._sheets.setdefault(sheet.id, (sheet, []))[1].append(seed)
@@ -30,7 +31,8 @@ class SessionScreen(QWidget):
         self._saving = False
         self._open = True
         self.viewer = SeedViewer()
-        self.count, self.bar = label(), QProgressBar()
+        self.count = label()
+        self.bar = QProgressBar()
         self.bar.setTextVisible(False)
         self.bar.setMaximum(len(session.seeds))
         self.grades = {}

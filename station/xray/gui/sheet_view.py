@@ -38,7 +38,9 @@ class SheetView(ImageView):
         self._drag: QLineF | None = None
 
     def set_seeds(self, seeds: list[Seed], flagged: set[int], removed: list[Seed]) -> None:
-        self._seeds, self._flagged, self.selected = [(seed, polygon_of(seed)) for seed in seeds], flagged, None
+        self._seeds = [(seed, polygon_of(seed)) for seed in seeds]
+        self._flagged = flagged
+        self.selected = None
         # What was split, or marked anew, is not offered for restoring.
         self._removed = [
             outline
@@ -69,7 +71,8 @@ class SheetView(ImageView):
             if self.tool is Tool.MOVE and (moved := self.seed_at(self._drag.p1())):
                 painter.drawPolygon(polygon_of(moved).translated(self._drag.dx(), self._drag.dy()))
 
-        to_screen, metrics = painter.transform(), painter.fontMetrics()
+        to_screen = painter.transform()
+        metrics = painter.fontMetrics()
         painter.resetTransform()
         painter.setPen(QColor("#fff578"))
         for seed, outline in self._seeds:
@@ -97,7 +100,8 @@ class SheetView(ImageView):
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         super().mouseReleaseEvent(event)
-        drag, self._drag = self._drag, None
+        drag = self._drag
+        self._drag = None
         if event and drag is not None:
             self.used.emit(self.tool, self.seed_at(drag.p1()), drag.p1(), self.point_of(event))
         self.update()

@@ -37,11 +37,9 @@ class SheetsTab(Page):
         self.withdraw = button(tr("Withdraw this sheet…"), self._withdraw)
         self.view = SheetView()
         self.view.used.connect(self._use)
-        self.hint, self.about, self.flags = (
-            label(role="quiet", wrap=True),
-            label(wrap=True),
-            label(role="problem", wrap=True),
-        )
+        self.hint = label(role="quiet", wrap=True)
+        self.about = label(wrap=True)
+        self.flags = label(role="problem", wrap=True)
         self.seeds = DataTable()
         self.seeds.itemSelectionChanged.connect(self._select_seed)
         self.shelf = button(tr("Scale from the shelf…"), partial(self._set_scale, None))
@@ -94,7 +92,8 @@ class SheetsTab(Page):
     def _show(self, found: list[SheetSeeds], removed: dict[int, list[Seed]]) -> None:
         """Stays on the sheet in view, unless another now waits to be checked in its place."""
         was_open = {content.sheet.id for content in self._sheets if content.sheet.confirmed_by is None}
-        self._sheets, self._removed = found, removed
+        self._sheets = found
+        self._removed = removed
         still_open = [index for index, content in enumerate(found) if content.sheet.confirmed_by is None]
         index = next((index for index, content in enumerate(found) if content.sheet.id == self._shown_id), None)
         just_confirmed = self._shown_id in was_open and index not in still_open
@@ -123,9 +122,11 @@ class SheetsTab(Page):
             self.view.set_image(None)
             return
         content = self._current
-        sheet, flags = content.sheet, content.flags
+        sheet = content.sheet
+        flags = content.flags
         if sheet.id != self._shown_id:
-            self._shown_id, self.view.placeholder = sheet.id, tr("Loading…")
+            self._shown_id = sheet.id
+            self.view.placeholder = tr("Loading…")
             self.view.set_image(None)
             self._pick(Tool.LOOK)
             self.tasks.run_behind(
@@ -185,7 +186,9 @@ class SheetsTab(Page):
         self.view.update()
 
     def _use(self, tool: Tool, seed: Seed | None, start: QPointF, end: QPointF) -> None:
-        sheet, at, drag = self._current.sheet.number, (start.x(), start.y()), QLineF(start, end)
+        sheet = self._current.sheet.number
+        at = (start.x(), start.y())
+        drag = QLineF(start, end)
         dragged = self.view.to_screen().map(drag).length() >= _LEAST_DRAG
         if tool is Tool.LOOK and seed:
             self.seeds.selectRow(self._current.seeds.index(seed))

@@ -86,7 +86,9 @@ class GradeRecords(Repository):
 
     def in_force(self, lot_id: int, evaluator: Evaluator | None = None) -> list[GivenGrade]:
         """On seeds that have not been removed, in the order in which they were given."""
-        grades, seeds, evaluators = schema.grades, schema.seeds, schema.evaluators
+        grades = schema.grades
+        seeds = schema.seeds
+        evaluators = schema.evaluators
         latest = select(func.max(grades.c.id)).where(grades.c.lot_id == lot_id)
         if evaluator:
             latest = latest.where(grades.c.evaluator_id == evaluator.id)

@@ -114,7 +114,8 @@ class SheetRecords(Repository):
         return self._load(Seed, query.order_by(seeds.c.number))
 
     def places(self, lot_id: int) -> list[SeedPlace]:
-        seeds, sheets = schema.seeds, schema.sheets
+        seeds = schema.seeds
+        sheets = schema.sheets
         query = select(
             *seeds.c["id", "number", "box_row", "box_column"],
             sheets.c.number.label("sheet_number"),
@@ -123,7 +124,8 @@ class SheetRecords(Repository):
         return self._load(SeedPlace, query.where(seeds.c.lot_id == lot_id, ~seeds.c.removed).order_by(seeds.c.number))
 
     def last_fixed_number(self, lot_id: int) -> int:
-        seeds, sheets = schema.seeds, schema.sheets
+        seeds = schema.seeds
+        sheets = schema.sheets
         query = select(func.max(seeds.c.number)).join_from(seeds, sheets)
         return self._connection.scalar(query.where(seeds.c.lot_id == lot_id, sheets.c.numbers_fixed)) or 0
 

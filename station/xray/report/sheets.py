@@ -20,7 +20,8 @@ from station.xray.results import SheetSeeds, XrayResults
 def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
     rows: list[list[Cell]] = []
     for content in sheets:
-        sheet, seeds = content.sheet, content.seeds
+        sheet = content.sheet
+        seeds = content.seeds
         sizes = [content.size(seed) for seed in seeds]
         sides = " × ".join(figure(median(size[side] for size in sizes), ".3g") for side in (0, 1) if seeds)
         size = f"{sides} {content.unit}" if seeds else None

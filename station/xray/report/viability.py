@@ -161,7 +161,8 @@ def sampling(run: "GibbsRun") -> list[Block]:
             number(diagnosis.rhat, 4),
             number(diagnosis.ess, 0),
         ]
-        length, welch = diagnosis.raftery_lewis, diagnosis.heidelberger_welch
+        length = diagnosis.raftery_lewis
+        welch = diagnosis.heidelberger_welch
         row += [length.burn_in, length.total, number(length.dependence_factor, 2)] if length else [None] * 3
         row += [_passed(welch.stationary), number(welch.p, 3), _passed(welch.halfwidth_passed)] if welch else [None] * 3
         rows.append(row)

@@ -21,7 +21,8 @@ from station.xray.records.sheets import Seed
 from station.xray.workflow import grading, sheets, suggesting
 from station.xray.workflow.grading import Session
 
-GALLERY_SEEDS, THUMBNAIL_PX = 40, 120
+GALLERY_SEEDS = 40
+THUMBNAIL_PX = 120
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,8 @@ class AssistedSession(Session):
         sure: dict[str, list[tuple[float, Seed]]] = {grade: [] for grade in self.scheme}
         for done, sheet in enumerate(every := list({sheet.id: sheet for sheet, _ in self.seeds}.values())):
             progress(done / len(every))
-            seeds, picture = (
-                [seed for own, seed in self.seeds if own.id == sheet.id],
-                sheets.picture(lab, sheet).shown(),
-            )
+            seeds = [seed for own, seed in self.seeds if own.id == sheet.id]
+            picture = sheets.picture(lab, sheet).shown()
             side = round(1.35 * np.median([np.ptp(seed.outline, axis=0).max() for seed in seeds])) + 2
             for seed, said in zip(seeds, suggesting.suggest_for_sheet(lab, model, sheet, seeds), strict=True):
                 patch = cv2.getRectSubPix(picture, (side, side), (seed.x, seed.y))
@@ -101,10 +100,8 @@ def withdraw(lab: Lab, code: str, reason: str) -> None:
         grading.check_open(lot)
         if not (given := [grade for grade in GradeRecords(records).in_force(lot.id) if grade.source in ASSISTED]):
             raise InputError(tr("The lot {code!r} has no assisted grades.", code=lot.code))
-        reason, who = (
-            reason_for(tr("This withdraws all the lot's assisted grades."), reason),
-            GradeRecords(records).evaluator(given[0].evaluator),
-        )
+        reason = reason_for(tr("This withdraws all the lot's assisted grades."), reason)
+        who = GradeRecords(records).evaluator(given[0].evaluator)
         GradeRecords(records).add(
             lot.id, [(grade.seed_id, who, None) for grade in given], source=GRADED_BY_HAND, reason=reason
         )

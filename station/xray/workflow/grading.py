@@ -60,7 +60,8 @@ def panel(lab: Lab, code: str) -> Panel:
     with lab.viewing(code) as (records, lot):
         places = SheetRecords(records).places(lot.id)
         grades = GradeRecords(records).in_force(lot.id)
-        graded, is_assisted = Counter(grade.evaluator for grade in grades), any_assisted(grades)
+        graded = Counter(grade.evaluator for grade in grades)
+        is_assisted = any_assisted(grades)
         known = [evaluator.name for evaluator in GradeRecords(records).evaluators()]
         return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known, is_assisted)
 
@@ -71,11 +72,13 @@ class Session:
     source = ""
 
     def __init__(self, lab: Lab, code: str, name: str) -> None:
-        self._lab, self._code = lab, code
+        self._lab = lab
+        self._code = code
         name = required(name, tr("evaluator's name"))
         with lab.viewing(code) as (records, lot):
             check_may_grade(records, lot, name, self.source)
-            self.scheme, self._scheme_name = scheme_of(lab, lot), scheme_name(lab, lot)
+            self.scheme = scheme_of(lab, lot)
+            self._scheme_name = scheme_name(lab, lot)
             sheets = [sheet for sheet in SheetRecords(records).of_lot(lot.id) if sheet.numbers_fixed]
             self.seeds = [(sheet, seed) for sheet in sheets for seed in SheetRecords(records).seeds(sheet)]
             known = GradeRecords(records).find_evaluator(name)
@@ -179,7 +182,8 @@ def import_table(lab: Lab, code: str, path: Path, reason: str = "", reader: Read
                 raise entry.row.error(
                     tr("the lot {code!r} has no seed {seed!r}. {has}", code=lot.code, seed=entry.seed, has=has)
                 )
-            seed_id, evaluator = seeds[entry.seed].id, evaluators[entry.evaluator]
+            seed_id = seeds[entry.seed].id
+            evaluator = evaluators[entry.evaluator]
             old = before.get((seed_id, evaluator.name))
             if old is None:
                 added.append((seed_id, evaluator, entry.grade))
@@ -254,7 +258,8 @@ def reopen(lab: Lab, code: str, reason: str) -> None:
 def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> None:
     """A lot's grades are all assisted and one person's, or none is assisted."""
     check_open(lot)
-    is_assisted, last = source in ASSISTED, GradeRecords(records).last(lot.id)
+    is_assisted = source in ASSISTED
+    last = GradeRecords(records).last(lot.id)
     if last and (is_assisted or last[1] in ASSISTED) and (last[0] or GradeRecords(records).in_force(lot.id)):
         if last[1] not in ASSISTED:
             raise InputError(

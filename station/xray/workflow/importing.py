@@ -129,7 +129,8 @@ def _withdraw_unfinished(lab: Lab, code: str, path: Path, key: str | None) -> li
 
 def _read(path: Path) -> Iterator[_Frame]:
     data = exports.read_bytes(path)
-    radiograph, key = exports.decode(data, str(path)), sha256(data)
+    radiograph = exports.decode(data, str(path))
+    key = sha256(data)
     scale = radiograph.scale
     for frame in range(radiograph.frames):
         grey = radiograph.grey(frame)
@@ -171,7 +172,8 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Com
     for frame in frames:
         if not _is_new(records, lot, frame, known, result.notices, same_places):
             continue
-        name, count = frame.values["file_name"], len(frame.seeds)
+        name = frame.values["file_name"]
+        count = len(frame.seeds)
         sheet = find_sheet(records, lot, SheetRecords(records).add(lot.id, **frame.values))
         numbered = (seed | {"number": number} for number, seed in enumerate(frame.seeds, start=last + 1))
         SheetRecords(records).add_seeds(lot.id, sheet.id, numbered)
@@ -214,7 +216,8 @@ def _is_new(
     records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str], same_places: _Comparison
 ) -> bool:
     """Refuses a file that the lot has, and leaves out a later frame that repeats one."""
-    name, centres = frame.values["file_name"], _centres(frame.seeds)
+    name = frame.values["file_name"]
+    centres = _centres(frame.seeds)
     earlier = SheetRecords(records).with_pixels(frame.values["pixels_sha256"])
     alike = [sheet for sheet in known if same_places(sheet.centres, centres)]
     # The unit's software can export one radiograph in several formats, under one name.

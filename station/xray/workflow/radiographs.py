@@ -29,7 +29,8 @@ class Survey:
 def survey(grey: np.ndarray) -> Survey:
     found = finder.find_seeds(grey)
     bright = -grey if found.dark_seeds else grey
-    tissue, box = measure.tissue_level(bright, found.outlines), [int(edge) for edge in found.field_box]
+    tissue = measure.tissue_level(bright, found.outlines)
+    box = [int(edge) for edge in found.field_box]
     seeds = [describe(bright, outline, tissue, box) for outline in found.outlines]
     ordered = [seeds[index] | cell for index, cell in arrange([(seed["x"], seed["y"]) for seed in seeds])]
     return Survey(ordered, box, bool(found.dark_seeds), tissue)
@@ -52,8 +53,10 @@ def arrange(centres: list[tuple[float, float]]) -> list[tuple[int, dict[str, int
 def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
     """What a file holds, and the seeds of its first frame."""
     radiograph = exports.read(path)
-    grey, scale = radiograph.grey(), radiograph.scale
-    seeds, marks = [], []
+    grey = radiograph.grey()
+    scale = radiograph.scale
+    seeds = []
+    marks = []
     for number, seed in enumerate(survey(grey).seeds, start=1):
         outline = np.array(seed.pop("outline"))
         marks.append(overlay.Mark(number, outline, seed["cut_by_frame"]))
@@ -65,7 +68,8 @@ def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
 
 
 def _header(radiograph: Radiograph) -> dict[str, Any]:
-    stored, scale = radiograph.stored, radiograph.scale
+    stored = radiograph.stored
+    scale = radiograph.scale
     finite = stored[np.isfinite(stored)] if stored.dtype.kind == "f" else stored
     return {
         "format": radiograph.format,

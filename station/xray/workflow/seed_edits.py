@@ -79,7 +79,8 @@ def split(lab: Lab, code: str, sheet: int, seed_id: int, at: tuple[float, float]
     """Cuts one outline into two seeds, through a point or else through its centre."""
     with _editing(lab, code, sheet, phrase("Split a seed"), reason) as edit:
         seed = edit.seed(seed_id)
-        outline, point = np.array(seed.outline), at or (seed.x, seed.y)
+        outline = np.array(seed.outline)
+        point = at or (seed.x, seed.y)
         parts = outlines.split(outline, *point) if outlines.contains(outline, *point) else None
         if parts is None:
             raise InputError(
@@ -124,7 +125,8 @@ def move(lab: Lab, code: str, sheet: int, seed_id: int, x: float, y: float, reas
 
 class _Edit:
     def __init__(self, records: Transaction, lot: Lot, number: int, grey: np.ndarray) -> None:
-        self.records, self.lot = records, lot
+        self.records = records
+        self.lot = lot
         self.sheet = find_sheet(records, lot, number)
         self.seeds = SheetRecords(records).seeds(self.sheet)
         self.bright = -grey if self.sheet.dark_seeds else grey
@@ -176,7 +178,8 @@ class _Edit:
                 row, column = sheets.spare_box_place(self.sheet, numbering.BOX_COLUMNS)
                 sheets.change_seed(seed_id, row=None, column=None, box_row=row, box_column=column)
         else:
-            seeds, order = sheets.seeds(self.sheet), []
+            seeds = sheets.seeds(self.sheet)
+            order = []
             for index, cell in radiographs.arrange([(seed.x, seed.y) for seed in seeds]):
                 sheets.change_seed(seeds[index].id, **cell)
                 order.append(seeds[index].id)

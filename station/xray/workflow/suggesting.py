@@ -29,7 +29,8 @@ from station.xray.records.sheets import Seed, Sheet, SheetRecords
 from station.xray.workflow import earlier_lots, grading
 from station.xray.workflow.sheets import radiograph_of
 
-_SEED_RADIUS_PX, _MOST_LEARNED = 30, 8000
+_SEED_RADIUS_PX = 30
+_MOST_LEARNED = 8000
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def _of_points(points: Sequence[SeedPoint], zoom: float, progress: Progress) -> 
         raise InputError(
             tr("The table has more than {most_seeds:,} points. Split it.", most_seeds=suggestion.MOST_SEEDS)
         )
-    by_file, found = defaultdict(list), dict[int, np.ndarray]()
+    by_file = defaultdict(list)
+    found = dict[int, np.ndarray]()
     for index, point in enumerate(points):
         by_file[point.file].append(index)
     for path, own in by_file.items():
@@ -98,7 +100,8 @@ def _learn(
 def learn_from_table(path: Path, reader: Reader, progress: Progress = unwatched) -> GradeModel:
     points = read_points(path, reader, labelled=True)
     features = _of_points(points, 1, part_of(progress, 0, 0.6))
-    labels, groups = [point.label for point in points], [str(point.file) for point in points]
+    labels = [point.label for point in points]
+    groups = [str(point.file) for point in points]
     return _learn(features, labels, groups, progress, seed_radius_px=None, source=printable(path.name), simulated=False)
 
 
@@ -123,7 +126,10 @@ def learn_from_lots(lab: Lab, species: str, progress: Progress = unwatched) -> G
     lots = earlier_lots.closed_lots(lab, species, simulated=False) or earlier_lots.closed_lots(
         lab, species, simulated=True
     )
-    features, labels, groups, radii = [], list[str](), list[tuple[str, int]](), []
+    features = []
+    labels = list[str]()
+    groups = list[tuple[str, int]]()
+    radii = []
     for done, lot in enumerate(
         own for own in lots if grading.scheme_name(lab, own) == lab.rules.rules_for(species).scheme
     ):
@@ -154,10 +160,8 @@ def _suggestions(model: GradeModel, features: np.ndarray) -> list[Suggestion]:
 def suggest_for_table(
     model: GradeModel, path: Path, reader: Reader, progress: Progress = unwatched
 ) -> list[tuple[SeedPoint, Suggestion]]:
-    points, zoom = (
-        read_points(path, reader, labelled=False),
-        (model.card.seed_radius_px or _SEED_RADIUS_PX) / _SEED_RADIUS_PX,
-    )
+    points = read_points(path, reader, labelled=False)
+    zoom = (model.card.seed_radius_px or _SEED_RADIUS_PX) / _SEED_RADIUS_PX
     return list(zip(points, _suggestions(model, _of_points(points, zoom, progress)), strict=True))
 
 

@@ -37,7 +37,8 @@ class Plan:
 
 def plan(length_mm: float, cumulative_g: np.ndarray, order: Order) -> Plan:
     """``cumulative_g`` is at even nodes from the thin end. Raises ``RejectedError`` where the machine cannot do it."""
-    nodes, whole = np.linspace(0, length_mm, len(cumulative_g)), float(cumulative_g[-1])
+    nodes = np.linspace(0, length_mm, len(cumulative_g))
+    whole = float(cumulative_g[-1])
     if whole / order.target_g > MOST_PIECES:
         raise RejectedError(
             tr("It would give more than {most_pieces} pieces. Check the target.", most_pieces=MOST_PIECES)
@@ -62,10 +63,12 @@ def plan(length_mm: float, cumulative_g: np.ndarray, order: Order) -> Plan:
 
 def _even(nodes: np.ndarray, cumulative: np.ndarray, order: Order) -> np.ndarray:
     """All pieces miss their targets by the same share. Where one would be too short, there are fewer."""
-    neck, half = order.neck_target_g or order.target_g, order.kerf_mm / 2
+    neck = order.neck_target_g or order.target_g
+    half = order.kerf_mm / 2
     kerf_g = order.kerf_mm * cumulative[-1] / nodes[-1]
     for count in range(int((cumulative[-1] - neck) / (order.target_g + kerf_g) + 0.5), 0, -1):
-        shares, lost = (neck + order.target_g * np.arange(count)) / (neck + order.target_g * count), np.zeros(count)
+        shares = (neck + order.target_g * np.arange(count)) / (neck + order.target_g * count)
+        lost = np.zeros(count)
         for _ in range(6 if half else 1):
             cuts = np.interp(shares * (cumulative[-1] - lost.sum()) + lost.cumsum() - lost / 2, cumulative, nodes)
             lost = np.interp(cuts + half, nodes, cumulative) - np.interp(cuts - half, nodes, cumulative)
@@ -77,11 +80,13 @@ def _even(nodes: np.ndarray, cumulative: np.ndarray, order: Order) -> np.ndarray
 def _fixed(nodes: np.ndarray, cumulative: np.ndarray, order: Order) -> np.ndarray:
     """A piece is made longer where it would be too short, and an end too short to cut off stays on the last."""
     cuts: list[float] = []
-    start, target = 0.0, order.neck_target_g or order.target_g
+    start = 0.0
+    target = order.neck_target_g or order.target_g
     while True:
         end = float(np.interp(np.interp(start, nodes, cumulative) + target, cumulative, nodes))
         end = max(end, start + order.shortest_mm + 0.01)
-        start, target = end + order.kerf_mm, order.target_g
+        start = end + order.kerf_mm
+        target = order.target_g
         if nodes[-1] - start < order.shortest_mm + 0.01:
             return np.array(cuts)
         cuts.append(end + order.kerf_mm / 2)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_MEMORY, _WIDTH = 0.2, 3
+_MEMORY = 0.2
+_WIDTH = 3
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Chart:
 
 
 def chart(errors_by_yam: Sequence[Sequence[float]], expected_sd: float) -> Chart:
-    errors, trend = [float(np.mean(errors)) for errors in errors_by_yam], [0.0]
+    errors = [float(np.mean(errors)) for errors in errors_by_yam]
+    trend = [0.0]
     for error in errors:
         trend.append(trend[-1] + _MEMORY * (error - trend[-1]))
     return Chart(errors, _WIDTH * expected_sd, trend[1:], _WIDTH * expected_sd * (_MEMORY / (2 - _MEMORY)) ** 0.5)

@@ -127,7 +127,10 @@ def run(
                 line = Line(machine, records, StartBy.INPUT if auto_feed else StartBy.KEY)
                 TerminalOperator(line, auto_feed=auto_feed).work_through(to_do)
         facts = tally.current(lab, lot)
-    print_json(blocks.document(facts)) if as_json else print_blocks([blocks.finding(facts)])
+    if as_json:
+        print_json(blocks.document(facts))
+    else:
+        print_blocks([blocks.finding(facts)])
 
 
 @app.command()
@@ -170,7 +173,10 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
 
     with open_lab() as lab:
         facts = tally.current(lab, lot)
-    print_json(blocks.document(facts)) if as_json else print_blocks([blocks.finding(facts), *blocks.blocks(facts)])
+    if as_json:
+        print_json(blocks.document(facts))
+    else:
+        print_blocks([blocks.finding(facts), *blocks.blocks(facts)])
 
 
 @app.command()

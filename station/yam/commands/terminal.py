@@ -14,7 +14,10 @@ from station.yam.workflow.planning import Planned, describe
 from station.yam.workflow.rules import State, View
 from station.yam.workflow.running import Line
 
-_YES, _NO, _PAUSE, _RESUME = ("y", "yes"), ("q", "quit", "n", "no"), ("p", "pause"), ("r", "resume")
+_YES = ("y", "yes")
+_NO = ("q", "quit", "n", "no")
+_PAUSE = ("p", "pause")
+_RESUME = ("r", "resume")
 _MOST_UNASKED = 1000
 """More than a hand types. The input is then a program's, which would never pause for the question."""
 

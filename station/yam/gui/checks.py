@@ -24,12 +24,10 @@ class ChecksTab(Page):
         super().__init__(workspace)
         self._last_sample = last_sample
         self._recent: list[Entry] = []
-        self.yam, self.piece, self.weight, self.view = (
-            QComboBox(),
-            QSpinBox(),
-            ReadingField(gauges, "balance"),
-            BlocksView(),
-        )
+        self.yam = QComboBox()
+        self.piece = QSpinBox()
+        self.weight = ReadingField(gauges, "balance")
+        self.view = BlocksView()
         self.yam.currentIndexChanged.connect(
             lambda index: self.piece.setRange(1, len(self._recent[index].pieces_g) if index >= 0 else 1)
         )
@@ -61,13 +59,16 @@ class ChecksTab(Page):
         self.view.show_blocks(parts)
 
     def _staged(self) -> float:
-        entry, piece, sample = self._recent[self.yam.currentIndex()], self.piece.value(), self._last_sample()
+        entry = self._recent[self.yam.currentIndex()]
+        piece = self.piece.value()
+        sample = self._last_sample()
         if sample.length_mm != entry.yam.measured["length_mm"]:
             return entry.pieces_g[piece - 1]
         return sample.weight_between(*[0, *entry.yam.plan["cuts_mm"], sample.length_mm][piece - 1 : piece + 1])
 
     def _weigh(self, grams: float) -> None:
-        name, piece = self.yam.currentText(), self.piece.value()
+        name = self.yam.currentText()
+        piece = self.piece.value()
         text = tr("Piece {piece} of yam {name} weighs {grams:g} g.", piece=piece, name=name, grams=grams)
         self.weight.clear()
         self.change(lambda lab, code, _: tally.weigh(lab, code, name, piece, grams), lambda _: self.tell(text))

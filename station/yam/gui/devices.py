@@ -26,7 +26,9 @@ class DevicesTab(LabPage):
         super().__init__(workspace)
         self._gauges = gauges
         self._pins: list[list[float]] = []
-        self.role, self.protocol, self.port = QComboBox(), QComboBox(), name_box(tr("such as COM3"))
+        self.role = QComboBox()
+        self.protocol = QComboBox()
+        self.port = name_box(tr("such as COM3"))
         for name, role in zip((tr("Length"), tr("Diameter"), tr("Balance")), ROLES, strict=True):
             self.role.addItem(name, role)
         self.role.setCurrentIndex(1)
@@ -34,20 +36,22 @@ class DevicesTab(LabPage):
         self.address = QSpinBox()
         self._address_title = label()
         self.protocol.currentTextChanged.connect(self._show_address)
-        self.least, self.most, self.pin = DecimalField(), DecimalField(), DecimalField()
+        self.least = DecimalField()
+        self.most = DecimalField()
+        self.pin = DecimalField()
         for box in (self.least, self.most, self.pin):
             box.setRange(0.01, 100_000)
         self.pin.setDecimals(3)
         self.pin.setValue(25)
-        self.test, self.live = (
-            button(tr("Save and test"), self._save, "primary"),
-            QCheckBox(tr("Keep reading")),
-        )
+        self.test = button(tr("Save and test"), self._save, "primary")
+        self.live = QCheckBox(tr("Keep reading"))
         self.live.toggled.connect(self._read)
-        self.value, self.traffic = label(role="figure", wrap=True), QPlainTextEdit()
+        self.value = label(role="figure", wrap=True)
+        self.traffic = QPlainTextEdit()
         self.traffic.setReadOnly(True)
         self.traffic.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.pin_reading, self.checked = ReadingField(gauges, "diameter", corrected=False), label(wrap=True)
+        self.pin_reading = ReadingField(gauges, "diameter", corrected=False)
+        self.checked = label(wrap=True)
         self.pin_reading.title.setText(tr("Its reading"))
         self.pin_reading.staged = self.pin.value
         self.pin_reading.taken.connect(self._add_pin)
@@ -83,7 +87,8 @@ class DevicesTab(LabPage):
 
     def _show_settings(self) -> None:
         role = self.pin_reading.role = self.role.currentData()
-        settings, self._pins = getattr(self.lab.settings.gauges, role), []
+        settings = getattr(self.lab.settings.gauges, role)
+        self._pins = []
         self.protocol.clear()
         self.protocol.addItems(protocols(weighs=settings.weighs))
         self.protocol.setCurrentText(settings.protocol)

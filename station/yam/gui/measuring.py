@@ -105,7 +105,8 @@ class ReadingField(QWidget):
         self.staged: Callable[[], float] | None = None
         """What to put in a simulated gauge."""
         self._ticket = 0
-        self.title, self.field = label(role="quiet"), QLineEdit()
+        self.title = label(role="quiet")
+        self.field = QLineEdit()
         self.field.setProperty("role", "reading")
         self.field.returnPressed.connect(self._enter)
         self.field.textEdited.connect(self._forget)
@@ -126,7 +127,8 @@ class ReadingField(QWidget):
         self._expect()(value)
 
     def _forget(self) -> None:
-        self.value, self._ticket = None, self._ticket + 1
+        self.value = None
+        self._ticket = self._ticket + 1
         self.edited.emit()
 
     def _enter(self) -> None:

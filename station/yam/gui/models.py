@@ -24,11 +24,9 @@ class ModelTab(LabPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._names: list[str] | None = None
-        self.collection, self.method, self.weighed = (
-            QComboBox(),
-            QComboBox(),
-            QCheckBox(tr("The line has a balance")),
-        )
+        self.collection = QComboBox()
+        self.method = QComboBox()
+        self.weighed = QCheckBox(tr("The line has a balance"))
         self.collection.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for name, method in zip(
             (
@@ -43,13 +41,12 @@ class ModelTab(LabPage):
             self.method.addItem(name, method)
         self.method.currentIndexChanged.connect(lambda index: self.weighed.setEnabled(index == 0))
         self.weighed.setChecked(True)
-        self.fit, self.list, self.view = (
-            button(tr("Fit a model"), self._fit, "primary"),
-            DataTable([tr("The lab's models")], stretch=0),
-            BlocksView(),
-        )
+        self.fit = button(tr("Fit a model"), self._fit, "primary")
+        self.list = DataTable([tr("The lab's models")], stretch=0)
+        self.view = BlocksView()
         self.list.itemSelectionChanged.connect(self._show_model)
-        self.add, self.save = button(tr("Add a file…"), self._add), button(tr("Save as a file…"), self._save)
+        self.add = button(tr("Add a file…"), self._add)
+        self.save = button(tr("Save as a file…"), self._save)
         self.plots = button(tr("Save its plots…"), self._save_plots)
         form = QFormLayout()
         form.addRow(tr("Training set"), self.collection)

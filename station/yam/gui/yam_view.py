@@ -23,7 +23,11 @@ class YamView(QWidget):
         self.show_guide([], 400, 25)
 
     def show_guide(self, marks_mm: list[float], length_mm: float, neck_mm: float) -> None:
-        self._marks, self._length, self._neck, self.planned, self.cuts_done = marks_mm, length_mm, neck_mm, None, 0
+        self._marks = marks_mm
+        self._length = length_mm
+        self._neck = neck_mm
+        self.planned = None
+        self.cuts_done = 0
         self.update()
 
     def show_plan(self, planned: Planned) -> None:
@@ -39,14 +43,13 @@ class YamView(QWidget):
         diameters = shape.diameters_mm if shape else _TYPICAL * self._length / 400
         line = self.fontMetrics().height()
         scale = min((self.width() - 60) / self._length, (self.height() - 4 * line - 16) / (1.2 * diameters.max()))
-        left, middle, reach = (
-            (self.width() - scale * self._length) / 2,
-            self.height() / 2,
-            0.6 * scale * diameters.max(),
-        )
+        left = (self.width() - scale * self._length) / 2
+        middle = self.height() / 2
+        reach = 0.6 * scale * diameters.max()
 
         def body(across: np.ndarray) -> QPolygonF:
-            xs, half = left + GRID * self._length * scale, np.maximum(across, 0) * scale / 2
+            xs = left + GRID * self._length * scale
+            half = np.maximum(across, 0) * scale / 2
             return QPolygonF(list(map(QPointF, [*xs, *xs[::-1]], [*(middle - half), *(middle + half)[::-1]])))
 
         with QPainter(self) as painter:

@@ -24,7 +24,8 @@ METHOD = phrase(
 
 
 def finding(facts: LineFacts) -> Conclusion:
-    pieces, chart = facts.pieces_g, facts.chart
+    pieces = facts.pieces_g
+    chart = facts.chart
     said = [tr("Their predicted mean is {mean:.0f} g.", mean=np.mean(pieces))] if pieces else []
     said += [
         f"{tr(state).capitalize()}: {plural(n, 'yam', 'yams')}."
@@ -111,10 +112,8 @@ def blocks(facts: LineFacts) -> list[Block]:
             ]
         )
     ]
-    columns, weighed = (
-        [tr("Pieces"), tr("Count"), tr("Mean, g"), tr("SD, g"), tr("Least, g"), tr("Most, g")],
-        _weighed(facts),
-    )
+    columns = [tr("Pieces"), tr("Count"), tr("Mean, g"), tr("SD, g"), tr("Least, g"), tr("Most, g")]
+    weighed = _weighed(facts)
     if facts.pieces_g:
         parts.append(Table(tr("Predicted weights"), columns, [_spread(tr("All, as planned"), facts.pieces_g)]))
     if weighed:

@@ -14,7 +14,8 @@ _ABOVE = {"frameon": False, "fontsize": 8, "ncols": 4, "loc": "lower center", "b
 
 
 def error_surface(model: ShapeModel, criterion: str) -> bytes:
-    keys, errors = model.card.key_positions_mm, np.ma.masked_equal(model.errors, 0)
+    keys = model.card.key_positions_mm
+    errors = np.ma.masked_equal(model.errors, 0)
     with drawing(output := io.BytesIO()) as axes:
         if errors.ndim == 1:
             axes.plot(model.candidates, errors, color=MAIN)
@@ -31,9 +32,11 @@ def error_surface(model: ShapeModel, criterion: str) -> bytes:
 
 def coefficients(model: ShapeModel) -> bytes:
     is_process = model.card.method == ShapeMethod.PROCESS
-    slopes, names = model.coefficients[1:], [tr("First diameter"), tr("Second diameter")]
+    slopes = model.coefficients[1:]
+    names = [tr("First diameter"), tr("Second diameter")]
     if is_process:
-        slopes, names = slopes / np.abs(slopes).max(axis=1, keepdims=True), [tr("Length"), tr("Girth from weight")]
+        slopes = slopes / np.abs(slopes).max(axis=1, keepdims=True)
+        names = [tr("Length"), tr("Girth from weight")]
     with drawing(output := io.BytesIO()) as axes:
         for slope, name in zip(slopes, names, strict=False):
             axes.plot(GRID, slope, label=name)

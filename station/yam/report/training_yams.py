@@ -72,7 +72,8 @@ def history(corrections: Sequence[TrainingCorrection]) -> list[Block]:
 def describe(correction: TrainingCorrection) -> str:
     if correction.after is None:
         return tr("withdrawn")
-    before, after = _values(Yam(**correction.before)), _values(Yam(**correction.after))
+    before = _values(Yam(**correction.before))
+    after = _values(Yam(**correction.after))
     changed = [name for name in before | after if before.get(name) != after.get(name)]
     return "; ".join(f"{name}: {before.get(name, '–')} → {after.get(name, '–')}" for name in changed)
 

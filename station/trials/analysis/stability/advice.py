@@ -33,10 +33,12 @@ class Advice:
 
 
 def advise(yields: Yields, posterior: AmmiPosterior, checks: frozenset[str]) -> Advice:
-    count, draws = len(yields.genotypes), posterior.effects.reshape(-1, len(yields.genotypes))
+    count = len(yields.genotypes)
+    draws = posterior.effects.reshape(-1, len(yields.genotypes))
     centres, spreads = plane(posterior)
     covers = _distance(centres, spreads) <= REGION
-    tested, width = (yields.counts > 0).sum(axis=1), np.sqrt(np.trace(spreads[:count], axis1=1, axis2=2))
+    tested = (yields.counts > 0).sum(axis=1)
+    width = np.sqrt(np.trace(spreads[:count], axis1=1, axis2=2))
     plots = yields.counts.sum(axis=1)
     # A wide region covers the origin because little is known, which is no sign of stability.
     is_vague = (tested < min(3, yields.shape[1])) | (2 * tested <= tested.max()) | (2 * plots < np.median(plots))
@@ -69,7 +71,8 @@ def _distance(offsets: np.ndarray, spreads: np.ndarray) -> np.ndarray:
 
 def _groups(members: np.ndarray, centres: np.ndarray, spreads: np.ndarray) -> list[list[int]]:
     """Around the biplot. Two ellipses meet when no blend of their covariances keeps their centres apart."""
-    blends, groups = np.linspace(0.05, 0.95, 10).reshape(-1, 1, 1, 1), list[list[int]]()
+    blends = np.linspace(0.05, 0.95, 10).reshape(-1, 1, 1, 1)
+    groups = list[list[int]]()
     for new in sorted(members.tolist(), key=lambda index: np.arctan2(*centres[index])):
         for group in groups:
             if (

@@ -58,7 +58,9 @@ class StabilityAnalysis:
 def analyse(
     trial: Trial, options: StabilityOptions, progress: Callable[[float], None] = lambda _share: None
 ) -> StabilityAnalysis:
-    yields, rng, steps = gather(trial), np.random.default_rng(options.seed), 0
+    yields = gather(trial)
+    rng = np.random.default_rng(options.seed)
+    steps = 0
     part = 0.15 if options.check_prediction else 1
     if options.axes is not None and not 0 <= options.axes <= yields.most_axes:
         raise InputError(
@@ -73,7 +75,10 @@ def analyse(
         nonlocal steps
         progress(part * (steps := steps + 1) / (steps + 1000))
 
-    table, tests, posterior, notes = classic.anova(yields), list[AnovaRow](), None, []
+    table = classic.anova(yields)
+    tests = list[AnovaRow]()
+    posterior = None
+    notes = []
     if table[3].df < 1:
         raise InputError(
             tr(

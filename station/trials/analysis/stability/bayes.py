@@ -13,7 +13,10 @@ from station.trials.analysis.stability.criteria import Criteria
 from station.trials.analysis.stability.sampler import Chains
 from station.trials.analysis.stability.yields import Yields
 
-_WARM_UP, _FIRST_ROUND, _MOST_STEPS, _MOST_STORED = 100, 400, 12_000, 12_000_000
+_WARM_UP = 100
+_FIRST_ROUND = 400
+_MOST_STEPS = 12_000
+_MOST_STORED = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ class SamplerRun:
     ) -> None:
         self.centres = np.bincount(yields.environment, yields.values) / np.bincount(yields.environment)
         deviations = yields.values - self.centres[yields.environment]
-        self.scale, self._tick = float(deviations.std()), tick
+        self.scale = float(deviations.std())
+        self._tick = tick
         standard = replace(yields, values=(deviations / self.scale).round(9))
         self.criteria = criteria.compare(standard, self.scale, tick, separate=separate) if axes is None else []
         self.kept = criteria.best(self.criteria) if axes is None else axes
@@ -85,22 +89,27 @@ class _Tally:
     """What is summed as the chains run, since the tables themselves would not fit in memory."""
 
     def __init__(self, reference: np.ndarray, axes: int, weights: np.ndarray) -> None:
-        self._axes, self._weights, self.reference, self.count = axes, weights, reference, 0
+        self._axes = axes
+        self._weights = weights
+        self.reference = reference
+        self.count = 0
         self.shares = np.zeros(axes)
         self._target = Axes.of(reference).scores[:, :axes]
-        self.moments, self.wins = np.zeros((2, *reference.shape)), np.zeros((len(reference), weights.shape[1]))
-        self.scores, self.products = 0 * self._target, np.zeros((len(self._target), axes, axes))
+        self.moments = np.zeros((2, *reference.shape))
+        self.wins = np.zeros((len(reference), weights.shape[1]))
+        self.scores = 0 * self._target
+        self.products = np.zeros((len(self._target), axes, axes))
 
     def add(self, tables: np.ndarray) -> np.ndarray:
         """Returns their singular values."""
-        away, interaction = tables - self.reference, centred(tables)
-        self.count, self.moments = (
-            self.count + len(tables),
-            self.moments + np.array([away.sum(axis=0), (away**2).sum(axis=0)]),
-        )
+        away = tables - self.reference
+        interaction = centred(tables)
+        self.count = self.count + len(tables)
+        self.moments = self.moments + np.array([away.sum(axis=0), (away**2).sum(axis=0)])
         np.add.at(self.wins, ((tables @ self._weights).argmax(axis=1), np.arange(self.wins.shape[1])), 1)
         squares, right = np.linalg.eigh(interaction.mT @ interaction)
-        values, right = np.sqrt(np.abs(squares[:, ::-1][:, : self._axes])), right[..., ::-1][..., : self._axes]
+        values = np.sqrt(np.abs(squares[:, ::-1][:, : self._axes]))
+        right = right[..., ::-1][..., : self._axes]
         self.shares += (values**2 / np.maximum(squares.sum(axis=1, keepdims=True), 1e-300)).sum(axis=0)
         roots = np.sqrt(np.maximum(values, 1e-9 * np.abs(self.reference).max()))[:, np.newaxis]
         scores = np.concatenate([interaction @ right / roots, right * roots], axis=1)
@@ -113,7 +122,8 @@ class _Tally:
 
 
 def sample(yields: Yields, run: SamplerRun, most_steps: int = _MOST_STEPS) -> AmmiPosterior:
-    names, (genotypes, environments) = np.array(yields.locations), yields.shape
+    names = np.array(yields.locations)
+    (genotypes, environments) = yields.shape
     sites = {name: np.flatnonzero(names == name).tolist() for name in dict.fromkeys(yields.locations) if name}
     sites = {name: own for name, own in sites.items() if len(own) > 1}
     weights = np.column_stack([np.eye(environments), *(names == name for name in sites)])
@@ -124,16 +134,20 @@ def sample(yields: Yields, run: SamplerRun, most_steps: int = _MOST_STEPS) -> Am
         for _ in range(max(len(rows) // 4, min(_FIRST_ROUND, most_steps) - len(rows))):
             for _ in range(thinning):
                 tables = run.draw()
-            values, means, chains = tally.add(tables), tables.mean(axis=2), run.chains
+            values = tally.add(tables)
+            means = tables.mean(axis=2)
+            chains = run.chains
             variances = run.scale**2 * np.column_stack([chains.genotype_variance, chains.error_sd**2])
             rows.append(np.column_stack([means - means.mean(axis=1, keepdims=True), values[:, : run.kept], variances]))
-        draws, is_last = np.stack(rows, axis=1), len(rows) * thinning >= most_steps
+        draws = np.stack(rows, axis=1)
+        is_last = len(rows) * thinning >= most_steps
         if is_last or diagnostics.may_have_converged(draws):
             max_rhat, min_ess = diagnostics.worst(draws)
             if is_last or diagnostics.is_enough(max_rhat, min_ess):
                 break
         if draws.size > _MOST_STORED:
-            rows, thinning = rows[::2], 2 * thinning
+            rows = rows[::2]
+            thinning = 2 * thinning
     effects, values, variances = np.split(draws, [genotypes, genotypes + run.kept], axis=2)
     labels = ["residual"] if variances.shape[2] == 2 else [f"residual {name}" for name in yields.environments]
     mean, square = tally.moments / tally.count

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from station.trials.analysis.stability.yields import Yields
 
-_MOST_ROUNDS, _LEVEL = 20_000, 0.05
+_MOST_ROUNDS = 20_000
+_LEVEL = 0.05
 NEAR, FAR = 0.25, 1.0
 """How far outside the observed range EM may go: when the test chose the axes, and when the user did."""
 
@@ -37,7 +38,8 @@ class Axes:
 
     @classmethod
     def of(cls, table: np.ndarray) -> "Axes":
-        count, mean = min(table.shape) - 1, float(table.mean())
+        count = min(table.shape) - 1
+        mean = float(table.mean())
         left, values, right = np.linalg.svd(centred(table), full_matrices=False)
         signs = np.sign(right[np.arange(count), np.abs(right[:count]).argmax(axis=1)])
         effects = table.mean(axis=1) - mean, table.mean(axis=0) - mean
@@ -73,12 +75,14 @@ def centred(tables: np.ndarray) -> np.ndarray:
 
 def anova(yields: Yields) -> list[AnovaRow]:
     """Sequential sums of squares, each tested against the residual."""
-    nothing, values = 0 * yields.block, yields.values - yields.values.mean()
+    nothing = 0 * yields.block
+    values = yields.values - yields.values.mean()
     models = [(nothing, nothing), (yields.environment, nothing), (yields.block, nothing)]
     left = [
         _left_over(values, *model) for model in (*models, (yields.genotype, yields.block), (yields.cell, yields.block))
     ]
-    (error_ss, error_df), rows = left[-1], []
+    (error_ss, error_df) = left[-1]
+    rows = []
     names = "environment", "block(environment)", "genotype", "genotype:environment"
     for name, before, after in zip(names, left, left[1:], strict=False):
         rows.append(_tested(name, before[1] - after[1], max(before[0] - after[0], 0), error_ss, error_df))
@@ -95,7 +99,8 @@ def _tested(name: str, df: int, ss: float, error_ss: float, error_df: int) -> An
 def _left_over(values: np.ndarray, many: np.ndarray, few: np.ndarray) -> tuple[float, int]:
     """The residual sum of squares and its df, after two factors. The one with ``many`` levels is absorbed."""
     _, many, sizes = np.unique(many, return_inverse=True, return_counts=True)
-    within, shared = values - (np.bincount(many, values) / sizes)[many], csr_array((np.ones(len(many)), (many, few)))
+    within = values - (np.bincount(many, values) / sizes)[many]
+    shared = csr_array((np.ones(len(many)), (many, few)))
     roots, vectors = np.linalg.eigh(np.diag(np.bincount(few)) - (shared.T @ (shared / sizes[:, np.newaxis])).toarray())
     free = roots > 1e-7
     explained = ((np.bincount(few, within) @ vectors[:, free]) ** 2 / roots[free]).sum()
@@ -107,9 +112,11 @@ def em(means: np.ndarray, kept: int, reach: float, tick: Callable[[], None], *, 
 
     Shrinking is Josse and Husson's: each axis loses the share of it that the axes left out suggest is noise.
     """
-    empty, (low, high) = np.isnan(means), (np.nanmin(means), np.nanmax(means))
+    empty = np.isnan(means)
+    (low, high) = (np.nanmin(means), np.nanmax(means))
     additive = np.nanmean(means, axis=1, keepdims=True) + np.nanmean(means, axis=0) - np.nanmean(means)
-    table, spread = np.where(empty, additive, means), float(np.nanstd(means))
+    table = np.where(empty, additive, means)
+    spread = float(np.nanstd(means))
     for _ in range(_MOST_ROUNDS if means.size < 2000 else _MOST_ROUNDS // 10):
         tick()
         axes = Axes.of(table)
@@ -139,8 +146,11 @@ def steady(means: np.ndarray, kept: int, reach: float, tick: Callable[[], None])
 
 def cornelius(yields: Yields, error: AnovaRow, tick: Callable[[], None]) -> tuple[list[AnovaRow], int]:
     """The FR test of what each number of axes leaves, and the first number that leaves nothing significant."""
-    means, tests, seen = yields.means, list[AnovaRow](), yields.counts > 0
-    replicates, whole = 1 / np.mean(1 / yields.counts[seen]), Axes.of(means) if seen.all() else None
+    means = yields.means
+    tests = list[AnovaRow]()
+    seen = yields.counts > 0
+    replicates = 1 / np.mean(1 / yields.counts[seen])
+    whole = Axes.of(means) if seen.all() else None
     for kept in range(yields.most_axes):
         if _freedom(means, kept) <= 0 or (whole is None and tests and (tests[-1].p or 0) >= _LEVEL):
             break
@@ -152,19 +162,23 @@ def cornelius(yields: Yields, error: AnovaRow, tick: Callable[[], None]) -> tupl
 
 def _least_squares(means: np.ndarray, kept: int, tick: Callable[[], None]) -> np.ndarray:
     """The fit to the observed cells settles long before the empty ones do, if they ever do."""
-    empty, last = np.isnan(means), np.inf
+    empty = np.isnan(means)
+    last = np.inf
     table = np.where(empty, np.nanmean(means, axis=0), means)
     while True:
         tick()
         fitted = (axes := Axes.of(table)).table(axes.values[:kept])
         if (left := ((fitted - table)[~empty] ** 2).sum()) >= last * (1 - 2e-5):
             return fitted
-        table[empty], last = fitted[empty], left
+        table[empty] = fitted[empty]
+        last = left
 
 
 def indices(axes: Axes, kept: int) -> tuple[np.ndarray | None, np.ndarray]:
     """Each genotype's ASV, which needs two axes, and its WAAS over those kept. Smaller is more stable."""
-    scores, shares, used = axes.scores[: len(axes.left)], axes.shares, max(kept, 1)
+    scores = axes.scores[: len(axes.left)]
+    shares = axes.shares
+    used = max(kept, 1)
     has_two = len(shares) > 1 and shares[1] > 1e-12
     asv = np.hypot(scores[:, 0] * shares[0] / shares[1], scores[:, 1]) if has_two else None
     return asv, np.abs(scores[:, :used]) @ shares[:used] / max(shares[:used].sum(), 1e-300)

@@ -10,7 +10,10 @@ from station.trials.analysis.stability.classic import Axes
 from station.trials.analysis.stability.sampler import Chains
 from station.trials.analysis.stability.yields import Yields
 
-_CHAINS, _WARM_UP, _DRAWS, _MOST_AXES = 4, 40, 80, 10
+_CHAINS = 4
+_WARM_UP = 40
+_DRAWS = 80
+_MOST_AXES = 10
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,8 @@ class Criteria:
 def compare(yields: Yields, scale: float, tick: Callable[[], None], *, separate: bool) -> list[Criteria]:
     """Of yields that were divided by ``scale``. It goes two axes past the best."""
     found: list[Criteria] = []
-    (genotypes, environments), plots = yields.shape, len(yields.values)
+    (genotypes, environments) = yields.shape
+    plots = len(yields.values)
     for axes in range(min(yields.most_axes, _MOST_AXES) + 1):
         means = genotypes - 1 + axes * (genotypes + environments - 2 - axes)
         count = means + int(yields.block.max()) + 1 + (environments if separate else 1)
@@ -45,7 +49,8 @@ def aicm(
     yields: Yields, scale: float, axes: int, rng: np.random.Generator, tick: Callable[[], None], *, separate: bool
 ) -> float:
     """Raftery's, from the mean and variance of the deviance in a short run."""
-    chains, deviances = Chains(yields, axes, _CHAINS, rng, remainder=False, separate=separate), []
+    chains = Chains(yields, axes, _CHAINS, rng, remainder=False, separate=separate)
+    deviances = []
     for _ in range(_WARM_UP + _DRAWS):
         tick()
         chains.step()
@@ -56,7 +61,10 @@ def aicm(
 
 def _least_deviance(yields: Yields, axes: int, tick: Callable[[], None], separate: bool) -> float:
     """Each round moves the table towards the residuals by no more than its best-known cell allows."""
-    table, residuals, plots, last = np.zeros(yields.shape), yields.values, yields.counts.sum(axis=0), math.inf
+    table = np.zeros(yields.shape)
+    residuals = yields.values
+    plots = yields.counts.sum(axis=0)
+    last = math.inf
     variances = np.ones(len(plots))
     while True:
         tick()

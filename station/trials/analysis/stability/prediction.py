@@ -12,7 +12,8 @@ from station.trials.analysis.stability import classic
 from station.trials.analysis.stability.bayes import SamplerRun
 from station.trials.analysis.stability.yields import Yields
 
-SHARES, MODELS = (0.1, 0.2), (phrase("Bayesian AMMI"), phrase("EM-AMMI"), phrase("additive"))
+SHARES = (0.1, 0.2)
+MODELS = (phrase("Bayesian AMMI"), phrase("EM-AMMI"), phrase("additive"))
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,15 @@ def check(
     """Means over the folds. Each model chooses its axes anew, without the removed cells."""
     found = []
     for index, share in enumerate(SHARES):
-        scores, folds = [], _folds(yields, share, rounds, rng)
+        scores = []
+        folds = _folds(yields, share, rounds, rng)
         for fold, cells in enumerate(folds):
 
             def tick(done: float = (index + fold / len(folds)) / len(SHARES)) -> None:
                 progress(done)
 
-            rest, truth = yields.without(cells), yields.means.ravel()[cells]
+            rest = yields.without(cells)
+            truth = yields.means.ravel()[cells]
             kept = classic.cornelius(rest, classic.anova(rest)[-1], tick)[1]
             tables = (
                 SamplerRun(rest, None, rng, tick, count=4).mean(150),
@@ -54,7 +57,8 @@ def check(
 
 def _folds(yields: Yields, share: float, rounds: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Each round removes every cell once, except where that would break the design apart."""
-    seen, folds = yields.counts > 0, []
+    seen = yields.counts > 0
+    folds = []
     spare = np.flatnonzero(seen & (seen.sum(axis=1, keepdims=True) > 1))
     for cells in (fold for _ in range(rounds) for fold in np.array_split(rng.permutation(spare), round(1 / share))):
         rest = yields.without(cells)

@@ -22,8 +22,12 @@ class Chains:
     def __init__(
         self, yields: Yields, axes: int, count: int, rng: np.random.Generator, *, remainder: bool, separate: bool
     ) -> None:
-        self._rng, self._yields, self._has_remainder, self._separate = rng, yields, remainder, separate
-        (genotypes, environments), self._counts = yields.shape, yields.counts
+        self._rng = rng
+        self._yields = yields
+        self._has_remainder = remainder
+        self._separate = separate
+        (genotypes, environments) = yields.shape
+        self._counts = yields.counts
         self._plots = csr_array(
             (np.ones(len(yields.cell)), (yields.cell, yields.block)), (self._counts.size, yields.block.max() + 1)
         )
@@ -32,18 +36,22 @@ class Chains:
         self._in_environment = np.eye(environments)[self._home]
         self._alike = np.unique(self._counts, axis=0, return_index=True, return_inverse=True)[1:]
         self.observe(yields.values)
-        self.means, self.blocks = np.zeros((count, environments)), np.zeros((count, len(self._home)))
+        self.means = np.zeros((count, environments))
+        self.blocks = np.zeros((count, len(self._home)))
         self.sds = rng.uniform(0.1, 0.8, (count, axes + 1))
         self.left = rng.standard_normal((count, genotypes, axes + 1))
         self.right = rng.standard_normal((count, environments, axes + 1)) * self.sds[:, np.newaxis]
         self.right[..., 0] = self.sds[:, :1]
         self.remainder_sd = rng.uniform(0.1, 0.5, (count, environments)) * remainder
-        self.block_sd, self.error_sd = rng.uniform(0.1, 0.5, count), rng.uniform(0.4, 1, (count, 1))
-        self.cells, self.squares = np.zeros((count, *yields.shape)), np.zeros((count, environments))
+        self.block_sd = rng.uniform(0.1, 0.5, count)
+        self.error_sd = rng.uniform(0.4, 1, (count, 1))
+        self.cells = np.zeros((count, *yields.shape))
+        self.squares = np.zeros((count, environments))
 
     def observe(self, values: np.ndarray) -> None:
         yields = self._yields
-        self._cell_sums, self._block_sums = yields.by_cell(values), np.bincount(yields.block, values)
+        self._cell_sums = yields.by_cell(values)
+        self._block_sums = np.bincount(yields.block, values)
         self._total_squares = np.bincount(yields.environment, values**2)
 
     @property
@@ -57,7 +65,8 @@ class Chains:
         return (self.right.mean(axis=1) ** 2).sum(axis=1) + (self.remainder_sd**2).mean(axis=1) / self.right.shape[1]
 
     def step(self) -> None:
-        counts, errors = self._counts, self.error_sd[:, np.newaxis] ** 2
+        counts = self._counts
+        errors = self.error_sd[:, np.newaxis] ** 2
         observed = (self._cell_sums - (self._plots @ self.blocks.T).T.reshape(self.cells.shape)) / np.maximum(counts, 1)
         weights = counts / (errors + counts * self.remainder_sd[:, np.newaxis] ** 2)
         self._draw_factors(observed, weights)
@@ -71,7 +80,8 @@ class Chains:
         self.left = self._regress(
             self._alike, observed - self.means[:, np.newaxis], weights, self.right, np.ones_like(self.sds)
         )
-        main, rest = self.left[..., :1], self.left[..., 1:]
+        main = self.left[..., :1]
+        rest = self.left[..., 1:]
         prior = np.column_stack([np.full(len(main), MEAN_SD), self.sds[:, 1:]]) ** -2.0
         design = np.concatenate([np.ones_like(main), rest], axis=-1)
         drawn = self._regress(
@@ -81,9 +91,11 @@ class Chains:
             design,
             prior,
         )
-        self.means, self.right[..., 1:] = drawn[..., 0], drawn[..., 1:]
+        self.means = drawn[..., 0]
+        self.right[..., 1:] = drawn[..., 1:]
         # The SDs, of either sign, given the standardised columns. This is what frees one that is near zero.
-        standard, size = self.right / self.sds[:, np.newaxis], self.sds.shape[1]
+        standard = self.right / self.sds[:, np.newaxis]
+        size = self.sds.shape[1]
         precision = ((weights @ _outer(standard)) * _outer(self.left)).sum(axis=1).reshape(-1, size, size)
         pull = ((weights * (observed - self.means[:, np.newaxis])) @ standard * self.left).sum(axis=1)
         sds = self._normal(precision + np.eye(size) / EFFECT_SD**2, pull)
@@ -93,7 +105,10 @@ class Chains:
 
     def _slide_factors(self) -> None:
         """Moves that leave every cell as it is, and so are held by the priors alone."""
-        rng, left, right, (genotypes, environments) = self._rng, self.left, self.right, self._counts.shape
+        rng = self._rng
+        left = self.left
+        right = self.right
+        (genotypes, environments) = self._counts.shape
         identity = np.eye(left.shape[2])
         shift = self._normal(
             genotypes * identity + right.mT @ right / MEAN_SD**2,
@@ -102,7 +117,8 @@ class Chains:
         left += shift[:, np.newaxis]
         self.means = self.means - (right @ shift[..., np.newaxis])[..., 0]
         if len(identity) > 1:
-            rest, variances = left[..., 1:] / self.sds[:, :1, np.newaxis], self.sds[:, 1:] ** 2
+            rest = left[..., 1:] / self.sds[:, :1, np.newaxis]
+            variances = self.sds[:, 1:] ** 2
             shift = self._normal(
                 rest.mT @ rest + identity[1:, 1:] * (environments / variances)[:, np.newaxis],
                 (rest * left[..., :1]).sum(axis=1) - right[..., 1:].sum(axis=1) / variances,
@@ -116,23 +132,23 @@ class Chains:
         self.sds = sds
 
     def _draw_remainder(self, observed: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        rng, sd = self._rng, self.remainder_sd[:, np.newaxis]
+        rng = self._rng
+        sd = self.remainder_sd[:, np.newaxis]
         spread = 1 / (1 + sd**2 * weights)
         standard = spread * sd * weights * observed + np.sqrt(spread) * rng.standard_normal(observed.shape)
-        precision, pull = (
-            (weights * standard**2).sum(axis=1) + EFFECT_SD**-2,
-            (weights * standard * observed).sum(axis=1),
-        )
+        precision = (weights * standard**2).sum(axis=1) + EFFECT_SD**-2
+        pull = (weights * standard * observed).sum(axis=1)
         sd = (pull + np.sqrt(precision) * rng.standard_normal(pull.shape)) / precision
         self.remainder_sd = _sd(rng, np.abs(sd), sd**2 * (standard**2).sum(axis=1), len(self._counts), EFFECT_SD)
         return sd[:, np.newaxis] * standard
 
     def _draw_blocks_and_errors(self) -> None:
-        rng, cells, member, sizes = self._rng, self.cells, self._in_environment, self._block_sizes
-        errors, variance = (
-            np.broadcast_to(self.error_sd**2, self.means.shape)[:, self._home],
-            self.block_sd[:, np.newaxis] ** 2,
-        )
+        rng = self._rng
+        cells = self.cells
+        member = self._in_environment
+        sizes = self._block_sizes
+        errors = np.broadcast_to(self.error_sd**2, self.means.shape)[:, self._home]
+        variance = self.block_sd[:, np.newaxis] ** 2
         left = self._block_sums - cells.reshape(len(cells), -1) @ self._plots
         spread = 1 / (sizes / errors + 1 / variance)
         blocks = spread * left / errors + np.sqrt(spread) * rng.standard_normal(left.shape)
@@ -147,11 +163,9 @@ class Chains:
         shift = spread * (self.means / MEAN_SD**2 - blocks @ member / variance) + np.sqrt(spread) * rng.standard_normal(
             spread.shape
         )
-        self.blocks, self.means, self.cells = (
-            blocks + shift[:, self._home],
-            self.means - shift,
-            cells - shift[:, np.newaxis],
-        )
+        self.blocks = blocks + shift[:, self._home]
+        self.means = self.means - shift
+        self.cells = cells - shift[:, np.newaxis]
         self.block_sd = _sd(rng, self.block_sd, (self.blocks**2).sum(axis=1), len(sizes), EFFECT_SD)
 
     def _regress(
@@ -163,11 +177,13 @@ class Chains:
         prior: np.ndarray,
     ) -> np.ndarray:
         """A draw of each row's coefficients. Rows with the same plots lost share a factorisation."""
-        size, (first, kind) = design.shape[2], alike
+        size = design.shape[2]
+        (first, kind) = alike
         precision = (weights[:, first] @ _outer(design)).reshape(len(design), -1, size, size) + np.eye(size) * prior[
             :, np.newaxis, np.newaxis
         ]
-        root, pull = np.linalg.inv(np.linalg.cholesky(precision)), (weights * observed) @ design
+        root = np.linalg.inv(np.linalg.cholesky(precision))
+        pull = (weights * observed) @ design
         noise = self._rng.standard_normal(pull.shape)
         if len(first) == 1:
             return (pull @ root[:, 0].mT + noise) @ root[:, 0]

@@ -13,7 +13,10 @@ from station.core.text import first_few, natural_order
 from station.trials.analysis.coding import coded
 from station.trials.trial import YIELD, Trial
 
-MOST_GENOTYPES, MOST_ENVIRONMENTS, MOST_CELLS, MOST_BLOCKS = 3000, 300, 100_000, 3000
+MOST_GENOTYPES = 3000
+MOST_ENVIRONMENTS = 300
+MOST_CELLS = 100_000
+MOST_BLOCKS = 3000
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ class Yields:
 
 
 def gather(trial: Trial) -> Yields:
-    plots, values = [each.plot for each in trial.of(YIELD)], np.array([each.value for each in trial.of(YIELD)])
+    plots = [each.plot for each in trial.of(YIELD)]
+    values = np.array([each.value for each in trial.of(YIELD)])
     if not plots:
         raise InputError(
             tr("{name} has no yield. Add it, or choose its column, as with --column yield=NAME.", name=trial.name)

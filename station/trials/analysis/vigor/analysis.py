@@ -75,8 +75,11 @@ def _analyse(trial: Trial, options: VigorOptions, progress: Callable[[float], No
         raise InputError(
             tr("{method} is for ratings. Analyse the {trait} with lmm or boxcox.", method=method, trait=tr(trait))
         )
-    data, rng, steps = layout.gather(trial, trait, options.graders), np.random.default_rng(options.seed), 0
-    design, box_cox = Design(layout.terms_of(data, options.terms)), None
+    data = layout.gather(trial, trait, options.graders)
+    rng = np.random.default_rng(options.seed)
+    steps = 0
+    design = Design(layout.terms_of(data, options.terms))
+    box_cox = None
 
     def tick() -> None:
         nonlocal steps

@@ -13,7 +13,11 @@ from station.trials.analysis.vigor.result import Draws, Fit, draws_wanted
 from station.trials.analysis.vigor.sampler import Chain
 from station.trials.analysis.vigor.threshold import Laplace
 
-_CHAINS, _WARM_UP, _FIRST_ROUND, _MOST_DRAWS, _CULLIS_DRAWS = 4, 60, 500, 8000, 100
+_CHAINS = 4
+_WARM_UP = 60
+_FIRST_ROUND = 500
+_MOST_DRAWS = 8000
+_CULLIS_DRAWS = 100
 
 
 def fit(
@@ -38,8 +42,11 @@ def fit(
 
     names = [*design.terms, *(f"threshold {number}" for number in range(1, len(thresholds) + 1))]
     rows: list[list[list[float]]] = []
-    moments, crossed, kept = np.zeros((2, design.sizes[GENOTYPE])), np.zeros(design.width), []
-    wanted, stride = min(_FIRST_ROUND, most_draws), max(_CHAINS * _FIRST_ROUND // draws_wanted(len(moments[0])), 1)
+    moments = np.zeros((2, design.sizes[GENOTYPE]))
+    crossed = np.zeros(design.width)
+    kept = []
+    wanted = min(_FIRST_ROUND, most_draws)
+    stride = max(_CHAINS * _FIRST_ROUND // draws_wanted(len(moments[0])), 1)
     while True:
         while len(rows) < wanted:
             progress(len(rows) / (len(rows) + _FIRST_ROUND / 2))
@@ -54,9 +61,12 @@ def fit(
         diagnoses = {name: chains.diagnose(own) for name, own in draws.items()}
         if (converged := all(each.converged for each in diagnoses.values())) or wanted >= most_draws:
             break
-        wanted, stride, kept = min(2 * wanted, most_draws), 2 * stride, _every_other_step(kept)
+        wanted = min(2 * wanted, most_draws)
+        stride = 2 * stride
+        kept = _every_other_step(kept)
 
-    flat, sds = np.array(rows).reshape(-1, len(names)), len(design.terms)
+    flat = np.array(rows).reshape(-1, len(names))
+    sds = len(design.terms)
     mean, square = moments / len(flat)
 
     def equations_at(row: np.ndarray) -> Equations:

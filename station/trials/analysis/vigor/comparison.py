@@ -47,8 +47,10 @@ def paired(first: VigorAnalysis, second: VigorAnalysis) -> tuple[np.ndarray, np.
 def agreement(first: VigorAnalysis, second: VigorAnalysis) -> Agreement:
     """Positive where the two agree on what is better, whichever way their scales run."""
     here, there = paired(first, second)
-    ours, theirs = np.isin(here, first.selection.selected), np.isin(there, second.selection.selected)
-    chance, sign = ours.sum() * theirs.mean(), 1 if first.higher_is_better == second.higher_is_better else -1
+    ours = np.isin(here, first.selection.selected)
+    theirs = np.isin(there, second.selection.selected)
+    chance = ours.sum() * theirs.mean()
+    sign = 1 if first.higher_is_better == second.higher_is_better else -1
     return Agreement(
         spearman(sign * first.effects[here], second.effects[there]),
         float(((ours & theirs).sum() - chance) / max(theirs.sum() - chance, 1e-9)),
@@ -60,10 +62,12 @@ def compare(main: VigorAnalysis, progress: Callable[[float], None]) -> Compariso
     """With the first grader, the first three, and all. A scenario that cannot be fitted is left out."""
     if main.trait != RATING:
         raise InputError(tr("The comparison is of ways to analyse ratings. Choose the ratings."))
-    trial, graders = main.trial, main.data.graders
+    trial = main.trial
+    graders = main.data.graders
     panels = [graders[:size] for size in sorted({1, min(3, len(graders)), len(graders)})]
     left_out = graders if 1 < len(graders) <= 12 else []
-    done, total = 0, len(panels) * len(VigorMethod) + len(left_out) + 1
+    done = 0
+    total = len(panels) * len(VigorMethod) + len(left_out) + 1
 
     def run(method: VigorMethod, panel: list[str], trait: str = RATING) -> VigorAnalysis | None:
         nonlocal done
@@ -81,7 +85,9 @@ def compare(main: VigorAnalysis, progress: Callable[[float], None]) -> Compariso
         finally:
             done += 1
 
-    biomass, scenarios, without = run(VigorMethod.LMM, graders, BIOMASS), [], {}
+    biomass = run(VigorMethod.LMM, graders, BIOMASS)
+    scenarios = []
+    without = {}
     for panel in panels:
         found = {m.value: main if (m, panel) == (main.method, graders) else run(m, panel) for m in VigorMethod}
         if any(found.values()):

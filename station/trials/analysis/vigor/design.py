@@ -13,7 +13,8 @@ from station.core.errors import InputError
 from station.core.language import tr
 
 PLOT, GENOTYPE, BLOCK, GRADER = TERMS = "plot", "genotype", "block", "grader"
-_MOST_CROSSED, _MOST_PAIRS = 2000, 15_000_000
+_MOST_CROSSED = 2000
+_MOST_PAIRS = 15_000_000
 
 
 def summing(into: np.ndarray, size: int | None = None) -> csr_array:
@@ -28,11 +29,15 @@ class Level:
 
     def __init__(self, name: str, group_of: np.ndarray, rows: np.ndarray, columns: np.ndarray, width: int) -> None:
         """``group_of``, ``rows`` and ``columns`` describe the level below, which at the bottom is the observations."""
-        self.name, self.group_of, self.size = name, group_of, int(group_of.max()) + 1
+        self.name = name
+        self.group_of = group_of
+        self.size = int(group_of.max()) + 1
         entries, entry_of = np.unique(group_of[rows] * width + columns, return_inverse=True)
         self.rows, self.columns = np.divmod(entries, width)
-        self.to_entries, self.to_groups = summing(entry_of), summing(group_of)
-        self.by_row, self.by_column = summing(self.rows), summing(self.columns, width)
+        self.to_entries = summing(entry_of)
+        self.to_groups = summing(group_of)
+        self.by_row = summing(self.rows)
+        self.by_column = summing(self.columns, width)
         later = np.searchsorted(self.rows, self.rows, side="right") - np.arange(len(entries)) - 1
         if later.sum() > _MOST_PAIRS:
             raise InputError(tr("Too many genotypes stand in too many blocks. Analyse each site by itself."))
@@ -42,7 +47,8 @@ class Level:
         # Each pair of entries of one group, twice: as the dense system's cell that it adds to, and the other way.
         self._by_cell = csr_array((left, (cell, right)), (width * width, len(entries)))
         self._by_entry = csr_array((cell, (left, right)), (len(entries), len(entries)))
-        self._left, self._cell = self._by_cell.data, self._by_entry.data
+        self._left = self._by_cell.data
+        self._cell = self._by_entry.data
 
     def products(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Of each pair's entries, summed in the cells of the dense system's upper triangle."""
@@ -60,9 +66,11 @@ class Design:
 
     def __init__(self, codes: Mapping[str, np.ndarray]) -> None:
         """For each term, every observation's level, counted from 0 with no gaps."""
-        self.codes, self.terms = codes, list(codes)
+        self.codes = codes
+        self.terms = list(codes)
         self.sizes = {name: int(code.max()) + 1 for name, code in codes.items()}
-        self.count, self.width = len(codes[GENOTYPE]), 1
+        self.count = len(codes[GENOTYPE])
+        self.width = 1
         self.spans: dict[str, slice] = {}
         crossed = [np.zeros(self.count, int)]
         for name in (name for name in codes if name not in (PLOT, GENOTYPE)):
@@ -80,16 +88,21 @@ class Design:
         # Observations with the same block and grader are of one kind.
         _, first, self.kind_of = np.unique(np.ravel_multi_index(crossed, [self.width] * len(crossed)), True, True)
         kinds = self.crossed[:, first]
-        self.to_kinds, self.kinds_to_columns = summing(self.kind_of), summing(kinds, self.width)
+        self.to_kinds = summing(self.kind_of)
+        self.kinds_to_columns = summing(kinds, self.width)
         self.kinds_to_cells = summing(kinds * self.width + kinds[:, np.newaxis], self.width**2)
         self._kinds = kinds
         self.levels: list[Level] = []
-        rows, columns, below = np.arange(self.count), self.crossed, np.arange(self.count)
+        rows = np.arange(self.count)
+        columns = self.crossed
+        below = np.arange(self.count)
         for name in (name for name in (PLOT, GENOTYPE) if name in codes):
             group_of = np.zeros(below.max() + 1, int)
             group_of[below] = codes[name]
             self.levels.append(level := Level(name, group_of, rows, columns, self.width))
-            rows, columns, below = level.rows, level.columns, codes[name]
+            rows = level.rows
+            columns = level.columns
+            below = codes[name]
 
     def crossed_part(self, effects: np.ndarray) -> np.ndarray:
         return effects[self._kinds].sum(axis=0).take(self.kind_of)

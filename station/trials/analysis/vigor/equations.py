@@ -32,7 +32,10 @@ class Nesting:
 
     def __init__(self, design: Design, totals: np.ndarray, variances: Variances) -> None:
         """``totals`` are the weights, summed for each group of the lowest level."""
-        self.design, self.totals, self.kept, self.spread = design, [], list[np.ndarray](), []
+        self.design = design
+        self.totals = []
+        self.kept = list[np.ndarray]()
+        self.spread = []
         for index, level in enumerate(design.levels):
             totals = level.to_groups @ (totals * self.kept[-1]) if index else totals
             self.totals.append(totals)
@@ -51,8 +54,12 @@ class Nesting:
 class Equations(Nesting):
     def __init__(self, design: Design, weights: np.ndarray, variances: Variances, *, intercept: bool = True) -> None:
         super().__init__(design, design.sums(weights), variances)
-        width, self.weights, self.variances = design.width, weights, variances
-        links, diagonal, upper = weights, np.zeros(width), np.zeros(width * width)
+        width = design.width
+        self.weights = weights
+        self.variances = variances
+        links = weights
+        diagonal = np.zeros(width)
+        upper = np.zeros(width * width)
         self.links: list[np.ndarray] = []
         for level, kept, spread in zip(design.levels, self.kept, self.spread, strict=True):
             self.links.append(links := level.to_entries @ links)
@@ -97,9 +104,11 @@ class Equations(Nesting):
 
     def solve(self, values: np.ndarray) -> Effects:
         """``values`` are the observations times their weights."""
-        design, reduced = self.design, self.reduce(values)
+        design = self.design
+        reduced = self.reduce(values)
         crossed = self.colour(self.whiten(reduced.crossed))
-        by_term, above = {name: crossed[span] for name, span in design.spans.items()}, np.zeros(1)
+        by_term = {name: crossed[span] for name, span in design.spans.items()}
+        above = np.zeros(1)
         for index, level in reversed(list(enumerate(design.levels))):
             left = reduced.nested[index] - self.totals[index] * above - self.pull(index, crossed)
             by_term[level.name] = self.spread[index] * left
@@ -109,16 +118,19 @@ class Equations(Nesting):
     @cached_property
     def errors(self) -> "Errors":
         """Only those elements of the inverse that the design links."""
-        design, inverse = self.design, lapack.dpotri(self._root, lower=True)[0]
+        design = self.design
+        inverse = lapack.dpotri(self._root, lower=True)[0]
         covariance = self._scales * (inverse + np.tril(inverse, -1).T) * self._scales[:, np.newaxis]
         own = covariance.diagonal()
         by_term = {name: own[span] for name, span in design.spans.items()}
         # Of the sum of the nested effects above a level: its variance, and its covariance at each entry.
-        above, with_above = np.zeros(1), np.zeros(1)
+        above = np.zeros(1)
+        with_above = np.zeros(1)
         for index, level in reversed(list(enumerate(design.levels))):
             links, totals, kept, spread = (part[index] for part in (self.links, self.totals, self.kept, self.spread))
             carried = level.carried(links, covariance)
-            square, mixed = level.by_row @ (links * carried), level.by_row @ (links * with_above)
+            square = level.by_row @ (links * carried)
+            mixed = level.by_row @ (links * with_above)
             by_term[level.name] = spread + spread**2 * (totals**2 * above + 2 * totals * mixed + square)
             above = (spread + kept**2 * above - 2 * kept * spread * mixed + spread**2 * square)[level.group_of]
             with_above = (kept[level.rows] * with_above - spread[level.rows] * carried) @ level.to_entries
@@ -126,7 +138,9 @@ class Equations(Nesting):
 
     def repeatability(self) -> float:
         """Cullis': one less the mean error variance of a difference of genotypes, over twice their variance."""
-        level, spread, errors = self.design.levels[-1], self.spread[-1], self.errors.by_term[GENOTYPE]
+        level = self.design.levels[-1]
+        spread = self.spread[-1]
+        errors = self.errors.by_term[GENOTYPE]
         shared = self.whiten(level.by_column @ (self.links[-1] * spread[level.rows]))
         mean_error = (errors.sum() - (spread.sum() + shared @ shared) / level.size) / (level.size - 1)
         return max(1 - float(mean_error) / self.variances[GENOTYPE], 0)

@@ -102,7 +102,8 @@ def terms_of(data: Data, asked: Sequence[str] | None) -> dict[str, np.ndarray]:
         )
     kept = {GENOTYPE: data.codes[GENOTYPE]}
     for term in (term for term in (PLOT, BLOCK, GRADER) if asked is None or term in asked):
-        own, size = data.codes[term], data.size(term)
+        own = data.codes[term]
+        size = data.size(term)
         twins = [name for name, other in kept.items() if data.size(name) == size == len(np.unique(own * size + other))]
         if 1 < size < len(own) and not twins:
             kept[term] = own
@@ -118,7 +119,8 @@ def terms_of(data: Data, asked: Sequence[str] | None) -> dict[str, np.ndarray]:
 
 def checks_of(trial: Trial) -> frozenset[str]:
     """Those marked. With none marked in an augmented design, the few genotypes that stand in most blocks."""
-    plots, blocks = Counter(plot.genotype for plot in trial.plots), len({plot[2:4] for plot in trial.plots})
+    plots = Counter(plot.genotype for plot in trial.plots)
+    blocks = len({plot[2:4] for plot in trial.plots})
     repeated = frozenset(name for name, count in plots.items() if count > max(2, 0.7 * blocks))
     is_augmented = Counter(plots.values())[1] >= 0.8 * len(plots)
     return trial.checks or (repeated if is_augmented else frozenset())

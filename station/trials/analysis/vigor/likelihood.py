@@ -11,7 +11,9 @@ import numpy as np
 
 from station.core.statistics.estimate import Z
 
-LEAST_SD, _ZERO_SD, _STEP = 1e-6, 2e-3, 1e-3
+LEAST_SD = 1e-6
+_ZERO_SD = 2e-3
+_STEP = 1e-3
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,9 @@ def descend(
             share /= 3
         else:  # Rounding hides what is left to gain.
             return at, gain < 0.01
-        moved, change, at = new.x - at.x, new.gradient - at.gradient, new
+        moved = new.x - at.x
+        change = new.gradient - at.gradient
+        at = new
         if (bend := moved @ change) > 0:
             turn = np.eye(len(moved)) - np.outer(moved, change) / bend
             inverse = turn @ inverse @ turn.T + np.outer(moved, moved) / bend
@@ -72,13 +76,16 @@ def maximise(
 
 class Profile:
     def __init__(self, objective: Objective, best: LikelihoodPoint, most_sd: float) -> None:
-        self._objective, self.best, self._most = objective, best, most_sd
+        self._objective = objective
+        self.best = best
+        self._most = most_sd
         self.inverse, self._slope = curvature(objective, best)
         self._edge: list[LikelihoodPoint] = []
 
     def interval(self, index: int) -> tuple[float, float]:
         """Of an SD, at 95%."""
-        direction, sd = np.eye(len(self.best.x))[index], self.best.x[index]
+        direction = np.eye(len(self.best.x))[index]
+        sd = self.best.x[index]
         low, high = (abs(float(self._walk(direction, room).x[index])) for room in (-sd, self._most - sd))
         return low * (low > LEAST_SD), high
 
@@ -100,9 +107,14 @@ class Profile:
 
     def _walk(self, direction: np.ndarray, room: float) -> LikelihoodPoint:
         """Moves ``direction @ x`` by up to ``room``, until the root of the deviance is ``Z``."""
-        best, variance, across = self.best, direction @ self.inverse @ direction, _across(self.inverse, direction)
-        path, at = self.inverse @ direction / variance * np.sign(room), best
-        inside, outside, distance = 0.0, math.inf, min(Z * math.sqrt(variance), abs(room), 1 + abs(direction @ best.x))
+        best = self.best
+        variance = direction @ self.inverse @ direction
+        across = _across(self.inverse, direction)
+        path = self.inverse @ direction / variance * np.sign(room)
+        at = best
+        inside = 0.0
+        outside = math.inf
+        distance = min(Z * math.sqrt(variance), abs(room), 1 + abs(direction @ best.x))
         for _ in range(12 if room else 0):
             start = self._objective(best.x + distance * path)
             at = descend(self._objective, start, across, 0.01)[0] if math.isfinite(start.cost) else at

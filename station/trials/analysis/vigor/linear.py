@@ -14,14 +14,18 @@ from station.trials.analysis.vigor.likelihood import LEAST_SD, LikelihoodPoint, 
 from station.trials.analysis.vigor.result import RESIDUAL, Fit, between, conditional_draws
 
 _EXPONENTS = (-5, 10)
-_LEAST_RESIDUAL_SD, _MOST_SD = 1e-4, 100
+_LEAST_RESIDUAL_SD = 1e-4
+_MOST_SD = 100
 
 
 class Reml:
     """In units of the observations' SD. The parameters are each term's SD, then the residual's."""
 
     def __init__(self, design: Design, values: np.ndarray, tick: Callable[[], None] = lambda: None) -> None:
-        self.design, self.mean, self.scale, self._tick = design, float(values.mean()), float(values.std()), tick
+        self.design = design
+        self.mean = float(values.mean())
+        self.scale = float(values.std())
+        self._tick = tick
         self.values = (values - self.mean) / self.scale
 
     def equations(self, x: np.ndarray) -> Equations:
@@ -34,10 +38,13 @@ class Reml:
             equations = self.equations(x)
         except np.linalg.LinAlgError:
             return LikelihoodPoint(x, math.inf, 0 * x, 0)
-        weight, count = equations.weights[0], self.design.count
-        effects, errors = equations.solve(weight * self.values), equations.errors
+        weight = equations.weights[0]
+        count = self.design.count
+        effects = equations.solve(weight * self.values)
+        errors = equations.errors
         squares = weight * float(((self.values - effects.fitted) ** 2).sum())
-        slopes, last = [], (count - squares - weight * errors.fitted.sum()) * weight
+        slopes = []
+        last = (count - squares - weight * errors.fitted.sum()) * weight
         for name, variance in equations.variances.items():
             squares += (own := effects.by_term[name] @ effects.by_term[name] / variance)
             slopes.append((self.design.sizes[name] - own - errors.by_term[name].sum() / variance) / variance)
@@ -53,12 +60,12 @@ class Reml:
 
 def fit(design: Design, values: np.ndarray, rng: np.random.Generator, tick: Callable[[], None] = lambda: None) -> Fit:
     reml = Reml(design, values, tick)
-    (best, converged), scale = reml.best(), reml.scale
-    profile, equations = Profile(reml, best, _MOST_SD), reml.equations(best.x)
-    solved, present = (
-        equations.solve(equations.weights * reml.values),
-        dict(zip(design.terms, best.x > 0, strict=False)),
-    )
+    (best, converged) = reml.best()
+    scale = reml.scale
+    profile = Profile(reml, best, _MOST_SD)
+    equations = reml.equations(best.x)
+    solved = equations.solve(equations.weights * reml.values)
+    present = dict(zip(design.terms, best.x > 0, strict=False))
     effects = {name: scale * present[name] * own for name, own in solved.by_term.items()}
     variances = {
         name: between(*((scale * sd) ** 2 for sd in (best.x[index], *profile.interval(index))))

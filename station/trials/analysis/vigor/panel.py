@@ -29,7 +29,9 @@ class PanelSize:
 
 
 def graders_of(data: Data, effects: np.ndarray | None) -> list[Grader]:
-    plots, graders, found = data.codes[PLOT], data.codes[GRADER], []
+    plots = data.codes[PLOT]
+    graders = data.codes[GRADER]
+    found = []
     means = np.bincount(graders, data.values) / np.bincount(graders)
     centred = data.values - means[graders]
     for index, name in enumerate(data.graders):

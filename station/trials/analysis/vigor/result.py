@@ -71,6 +71,7 @@ def draws_wanted(genotypes: int) -> int:
 
 def conditional_draws(equations: Equations, effects: np.ndarray, rng: np.random.Generator, scale: float = 1) -> Draws:
     """At the fitted variances. ``scale`` turns the equations' unit into that of ``effects``."""
-    spread, noise = equations.spread[-1], rng.standard_normal((draws_wanted(len(effects)), equations.design.width))
+    spread = equations.spread[-1]
+    noise = rng.standard_normal((draws_wanted(len(effects)), equations.design.width))
     means = np.array([effects - scale * spread * equations.pull(-1, equations.colour(row)) for row in noise])
     return Draws(means, np.broadcast_to(scale * np.sqrt(spread), means.shape))

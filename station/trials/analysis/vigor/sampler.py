@@ -16,7 +16,8 @@ from station.trials.analysis.vigor.equations import Equations, Nesting
 from station.trials.analysis.vigor.options import Prior
 
 HALF_NORMAL_SD = 2.5
-_INVERSE_GAMMA, _MOST_LOG_SD = 0.001, 9
+_INVERSE_GAMMA = 0.001
+_MOST_LOG_SD = 9
 
 
 def _half_normal(log_sd: float) -> float:
@@ -38,12 +39,16 @@ class Chain:
         means: np.ndarray,
         rng: np.random.Generator,
     ) -> None:
-        self._design, self._categories, self._rng = design, categories, rng
+        self._design = design
+        self._categories = categories
+        self._rng = rng
         self._prior = _half_normal if prior is Prior.HALF_NORMAL else _inverse_gamma
         self._log_sds = {name: math.log(variance) / 2 for name, variance in variances.items()}
         self._gaps, self._means = np.diff(thresholds), means - thresholds[0]  # The first threshold is held at zero.
-        self._counts, self._ones = np.bincount(categories)[1:-1].tolist(), np.ones(design.count)
-        self._totals, self._widths = design.sums(self._ones), dict[str, float]()
+        self._counts = np.bincount(categories)[1:-1].tolist()
+        self._ones = np.ones(design.count)
+        self._totals = design.sums(self._ones)
+        self._widths = dict[str, float]()
         self.adapting = True
         self.crossed = self.genotype_means = self.genotype_sds = np.zeros(1)
 
@@ -66,9 +71,11 @@ class Chain:
         self._move_nested(latent)
 
     def _latent(self, edges: np.ndarray) -> np.ndarray:
-        lower, upper = edges[self._categories] - self._means, edges[self._categories + 1] - self._means
+        lower = edges[self._categories] - self._means
+        upper = edges[self._categories + 1] - self._means
         side = np.copysign(1, -(lower + upper))  # The lower tail keeps its digits.
-        near, far = special.ndtr(side * lower), special.ndtr(side * upper)
+        near = special.ndtr(side * lower)
+        far = special.ndtr(side * upper)
         chance = np.clip(near + (far - near) * self._rng.random(len(side)), 1e-300, 1 - 1e-16)
         return self._means + np.clip(side * special.ndtri(chance), lower, upper)
 
@@ -104,27 +111,33 @@ class Chain:
 
     def _move_crossed_sd(self, name: str, information: np.ndarray, pull: np.ndarray) -> None:
         """Given its effects, then given their standardised values. One of the two always moves freely."""
-        span, prior = self._design.spans[name], self._prior
+        span = self._design.spans[name]
+        prior = self._prior
         own = self.crossed[span].copy()
-        squares, count = float(own @ own), len(own)
+        squares = float(own @ own)
+        count = len(own)
         log_sd = self._slice(name, lambda x: prior(x) - count * x - squares * math.exp(-2 * x) / 2, self._log_sds[name])
         own /= math.exp(log_sd)
         self.crossed[span] = 0
-        square, linear = (
-            float(own @ information[span, span] @ own),
-            float(own @ (pull[span] - information[span] @ self.crossed)),
-        )
+        square = float(own @ information[span, span] @ own)
+        linear = float(own @ (pull[span] - information[span] @ self.crossed))
         log_sd = self._slice(
             f"{name} scale", lambda x: prior(x) + math.exp(x) * (linear - square * math.exp(x) / 2), log_sd
         )
-        self._log_sds[name], self.crossed[span] = log_sd, own * math.exp(log_sd)
+        self._log_sds[name] = log_sd
+        self.crossed[span] = own * math.exp(log_sd)
 
     def _move_nested(self, latent: np.ndarray) -> None:
         """Their variances, with the latent scale stretched so that the residuals' weighted squares stay the same."""
-        design, rng, prior, log_sds = self._design, self._rng, self._prior, self._log_sds
+        design = self._design
+        rng = self._rng
+        prior = self._prior
+        log_sds = self._log_sds
         known = design.crossed_part(self.crossed)
-        sums, squares = design.sums(rest := latent - known), float(rest @ rest)
-        names, freedom = [level.name for level in design.levels], design.count + len(self._gaps) + 1
+        sums = design.sums(rest := latent - known)
+        squares = float(rest @ rest)
+        names = [level.name for level in design.levels]
+        freedom = design.count + len(self._gaps) + 1
 
         def judge(logs: list[float]) -> tuple[Nesting, float]:
             nesting = Nesting(
@@ -152,21 +165,26 @@ class Chain:
         if len(names) == 1:
             logs = [self._slice("nested", lambda x: density([x]), logs[0])]
         else:  # The data fix the sum of the plot and genotype variances far better than their shares.
-            total, odds = float(np.logaddexp(2 * logs[0], 2 * logs[1])) / 2, logs[0] - logs[1]
+            total = float(np.logaddexp(2 * logs[0], 2 * logs[1])) / 2
+            odds = logs[0] - logs[1]
             total = self._slice("nested", lambda x: density(split(x, odds)), total)
             logs = split(total, self._slice("share", lambda x: density(split(total, x)), odds))
         nesting, left = judge(logs)
-        log_scale, proposed = (held - left) / 2, (math.log(rng.chisquare(freedom)) - left) / 2
+        log_scale = (held - left) / 2
+        proposed = (math.log(rng.chisquare(freedom)) - left) / 2
         if stretched(log_scale) - stretched(proposed) < rng.exponential():
             log_scale = proposed
         log_sds |= dict(zip(names, logs, strict=True)) | {name: log_sds[name] + log_scale for name in design.spans}
         scale = math.exp(log_scale)
-        self._gaps, self.crossed = scale * self._gaps, scale * self.crossed
+        self._gaps = scale * self._gaps
+        self.crossed = scale * self.crossed
         self._means = scale * known + self._nested_effects(nesting, scale * sums)
 
     def _nested_effects(self, nesting: Nesting, sums: np.ndarray) -> np.ndarray:
-        passed, above = nesting.passed_up(sums), np.zeros(1)
-        self.genotype_means, self.genotype_sds = nesting.spread[-1] * passed[-1], np.sqrt(nesting.spread[-1])
+        passed = nesting.passed_up(sums)
+        above = np.zeros(1)
+        self.genotype_means = nesting.spread[-1] * passed[-1]
+        self.genotype_sds = np.sqrt(nesting.spread[-1])
         for index, level in reversed(list(enumerate(self._design.levels))):
             spread = nesting.spread[index]
             noise = np.sqrt(spread) * self._rng.standard_normal(level.size)
@@ -175,8 +193,10 @@ class Chain:
 
     def _slice(self, name: str, density: Callable[[float], float], x: float) -> float:
         """Neal's slice sampler, shrinking from a width that is learned while the chain warms up."""
-        rng, width = self._rng, self._widths.get(name, 1.0)
-        floor, low = density(x) - rng.exponential(), x - width * rng.random()
+        rng = self._rng
+        width = self._widths.get(name, 1.0)
+        floor = density(x) - rng.exponential()
+        low = x - width * rng.random()
         high = low + width
         while density(new := rng.uniform(low, high)) < floor:
             low, high = (new, high) if new < x else (low, new)

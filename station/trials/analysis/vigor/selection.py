@@ -25,7 +25,8 @@ class Selection:
 
 
 def select(fit: Fit, is_check: np.ndarray, higher_is_better: bool, share: float, rng: np.random.Generator) -> Selection:
-    sign, candidates = 1 if higher_is_better else -1, np.flatnonzero(~is_check)
+    sign = 1 if higher_is_better else -1
+    candidates = np.flatnonzero(~is_check)
     if len(candidates) < 2:
         raise InputError(tr("Fewer than two genotypes are not checks, so there is nothing to select. Unmark some."))
     count = int(np.clip(share * len(candidates) + 0.5, 1, len(candidates) - 1))

@@ -14,7 +14,8 @@ from station.trials.analysis.vigor.likelihood import LEAST_SD, LikelihoodPoint, 
 from station.trials.analysis.vigor.result import Fit, between, conditional_draws
 
 MOST_SD = 30
-_FAR, _LAST_STEP = 1e3, 3e-4
+_FAR = 1e3
+_LAST_STEP = 3e-4
 
 
 class Ratings:
@@ -25,15 +26,18 @@ class Ratings:
         self.a, self.b = a, b = np.maximum(upper - latent, -30), np.minimum(lower - latent, 30)
         side = np.copysign(1, -(a + b))  # The lower tail keeps its digits.
         chance = np.maximum(np.abs(special.ndtr(side * a) - special.ndtr(side * b)), 1e-300)
-        self.loglik, divisor = float(np.log(chance).sum()), math.sqrt(2 * math.pi) * chance
+        self.loglik = float(np.log(chance).sum())
+        divisor = math.sqrt(2 * math.pi) * chance
         self.at_a, self.at_b = (np.exp(-np.minimum(edge * edge, 1200) / 2) / divisor for edge in (a, b))
         self.score = self.at_b - self.at_a
-        self.score_a, self.score_b = self.at_a * (a - self.score), self.at_b * (self.score - b)
+        self.score_a = self.at_a * (a - self.score)
+        self.score_b = self.at_b * (self.score - b)
         self.weight = np.clip(self.score_a + self.score_b, 1e-12, 1)
 
     def weight_slopes(self) -> tuple[np.ndarray, np.ndarray]:
         """By the upper and the lower threshold."""
-        common, twice = 1 - self.a * self.at_a + self.b * self.at_b, 2 * self.score
+        common = 1 - self.a * self.at_a + self.b * self.at_b
+        twice = 2 * self.score
         return (
             self.at_a * (common - self.a**2) + twice * self.score_a,
             twice * self.score_b - self.at_b * (common - self.b**2),
@@ -48,7 +52,10 @@ class Laplace:
 
     def __init__(self, design: Design, categories: np.ndarray, tick: Callable[[], None] = lambda: None) -> None:
         """``categories`` count from 0, and each is used."""
-        self.design, self.categories, self._tick, self._sds = design, categories, tick, len(design.terms)
+        self.design = design
+        self.categories = categories
+        self._tick = tick
+        self._sds = len(design.terms)
         self._standard = np.zeros(design.count)
 
     def start(self) -> np.ndarray:
@@ -57,7 +64,8 @@ class Laplace:
         return np.array([*sds, marginal[0], *np.log(np.diff(marginal))])
 
     def unpack(self, x: np.ndarray) -> tuple[dict[str, float], np.ndarray]:
-        sds, steps = x[: self._sds], np.append(x[self._sds], np.exp(x[self._sds + 1 :]))
+        sds = x[: self._sds]
+        steps = np.append(x[self._sds], np.exp(x[self._sds + 1 :]))
         return dict(zip(self.design.terms, sds**2 + LEAST_SD**2, strict=True)), steps.cumsum() * math.sqrt(
             1 + sds @ sds
         )
@@ -66,8 +74,10 @@ class Laplace:
         self, variances: Variances, thresholds: np.ndarray, tolerance: float = 1e-5
     ) -> tuple[Ratings, Equations, Effects]:
         """Newton's method, from the last mode."""
-        design, edges = self.design, np.concatenate([[-_FAR], thresholds, [_FAR]])
-        upper, lower = edges[self.categories + 1], edges[self.categories]
+        design = self.design
+        edges = np.concatenate([[-_FAR], thresholds, [_FAR]])
+        upper = edges[self.categories + 1]
+        lower = edges[self.categories]
         total = math.sqrt(1 + sum(variances.values()))
         latent = self._standard * total
         for attempt in range(60):
@@ -90,7 +100,8 @@ class Laplace:
             ratings, equations, effects = self.mode(variances, thresholds, _LAST_STEP)
         except np.linalg.LinAlgError:
             return LikelihoodPoint(x, math.inf, 0 * x, 0)
-        errors, (by_upper, by_lower) = equations.errors, ratings.weight_slopes()
+        errors = equations.errors
+        (by_upper, by_lower) = ratings.weight_slopes()
         # The mode moves with the parameters, and the weights with it. One more solve covers all of that.
         half = errors.fitted / 2
         moved = equations.solve(lean := half * (by_upper + by_lower))
@@ -98,7 +109,8 @@ class Laplace:
         shift = moved.fitted + step
         uppers = np.bincount(self.categories, ratings.at_a - half * by_upper + shift * ratings.score_a)
         lowers = np.bincount(self.categories, shift * ratings.score_b - ratings.at_b - half * by_lower)
-        by_threshold, by_variance = uppers[:-1] + lowers[1:], []
+        by_threshold = uppers[:-1] + lowers[1:]
+        by_variance = []
         loglik = ratings.loglik + (ratings.score + lean - ratings.weight * step / 2) @ step
         loglik -= equations.log_determinant / 2
         for name, variance in variances.items():
@@ -124,7 +136,8 @@ def fit(
     variances, thresholds = laplace.unpack(best.x)
     ratings, _, solved = laplace.mode(variances, thresholds)
     equations = Equations(design, ratings.weight, variances)  # Its intercept stands for the thresholds' common error.
-    profile, present = Profile(laplace, best, MOST_SD), dict(zip(design.terms, best.x > 0, strict=False))
+    profile = Profile(laplace, best, MOST_SD)
+    present = dict(zip(design.terms, best.x > 0, strict=False))
     effects = {name: present[name] * own for name, own in solved.by_term.items()}
     slopes = np.array([laplace.unpack(best.x + step)[1] - thresholds for step in 1e-6 * np.eye(len(best.x))]) / 1e-6
     reach = Z * np.sqrt(np.einsum("ik,ij,jk->k", slopes, profile.inverse, slopes))
