@@ -9,7 +9,7 @@ Name = TypeVar("Name", bound=Hashable)
 
 
 def coded(names: Iterable[Name]) -> tuple[list[Name], np.ndarray]:
-    """The different names in the order of their first coming, and each one's place among those."""
+    """The distinct names in order of first appearance, and for each of ``names`` its index among those."""
     places: dict[Name, int] = {}
     codes = np.array([places.setdefault(name, len(places)) for name in names], int)
     return list(places), codes

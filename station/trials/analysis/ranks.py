@@ -4,7 +4,9 @@ import numpy as np
 
 
 def pearson(first: np.ndarray, second: np.ndarray) -> float | None:
-    return float(np.corrcoef(first, second)[0, 1]) if len(first) > 2 and np.ptp(first) and np.ptp(second) else None
+    if len(first) <= 2 or not np.ptp(first) or not np.ptp(second):
+        return None
+    return float(np.corrcoef(first, second)[0, 1])
 
 
 def spearman(first: np.ndarray, second: np.ndarray) -> float | None:
@@ -12,5 +14,6 @@ def spearman(first: np.ndarray, second: np.ndarray) -> float | None:
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
+    """Mid-ranks, less a half: tied values share the mean of their ranks."""
     _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (counts.cumsum() - counts / 2)[level]

@@ -66,7 +66,7 @@ class StabilityTab(AnalysisTab):
 
         def work(progress: Progress) -> ShownAnalysis:
             result = analyse(trial, options, progress)
-            plots = biplot.second(result), biplot.first(result)
+            plots = biplot.ammi2(result), biplot.ammi1(result)
             return ShownAnalysis(
                 stability.sections(result, biplots=False),
                 stability.sections(result),

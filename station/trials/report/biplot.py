@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,12 @@ COLOURS = {
     GenotypeAdvice.UNCERTAIN: "#7b868a",
     None: "#1c2b2d",
 }
-_CIRCLE = np.column_stack([np.cos(angles := np.linspace(0, 2 * np.pi, 49)), np.sin(angles)])
+_ANGLES = np.linspace(0, 2 * np.pi, 49)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_LABEL_DIRECTIONS = _CIRCLE[:-1:4][[0, 6, 3, 9, 1, 5, 7, 11, 2, 4, 8, 10]]
+"""Twelve ways from a point to its label, in the order of preference: beside it, above or below it, and aslant."""
+_LABEL_GAPS = np.array([0.7, 2, 3.6, 5.5, 8, 11])
+"""The distances to try, in half-heights of the label."""
 _MOST_REGIONS = 12
 _MOST_LABELS = 90
 _LONGEST_LABEL = 18
@@ -26,6 +32,8 @@ _LONGEST_LABEL = 18
 
 @dataclass(frozen=True)
 class BiplotMark:
+    """A genotype or an environment, at its place in a biplot."""
+
     name: str
     at: np.ndarray
     colour: str
@@ -41,6 +49,8 @@ class BiplotMark:
 
 @dataclass(frozen=True)
 class Biplot:
+    """A biplot's marks and axes. A square one has the same scale on both axes."""
+
     marks: list[BiplotMark]
     titles: tuple[str, str]
     origin: tuple[float, float]
@@ -48,26 +58,28 @@ class Biplot:
 
 
 def _marks(analysis: StabilityAnalysis, places: np.ndarray, regions: Sequence[np.ndarray] = ()) -> list[BiplotMark]:
-    """Only regions that leave the origin out are outlined, and of those the farthest."""
+    """The genotypes' marks and then the environments'. Only the farthest specific genotypes' regions are outlined."""
     yields = analysis.yields
-    count = len(analysis.yields.genotypes)
+    count = len(yields.genotypes)
     standings = analysis.advice.standings if analysis.advice else [None] * count
-    far = [index for index in np.argsort(-np.hypot(*places[:count].T)) if standings[index] is GenotypeAdvice.SPECIFIC]
+    farthest_first = np.argsort(-np.hypot(*places[:count].T))
+    specific = [index for index in farthest_first if standings[index] is GenotypeAdvice.SPECIFIC]
+    outlined = specific[:_MOST_REGIONS] if regions else []
     return [
         BiplotMark(
-            name,
-            places[index],
-            COLOURS[standings[index]] if index < count else LIMIT,
-            index >= count,
-            regions[index] if regions else None,
-            bool(regions) and index in far[:_MOST_REGIONS],
+            name=name,
+            at=places[index],
+            colour=COLOURS[standings[index]] if index < count else LIMIT,
+            is_environment=index >= count,
+            region=regions[index] if regions else None,
+            is_outlined=index in outlined,
         )
         for index, name in enumerate([*yields.genotypes, *yields.environments])
     ]
 
 
 def _stretch(analysis: StabilityAnalysis) -> np.ndarray:
-    """Spreads genotypes and environments alike, and keeps the products of their scores."""
+    """A factor for each mark that spreads genotypes and environments alike, and keeps the products of their scores."""
     genotypes, environments = analysis.yields.shape
     return np.repeat(
         [(genotypes / environments) ** 0.25, (environments / genotypes) ** 0.25], [genotypes, environments]
@@ -79,28 +91,27 @@ def _title(analysis: StabilityAnalysis, axis: int) -> str:
     return tr("Axis {axis} ({shares:.0%})", axis=axis + 1, shares=shares[axis] if axis < len(shares) else 0)
 
 
-def first(analysis: StabilityAnalysis) -> Biplot:
-    """AMMI1: the first score against the mean yield."""
+def ammi1(analysis: StabilityAnalysis) -> Biplot:
+    """The biplot of the first score against the mean yield."""
     axes = analysis.ammi.axes
-    places = np.column_stack(
-        [
-            axes.mean + np.append(axes.genotype_effects, axes.environment_effects),
-            analysis.scores[:, 0] * _stretch(analysis),
-        ]
-    )
-    return Biplot(_marks(analysis, places), (tr("Mean yield"), _title(analysis, 0)), (axes.mean, 0), False)
+    mean_yields = axes.mean + np.append(axes.genotype_effects, axes.environment_effects)
+    places = np.column_stack([mean_yields, analysis.scores[:, 0] * _stretch(analysis)])
+    titles = (tr("Mean yield"), _title(analysis, 0))
+    return Biplot(_marks(analysis, places), titles, origin=(axes.mean, 0), is_square=False)
 
 
-def second(analysis: StabilityAnalysis) -> Biplot:
-    places = np.pad(analysis.scores, [(0, 0), (0, 1)])[:, :2]
-    regions = []
-    if analysis.posterior:
-        places, spreads = advice.plane(analysis.posterior)
-        regions = list(places[:, np.newaxis] + _CIRCLE @ np.linalg.cholesky(advice.REGION * spreads).mT)
+def ammi2(analysis: StabilityAnalysis) -> Biplot:
+    """The biplot of the second score against the first, with credible regions if there is a posterior."""
     stretch = _stretch(analysis)
-    places = places * stretch[:, np.newaxis]
-    regions = [own * by for own, by in zip(regions, stretch, strict=False)]
-    return Biplot(_marks(analysis, places, regions), (_title(analysis, 0), _title(analysis, 1)), (0, 0), True)
+    if analysis.posterior:
+        centres, covariances = advice.regions(analysis.posterior)
+        ellipses = centres[:, np.newaxis] + _CIRCLE @ np.linalg.cholesky(advice.REGION * covariances).mT
+        regions = [ellipse * factor for ellipse, factor in zip(ellipses, stretch, strict=True)]
+    else:
+        centres = np.pad(analysis.scores, [(0, 0), (0, 1)])[:, :2]  # With one axis, the second score is 0.
+        regions = []
+    marks = _marks(analysis, centres * stretch[:, np.newaxis], regions)
+    return Biplot(marks, (_title(analysis, 0), _title(analysis, 1)), origin=(0, 0), is_square=True)
 
 
 def label_places(points: np.ndarray, sizes: np.ndarray, frame: np.ndarray) -> list[np.ndarray | None]:
@@ -108,24 +119,30 @@ def label_places(points: np.ndarray, sizes: np.ndarray, frame: np.ndarray) -> li
 
     The crowded middle chooses first, but is left out if there are very many. One with no room gets None.
     """
+    # The boxes that are taken: one for each point, and then one for each label that is placed.
     centres = list(points)
-    halves = [np.full(2, sizes[:, 1].min() / 4)] * len(points)
+    half_sizes = [np.full(2, sizes[:, 1].min() / 4)] * len(points)
     placed = {}
-    ways = _CIRCLE[:-1:4][[0, 6, 3, 9, 1, 5, 7, 11, 2, 4, 8, 10]]
-    for index in np.argsort(np.hypot(*(points - np.median(points, axis=0)).T))[-_MOST_LABELS:]:
+    from_middle = np.hypot(*(points - np.median(points, axis=0)).T)
+    for index in np.argsort(from_middle)[-_MOST_LABELS:]:
         half = sizes[index] / 2
-        gaps = half[1] * np.array([0.7, 2, 3.6, 5.5, 8, 11]).reshape(-1, 1, 1)
-        tried = (points[index] + gaps * ways + half * np.clip(1.5 * ways, -1, 1)).reshape(-1, 2)
-        is_covered = (np.abs(tried[:, np.newaxis] - centres) < half + halves).all(axis=2).any(axis=1)
-        if (free := np.flatnonzero(~is_covered & ((tried >= half) & (tried <= frame - half)).all(axis=1))).size:
-            placed[index] = tried[free[0]]
-            centres.append(placed[index])
-            halves.append(half)
+        gaps = half[1] * _LABEL_GAPS.reshape(-1, 1, 1)
+        edge_to_centre = half * np.clip(1.5 * _LABEL_DIRECTIONS, -1, 1)
+        tried = (points[index] + gaps * _LABEL_DIRECTIONS + edge_to_centre).reshape(-1, 2)
+        is_covered = (np.abs(tried[:, np.newaxis] - centres) < half + half_sizes).all(axis=2).any(axis=1)
+        is_in_frame = ((tried >= half) & (tried <= frame - half)).all(axis=1)
+        free = tried[is_in_frame & ~is_covered]
+        if len(free):
+            placed[index] = free[0]
+            centres.append(free[0])
+            half_sizes.append(half)
     return [placed.get(index) for index in range(len(points))]
 
 
 def picture(plot: Biplot) -> bytes:
-    with drawing(output := io.BytesIO(), (8.4, 5.6)) as axes:
+    """The biplot as a picture for a report."""
+    output = io.BytesIO()
+    with drawing(output, (8.4, 5.6)) as axes:
         axes.axvline(plot.origin[0], color="black", linewidth=0.4)
         axes.axhline(0, color="black", linewidth=0.4)
         for mark in plot.marks:
@@ -136,25 +153,32 @@ def picture(plot: Biplot) -> bytes:
                 axes.fill(*mark.region.T, facecolor=(mark.colour, 0.05), edgecolor=(mark.colour, 0.35), linewidth=0.5)
         axes.set(xlabel=plot.titles[0], ylabel=plot.titles[1])
         axes.set_aspect("equal" if plot.is_square else "auto", "datalim")
-        style = {
-            "size": 7.5,
-            "family": users_font(),
-            "parse_math": False,
-            "ha": "center",
-            "va": "center",
-            "in_layout": False,
-        }
-        texts = [axes.text(*mark.at, mark.label, color=mark.colour, **style) for mark in plot.marks]
-        axes.figure.draw_without_rendering()
-        axes.autoscale(False)
-        axes.set_aspect("auto")
-        points = axes.transData.transform([mark.at for mark in plot.marks]) - axes.bbox.min
-        places = label_places(points, np.array([text.get_window_extent().size + 3 for text in texts]), axes.bbox.size)
-        for mark, text, place in zip(plot.marks, texts, places, strict=True):
-            text.set_visible(place is not None)
-            if place is not None:
-                text.set_position(end := axes.transData.inverted().transform(place + axes.bbox.min))
-                axes.plot(
-                    *np.column_stack([mark.at, mark.at + 0.6 * (end - mark.at)]), color=mark.colour, linewidth=0.3
-                )
+        _draw_labels(axes, plot.marks)
     return output.getvalue()
+
+
+def _draw_labels(axes: Any, marks: list[BiplotMark]) -> None:
+    """Label the marks on Matplotlib's ``axes``, each with a short line towards its label."""
+    style = {
+        "size": 7.5,
+        "family": users_font(),
+        "parse_math": False,
+        "ha": "center",
+        "va": "center",
+        "in_layout": False,
+    }
+    texts = [axes.text(*mark.at, mark.label, color=mark.colour, **style) for mark in marks]
+
+    # Labels are placed in pixels, so the layout is settled first, and then frozen.
+    axes.figure.draw_without_rendering()
+    axes.autoscale(False)
+    axes.set_aspect("auto")
+    points = axes.transData.transform([mark.at for mark in marks]) - axes.bbox.min
+    sizes = np.array([text.get_window_extent().size + 3 for text in texts])
+    for mark, text, place in zip(marks, texts, label_places(points, sizes, axes.bbox.size), strict=True):
+        text.set_visible(place is not None)
+        if place is not None:
+            centre = axes.transData.inverted().transform(place + axes.bbox.min)
+            text.set_position(centre)
+            line_end = mark.at + 0.6 * (centre - mark.at)
+            axes.plot(*np.column_stack([mark.at, line_end]), color=mark.colour, linewidth=0.3)

@@ -10,7 +10,6 @@ from station.core.reports.model import (
     Block,
     Cell,
     Conclusion,
-    Facts,
     Figure,
     Gallery,
     Number,
@@ -21,283 +20,232 @@ from station.core.reports.model import (
     percent,
     significant,
 )
-from station.core.reports.vocabulary import term
-from station.core.statistics.estimate import Estimate, from_draws
 from station.core.text import first_few
 from station.trials.analysis.stability import classic
 from station.trials.analysis.stability.advice import Advice, GenotypeAdvice
 from station.trials.analysis.stability.analysis import StabilityAnalysis
 from station.trials.analysis.stability.bayes import AmmiPosterior
-from station.trials.analysis.stability.classic import AnovaRow
-from station.trials.report import biplot
+from station.trials.report import biplot, stability_model
 from station.trials.report.convergence import convergence
 
 _MOST_CHECKS = 4
+_MOST_GROUPS = 8
 
 
-def _names(analysis: StabilityAnalysis, places: Iterable[int]) -> str:
-    """Best first."""
+def sections(analysis: StabilityAnalysis, *, biplots: bool = True) -> list[Section]:
+    """The whole report. The window relies on the model being the last section that goes on paper."""
+    found = [
+        Section(tr("Result"), [*_findings(analysis), _ranking(analysis)]),
+        Section(tr("Winners"), list(_winners(analysis))),
+    ]
+    if biplots:
+        found.append(Section(tr("Biplots"), _biplots(analysis), new_page=True))
+    if analysis.accuracy:
+        found.append(Section(tr("Prediction check"), [_accuracy(analysis)]))
+    found.append(Section(tr("Model"), list(stability_model.blocks(analysis))))
+    found.append(Section(tr("Cells"), [_cells(analysis)], on_paper=False))
+    return found
+
+
+def _names(analysis: StabilityAnalysis, genotypes: Iterable[int]) -> str:
+    """The names of the first few of these genotypes, best first."""
     effects = analysis.ammi.axes.genotype_effects
-    return first_few([analysis.yields.genotypes[at] for at in sorted(places, key=lambda at: -effects[at])])
+    best_first = sorted(genotypes, key=lambda index: -effects[index])
+    return first_few([analysis.yields.genotypes[index] for index in best_first])
 
 
 def _digits(analysis: StabilityAnalysis) -> int:
+    """How many decimals a yield is shown with."""
     return significant(float(analysis.yields.values.std())).digits
 
 
-def _decisions(analysis: StabilityAnalysis, posterior: AmmiPosterior, advice: Advice) -> Iterator[Block]:
-    standings = np.array(advice.standings)
-    above = advice.above_average
-    stable, specific = (
-        _names(analysis, np.flatnonzero(above & (standings == own)))
-        for own in (GenotypeAdvice.STABLE, GenotypeAdvice.SPECIFIC)
-    )
-    said = [tr("Higher is better.")]
-    said += (
-        [tr("Above average, but better in some environments than in others: {specific}.", specific=specific)]
-        if specific
-        else []
-    )
-    if uncertain := _names(analysis, np.flatnonzero(standings == GenotypeAdvice.UNCERTAIN)):
-        said.append(tr("Tested too little to judge their stability: {uncertain}.", uncertain=uncertain))
-    if advice.over_checks:
-        over = _names(analysis, np.flatnonzero(np.min(list(advice.over_checks.values()), axis=0) >= 0.95))
-        said.append(
-            tr("Better than every check, at 95% or more: {over}.", over=over)
-            if over
-            else tr("None is surely better than every check.")
-        )
-    headline = (
-        tr("Above average and stable: {stable}", stable=stable)
-        if stable
-        else tr("No genotype is surely both above average and stable")
-    )
-    yield Conclusion(tr("Recommendation"), headline, " ".join(said), "good" if stable else "neutral")
+def _findings(analysis: StabilityAnalysis) -> list[Block]:
+    found: list[Block] = []
+    if analysis.posterior and analysis.advice:
+        found.extend(_bayesian_findings(analysis, analysis.posterior, analysis.advice))
+    else:
+        found.append(_classic_recommendation(analysis))
+    if analysis.notes:
+        found.append(Conclusion(tr("Note"), tr("Mind the data"), " ".join(analysis.notes), "caution"))
+    return found
+
+
+def _bayesian_findings(analysis: StabilityAnalysis, posterior: AmmiPosterior, advice: Advice) -> Iterator[Block]:
+    yield _bayesian_recommendation(analysis, advice)
     yield convergence(posterior.max_rhat, posterior.min_ess)
-    for group in advice.groups[:8]:
+    for group in advice.groups[:_MOST_GROUPS]:
         yield Paragraph(
             tr("These react alike, since their regions overlap: {genotypes}.", genotypes=_names(analysis, group))
         )
-    if idle := [analysis.yields.environments[at] for at in advice.idle_environments]:
+    if idle := [analysis.yields.environments[index] for index in advice.idle_environments]:
         yield Paragraph(tr("These environments are not shown to add to the interaction: {idle}.", idle=first_few(idle)))
 
 
-def findings(analysis: StabilityAnalysis) -> list[Block]:
-    notes = [Conclusion(tr("Note"), tr("Mind the data"), " ".join(analysis.notes), "caution")] if analysis.notes else []
-    if analysis.posterior and analysis.advice:
-        return [*_decisions(analysis, analysis.posterior, analysis.advice), *notes]
+def _bayesian_recommendation(analysis: StabilityAnalysis, advice: Advice) -> Conclusion:
+    standings = np.array(advice.standings)
+    stable = _names(analysis, np.flatnonzero(advice.above_average & (standings == GenotypeAdvice.STABLE)))
+    specific = _names(analysis, np.flatnonzero(advice.above_average & (standings == GenotypeAdvice.SPECIFIC)))
+    uncertain = _names(analysis, np.flatnonzero(standings == GenotypeAdvice.UNCERTAIN))
+
+    sentences = [tr("Higher is better.")]
+    if specific:
+        sentences.append(
+            tr("Above average, but better in some environments than in others: {specific}.", specific=specific)
+        )
+    if uncertain:
+        sentences.append(tr("Tested too little to judge their stability: {uncertain}.", uncertain=uncertain))
+    if advice.over_checks:
+        least_chances = np.min(list(advice.over_checks.values()), axis=0)
+        if over := _names(analysis, np.flatnonzero(least_chances >= 0.95)):
+            sentences.append(tr("Better than every check, at 95% or more: {over}.", over=over))
+        else:
+            sentences.append(tr("None is surely better than every check."))
+
+    if stable:
+        headline = tr("Above average and stable: {stable}", stable=stable)
+    else:
+        headline = tr("No genotype is surely both above average and stable")
+    return Conclusion(tr("Recommendation"), headline, " ".join(sentences), "good" if stable else "neutral")
+
+
+def _classic_recommendation(analysis: StabilityAnalysis) -> Conclusion:
     axes = analysis.ammi.axes
     kept = analysis.ammi.kept
-    tested = (analysis.yields.counts > 0).sum(axis=1)
-    waas = classic.indices(axes, kept)[1]
-    good = np.flatnonzero((axes.genotype_effects > 0) & (waas < waas.mean()) & (2 * tested > tested.max()))
+    waas = classic.waas(axes, kept)
+    tested = analysis.yields.environments_tested
+    is_widely_tested = 2 * tested > tested.max()
+    good = np.flatnonzero((axes.genotype_effects > 0) & (waas < waas.mean()) & is_widely_tested)
+    headline = tr("Above average in yield and stability: {genotypes}", genotypes=_names(analysis, good) or "–")
     text = tr(
         "Higher is better. Axes kept: {kept}, with {total:.0%} of the interaction. The classic method does not say "
         "how sure any of this is.",
         kept=kept,
         total=axes.shares[:kept].sum(),
     )
-    return [
-        Conclusion(
-            tr("Recommendation"),
-            tr("Above average in yield and stability: {genotypes}", genotypes=_names(analysis, good) or "–"),
-            text,
-        ),
-        *notes,
-    ]
+    return Conclusion(tr("Recommendation"), headline, text)
 
 
-def ranking(analysis: StabilityAnalysis) -> Table:
+def _ranking(analysis: StabilityAnalysis) -> Table:
+    """All genotypes, best first."""
     yields = analysis.yields
     axes = analysis.ammi.axes
-    advice = analysis.advice
     digits = _digits(analysis)
-    (asv, waas) = classic.indices(axes, analysis.ammi.kept)
-    checks = list(advice.over_checks)[:_MOST_CHECKS] if advice else []
-    rows = []
-    tested = (yields.counts > 0).sum(axis=1)
-    for at in np.argsort(-axes.genotype_effects):
-        name = yields.genotypes[at]
-        row: list[Cell] = [
-            tr("{name} (check)", name=name) if name in analysis.trial.checks else name,
-            int(tested[at]),
-            Number(axes.genotype_effects[at], digits),
-        ]
-        if advice:
-            row += [
-                Number(advice.effects[at].low, digits),
-                Number(advice.effects[at].high, digits),
-                tr(advice.standings[at]),
-            ]
-            row += [None if check == name else percent(advice.over_checks[check][at], 0) for check in checks]
-        else:
-            row += [
-                Number(axes.genotype_effects[at] - axes.genotype_effects[yields.genotypes.index(check)], digits)
-                for check in _checks(analysis)
-            ]
-            row += [None if asv is None else Number(asv[at], 2), Number(waas[at], 2)]
-        rows.append(row)
-    if advice:
-        columns = [tr("95% from"), tr("to"), tr("Standing"), *(tr("Beats {name}, %", name=name) for name in checks)]
+    tested = yields.environments_tested
+    if analysis.advice:
+        columns, details = _bayesian_details(analysis, analysis.advice)
     else:
-        columns = [*(tr("Over {name}", name=name) for name in _checks(analysis)), "ASV", "WAAS"]
+        columns, details = _classic_details(analysis)
+    rows: list[list[Cell]] = []
+    for index in np.argsort(-axes.genotype_effects):
+        name = yields.genotypes[index]
+        shown_name = tr("{name} (check)", name=name) if name in analysis.trial.checks else name
+        rows.append([shown_name, int(tested[index]), Number(axes.genotype_effects[index], digits), *details[index]])
     note = tr("Higher is better. Effects are yields above the mean of {mean}.", mean=Number(axes.mean, digits))
     return Table(tr("Genotypes"), [tr("Genotype"), tr("Tested in"), tr("Effect"), *columns], rows, note)
 
 
-def _checks(analysis: StabilityAnalysis) -> list[str]:
-    return [name for name in analysis.yields.genotypes if name in analysis.trial.checks][:_MOST_CHECKS]
+def _bayesian_details(analysis: StabilityAnalysis, advice: Advice) -> tuple[list[str], list[list[Cell]]]:
+    """The ranking's further columns, and each genotype's cells in them."""
+    digits = _digits(analysis)
+    checks = list(advice.over_checks)[:_MOST_CHECKS]
+    rows: list[list[Cell]] = []
+    for index, name in enumerate(analysis.yields.genotypes):
+        effect = advice.effects[index]
+        chances = [None if check == name else percent(advice.over_checks[check][index], 0) for check in checks]
+        rows.append([Number(effect.low, digits), Number(effect.high, digits), tr(advice.standings[index]), *chances])
+    return [tr("95% from"), tr("to"), tr("Standing"), *(tr("Beats {name}, %", name=name) for name in checks)], rows
+
+
+def _classic_details(analysis: StabilityAnalysis) -> tuple[list[str], list[list[Cell]]]:
+    """The ranking's further columns, and each genotype's cells in them."""
+    digits = _digits(analysis)
+    genotypes = analysis.yields.genotypes
+    axes = analysis.ammi.axes
+    checks = [name for name in genotypes if name in analysis.trial.checks][:_MOST_CHECKS]
+    check_effects = [axes.genotype_effects[genotypes.index(name)] for name in checks]
+    asv = classic.asv(axes)
+    waas = classic.waas(axes, analysis.ammi.kept)
+    rows: list[list[Cell]] = []
+    for index, effect in enumerate(axes.genotype_effects):
+        leads = [Number(effect - check_effect, digits) for check_effect in check_effects]
+        rows.append([*leads, None if asv is None else Number(asv[index], 2), Number(waas[index], 2)])
+    return [*(tr("Over {name}", name=name) for name in checks), "ASV", "WAAS"], rows
 
 
 def _winners(analysis: StabilityAnalysis) -> Iterator[Table]:
-    yields = analysis.yields
+    environments = analysis.yields.environments
     posterior = analysis.posterior
-    digits = _digits(analysis)
-    places = [(name, [at]) for at, name in enumerate(yields.environments)] + list(
-        posterior.sites.items() if posterior else ()
-    )
-    rows: list[list[Cell]] = []
-    for at, (name, own) in enumerate(places):
-        means = analysis.predicted[:, own].mean(axis=1)
-        best, second = np.lexsort([-means, -posterior.wins[:, at]] if posterior else [-means])[:2]
-        first, runner_up = (
-            yields.genotypes[g]
-            if yields.counts[g, own].any()
-            else tr("{genotypes} (not tested there)", genotypes=yields.genotypes[g])
-            for g in (best, second)
-        )
-        chances = [percent(posterior.wins[g, at], 0) if posterior else None for g in (best, second)]
-        rows.append([name, first, Number(means[best], digits), chances[0], runner_up, chances[1]])
     columns = [tr("Likely winner"), tr("Predicted"), tr("Chance, %"), tr("Runner-up"), tr("Chance, %")]
-    count = len(yields.environments)
-    yield Table(tr("Winners by environment"), [tr("Environment"), *columns], rows[:count])
-    if rows[count:]:
-        yield Table(tr("Winners by location, over its years"), [tr("Location"), *columns], rows[count:])
-
-
-def _tests(title: str, first: str, rows: list[AnovaRow]) -> Table:
-    cells: list[list[Cell]] = [
-        [
-            term(own.source),
-            own.df,
-            significant(own.ss),
-            significant(own.ms) if own.ms else None,
-            number(own.f, 2),
-            number(own.p, 4),
+    rows = [_winner_row(analysis, name, [index], index) for index, name in enumerate(environments)]
+    yield Table(tr("Winners by environment"), [tr("Environment"), *columns], rows)
+    if posterior and posterior.sites:
+        rows = [
+            _winner_row(analysis, name, members, contest)
+            for contest, (name, members) in enumerate(posterior.sites.items(), start=len(environments))
         ]
-        for own in rows
-    ]
-    return Table(title, [first, tr("df"), tr("Sum of squares"), tr("Mean square"), "F", "p"], cells)
+        yield Table(tr("Winners by location, over its years"), [tr("Location"), *columns], rows)
 
 
-def _interval(name: Cell, own: Estimate) -> list[Cell]:
-    return [name, *map(significant, (own.mean, own.low, own.high))]
-
-
-def _model(analysis: StabilityAnalysis) -> Iterator[Block]:
+def _winner_row(analysis: StabilityAnalysis, place: str, environments: list[int], contest: int) -> list[Cell]:
+    """The best two genotypes over these environments. ``contest`` is their column of the posterior's ``wins``."""
     yields = analysis.yields
-    axes = analysis.ammi.axes
-    posterior = analysis.posterior
-    yield Facts(
+    means = analysis.predicted[:, environments].mean(axis=1)
+    wins = analysis.posterior.wins[:, contest] if analysis.posterior else None
+    # By the chance of winning where that is known, and then by the predicted yield.
+    best, second = np.lexsort([-means] if wins is None else [-means, -wins])[:2]
+
+    def name(genotype: int) -> str:
+        if yields.counts[genotype, environments].any():
+            return yields.genotypes[genotype]
+        return tr("{genotypes} (not tested there)", genotypes=yields.genotypes[genotype])
+
+    def chance(genotype: int) -> Cell:
+        return None if wins is None else percent(wins[genotype], 0)
+
+    return [place, name(best), Number(means[best], _digits(analysis)), chance(best), name(second), chance(second)]
+
+
+def _biplots(analysis: StabilityAnalysis) -> list[Block]:
+    key = tr("Triangles are environments. A genotype far out in an environment's direction does well there.")
+    if analysis.advice:
+        key += " " + tr(
+            "Green is stable, blue specific and grey uncertain. Outlines are the 95% regions of the farthest."
+        )
+    figures = [
+        Figure(tr("AMMI2 biplot"), partial(biplot.picture, biplot.ammi2(analysis))),
+        Figure(tr("AMMI1 biplot"), partial(biplot.picture, biplot.ammi1(analysis))),
+    ]
+    return [Paragraph(key), Gallery(figures, columns=1, height_mm=104)]
+
+
+def _accuracy(analysis: StabilityAnalysis) -> Table:
+    rows: list[list[Cell]] = [
         [
-            (tr("Method"), tr("Bayesian AMMI") if posterior else tr("Classic AMMI")),
-            (
-                tr("Design"),
-                tr(
-                    "{genotypes} genotypes, {environments} environments, {count} plots",
-                    genotypes=yields.shape[0],
-                    environments=yields.shape[1],
-                    count=len(yields.values),
-                ),
-            ),
-            (tr("Empty cells"), str((yields.counts == 0).sum())),
-            (tr("Axes kept"), str(analysis.ammi.kept)),
+            tr(each.model),
+            percent(each.removed, 0),
+            number(each.pearson, 3),
+            number(each.spearman, 3),
+            significant(each.press),
         ]
-    )
-    yield _tests(tr("Joint ANOVA"), tr("Source"), analysis.anova)
-    if posterior is None:
-        rows: list[list[Cell]] = [
-            [at + 1, significant(value), percent(axes.shares[at])] for at, value in enumerate(axes.values[:12])
-        ]
-        yield Table(tr("Singular values"), [tr("Axis"), tr("Estimate"), tr("Share, %")], rows)
-        yield from (
-            [_tests(tr("Cornelius' FR test of what is left"), tr("Axes kept"), analysis.tests)]
-            if analysis.tests
-            else []
-        )
-        return
-    columns = [tr("Estimate"), tr("95% from"), tr("to")]
-    if posterior.kept:
-        rows = [_interval(at + 1, from_draws(posterior.singular_values[..., at])) for at in range(posterior.kept)]
-        yield Table(tr("Singular values"), [tr("Axis"), *columns], rows)
-    yield Table(
-        tr("Variances"),
-        [tr("Term"), *columns],
-        [_interval(term(name), from_draws(own)) for name, own in posterior.variances.items()],
-    )
-    if posterior.criteria:
-        pairs = zip(posterior.criteria, posterior.aicm, strict=True)
-        rows = [[own.axes, *(Number(value, 0) for value in (own.aicc, own.aic, own.bic, aicm))] for own, aicm in pairs]
-        yield Table(
-            tr("Choice of axes"), [tr("Axes"), "AICc", "AIC", "BIC", "AICM"], rows, tr("The lowest AICc decides.")
-        )
+        for each in analysis.accuracy
+    ]
+    columns = [tr("Model"), tr("Cells removed, %"), tr("Pearson"), tr("Spearman"), "PRESS"]
+    return Table(tr("Removed cells, predicted"), columns, rows, tr("A lower PRESS is better."))
 
 
 def _cells(analysis: StabilityAnalysis) -> Table:
     yields = analysis.yields
     digits = _digits(analysis)
-    rows: list[list[Cell]] = [
-        [
-            yields.genotypes[at[0]],
-            yields.environments[at[1]],
-            Number(float(yields.means[at]), digits) if yields.counts[at] else None,
-            Number(float(value), digits),
-            tr("floored") * bool(analysis.ammi.fitted[at] < value),
-        ]
-        for at, value in np.ndenumerate(analysis.predicted)
-    ]
-    return Table(tr("Cells"), [tr("Genotype"), tr("Environment"), tr("Observed"), tr("Predicted"), tr("Note")], rows)
-
-
-def sections(analysis: StabilityAnalysis, *, biplots: bool = True) -> list[Section]:
-    found = [
-        Section(tr("Result"), [*findings(analysis), ranking(analysis)]),
-        Section(tr("Winners"), list(_winners(analysis))),
-    ]
-    if biplots:
-        plots = ((tr("AMMI2 biplot"), biplot.second(analysis)), (tr("AMMI1 biplot"), biplot.first(analysis)))
-        key = tr("Triangles are environments. A genotype far out in an environment's direction does well there.")
-        if analysis.advice:
-            key += " " + tr(
-                "Green is stable, blue specific and grey uncertain. Outlines are the 95% regions of the farthest."
-            )
-        found.append(
-            Section(
-                tr("Biplots"),
-                [Paragraph(key), Gallery([Figure(name, partial(biplot.picture, own)) for name, own in plots], 1, 104)],
-                new_page=True,
-            )
-        )
-    if analysis.accuracy:
-        rows: list[list[Cell]] = [
+    rows: list[list[Cell]] = []
+    for cell, predicted in np.ndenumerate(analysis.predicted):
+        genotype, environment = cell
+        rows.append(
             [
-                tr(own.model),
-                percent(own.removed, 0),
-                number(own.pearson, 3),
-                number(own.spearman, 3),
-                significant(own.press),
+                yields.genotypes[genotype],
+                yields.environments[environment],
+                Number(float(yields.means[cell]), digits) if yields.counts[cell] else None,
+                Number(float(predicted), digits),
+                tr("floored") if analysis.ammi.fitted[cell] < predicted else "",
             ]
-            for own in analysis.accuracy
-        ]
-        columns = [tr("Model"), tr("Cells removed, %"), tr("Pearson"), tr("Spearman"), "PRESS"]
-        found.append(
-            Section(
-                tr("Prediction check"),
-                [Table(tr("Removed cells, predicted"), columns, rows, tr("A lower PRESS is better."))],
-            )
         )
-    return [
-        *found,
-        Section(tr("Model"), list(_model(analysis))),
-        Section(tr("Cells"), [_cells(analysis)], on_paper=False),
-    ]
+    return Table(tr("Cells"), [tr("Genotype"), tr("Environment"), tr("Observed"), tr("Predicted"), tr("Note")], rows)

@@ -7,82 +7,112 @@ import numpy as np
 
 from station.core.statistics.estimate import from_draws
 from station.trials.analysis.stability import classic
+from station.trials.analysis.stability.advice import Advice
 from station.trials.analysis.stability.analysis import StabilityAnalysis
+from station.trials.analysis.stability.bayes import AmmiPosterior
 
 
 def document(analysis: StabilityAnalysis) -> dict[str, Any]:
-    yields = analysis.yields
+    """The results unrounded, as ``--json`` prints them."""
     axes = analysis.ammi.axes
-    kept = analysis.ammi.kept
-    posterior = analysis.posterior
-    (asv, waas) = classic.indices(axes, kept)
-    scores = analysis.scores[:, :kept].tolist()
-    predicted = analysis.predicted
-    genotypes: dict[str, dict[str, Any]] = {
-        name: {
-            "effect": axes.genotype_effects[at],
-            "scores": scores[at],
-            "asv": None if asv is None else asv[at],
-            "waas": waas[at],
-            "check": name in analysis.trial.checks,
-        }
-        for at, name in enumerate(yields.genotypes)
-    }
-    environments: dict[str, dict[str, Any]] = {
-        name: {
-            "effect": axes.environment_effects[at],
-            "scores": scores[len(genotypes) + at],
-            "winner": yields.genotypes[predicted[:, at].argmax()],
-        }
-        for at, name in enumerate(yields.environments)
-    }
     found: dict[str, Any] = {
-        "method": "bayes" if posterior else "ammi",
-        "axes": kept,
+        "method": "bayes" if analysis.posterior else "ammi",
+        "axes": analysis.ammi.kept,
         "singular_values": axes.values.tolist(),
         "shares": analysis.shares.tolist(),
         "grand_mean": axes.mean,
-        "anova": list(map(asdict, analysis.anova)),
+        "anova": [asdict(row) for row in analysis.anova],
         "cornelius_fr": [asdict(test) | {"axes_kept": int(test.source)} for test in analysis.tests],
         "shrunk": analysis.ammi.shrunk,
         "notes": analysis.notes,
-        "prediction_check": list(map(asdict, analysis.accuracy)),
+        "prediction_check": [asdict(accuracy) for accuracy in analysis.accuracy],
     }
-    if posterior and (advice := analysis.advice):
-        values = [from_draws(own) for own in posterior.singular_values.transpose(2, 0, 1)]
-        winners = [{"winner": yields.genotypes[own.argmax()], "probability": own.max()} for own in posterior.wins.T]
-        for at, own in enumerate(genotypes.values()):
-            own |= {
-                "interval": asdict(advice.effects[at]),
-                "standing": advice.standings[at],
-                "above_average": bool(advice.above_average[at]),
+    if analysis.posterior and analysis.advice:
+        found |= _bayesian(analysis, analysis.posterior, analysis.advice)
+    found["genotypes"] = _genotypes(analysis)
+    found["environments"] = _environments(analysis)
+    found["cells"] = _cells(analysis)
+    return found
+
+
+def _bayesian(analysis: StabilityAnalysis, posterior: AmmiPosterior, advice: Advice) -> dict[str, Any]:
+    yields = analysis.yields
+    singular_values = [from_draws(draws) for draws in posterior.singular_values.transpose(2, 0, 1)]
+    criteria = zip(posterior.criteria, posterior.aicm, strict=True)
+    site_wins = zip(posterior.sites, posterior.wins.T[len(yields.environments) :], strict=True)
+    return {
+        "singular_values": [estimate.mean for estimate in singular_values],
+        "singular_value_intervals": [asdict(estimate) for estimate in singular_values],
+        "variances": {name: float(draws.mean()) for name, draws in posterior.variances.items()},
+        "criteria": [asdict(each) | {"aicm": aicm} for each, aicm in criteria],
+        "locations": {name: _likely_winner(analysis, wins) for name, wins in site_wins},
+        "groups": [[yields.genotypes[index] for index in group] for group in advice.groups],
+        "converged": posterior.converged,
+        "min_ess": posterior.min_ess,
+        "max_rhat": posterior.max_rhat,
+    }
+
+
+def _likely_winner(analysis: StabilityAnalysis, wins: np.ndarray) -> dict[str, Any]:
+    return {"winner": analysis.yields.genotypes[wins.argmax()], "probability": wins.max()}
+
+
+def _genotypes(analysis: StabilityAnalysis) -> dict[str, dict[str, Any]]:
+    axes = analysis.ammi.axes
+    advice = analysis.advice
+    scores = analysis.scores[:, : analysis.ammi.kept].tolist()
+    asv = classic.asv(axes)
+    waas = classic.waas(axes, analysis.ammi.kept)
+    found = {}
+    for index, name in enumerate(analysis.yields.genotypes):
+        found[name] = {
+            "effect": axes.genotype_effects[index],
+            "scores": scores[index],
+            "asv": None if asv is None else asv[index],
+            "waas": waas[index],
+            "check": name in analysis.trial.checks,
+        }
+        if analysis.posterior and advice:
+            found[name] |= {
+                "interval": asdict(advice.effects[index]),
+                "standing": advice.standings[index],
+                "above_average": bool(advice.above_average[index]),
+                "over_checks": {check: chances[index] for check, chances in advice.over_checks.items()},
+                "region": analysis.posterior.score_covariances[index].tolist(),
             }
-            own["over_checks"] = {name: chances[at] for name, chances in advice.over_checks.items()}
-            own["region"] = posterior.spreads[at].tolist()
-        for at, own in enumerate(environments.values()):
-            own |= winners[at] | {"adds_to_interaction": at not in advice.idle_environments}
-        found |= {
-            "singular_values": [own.mean for own in values],
-            "singular_value_intervals": list(map(asdict, values)),
-            "variances": {name: float(own.mean()) for name, own in posterior.variances.items()},
-            "criteria": [
-                asdict(own) | {"aicm": aicm} for own, aicm in zip(posterior.criteria, posterior.aicm, strict=True)
-            ],
-            "locations": dict(zip(posterior.sites, winners[len(environments) :], strict=True)),
-            "groups": [[yields.genotypes[at] for at in group] for group in advice.groups],
-            "converged": posterior.converged,
-            "min_ess": posterior.min_ess,
-            "max_rhat": posterior.max_rhat,
+    return found
+
+
+def _environments(analysis: StabilityAnalysis) -> dict[str, dict[str, Any]]:
+    yields = analysis.yields
+    scores = analysis.scores[len(yields.genotypes) :, : analysis.ammi.kept].tolist()
+    predicted = analysis.predicted
+    found = {}
+    for index, name in enumerate(yields.environments):
+        found[name] = {
+            "effect": analysis.ammi.axes.environment_effects[index],
+            "scores": scores[index],
+            "winner": yields.genotypes[predicted[:, index].argmax()],
         }
-    cells = [
-        {
-            "genotype": yields.genotypes[at[0]],
-            "environment": yields.environments[at[1]],
-            "predicted": value,
-            "sd": posterior and posterior.table_sd[at],
-            "observed": yields.means[at] if yields.counts[at] else None,
-            "floored": bool(analysis.ammi.fitted[at] < value),
-        }
-        for at, value in np.ndenumerate(predicted)
-    ]
-    return found | {"genotypes": genotypes, "environments": environments, "cells": cells}
+        if analysis.posterior and analysis.advice:
+            found[name] |= _likely_winner(analysis, analysis.posterior.wins[:, index])
+            found[name]["adds_to_interaction"] = index not in analysis.advice.idle_environments
+    return found
+
+
+def _cells(analysis: StabilityAnalysis) -> list[dict[str, Any]]:
+    yields = analysis.yields
+    found = []
+    for cell, predicted in np.ndenumerate(analysis.predicted):
+        genotype, environment = cell
+        found.append(
+            {
+                "genotype": yields.genotypes[genotype],
+                "environment": yields.environments[environment],
+                "predicted": predicted,
+                "sd": analysis.posterior.table_sd[cell] if analysis.posterior else None,
+                "observed": yields.means[cell] if yields.counts[cell] else None,
+                "floored": bool(analysis.ammi.fitted[cell] < predicted),
+            }
+        )
+    return found

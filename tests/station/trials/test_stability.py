@@ -165,7 +165,7 @@ def test_designs_that_cannot_show_stability_say_what_is_left():
 
 
 def test_all_labels_of_the_maize_biplot_have_room(shared):
-    places = np.array([mark.at for mark in biplot.second(analyse(load("met_maize"), CLASSIC)).marks])
+    places = np.array([mark.at for mark in biplot.ammi2(analyse(load("met_maize"), CLASSIC)).marks])
     points = (places - places.min(axis=0)) * 400 / np.ptp(places[:, 1]) + 40
     labels = np.array(biplot.label_places(points, np.tile([28, 14], (len(points), 1)), np.array([850, 480])))
     assert ((np.abs(labels[:, np.newaxis] - labels) < [28, 14]).all(axis=2) == np.eye(len(labels))).all()

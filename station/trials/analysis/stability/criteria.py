@@ -18,6 +18,8 @@ _MOST_AXES = 10
 
 @dataclass(frozen=True)
 class Criteria:
+    """The information criteria of the model with a number of axes. Lower is better."""
+
     axes: int
     aic: float
     aicc: float
@@ -26,59 +28,82 @@ class Criteria:
 
 
 def compare(yields: Yields, scale: float, tick: Callable[[], None], *, separate: bool) -> list[Criteria]:
-    """Of yields that were divided by ``scale``. It goes two axes past the best."""
-    found: list[Criteria] = []
-    (genotypes, environments) = yields.shape
+    """The criteria from no axes up to two past the best. The yields were divided by ``scale``; the criteria are not."""
+    genotypes, environments = yields.shape
     plots = len(yields.values)
+    observed_cells = (yields.counts > 0).sum()
+    blocks = int(yields.block.max()) + 1  # These take in the environments' means.
+    error_variances = environments if separate else 1
+    found: list[Criteria] = []
     for axes in range(min(yields.most_axes, _MOST_AXES) + 1):
-        means = genotypes - 1 + axes * (genotypes + environments - 2 - axes)
-        count = means + int(yields.block.max()) + 1 + (environments if separate else 1)
-        if found and (axes > best(found) + 2 or means + environments > (yields.counts > 0).sum() or count > plots - 2):
+        table_parameters = genotypes - 1 + axes * (genotypes + environments - 2 - axes)
+        parameters = table_parameters + blocks + error_variances
+        is_saturated = table_parameters + environments > observed_cells or parameters > plots - 2
+        if found and (is_saturated or axes > best(found) + 2):
             break
-        fit = _least_deviance(yields, axes, tick, separate) + 2 * plots * math.log(scale)
-        small = plots / max(plots - count - 1, 1)
-        found.append(Criteria(axes, fit + 2 * count, fit + 2 * count * small, fit + math.log(plots) * count))
+        deviance = _least_deviance(yields, axes, tick, separate) + 2 * plots * math.log(scale)
+        small_sample_factor = plots / max(plots - parameters - 1, 1)
+        found.append(
+            Criteria(
+                axes=axes,
+                aic=deviance + 2 * parameters,
+                aicc=deviance + 2 * parameters * small_sample_factor,
+                bic=deviance + math.log(plots) * parameters,
+            )
+        )
     return found
 
 
 def best(criteria: list[Criteria]) -> int:
+    """The number of axes with the lowest AICc."""
     return min(criteria, key=lambda each: each.aicc).axes
 
 
 def aicm(
     yields: Yields, scale: float, axes: int, rng: np.random.Generator, tick: Callable[[], None], *, separate: bool
 ) -> float:
-    """Raftery's, from the mean and variance of the deviance in a short run."""
+    """Raftery's AICM, from the mean and variance of the deviance in a short run: the median over the chains."""
     chains = Chains(yields, axes, _CHAINS, rng, remainder=False, separate=separate)
     deviances = []
     for _ in range(_WARM_UP + _DRAWS):
         tick()
         chains.step()
-        deviances.append(_deviance(chains.squares, chains.error_sd**2, yields.counts.sum(axis=0)))
+        deviances.append(_deviance(chains.residual_squares, chains.error_sd**2, yields.counts.sum(axis=0)))
     drawn = np.array(deviances[_WARM_UP:])
-    return float(np.median(drawn.mean(axis=0) + drawn.var(axis=0) / 2)) + 2 * len(yields.values) * math.log(scale)
+    by_chain = drawn.mean(axis=0) + drawn.var(axis=0) / 2
+    return float(np.median(by_chain)) + 2 * len(yields.values) * math.log(scale)
 
 
 def _least_deviance(yields: Yields, axes: int, tick: Callable[[], None], separate: bool) -> float:
-    """Each round moves the table towards the residuals by no more than its best-known cell allows."""
+    """The deviance at the maximum likelihood, with fixed blocks, by majorisation of the weighted low-rank fit.
+
+    Each round moves the table towards the residuals by no more than its best-known cell allows, cuts it back to its
+    first axes, and then fits the blocks and the error variances anew.
+    """
+    plots = yields.counts.sum(axis=0)
     table = np.zeros(yields.shape)
     residuals = yields.values
-    plots = yields.counts.sum(axis=0)
-    last = math.inf
     variances = np.ones(len(plots))
+    last_deviance = math.inf
     while True:
         tick()
-        moved = table + yields.by_cell(residuals) / variances / (yields.counts / variances).max()
-        table = (whole := Axes.of(moved)).table(whole.values[:axes])
+        greatest_weight = (yields.counts / variances).max()
+        moved = table + yields.by_cell(residuals) / variances / greatest_weight
+        table = Axes.of(moved).truncated(axes)
+
         residuals = yields.values - table.ravel()[yields.cell]
-        residuals -= (np.bincount(yields.block, residuals) / np.bincount(yields.block))[yields.block]
+        block_means = np.bincount(yields.block, residuals) / np.bincount(yields.block)
+        residuals -= block_means[yields.block]
+
         squares = np.bincount(yields.environment, residuals**2)
         pooled = max(squares.sum() / plots.sum(), 1e-12)
         variances = np.maximum(squares / plots, pooled / 100) if separate else np.full(len(plots), pooled)
-        if (deviance := float(_deviance(squares, variances, plots))) > last - 0.01:
+        deviance = float(_deviance(squares, variances, plots))
+        if deviance > last_deviance - 0.01:
             return deviance
-        last = deviance
+        last_deviance = deviance
 
 
 def _deviance(squares: np.ndarray, variances: np.ndarray, plots: np.ndarray) -> np.ndarray:
+    """-2 log L of normal errors, from each environment's residual sum of squares, variance and number of plots."""
     return (plots * np.log(2 * np.pi * variances) + squares / variances).sum(axis=-1)

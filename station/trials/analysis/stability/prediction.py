@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from station.core.errors import InputError
 from station.core.language import phrase, tr
 from station.trials.analysis.ranks import pearson, spearman
 from station.trials.analysis.stability import classic
+from station.trials.analysis.stability.anova import joint_anova
 from station.trials.analysis.stability.bayes import SamplerRun
 from station.trials.analysis.stability.yields import Yields
 
@@ -18,6 +20,8 @@ MODELS = (phrase("Bayesian AMMI"), phrase("EM-AMMI"), phrase("additive"))
 
 @dataclass(frozen=True)
 class PredictionAccuracy:
+    """How well a model predicted the cells that were removed, at one share of them: means over the folds."""
+
     removed: float
     model: str
     pearson: float | None
@@ -29,41 +33,57 @@ class PredictionAccuracy:
 def check(
     yields: Yields, rng: np.random.Generator, progress: Callable[[float], None], rounds: int = 1
 ) -> list[PredictionAccuracy]:
-    """Means over the folds. Each model chooses its axes anew, without the removed cells."""
+    """Cross-validate each model at each share of cells removed."""
     found = []
     for index, share in enumerate(SHARES):
-        scores = []
         folds = _folds(yields, share, rounds, rng)
+        scores = []
         for fold, cells in enumerate(folds):
-
-            def tick(done: float = (index + fold / len(folds)) / len(SHARES)) -> None:
-                progress(done)
-
-            rest = yields.without(cells)
-            truth = yields.means.ravel()[cells]
-            kept = classic.cornelius(rest, classic.anova(rest)[-1], tick)[1]
-            tables = (
-                SamplerRun(rest, None, rng, tick, count=4).mean(150),
-                classic.steady(rest.means, kept, classic.NEAR, tick).fitted,
-                classic.steady(rest.means, 0, classic.NEAR, tick).fitted,
+            done = (index + fold / len(folds)) / len(SHARES)
+            scores.append(_score_fold(yields, cells, rng, tick=partial(progress, done)))
+        mean_scores = np.array(scores, float).mean(axis=0).tolist()  # A correlation of None becomes NaN.
+        for model, (linear, ranked, press) in zip(MODELS, mean_scores, strict=True):
+            found.append(
+                PredictionAccuracy(
+                    removed=share,
+                    model=model,
+                    pearson=None if np.isnan(linear) else linear,
+                    spearman=None if np.isnan(ranked) else ranked,
+                    press=press,
+                )
             )
-            guesses = [np.maximum(table.ravel()[cells], yields.floor) for table in tables]
-            scores.append([[pearson(own, truth), spearman(own, truth), np.mean((own - truth) ** 2)] for own in guesses])
-        for model, means in zip(MODELS, np.array(scores, float).mean(axis=0).tolist(), strict=True):
-            linear, ranked = (None if np.isnan(value) else value for value in means[:2])
-            found.append(PredictionAccuracy(share, model, linear, ranked, means[2]))
     return found
 
 
+def _score_fold(
+    yields: Yields, cells: np.ndarray, rng: np.random.Generator, tick: Callable[[], None]
+) -> list[list[float | None]]:
+    """Each model's two correlations and mean squared error. It chooses its axes anew, without the removed cells."""
+    training = yields.without(cells)
+    truth = yields.means.ravel()[cells]
+    _, kept = classic.cornelius(training, joint_anova(training).residual, tick)
+    bayesian = SamplerRun(training, None, rng, tick, count=4).mean_table(steps=150)
+    em_ammi = classic.fit(training.means, kept, classic.NEAR, tick).fitted
+    additive = classic.fit(training.means, 0, classic.NEAR, tick).fitted
+    scores = []
+    for table in (bayesian, em_ammi, additive):
+        predicted = np.maximum(table.ravel()[cells], yields.floor)
+        scores.append([pearson(predicted, truth), spearman(predicted, truth), np.mean((predicted - truth) ** 2)])
+    return scores
+
+
 def _folds(yields: Yields, share: float, rounds: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Each round removes every cell once, except where that would break the design apart."""
-    seen = yields.counts > 0
+    """The cells that each fold removes. A round removes every cell once, unless that breaks the design apart."""
+    is_tested_elsewhere = yields.environments_tested[:, np.newaxis] > 1
+    removable = np.flatnonzero((yields.counts > 0) & is_tested_elsewhere)
     folds = []
-    spare = np.flatnonzero(seen & (seen.sum(axis=1, keepdims=True) > 1))
-    for cells in (fold for _ in range(rounds) for fold in np.array_split(rng.permutation(spare), round(1 / share))):
-        rest = yields.without(cells)
-        if len(cells) and not rest.groups().max() and (rest.counts > 0).sum(axis=0).min() > 1:
-            folds.append(cells)
+    for _ in range(rounds):
+        for cells in np.array_split(rng.permutation(removable), round(1 / share)):
+            training = yields.without(cells)
+            is_connected = training.components().max() == 0
+            fewest_genotypes = (training.counts > 0).sum(axis=0).min()
+            if len(cells) and is_connected and fewest_genotypes > 1:
+                folds.append(cells)
     if not folds:
         raise InputError(
             tr("The trial is too sparse to lose {share:.0%} of its cells. Leave the prediction check out.", share=share)

@@ -21,6 +21,8 @@ MOST_BLOCKS = 3000
 
 @dataclass(frozen=True)
 class Yields:
+    """The plots of a multi-environment trial: each one's yield, and its genotype, environment and block by index."""
+
     genotypes: list[str]
     environments: list[str]
     locations: list[str]
@@ -46,9 +48,11 @@ class Yields:
 
     @cached_property
     def cell(self) -> np.ndarray:
+        """Each plot's index in the flattened table."""
         return self.genotype * len(self.environments) + self.environment
 
     def by_cell(self, values: np.ndarray | None = None) -> np.ndarray:
+        """The table of the sums of the plots' ``values``, or with none given, of the numbers of plots."""
         return np.bincount(self.cell, values, self.shape[0] * self.shape[1]).reshape(self.shape)
 
     @cached_property
@@ -57,33 +61,72 @@ class Yields:
 
     @cached_property
     def means(self) -> np.ndarray:
-        """NaN in an empty cell."""
+        """The table of mean yields, with NaN in an empty cell."""
         return self.by_cell(self.values) / np.where(self.counts, self.counts, np.nan)
 
-    def groups(self) -> np.ndarray:
-        """For each genotype and then each environment, the part of the design that it is connected to."""
+    @property
+    def environments_tested(self) -> np.ndarray:
+        """In how many environments each genotype has a plot."""
+        return (self.counts > 0).sum(axis=1)
+
+    def components(self) -> np.ndarray:
+        """For each genotype and then each environment, the number of its connected part of the design."""
         size = sum(self.shape)
         links = csr_array((np.ones(len(self.values)), (self.genotype, self.shape[0] + self.environment)), (size, size))
         return connected_components(links, directed=False)[1]
 
     def without(self, cells: np.ndarray) -> "Yields":
+        """The same trial with these cells emptied."""
         kept = ~np.isin(self.cell, cells)
-        arrays = {name: getattr(self, name)[kept] for name in ("values", "genotype", "environment")}
-        return replace(self, **arrays, block=np.unique(self.block[kept], return_inverse=True)[1])
+        _, block = np.unique(self.block[kept], return_inverse=True)
+        return replace(
+            self,
+            values=self.values[kept],
+            genotype=self.genotype[kept],
+            environment=self.environment[kept],
+            block=block,
+        )
 
 
 def gather(trial: Trial) -> Yields:
-    plots = [each.plot for each in trial.of(YIELD)]
-    values = np.array([each.value for each in trial.of(YIELD)])
-    if not plots:
+    """The trial's yields. Refuses a trial that is too small, too large or disconnected, or in which nothing varies."""
+    observations = trial.of(YIELD)
+    if not observations:
         raise InputError(
             tr("{name} has no yield. Add it, or choose its column, as with --column yield=NAME.", name=trial.name)
         )
-    genotypes, environments = (
-        sorted(names, key=lambda name: (natural_order(name), name))
-        for names in ({plot.genotype for plot in plots}, {plot.environment for plot in plots})
+    plots = [each.plot for each in observations]
+    genotypes, genotype_codes = _coded_in_order([plot.genotype for plot in plots])
+    environments, environment_codes = _coded_in_order([plot.environment for plot in plots])
+    blocks, block_codes = coded((plot.environment, plot.block) for plot in plots)
+    _check_size(trial, len(genotypes), len(environments), len(blocks))
+
+    location_of = {plot.environment: plot.location for plot in plots}
+    yields = Yields(
+        genotypes=genotypes,
+        environments=environments,
+        locations=[location_of[name] for name in environments],
+        values=np.array([each.value for each in observations]),
+        genotype=genotype_codes,
+        environment=environment_codes,
+        block=block_codes,
     )
-    if len(environments) < 2:
+    _check_connected(trial, yields)
+    ranges = np.nanmax(yields.means, axis=0) - np.nanmin(yields.means, axis=0)
+    if not np.nanmax(ranges):
+        raise InputError(tr("In {name} all genotypes yield the same. Check the yield column.", name=trial.name))
+    return yields
+
+
+def _coded_in_order(names: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct names in natural order, and for each of ``names`` its index among those."""
+    distinct = sorted(set(names), key=lambda name: (natural_order(name), name))
+    index_of = {name: index for index, name in enumerate(distinct)}
+    return distinct, np.array([index_of[name] for name in names], int)
+
+
+def _check_size(trial: Trial, genotypes: int, environments: int, blocks: int) -> None:
+    if environments < 2:
         raise InputError(
             tr(
                 "{name} has only one environment, and stability needs two or more. Its genotypes can still be ranked: "
@@ -91,16 +134,15 @@ def gather(trial: Trial) -> Yields:
                 name=trial.name,
             )
         )
-    if len(genotypes) < 2:
+    if genotypes < 2:
         raise InputError(
             tr("{name} has only one genotype, so only its environments' means can be computed.", name=trial.name)
         )
-    blocks, block = coded((plot.environment, plot.block) for plot in plots)
     for count, most, what in (
-        (len(genotypes), MOST_GENOTYPES, tr("genotypes")),
-        (len(environments), MOST_ENVIRONMENTS, tr("environments")),
-        (len(blocks), MOST_BLOCKS, tr("blocks")),
-        (len(genotypes) * len(environments), MOST_CELLS, tr("pairs of genotype and environment")),
+        (genotypes, MOST_GENOTYPES, tr("genotypes")),
+        (environments, MOST_ENVIRONMENTS, tr("environments")),
+        (blocks, MOST_BLOCKS, tr("blocks")),
+        (genotypes * environments, MOST_CELLS, tr("pairs of genotype and environment")),
     ):
         if count > most:
             raise InputError(
@@ -112,19 +154,13 @@ def gather(trial: Trial) -> Yields:
                     most=most,
                 )
             )
-    where = {plot.environment: plot.location for plot in plots}
-    found = Yields(
-        genotypes,
-        environments,
-        [where[name] for name in environments],
-        values,
-        coded([*genotypes, *(plot.genotype for plot in plots)])[1][len(genotypes) :],
-        coded([*environments, *(plot.environment for plot in plots)])[1][len(environments) :],
-        block,
-    )
-    parts = found.groups()[len(genotypes) :]
+
+
+def _check_connected(trial: Trial, yields: Yields) -> None:
+    parts = yields.components()[len(yields.genotypes) :]
     if parts.max():
-        apart = [name for name, part in zip(environments, parts, strict=True) if part == np.bincount(parts).argmin()]
+        smallest = np.bincount(parts).argmin()
+        apart = [name for name, part in zip(yields.environments, parts, strict=True) if part == smallest]
         raise InputError(
             tr(
                 "The design of {name} is disconnected: the environments {apart} share no genotype with the rest. Each "
@@ -133,6 +169,3 @@ def gather(trial: Trial) -> Yields:
                 apart=first_few(apart),
             )
         )
-    if not np.nanmax(np.nanmax(found.means, axis=0) - np.nanmin(found.means, axis=0)):
-        raise InputError(tr("In {name} all genotypes yield the same. Check the yield column.", name=trial.name))
-    return found

@@ -28,67 +28,117 @@ def fit(
     progress: Callable[[float], None] = lambda _share: None,
     most_draws: int = _MOST_DRAWS,
 ) -> Fit:
+    """Sample the posterior. The chains double in length until they have converged, or have ``most_draws`` each."""
     laplace = Laplace(design, categories, lambda: progress(0))
-    variances, thresholds = laplace.unpack(laplace.best(0.01)[0].x)
-    means = laplace.mode(variances, thresholds)[2].fitted
-    walkers = []
-    for _ in range(_CHAINS):
-        apart = {name: (value + 0.01) * rng.lognormal(0, 0.7) for name, value in variances.items()}
-        walkers.append(walker := Chain(design, categories, prior, apart, thresholds, means, rng))
-        for _ in range(_WARM_UP):
-            progress(0)
-            walker.step()
-        walker.adapting = False
+    running = _warmed_up_chains(laplace, prior, rng, progress)
+    threshold_names = [f"threshold {number}" for number in range(1, len(running[0].thresholds) + 1)]
+    names = [*design.terms, *threshold_names]
 
-    names = [*design.terms, *(f"threshold {number}" for number in range(1, len(thresholds) + 1))]
-    rows: list[list[list[float]]] = []
-    moments = np.zeros((2, design.sizes[GENOTYPE]))
-    crossed = np.zeros(design.width)
-    kept = []
+    history = _ChainHistory(design)
     wanted = min(_FIRST_ROUND, most_draws)
-    stride = max(_CHAINS * _FIRST_ROUND // draws_wanted(len(moments[0])), 1)
     while True:
-        while len(rows) < wanted:
-            progress(len(rows) / (len(rows) + _FIRST_ROUND / 2))
-            for walker in walkers:
-                walker.step()
-                moments += walker.genotype_means, walker.genotype_means**2 + walker.genotype_sds**2
-                crossed += walker.crossed
-            if len(rows) % stride == 0:
-                kept += [np.array([walker.genotype_means, walker.genotype_sds], np.float32) for walker in walkers]
-            rows.append([[*walker.variances.values(), *walker.thresholds] for walker in walkers])
-        draws = dict(zip(names, np.array(rows).T, strict=True))
-        diagnoses = {name: chains.diagnose(own) for name, own in draws.items()}
-        if (converged := all(each.converged for each in diagnoses.values())) or wanted >= most_draws:
+        while history.steps < wanted:
+            progress(history.steps / (history.steps + _FIRST_ROUND / 2))
+            for chain in running:
+                chain.step()
+            history.add(running)
+        draws = dict(zip(names, np.array(history.parameters).T, strict=True))
+        diagnoses = {name: chains.diagnose(drawn) for name, drawn in draws.items()}
+        converged = all(each.converged for each in diagnoses.values())
+        if converged or wanted >= most_draws:
             break
         wanted = min(2 * wanted, most_draws)
-        stride = 2 * stride
-        kept = _every_other_step(kept)
+        history.thin()
 
-    flat = np.array(rows).reshape(-1, len(names))
-    sds = len(design.terms)
-    mean, square = moments / len(flat)
+    pooled = np.array(history.parameters).reshape(-1, len(names))
+    term_count = len(design.terms)
 
-    def equations_at(row: np.ndarray) -> Equations:
+    def equations_at(parameters: np.ndarray) -> Equations:
         progress(0.97)
-        return laplace.mode(dict(zip(design.terms, row[:sds], strict=True)), row[sds:], 0.5)[1]
+        variances = dict(zip(design.terms, parameters[:term_count], strict=True))
+        _, equations, _ = laplace.mode(variances, parameters[term_count:], tolerance=0.5)
+        return equations
 
-    # Spread evenly over the genetic variance, which all but decides the repeatability.
-    ranked = flat[np.argsort(draws[GENOTYPE].T.ravel())]
-    chosen = ranked[((np.arange(_CULLIS_DRAWS) + 0.5) * len(flat) / _CULLIS_DRAWS).astype(int)]
+    # Each repeatability costs a solve. So a few draws are taken, evenly over the quantiles of the genetic variance,
+    # which all but decides it.
+    ranked = pooled[np.argsort(draws[GENOTYPE].T.ravel())]
+    quantiles = ((np.arange(_CULLIS_DRAWS) + 0.5) * len(pooled) / _CULLIS_DRAWS).astype(int)
+    repeatabilities = np.array([equations_at(parameters).repeatability() for parameters in ranked[quantiles]])
+
+    mean, mean_square = history.genotype_moments / len(pooled)
+    crossed = {name: history.crossed_sum[span] / len(pooled) for name, span in design.spans.items()}
     return Fit(
-        {name: from_draws(draws[name]) for name in design.terms},
-        from_draws(np.array([equations_at(row).repeatability() for row in chosen]), bounds=(0, 1)),
-        {GENOTYPE: mean} | {name: crossed[span] / len(flat) for name, span in design.spans.items()},
-        np.sqrt(square - mean**2),
-        Draws(*np.array(kept).swapaxes(0, 1)),
-        equations_at(np.median(flat, axis=0)),
-        converged,
-        thresholds=[from_draws(draws[name]) for name in names[sds:]],
+        variances={name: from_draws(draws[name]) for name in design.terms},
+        repeatability=from_draws(repeatabilities, bounds=(0, 1)),
+        effects={GENOTYPE: mean} | crossed,
+        sds=np.sqrt(mean_square - mean**2),
+        draws=history.genotype_draws(),
+        equations=equations_at(np.median(pooled, axis=0)),
+        converged=converged,
+        thresholds=[from_draws(draws[name]) for name in threshold_names],
         chains=draws,
         diagnoses=diagnoses,
     )
 
 
-def _every_other_step(kept: list[np.ndarray]) -> list[np.ndarray]:
-    return [each for index, each in enumerate(kept) if index // _CHAINS % 2 == 0]
+def _warmed_up_chains(
+    laplace: Laplace, prior: Prior, rng: np.random.Generator, progress: Callable[[float], None]
+) -> list[Chain]:
+    """Chains that started from variances scattered around a rough maximum-likelihood fit."""
+    rough, _ = laplace.best(tolerance=0.01)
+    variances, thresholds = laplace.unpack(rough.x)
+    _, _, effects = laplace.mode(variances, thresholds)
+    running = []
+    for _ in range(_CHAINS):
+        scattered = {name: (variance + 0.01) * rng.lognormal(0, 0.7) for name, variance in variances.items()}
+        chain = Chain(
+            laplace.design,
+            laplace.categories,
+            prior,
+            rng,
+            variances=scattered,
+            thresholds=thresholds,
+            latent_means=effects.fitted,
+        )
+        for _ in range(_WARM_UP):
+            progress(0)
+            chain.step()
+        chain.adapting = False
+        running.append(chain)
+    return running
+
+
+class _ChainHistory:
+    """What is kept of the chains: every draw of the variances and thresholds, but only summaries of the effects."""
+
+    def __init__(self, design: Design) -> None:
+        genotypes = design.sizes[GENOTYPE]
+        self.parameters: list[list[list[float]]] = []
+        """Steps by chains by parameters: the variances, and then the thresholds."""
+        self.genotype_moments = np.zeros((2, genotypes))
+        """The sums of each effect's first and second conditional moment, for Rao-Blackwellised estimates."""
+        self.crossed_sum = np.zeros(design.width)
+        self._conditionals: list[np.ndarray] = []
+        self._stride = max(_CHAINS * _FIRST_ROUND // draws_wanted(genotypes), 1)
+
+    @property
+    def steps(self) -> int:
+        return len(self.parameters)
+
+    def add(self, running: list[Chain]) -> None:
+        for chain in running:
+            self.genotype_moments += chain.genotype_means, chain.genotype_means**2 + chain.genotype_sds**2
+            self.crossed_sum += chain.crossed
+        if self.steps % self._stride == 0:
+            conditionals = [[chain.genotype_means, chain.genotype_sds] for chain in running]
+            self._conditionals.append(np.array(conditionals, np.float32))
+        self.parameters.append([[*chain.variances.values(), *chain.thresholds] for chain in running])
+
+    def thin(self) -> None:
+        """Keep the genotypes' conditional distributions half as often, both those so far and those to come."""
+        self._stride *= 2
+        self._conditionals = self._conditionals[::2]
+
+    def genotype_draws(self) -> Draws:
+        means, sds = np.concatenate(self._conditionals).swapaxes(0, 1)
+        return Draws(means, sds)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -10,12 +9,18 @@ from station.core.errors import InputError
 from station.core.language import tr
 from station.trials.analysis.ranks import spearman
 from station.trials.analysis.vigor.analysis import VigorAnalysis, analyse
-from station.trials.analysis.vigor.options import VigorMethod
+from station.trials.analysis.vigor.design import GRADER, PLOT
+from station.trials.analysis.vigor.options import VigorMethod, VigorOptions
 from station.trials.trial import BIOMASS, RATING
+
+_MOST_LEFT_OUT = 12
+"""With more graders than this, the analysis is not repeated without each."""
 
 
 @dataclass(frozen=True)
 class Agreement:
+    """How far two analyses of the same genotypes agree."""
+
     spearman: float | None
     coincidence: float
     """Hamblin and Zimmermann's: the share of the selected that are the same, beyond chance."""
@@ -25,6 +30,8 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Scenario:
+    """The analyses of the ratings of one panel of graders."""
+
     graders: list[str]
     analyses: dict[str, VigorAnalysis]
     """By method, and under ``biomass`` that of the biomass."""
@@ -32,54 +39,55 @@ class Scenario:
 
 @dataclass(frozen=True)
 class Comparison:
+    """An analysis repeated by other methods and with fewer graders."""
+
     scenarios: list[Scenario]
     without: dict[str, float]
     """For each grader, the share of the selected that stay so without their ratings."""
 
 
 def paired(first: VigorAnalysis, second: VigorAnalysis) -> tuple[np.ndarray, np.ndarray]:
-    """The places in each of the candidates that both have."""
+    """The candidates that both analyses have, as indices of the first one's genotypes and of the second one's."""
     names = [np.array(each.data.genotypes)[each.selection.candidates] for each in (first, second)]
-    _, here, there = np.intersect1d(*names, return_indices=True)
-    return first.selection.candidates[here], second.selection.candidates[there]
+    _, in_first, in_second = np.intersect1d(*names, return_indices=True)
+    return first.selection.candidates[in_first], second.selection.candidates[in_second]
 
 
 def agreement(first: VigorAnalysis, second: VigorAnalysis) -> Agreement:
-    """Positive where the two agree on what is better, whichever way their scales run."""
-    here, there = paired(first, second)
-    ours = np.isin(here, first.selection.selected)
-    theirs = np.isin(there, second.selection.selected)
-    chance = ours.sum() * theirs.mean()
+    """Compare two analyses. The correlation is positive where they agree, whichever way their scales run."""
+    in_first, in_second = paired(first, second)
+    first_selects = np.isin(in_first, first.selection.selected)
+    second_selects = np.isin(in_second, second.selection.selected)
+    in_common = (first_selects & second_selects).sum()
+    by_chance = first_selects.sum() * second_selects.mean()
+    second_effects = second.effects[in_second]
+    response = float(second_effects[first_selects].mean() - second_effects.mean()) if first_selects.any() else None
     sign = 1 if first.higher_is_better == second.higher_is_better else -1
     return Agreement(
-        spearman(sign * first.effects[here], second.effects[there]),
-        float(((ours & theirs).sum() - chance) / max(theirs.sum() - chance, 1e-9)),
-        float(second.effects[there[ours]].mean() - second.effects[there].mean()) if ours.any() else None,
+        spearman=spearman(sign * first.effects[in_first], second_effects),
+        coincidence=float((in_common - by_chance) / max(second_selects.sum() - by_chance, 1e-9)),
+        response=response,
     )
 
 
 def compare(main: VigorAnalysis, progress: Callable[[float], None]) -> Comparison:
-    """With the first grader, the first three, and all. A scenario that cannot be fitted is left out."""
+    """Analyse by every method with the first grader, the first three and all, and then without each grader.
+
+    What cannot be fitted is left out.
+    """
     if main.trait != RATING:
         raise InputError(tr("The comparison is of ways to analyse ratings. Choose the ratings."))
-    trial = main.trial
     graders = main.data.graders
     panels = [graders[:size] for size in sorted({1, min(3, len(graders)), len(graders)})]
-    left_out = graders if 1 < len(graders) <= 12 else []
+    left_out = graders if 1 < len(graders) <= _MOST_LEFT_OUT else []
     done = 0
     total = len(panels) * len(VigorMethod) + len(left_out) + 1
 
     def run(method: VigorMethod, panel: list[str], trait: str = RATING) -> VigorAnalysis | None:
         nonlocal done
-        terms = main.options.terms if trait == RATING else None
-        if terms:  # The paper's model: a grader term only where there are several, and their ratings are kept apart.
-            terms = [
-                term for term in terms if term not in ("grader", "plot") or (len(panel) > 1 and not method.is_linear)
-            ]
-        higher = main.higher_is_better or trait != RATING
-        options = replace(main.options, method=method, trait=trait, graders=panel, terms=terms, higher_is_better=higher)
+        options = _options_like(main, method, panel, trait)
         try:
-            return analyse(trial, options, partial(lambda start, share: progress((start + share) / total), done))
+            return analyse(main.trial, options, lambda share: progress((done + share) / total))
         except InputError:
             return None
         finally:
@@ -87,15 +95,35 @@ def compare(main: VigorAnalysis, progress: Callable[[float], None]) -> Compariso
 
     biomass = run(VigorMethod.LMM, graders, BIOMASS)
     scenarios = []
-    without = {}
     for panel in panels:
-        found = {m.value: main if (m, panel) == (main.method, graders) else run(m, panel) for m in VigorMethod}
-        if any(found.values()):
-            scenarios.append(Scenario(panel, {name: own for name, own in (found | {BIOMASS: biomass}).items() if own}))
+        analyses = {}
+        for method in VigorMethod:
+            is_main = method == main.method and panel == graders
+            if analysis := (main if is_main else run(method, panel)):
+                analyses[method.value] = analysis
+        if analyses:
+            if biomass:
+                analyses[BIOMASS] = biomass
+            scenarios.append(Scenario(panel, analyses))
+
+    without = {}
+    selected = _selected_names(main)
+    quick_method = VigorMethod.GLMM if main.method is VigorMethod.BAYES else main.method
     for name in left_out:
-        if rest := run(
-            VigorMethod.GLMM if main.method is VigorMethod.BAYES else main.method, [g for g in graders if g != name]
-        ):
-            ours, theirs = ({each.data.genotypes[index] for index in each.selection.selected} for each in (main, rest))
-            without[name] = len(ours & theirs) / len(ours)
+        others = [grader for grader in graders if grader != name]
+        if analysis := run(quick_method, others):
+            without[name] = len(selected & _selected_names(analysis)) / len(selected)
     return Comparison(scenarios, without)
+
+
+def _options_like(main: VigorAnalysis, method: VigorMethod, panel: list[str], trait: str) -> VigorOptions:
+    terms = main.options.terms if trait == RATING else None
+    # The paper's model: a grader term only where there are several, and their ratings are kept apart.
+    if terms and (len(panel) == 1 or method.is_linear):
+        terms = [term for term in terms if term not in (GRADER, PLOT)]
+    higher = main.higher_is_better or trait != RATING
+    return replace(main.options, method=method, trait=trait, graders=panel, terms=terms, higher_is_better=higher)
+
+
+def _selected_names(analysis: VigorAnalysis) -> set[str]:
+    return {analysis.data.genotypes[index] for index in analysis.selection.selected}

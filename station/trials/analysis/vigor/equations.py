@@ -1,4 +1,9 @@
-"""The mixed-model equations, with the nested terms eliminated."""
+"""Henderson's mixed-model equations, solved by absorbing the nested terms. The notation is that of ``design``.
+
+For a nested term of variance v, a group whose observations have the total weight w has the diagonal element w + 1/v.
+Absorbing the term is therefore a division, group by group. It leaves a Schur complement in the crossed effects, which
+is solved by its Cholesky factor. The nested effects then follow by back-substitution.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,141 +19,185 @@ Variances = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Effects:
+    """A solution of the equations: the best linear unbiased predictions (BLUPs)."""
+
     crossed: np.ndarray
+    """The intercept, and then the crossed terms' effects."""
+    by_term: dict[str, np.ndarray]
+    fitted: np.ndarray
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Prediction error variances (PEVs): of each term's effects, and of each observation's fitted value."""
+
     by_term: dict[str, np.ndarray]
     fitted: np.ndarray
 
 
 @dataclass(frozen=True)
 class Reduced:
-    """A right-hand side, with the nested terms eliminated."""
+    """A right-hand side after absorption: each nested level's part, and that of the crossed effects."""
 
     nested: list[np.ndarray]
     crossed: np.ndarray
 
 
 class Nesting:
-    """The nested terms alone, as if the crossed effects were known."""
+    """The equations of the nested terms alone, as if the crossed effects were known.
 
-    def __init__(self, design: Design, totals: np.ndarray, variances: Variances) -> None:
-        """``totals`` are the weights, summed for each group of the lowest level."""
+    Each list has an array for each level, with an element for each of its groups.
+    """
+
+    def __init__(self, design: Design, group_weights: np.ndarray, variances: Variances) -> None:
+        """``group_weights`` are the observations' weights, summed for each group of the lowest level."""
         self.design = design
-        self.totals = []
-        self.kept = list[np.ndarray]()
-        self.spread = []
+        self.group_weights: list[np.ndarray] = []
+        """w, once the levels below are absorbed."""
+        self.retained: list[np.ndarray] = []
+        """1 / (1 + vw): the share of a group's weight that absorbing it leaves to the other effects."""
+        self.conditional_variances: list[np.ndarray] = []
+        """v / (1 + vw): the variance of a group's effect, given the crossed effects and the levels above."""
         for index, level in enumerate(design.levels):
-            totals = level.to_groups @ (totals * self.kept[-1]) if index else totals
-            self.totals.append(totals)
-            self.kept.append(1 / (1 + variances[level.name] * totals))
-            self.spread.append(variances[level.name] * self.kept[-1])
+            if index > 0:
+                group_weights = level.to_groups @ (group_weights * self.retained[-1])
+            variance = variances[level.name]
+            retained = 1 / (1 + variance * group_weights)
+            self.group_weights.append(group_weights)
+            self.retained.append(retained)
+            self.conditional_variances.append(variance * retained)
 
     @property
     def log_determinant(self) -> float:
-        return -sum(float(np.log(kept).sum()) for kept in self.kept)
+        """log|C| + log|G|, where C is the coefficient matrix and G the covariance of the random effects."""
+        return -sum(float(np.log(retained).sum()) for retained in self.retained)
 
-    def passed_up(self, sums: np.ndarray) -> list[np.ndarray]:
-        upper = [level.to_groups @ (sums * self.kept[0]) for level in self.design.levels[1:]]
+    def right_hand_sides(self, sums: np.ndarray) -> list[np.ndarray]:
+        """Each level's right-hand side, from that of the lowest. There are at most two levels."""
+        upper = [level.to_groups @ (sums * self.retained[0]) for level in self.design.levels[1:]]
         return [sums, *upper]
 
 
 class Equations(Nesting):
+    """The whole mixed-model equations at given weights and variances, factorised and ready to solve.
+
+    Raises ``LinAlgError`` if they are not positive definite.
+    """
+
     def __init__(self, design: Design, weights: np.ndarray, variances: Variances, *, intercept: bool = True) -> None:
-        super().__init__(design, design.sums(weights), variances)
-        width = design.width
+        super().__init__(design, design.nested_sums(weights), variances)
         self.weights = weights
         self.variances = variances
-        links = weights
-        diagonal = np.zeros(width)
-        upper = np.zeros(width * width)
-        self.links: list[np.ndarray] = []
-        for level, kept, spread in zip(design.levels, self.kept, self.spread, strict=True):
-            self.links.append(links := level.to_entries @ links)
-            shrunk = links * spread.take(level.rows)
-            diagonal += level.by_column @ (shrunk * links)
-            upper += level.products(shrunk, links)
-            links = links * kept.take(level.rows)
-        self.information = (design.kinds_to_cells @ (design.to_kinds @ weights) - upper).reshape(width, width)
-        self.information -= upper.reshape(width, width).T
-        self.information.flat[:: width + 1] -= diagonal
-        self._scales = np.full(width, float(intercept))
+        self._links: list[np.ndarray] = []
+        """For each level, the entries of its Z'WX once the levels below are absorbed."""
+        self.information = self._absorb_nested()
+        """S, the Schur complement: what the data say of the crossed effects, before their own variances are added."""
+
+        # With D the crossed effects' SDs, DSD + I = LL' is factorised. Unlike S + D⁻², it stays finite at an SD of
+        # zero. The intercept is fixed, so it has the scale 1 and no 1 added. The scale 0 leaves it out.
+        self._scales = np.full(design.width, float(intercept))
         for name, span in design.spans.items():
             self._scales[span] = np.sqrt(variances[name])
         system = self._scales * self.information * self._scales[:, np.newaxis]
-        system.flat[intercept * (width + 1) :: width + 1] += 1
-        self._root, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
+        diagonal_step = design.width + 1
+        first_random = diagonal_step if intercept else 0
+        system.flat[first_random::diagonal_step] += 1
+        self._cholesky, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError
 
+    def _absorb_nested(self) -> np.ndarray:
+        """Fill in the links, and give X'WX less each level's (Z'WX)' diag(conditional variances) Z'WX."""
+        width = self.design.width
+        diagonal = np.zeros(width)
+        upper = np.zeros(width * width)
+        links_below = self.weights
+        for index, level in enumerate(self.design.levels):
+            links = level.to_entries @ links_below
+            self._links.append(links)
+            shrunk = links * self.conditional_variances[index].take(level.rows)
+            diagonal += level.by_column @ (shrunk * links)
+            upper += level.upper_products(shrunk, links)
+            links_below = links * self.retained[index].take(level.rows)
+        information = (self.design.crossed_products(self.weights) - upper).reshape(width, width)
+        information -= upper.reshape(width, width).T
+        information.flat[:: width + 1] -= diagonal
+        return information
+
     @property
     def log_determinant(self) -> float:
-        return super().log_determinant + 2 * float(np.log(self._root.diagonal()).sum())
+        return super().log_determinant + 2 * float(np.log(self._cholesky.diagonal()).sum())
 
     def reduce(self, values: np.ndarray) -> Reduced:
-        design = self.design
-        nested = self.passed_up(design.sums(values))
-        crossed = design.kinds_to_columns @ (design.to_kinds @ values)
-        for level, links, spread, sums in zip(design.levels, self.links, self.spread, nested, strict=True):
-            crossed -= level.by_column @ (links * (spread * sums).take(level.rows))
+        """The right-hand side of the weighted observations ``values``, with the nested terms absorbed."""
+        nested = self.right_hand_sides(self.design.nested_sums(values))
+        crossed = self.design.crossed_sums(values)
+        for index, level in enumerate(self.design.levels):
+            conditional_means = self.conditional_variances[index] * nested[index]
+            crossed -= level.by_column @ (self._links[index] * conditional_means.take(level.rows))
         return Reduced(nested, crossed)
 
-    def whiten(self, crossed: np.ndarray) -> np.ndarray:
-        return lapack.dtrtrs(self._root, self._scales * crossed, lower=True)[0]
+    def forward_solve(self, crossed: np.ndarray) -> np.ndarray:
+        """L⁻¹D times a right-hand side of the crossed effects."""
+        return lapack.dtrtrs(self._cholesky, self._scales * crossed, lower=True)[0]
 
-    def colour(self, white: np.ndarray) -> np.ndarray:
-        """After ``whiten`` this solves for the crossed effects. Of standard normals, it gives their errors."""
-        return self._scales * lapack.dtrtrs(self._root, white, lower=True, trans=1)[0]
+    def back_solve(self, whitened: np.ndarray) -> np.ndarray:
+        """DL'⁻¹ times a vector. After ``forward_solve`` it gives the crossed effects; of N(0, I), their errors."""
+        return self._scales * lapack.dtrtrs(self._cholesky, whitened, lower=True, trans=1)[0]
 
-    def pull(self, index: int, crossed: np.ndarray) -> np.ndarray:
+    def explained_by(self, crossed: np.ndarray, index: int) -> np.ndarray:
+        """Z'WXb: the part of the right-hand side of level ``index`` that the crossed effects account for."""
         level = self.design.levels[index]
-        return level.by_row @ (self.links[index] * crossed.take(level.columns))
+        return level.by_row @ (self._links[index] * crossed.take(level.columns))
 
     def solve(self, values: np.ndarray) -> Effects:
-        """``values`` are the observations times their weights."""
+        """Predict all effects. ``values`` are the observations times their weights."""
         design = self.design
         reduced = self.reduce(values)
-        crossed = self.colour(self.whiten(reduced.crossed))
+        crossed = self.back_solve(self.forward_solve(reduced.crossed))
         by_term = {name: crossed[span] for name, span in design.spans.items()}
-        above = np.zeros(1)
+        above = np.zeros(1)  # For each group, the sum of the nested effects above it.
         for index, level in reversed(list(enumerate(design.levels))):
-            left = reduced.nested[index] - self.totals[index] * above - self.pull(index, crossed)
-            by_term[level.name] = self.spread[index] * left
+            unexplained = reduced.nested[index] - self.group_weights[index] * above - self.explained_by(crossed, index)
+            by_term[level.name] = self.conditional_variances[index] * unexplained
             above = (above + by_term[level.name])[level.group_of]
         return Effects(crossed, by_term, above + design.crossed_part(crossed))
 
     @cached_property
-    def errors(self) -> "Errors":
-        """Only those elements of the inverse that the design links."""
+    def errors(self) -> Errors:
+        """The prediction error variances, from only those elements of the inverse that the design links.
+
+        It follows the errors down the back-substitution. Let a be the error of the sum of the nested effects above a
+        group, b that of the crossed effects, l the group's links and c its conditional variance. Then the group's own
+        error is -c(wa + l'b), plus independent noise of variance c.
+        """
         design = self.design
-        inverse = lapack.dpotri(self._root, lower=True)[0]
-        covariance = self._scales * (inverse + np.tril(inverse, -1).T) * self._scales[:, np.newaxis]
-        own = covariance.diagonal()
-        by_term = {name: own[span] for name, span in design.spans.items()}
-        # Of the sum of the nested effects above a level: its variance, and its covariance at each entry.
-        above = np.zeros(1)
-        with_above = np.zeros(1)
+        inverse = lapack.dpotri(self._cholesky, lower=True)[0]
+        covariance = self._scales * (inverse + np.tril(inverse, -1).T) * self._scales[:, np.newaxis]  # Var(b)
+        by_term = {name: covariance.diagonal()[span] for name, span in design.spans.items()}
+        var_a = np.zeros(1)
+        cov_a_b = np.zeros(1)  # At each entry.
         for index, level in reversed(list(enumerate(design.levels))):
-            links, totals, kept, spread = (part[index] for part in (self.links, self.totals, self.kept, self.spread))
-            carried = level.carried(links, covariance)
-            square = level.by_row @ (links * carried)
-            mixed = level.by_row @ (links * with_above)
-            by_term[level.name] = spread + spread**2 * (totals**2 * above + 2 * totals * mixed + square)
-            above = (spread + kept**2 * above - 2 * kept * spread * mixed + spread**2 * square)[level.group_of]
-            with_above = (kept[level.rows] * with_above - spread[level.rows] * carried) @ level.to_entries
-        return Errors(by_term, above + 2 * with_above + design.crossed_variance(covariance))
+            links = self._links[index]
+            w = self.group_weights[index]
+            c = self.conditional_variances[index]
+            retained = self.retained[index]
+            cov_lb_b = level.times_symmetric(links, covariance)
+            var_lb = level.by_row @ (links * cov_lb_b)
+            cov_a_lb = level.by_row @ (links * cov_a_b)
+            by_term[level.name] = c + c**2 * (w**2 * var_a + 2 * w * cov_a_lb + var_lb)
+            # For the level below, a takes in this level's error, and so becomes retained·a - c·l'b + noise.
+            var_a = (c + retained**2 * var_a - 2 * retained * c * cov_a_lb + c**2 * var_lb)[level.group_of]
+            cov_a_b = (retained[level.rows] * cov_a_b - c[level.rows] * cov_lb_b) @ level.to_entries
+        return Errors(by_term, var_a + 2 * cov_a_b + design.crossed_variance(covariance))
 
     def repeatability(self) -> float:
-        """Cullis': one less the mean error variance of a difference of genotypes, over twice their variance."""
+        """Cullis' heritability: 1 less the mean PEV of a difference of two genotypes, over twice their variance."""
         level = self.design.levels[-1]
-        spread = self.spread[-1]
-        errors = self.errors.by_term[GENOTYPE]
-        shared = self.whiten(level.by_column @ (self.links[-1] * spread[level.rows]))
-        mean_error = (errors.sum() - (spread.sum() + shared @ shared) / level.size) / (level.size - 1)
-        return max(1 - float(mean_error) / self.variances[GENOTYPE], 0)
-
-
-@dataclass(frozen=True)
-class Errors:
-    """Variances of prediction errors."""
-
-    by_term: dict[str, np.ndarray]
-    fitted: np.ndarray
+        conditional = self.conditional_variances[-1]
+        # That mean needs only the trace of the genotypes' PEV matrix, and the sum of all of its elements.
+        trace = self.errors.by_term[GENOTYPE].sum()
+        through_crossed = self.forward_solve(level.by_column @ (self._links[-1] * conditional[level.rows]))
+        total = conditional.sum() + through_crossed @ through_crossed
+        half_mean_pev = (trace - total / level.size) / (level.size - 1)
+        return max(1 - float(half_mean_pev) / self.variances[GENOTYPE], 0)

@@ -11,13 +11,15 @@ from station.core.language import tr
 from station.core.text import first_few, name_key
 from station.trials.analysis.coding import coded
 from station.trials.analysis.vigor.design import BLOCK, GENOTYPE, GRADER, PLOT, TERMS
-from station.trials.trial import RATING, Trial
+from station.trials.trial import RATING, Observation, Trial
 
 MOST_OBSERVATIONS = 500_000
 
 
 @dataclass(frozen=True)
 class Data:
+    """The observations of one trait as arrays: each one's value, and its level of each term."""
+
     values: np.ndarray
     codes: dict[str, np.ndarray]
     """For all four terms, whether the model has them or not."""
@@ -28,34 +30,23 @@ class Data:
         return int(self.codes[term].max()) + 1
 
     def plot_means(self, values: np.ndarray) -> "Data":
+        """The same trial with one observation a plot, the mean of its ``values``, from one nameless grader."""
         plots = self.codes[PLOT]
-        first = np.unique(plots, return_index=True)[1]
-        codes = {term: own[first] for term, own in self.codes.items()} | {GRADER: 0 * first}
-        return Data(np.bincount(plots, values) / np.bincount(plots), codes, self.genotypes, [""])
+        _, first_of_plot = np.unique(plots, return_index=True)
+        codes = {term: levels[first_of_plot] for term, levels in self.codes.items()}
+        codes[GRADER] = np.zeros_like(first_of_plot)
+        return Data(np.bincount(plots, values) / np.bincount(plots), codes, self.genotypes, graders=[""])
 
 
 def gather(trial: Trial, trait: str, graders: Sequence[str] | None) -> Data:
+    """The trial's observations of a trait, from these graders or from all. Refuses what cannot be ranked."""
     chosen = trial.of(trait)
     if not chosen:
         raise InputError(
             tr("{name} has no {trait}. Add it, or choose the column that holds it.", name=trial.name, trait=tr(trait))
         )
     if graders is not None and trait == RATING:
-        if not graders:
-            raise InputError(tr("No grader is chosen. Choose one or more."))
-        present = {name_key(name): name for name in {observation.grader for observation in chosen}}
-        if absent := [name for name in graders if name_key(name) not in present]:
-            known = first_few(sorted(filter(None, present.values()))) or tr("none by name")
-            raise InputError(
-                tr(
-                    "{name} has no ratings from {absent!r}. Its graders are: {known}.",
-                    name=trial.name,
-                    absent=absent[0],
-                    known=known,
-                )
-            )
-        wanted = {present[name_key(name)] for name in graders}
-        chosen = [observation for observation in chosen if observation.grader in wanted]
+        chosen = _by_graders(trial, chosen, graders)
     if len(chosen) > MOST_OBSERVATIONS:
         raise InputError(
             tr(
@@ -65,12 +56,41 @@ def gather(trial: Trial, trait: str, graders: Sequence[str] | None) -> Data:
             )
         )
     plots, plot_codes = coded(observation.plot for observation in chosen)
-    genotypes, genotype_codes = coded(plot.genotype for plot in plots)
-    names, grader_codes = coded(observation.grader for observation in chosen)
-    blocks = coded((plot.environment, plot.block) for plot in plots)[1]
+    genotypes, genotype_of_plot = coded(plot.genotype for plot in plots)
+    _, block_of_plot = coded((plot.environment, plot.block) for plot in plots)
+    grader_names, grader_codes = coded(observation.grader for observation in chosen)
     values = np.array([observation.value for observation in chosen])
-    if len(genotypes) < 2 or not np.ptp(values):
-        problem = tr("only one genotype") if len(genotypes) < 2 else tr("the same {trait} everywhere", trait=tr(trait))
+    _check_rankable(trial, trait, len(genotypes), values)
+    codes = {
+        BLOCK: block_of_plot[plot_codes],
+        GENOTYPE: genotype_of_plot[plot_codes],
+        GRADER: grader_codes,
+        PLOT: plot_codes,
+    }
+    return Data(values, codes, genotypes, grader_names)
+
+
+def _by_graders(trial: Trial, ratings: list[Observation], graders: Sequence[str]) -> list[Observation]:
+    if not graders:
+        raise InputError(tr("No grader is chosen. Choose one or more."))
+    present = {name_key(name): name for name in {rating.grader for rating in ratings}}
+    if absent := [name for name in graders if name_key(name) not in present]:
+        known = first_few(sorted(filter(None, present.values()))) or tr("none by name")
+        raise InputError(
+            tr(
+                "{name} has no ratings from {absent!r}. Its graders are: {known}.",
+                name=trial.name,
+                absent=absent[0],
+                known=known,
+            )
+        )
+    wanted = {present[name_key(name)] for name in graders}
+    return [rating for rating in ratings if rating.grader in wanted]
+
+
+def _check_rankable(trial: Trial, trait: str, genotypes: int, values: np.ndarray) -> None:
+    if genotypes < 2 or not np.ptp(values):
+        problem = tr("only one genotype") if genotypes < 2 else tr("the same {trait} everywhere", trait=tr(trait))
         raise InputError(
             tr(
                 "{name} has {problem}, so there is nothing to rank. Check the columns.",
@@ -78,7 +98,7 @@ def gather(trial: Trial, trait: str, graders: Sequence[str] | None) -> Data:
                 problem=problem,
             )
         )
-    if len(genotypes) == len(values):
+    if genotypes == len(values):
         raise InputError(
             tr(
                 "In {name} each genotype has a single {trait}, so genotypes cannot be told from error. Add replicated "
@@ -87,12 +107,10 @@ def gather(trial: Trial, trait: str, graders: Sequence[str] | None) -> Data:
                 trait=tr(trait),
             )
         )
-    codes = {BLOCK: blocks[plot_codes], GENOTYPE: genotype_codes[plot_codes], GRADER: grader_codes, PLOT: plot_codes}
-    return Data(values, codes, genotypes, names)
 
 
 def terms_of(data: Data, asked: Sequence[str] | None) -> dict[str, np.ndarray]:
-    """Unless terms are asked for, every one that the data can tell from the others."""
+    """The codes of the model's random terms: those asked for, or else all that the data can tell apart."""
     if asked is not None and (GENOTYPE not in asked or set(asked) - set(TERMS)):
         raise InputError(
             tr(
@@ -100,27 +118,37 @@ def terms_of(data: Data, asked: Sequence[str] | None) -> dict[str, np.ndarray]:
                 asked=",".join(asked),
             )
         )
-    kept = {GENOTYPE: data.codes[GENOTYPE]}
-    for term in (term for term in (PLOT, BLOCK, GRADER) if asked is None or term in asked):
-        own = data.codes[term]
+    kept = [GENOTYPE]
+    for term in (PLOT, BLOCK, GRADER):
+        if asked is not None and term not in asked:
+            continue
         size = data.size(term)
-        twins = [name for name, other in kept.items() if data.size(name) == size == len(np.unique(own * size + other))]
-        if 1 < size < len(own) and not twins:
-            kept[term] = own
+        twins = [other for other in kept if _are_confounded(data, term, other)]
+        if 1 < size < len(data.values) and not twins:
+            kept.append(term)
         elif asked is not None:
-            why = (
-                tr("there is only one {term}", term=tr(term))
-                if size == 1
-                else tr("it cannot be told from {twins}", twins=twins[0] if twins else "error")
-            )
+            if size == 1:
+                why = tr("there is only one {term}", term=tr(term))
+            else:
+                why = tr("it cannot be told from {twins}", twins=twins[0] if twins else "error")
             raise InputError(tr("The model cannot have a {term} term: {why}. Leave it out.", term=tr(term), why=why))
-    return {term: own for term, own in data.codes.items() if term in kept}
+    return {term: levels for term, levels in data.codes.items() if term in kept}
+
+
+def _are_confounded(data: Data, first: str, second: str) -> bool:
+    """Whether two terms group the observations in the same way."""
+    size = data.size(first)
+    return data.size(second) == size and len(np.unique(data.codes[first] * size + data.codes[second])) == size
 
 
 def checks_of(trial: Trial) -> frozenset[str]:
-    """Those marked. With none marked in an augmented design, the few genotypes that stand in most blocks."""
-    plots = Counter(plot.genotype for plot in trial.plots)
-    blocks = len({plot[2:4] for plot in trial.plots})
-    repeated = frozenset(name for name, count in plots.items() if count > max(2, 0.7 * blocks))
-    is_augmented = Counter(plots.values())[1] >= 0.8 * len(plots)
-    return trial.checks or (repeated if is_augmented else frozenset())
+    """The checks: those marked, or with none marked in an augmented design, the genotypes that stand in most blocks."""
+    if trial.checks:
+        return trial.checks
+    plot_counts = Counter(plot.genotype for plot in trial.plots)
+    unreplicated = sum(count == 1 for count in plot_counts.values())
+    is_augmented = unreplicated >= 0.8 * len(plot_counts)
+    if not is_augmented:
+        return frozenset()
+    blocks = len({(plot.block, plot.environment) for plot in trial.plots})
+    return frozenset(name for name, count in plot_counts.items() if count > max(2, 0.7 * blocks))

@@ -13,122 +13,172 @@ from station.core.statistics.estimate import Z
 
 LEAST_SD = 1e-6
 _ZERO_SD = 2e-3
-_STEP = 1e-3
+"""A fitted SD below this is zero."""
+_DIFFERENCE_STEP = 1e-3
+_LEAST_EIGENVALUE = 1e-3
+_MOST_ITERATIONS = 150
+_MOST_BACKTRACKS = 12
+_ARMIJO = 1e-4
+_MOST_PROFILE_STEPS = 12
+_ROOT_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
 class LikelihoodPoint:
+    """A likelihood evaluated at the parameters ``x``."""
+
     x: np.ndarray
     cost: float
     """The negative log-likelihood."""
     gradient: np.ndarray
+    """Of the cost."""
     repeatability: float
+
+    @classmethod
+    def impossible(cls, x: np.ndarray) -> "LikelihoodPoint":
+        return cls(x, cost=math.inf, gradient=0 * x, repeatability=0)
 
 
 Objective = Callable[[np.ndarray], LikelihoodPoint]
 
 
 def curvature(objective: Objective, at: LikelihoodPoint) -> tuple[np.ndarray, np.ndarray]:
-    """The inverse Hessian, made positive, and the slope of the repeatability."""
-    near = [objective(at.x + step) for step in _STEP * np.eye(len(at.x))]
-    hessian = np.nan_to_num([(point.gradient - at.gradient) / _STEP for point in near])
-    values, vectors = np.linalg.eigh((hessian + hessian.T) / 2)
-    slope = np.array([(point.repeatability - at.repeatability) / _STEP for point in near])
-    return vectors / np.maximum(np.abs(values), 1e-3) @ vectors.T, slope
+    """The inverse Hessian, made positive definite, and the repeatability's gradient, by forward differences."""
+    neighbours = [objective(at.x + step) for step in _DIFFERENCE_STEP * np.eye(len(at.x))]
+    hessian = np.nan_to_num([(point.gradient - at.gradient) / _DIFFERENCE_STEP for point in neighbours])
+    eigenvalues, eigenvectors = np.linalg.eigh((hessian + hessian.T) / 2)
+    inverse_hessian = eigenvectors / np.maximum(np.abs(eigenvalues), _LEAST_EIGENVALUE) @ eigenvectors.T
+    slope = np.array([(point.repeatability - at.repeatability) / _DIFFERENCE_STEP for point in neighbours])
+    return inverse_hessian, slope
 
 
 def descend(
-    objective: Objective, at: LikelihoodPoint, inverse: np.ndarray, tolerance: float
+    objective: Objective, at: LikelihoodPoint, inverse_hessian: np.ndarray, tolerance: float
 ) -> tuple[LikelihoodPoint, bool]:
-    """BFGS, which stays in the directions that ``inverse`` spans. Also says whether it converged."""
-    for _ in range(150):
-        step = -inverse @ at.gradient
-        if not (gain := -at.gradient @ step) > 2 * tolerance:
+    """Minimise by BFGS, and say whether it converged. It stays in the directions that ``inverse_hessian`` spans."""
+    for _ in range(_MOST_ITERATIONS):
+        step = -inverse_hessian @ at.gradient
+        decrement = -at.gradient @ step  # Twice the gain that the quadratic model expects.
+        if not decrement > 2 * tolerance:
             return at, True
-        share = min(1, max(1, np.abs(at.x).max() / 2) / np.abs(step).max())
-        for _ in range(12):
-            if (new := objective(at.x + share * step)).cost <= at.cost - 1e-4 * share * gain:
-                break
-            share /= 3
-        else:  # Rounding hides what is left to gain.
-            return at, gain < 0.01
-        moved = new.x - at.x
-        change = new.gradient - at.gradient
+        new = _line_search(objective, at, step, decrement)
+        if new is None:  # Rounding hides what is left to gain.
+            return at, decrement < 0.01
+        inverse_hessian = _bfgs_update(inverse_hessian, new.x - at.x, new.gradient - at.gradient)
         at = new
-        if (bend := moved @ change) > 0:
-            turn = np.eye(len(moved)) - np.outer(moved, change) / bend
-            inverse = turn @ inverse @ turn.T + np.outer(moved, moved) / bend
-        else:
-            inverse = 2 * inverse
     return at, False
 
 
+def _line_search(
+    objective: Objective, at: LikelihoodPoint, step: np.ndarray, decrement: float
+) -> LikelihoodPoint | None:
+    """Backtrack along ``step`` to a point that meets Armijo's condition, if there is one."""
+    longest_move = max(1, np.abs(at.x).max() / 2)
+    share = min(1, longest_move / np.abs(step).max())
+    for _ in range(_MOST_BACKTRACKS):
+        new = objective(at.x + share * step)
+        if new.cost <= at.cost - _ARMIJO * share * decrement:
+            return new
+        share /= 3
+    return None
+
+
+def _bfgs_update(inverse_hessian: np.ndarray, s: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The inverse Hessian after the step ``s`` changed the gradient by ``y``. With no upward curve, steps double."""
+    sy = s @ y
+    if not sy > 0:
+        return 2 * inverse_hessian
+    projection = np.eye(len(s)) - np.outer(s, y) / sy
+    return projection @ inverse_hessian @ projection.T + np.outer(s, s) / sy
+
+
 def maximise(
-    objective: Objective, start: LikelihoodPoint, sds: int, tolerance: float, inverse: np.ndarray | None = None
+    objective: Objective, start: LikelihoodPoint, sd_count: int, tolerance: float
 ) -> tuple[LikelihoodPoint, bool]:
-    best, converged = descend(
-        objective, start, curvature(objective, start)[0] if inverse is None else inverse, tolerance
-    )
+    """The maximum of the likelihood, with each SD positive or exactly zero, and whether the search converged."""
+    inverse_hessian, _ = curvature(objective, start)
+    best, converged = descend(objective, start, inverse_hessian, tolerance)
     x = best.x.copy()
-    x[:sds] = np.where(np.abs(x[:sds]) < _ZERO_SD, 0, np.abs(x[:sds]))
-    return best if np.array_equal(x, best.x) else objective(x), converged
+    sds = np.abs(x[:sd_count])
+    x[:sd_count] = np.where(sds < _ZERO_SD, 0, sds)
+    if not np.array_equal(x, best.x):
+        best = objective(x)
+    return best, converged
 
 
 class Profile:
+    """The profile likelihood around a maximum, for 95% intervals and likelihood-ratio tests."""
+
     def __init__(self, objective: Objective, best: LikelihoodPoint, most_sd: float) -> None:
         self._objective = objective
-        self.best = best
-        self._most = most_sd
-        self.inverse, self._slope = curvature(objective, best)
+        self._best = best
+        self._most_sd = most_sd
+        self.inverse_hessian, self._repeatability_slope = curvature(objective, best)
         self._edge: list[LikelihoodPoint] = []
+        """The points found so far on the edge of the likelihood region."""
 
     def interval(self, index: int) -> tuple[float, float]:
-        """Of an SD, at 95%."""
-        direction = np.eye(len(self.best.x))[index]
-        sd = self.best.x[index]
-        low, high = (abs(float(self._walk(direction, room).x[index])) for room in (-sd, self._most - sd))
-        return low * (low > LEAST_SD), high
+        """The interval of the SD at ``index``."""
+        direction = np.eye(len(self._best.x))[index]
+        sd = self._best.x[index]
+        low = abs(float(self._walk_to_edge(direction, -sd).x[index]))
+        high = abs(float(self._walk_to_edge(direction, self._most_sd - sd).x[index]))
+        return (low if low > LEAST_SD else 0.0), high
 
     def repeatability(self) -> tuple[float, float]:
-        """Its range on the edge of the likelihood region. Ask for the SDs' intervals first."""
-        if self.best.repeatability > 0.01:
-            for room in (-2 * self.best.repeatability, 1):
-                self._walk(self._slope, room)
-        values = [point.repeatability for point in (self.best, *self._edge)]
+        """The repeatability's range on the edge of the likelihood region. Ask for the SDs' intervals first."""
+        if self._best.repeatability > 0.01:
+            self._walk_to_edge(self._repeatability_slope, -2 * self._best.repeatability)
+            self._walk_to_edge(self._repeatability_slope, 1)
+        values = [point.repeatability for point in (self._best, *self._edge)]
         return round(min(values), 6), max(values)
 
-    def statistic(self, index: int, tolerance: float) -> float:
-        """Of the likelihood-ratio test that an SD is zero."""
-        x = self.best.x.copy()
+    def likelihood_ratio(self, index: int, tolerance: float) -> float:
+        """The likelihood-ratio statistic for the hypothesis that the SD at ``index`` is zero."""
+        x = self._best.x.copy()
         x[index] = 0
         start = self._objective(x)
-        inverse = _across(curvature(self._objective, start)[0], np.eye(len(x))[index])
-        return max(2 * float(descend(self._objective, start, inverse, tolerance)[0].cost - self.best.cost), 0)
+        inverse_hessian, _ = curvature(self._objective, start)
+        constrained = _holding_fixed(inverse_hessian, np.eye(len(x))[index])
+        null, _ = descend(self._objective, start, constrained, tolerance)
+        return max(2 * float(null.cost - self._best.cost), 0)
 
-    def _walk(self, direction: np.ndarray, room: float) -> LikelihoodPoint:
-        """Moves ``direction @ x`` by up to ``room``, until the root of the deviance is ``Z``."""
-        best = self.best
-        variance = direction @ self.inverse @ direction
-        across = _across(self.inverse, direction)
-        path = self.inverse @ direction / variance * np.sign(room)
-        at = best
+    def _walk_to_edge(self, direction: np.ndarray, room: float) -> LikelihoodPoint:
+        """Move ``direction @ x`` by up to ``room``, refitting the rest, until the root of the deviance is ``Z``.
+
+        The distance is found by Newton's method from the Wald limit, and by bisection where that leaves the bracket.
+        """
+        best = self._best
+        variance = direction @ self.inverse_hessian @ direction
+        constrained = _holding_fixed(self.inverse_hessian, direction)
+        path = self.inverse_hessian @ direction / variance * np.sign(room)  # How x moves for each unit of distance.
+        distance = min(Z * math.sqrt(variance), abs(room), 1 + abs(direction @ best.x))
         inside = 0.0
         outside = math.inf
-        distance = min(Z * math.sqrt(variance), abs(room), 1 + abs(direction @ best.x))
-        for _ in range(12 if room else 0):
+        at = best
+        for _ in range(_MOST_PROFILE_STEPS if room else 0):
             start = self._objective(best.x + distance * path)
-            at = descend(self._objective, start, across, 0.01)[0] if math.isfinite(start.cost) else at
-            root = math.sqrt(2 * max(at.cost - best.cost, 1e-9)) if math.isfinite(start.cost) else math.inf
-            if abs(root - Z) < 0.02 or (root < Z and distance >= abs(room)):
+            root = math.inf
+            if math.isfinite(start.cost):
+                at, _ = descend(self._objective, start, constrained, tolerance=0.01)
+                root = math.sqrt(2 * max(at.cost - best.cost, 1e-9))
+            if abs(root - Z) < _ROOT_TOLERANCE or (root < Z and distance >= abs(room)):
                 break
-            inside, outside = (distance, outside) if root < Z else (inside, distance)
-            path = (at.x - best.x) / distance if root < 2 * Z else path
+            if root < Z:
+                inside = distance
+            else:
+                outside = distance
+            if root < 2 * Z:
+                path = (at.x - best.x) / distance
             guess = distance + (Z - root) * root / max(at.gradient @ path, 1e-9)
-            distance = min(guess if inside < guess < outside else (inside + outside) / 2, 3 * distance, abs(room))
+            if not inside < guess < outside:
+                guess = (inside + outside) / 2
+            distance = min(guess, 3 * distance, abs(room))
         self._edge.append(at)
         return at
 
 
-def _across(inverse: np.ndarray, direction: np.ndarray) -> np.ndarray:
-    along = inverse @ direction
-    return inverse - np.outer(along, along) / (direction @ along)
+def _holding_fixed(inverse_hessian: np.ndarray, direction: np.ndarray) -> np.ndarray:
+    """The inverse Hessian under the constraint that ``direction @ x`` does not change."""
+    along = inverse_hessian @ direction
+    return inverse_hessian - np.outer(along, along) / (direction @ along)

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 
 class VigorMethod(StrEnum):
+    """The model: linear, linear after Box-Cox, or the threshold model by maximum likelihood or by MCMC."""
+
     LMM = "lmm"
     BOXCOX = "boxcox"
     GLMM = "glmm"
@@ -17,13 +19,15 @@ class VigorMethod(StrEnum):
 
 
 class Prior(StrEnum):
+    """The Bayesian threshold model's prior: half-normal on each SD, or inverse-gamma on each variance."""
+
     HALF_NORMAL = "half-normal"
     INVERSE_GAMMA = "inverse-gamma"
 
 
 @dataclass(frozen=True)
 class VigorOptions:
-    """What is None follows from the trial."""
+    """The choices for one analysis of a trial. What is None follows from the trial."""
 
     method: VigorMethod | None = None
     trait: str | None = None

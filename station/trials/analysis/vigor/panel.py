@@ -12,6 +12,8 @@ from station.trials.analysis.vigor.layout import Data
 
 @dataclass(frozen=True)
 class Grader:
+    """One grader's number of ratings, severity and agreement with the others."""
+
     name: str
     ratings: int
     mean: float
@@ -23,36 +25,58 @@ class Grader:
 
 @dataclass(frozen=True)
 class PanelSize:
+    """What a number of graders to a plot would give. ``gain_ratio`` is its gain over that of the usual number."""
+
     graders: int
     repeatability: float
     gain_ratio: float
 
 
 def graders_of(data: Data, effects: np.ndarray | None) -> list[Grader]:
-    plots = data.codes[PLOT]
+    """Describe each grader. ``effects`` are theirs in the model, if it has that term."""
     graders = data.codes[GRADER]
-    found = []
     means = np.bincount(graders, data.values) / np.bincount(graders)
     centred = data.values - means[graders]
+    found = []
     for index, name in enumerate(data.graders):
-        own = graders == index
-        counts = np.bincount(plots, ~own)[plots[own]]
-        others = np.bincount(plots, centred * ~own)[plots[own]][counts > 0] / counts[counts > 0]
-        effect = None if effects is None else float(effects[index])
+        is_theirs = graders == index
         found.append(
-            Grader(name, int(own.sum()), float(means[index]), effect, spearman(centred[own][counts > 0], others))
+            Grader(
+                name=name,
+                ratings=int(is_theirs.sum()),
+                mean=float(means[index]),
+                effect=None if effects is None else float(effects[index]),
+                agreement=_agreement(centred, data.codes[PLOT], is_theirs),
+            )
         )
     return found
 
 
+def _agreement(centred: np.ndarray, plots: np.ndarray, is_theirs: np.ndarray) -> float | None:
+    their_plots = plots[is_theirs]
+    other_counts = np.bincount(plots, ~is_theirs)[their_plots]
+    other_sums = np.bincount(plots, centred * ~is_theirs)[their_plots]
+    is_shared = other_counts > 0
+    return spearman(centred[is_theirs][is_shared], other_sums[is_shared] / other_counts[is_shared])
+
+
 def other_sizes(data: Data, equations: Equations) -> list[PanelSize]:
-    """With the same variances, and the information from each plot scaled by the number of its graders."""
-    pairs = len(np.unique(data.codes[PLOT] * len(data.graders) + data.codes[GRADER]))
-    usual = round(pairs / data.size(PLOT))
-    values = {
+    """What the usual number of graders gives, and one fewer and one more would.
+
+    The variances stay the same, and the information from each plot is scaled by the number of its graders.
+    """
+    plot_grader_pairs = len(np.unique(data.codes[PLOT] * len(data.graders) + data.codes[GRADER]))
+    usual = round(plot_grader_pairs / data.size(PLOT))
+    if usual <= 1:
+        return []
+    repeatabilities = {
         size: Equations(equations.design, equations.weights * size / usual, equations.variances).repeatability()
-        for size in ((usual - 1, usual, usual + 1) if usual > 1 else ())
+        for size in (usual - 1, usual, usual + 1)
     }
+    if not repeatabilities[usual] > 1e-3:
+        return []
+    # By the breeder's equation, the gain goes with the root of the repeatability.
     return [
-        PanelSize(size, value, (value / values[usual]) ** 0.5) for size, value in values.items() if values[usual] > 1e-3
+        PanelSize(size, repeatability, gain_ratio=(repeatability / repeatabilities[usual]) ** 0.5)
+        for size, repeatability in repeatabilities.items()
     ]

@@ -1,8 +1,9 @@
 """One Markov chain of the Bayesian threshold model.
 
-Given the latent values, the model is linear. Plain Gibbs crawls there, since thousands of latent values pin the
-thresholds and thousands of effects pin the variances. So thresholds move with the latent values in tow and every
-effect integrated out, and the nested variances move with the scale of everything else.
+The latent values are drawn by Albert and Chib's data augmentation. Given them, the model is linear. Plain Gibbs crawls
+there, since thousands of latent values pin the thresholds and thousands of effects pin the variances. So thresholds
+move with the latent values in tow and every effect integrated out, and the nested variances move with the scale of
+everything else.
 """
 
 import math
@@ -17,40 +18,64 @@ from station.trials.analysis.vigor.options import Prior
 
 HALF_NORMAL_SD = 2.5
 _INVERSE_GAMMA = 0.001
+"""Both the shape and the scale."""
 _MOST_LOG_SD = 9
+_GAP_SWEEPS = 2
+_MOST_SLICE_WIDTH = 10
 
 
 def _half_normal(log_sd: float) -> float:
-    return log_sd - math.exp(2 * log_sd) / (2 * HALF_NORMAL_SD**2) if abs(log_sd) < _MOST_LOG_SD else -math.inf
+    """The log prior density of a log SD, where the SD is half-normal."""
+    if abs(log_sd) < _MOST_LOG_SD:
+        return log_sd - math.exp(2 * log_sd) / (2 * HALF_NORMAL_SD**2)
+    return -math.inf
 
 
 def _inverse_gamma(log_sd: float) -> float:
-    return -_INVERSE_GAMMA * (2 * log_sd + math.exp(-2 * log_sd)) if abs(log_sd) < _MOST_LOG_SD else -math.inf
+    """The log prior density of a log SD, where the variance is inverse-gamma."""
+    if abs(log_sd) < _MOST_LOG_SD:
+        return -_INVERSE_GAMMA * (2 * log_sd + math.exp(-2 * log_sd))
+    return -math.inf
+
+
+def _split_variance(log_total_sd: float, log_ratio: float) -> list[float]:
+    """Two log SDs, from the log of the root of their summed variances and the log of the first over the second."""
+    return [log_total_sd - math.log1p(math.exp(2 * sign * log_ratio)) / 2 for sign in (-1, 1)]
 
 
 class Chain:
+    """The state of one chain, which ``step`` moves on. Inside it the first threshold is 0, and the intercept free."""
+
     def __init__(
         self,
         design: Design,
         categories: np.ndarray,
         prior: Prior,
+        rng: np.random.Generator,
+        *,
         variances: dict[str, float],
         thresholds: np.ndarray,
-        means: np.ndarray,
-        rng: np.random.Generator,
+        latent_means: np.ndarray,
     ) -> None:
         self._design = design
         self._categories = categories
         self._rng = rng
-        self._prior = _half_normal if prior is Prior.HALF_NORMAL else _inverse_gamma
+        self._log_prior = _half_normal if prior is Prior.HALF_NORMAL else _inverse_gamma
+        self._inner_counts = np.bincount(categories)[1:-1].tolist()
+        """How many ratings lie in each gap between two thresholds."""
+        self._weights = np.ones(design.count)
+        self._group_weights = design.nested_sums(self._weights)
+
         self._log_sds = {name: math.log(variance) / 2 for name, variance in variances.items()}
-        self._gaps, self._means = np.diff(thresholds), means - thresholds[0]  # The first threshold is held at zero.
-        self._counts = np.bincount(categories)[1:-1].tolist()
-        self._ones = np.ones(design.count)
-        self._totals = design.sums(self._ones)
-        self._widths = dict[str, float]()
+        self._gaps = np.diff(thresholds)
+        self._latent_means = latent_means - thresholds[0]
+        self.crossed = np.zeros(1)
+        # The genotypes' normal distribution, given the rest of the state.
+        self.genotype_means = np.zeros(1)
+        self.genotype_sds = np.zeros(1)
+
+        self._slice_widths: dict[str, float] = {}
         self.adapting = True
-        self.crossed = self.genotype_means = self.genotype_sds = np.zeros(1)
 
     @property
     def variances(self) -> dict[str, float]:
@@ -58,148 +83,186 @@ class Chain:
 
     @property
     def thresholds(self) -> np.ndarray:
+        """The thresholds as they are reported: those of a model with no intercept."""
         return np.append(0, self._gaps.cumsum()) - self.crossed[0]
 
     def step(self) -> None:
+        """Draw the latent values, the thresholds, the crossed effects and their SDs, and then the nested terms."""
         edges = np.concatenate([[-np.inf, 0], self._gaps.cumsum(), [np.inf]])
-        latent = self._latent(edges)
-        equations = Equations(self._design, self._ones, self.variances)
-        latent, pull = self._move_gaps(equations, latent, edges)
-        self.crossed = equations.colour(equations.whiten(pull) + self._rng.standard_normal(len(pull)))
+        latent = self._draw_latent(edges)
+        equations = Equations(self._design, self._weights, self.variances)
+        latent, right_side = self._move_gaps(equations, latent, edges)
+        noise = self._rng.standard_normal(len(right_side))
+        self.crossed = equations.back_solve(equations.forward_solve(right_side) + noise)
         for name in self._design.spans:
-            self._move_crossed_sd(name, equations.information, pull)
+            self._move_crossed_sd(name, equations.information, right_side)
         self._move_nested(latent)
 
-    def _latent(self, edges: np.ndarray) -> np.ndarray:
-        lower = edges[self._categories] - self._means
-        upper = edges[self._categories + 1] - self._means
-        side = np.copysign(1, -(lower + upper))  # The lower tail keeps its digits.
-        near = special.ndtr(side * lower)
-        far = special.ndtr(side * upper)
-        chance = np.clip(near + (far - near) * self._rng.random(len(side)), 1e-300, 1 - 1e-16)
-        return self._means + np.clip(side * special.ndtri(chance), lower, upper)
+    def _draw_latent(self, edges: np.ndarray) -> np.ndarray:
+        """Draw each latent value from the normal truncated to its category, by inverting Φ."""
+        lower = edges[self._categories] - self._latent_means
+        upper = edges[self._categories + 1] - self._latent_means
+        side = np.copysign(1, -(lower + upper))  # Mirrored into the lower tail, where Φ keeps its digits.
+        at_lower = special.ndtr(side * lower)
+        at_upper = special.ndtr(side * upper)
+        quantile = np.clip(at_lower + (at_upper - at_lower) * self._rng.random(len(side)), 1e-300, 1 - 1e-16)
+        return self._latent_means + np.clip(side * special.ndtri(quantile), lower, upper)
 
     def _move_gaps(self, equations: Equations, latent: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each latent value keeps its relative place in its category, and so is linear in the gaps."""
+        """Draw the gaps between thresholds. Give the moved latent values, and their crossed right-hand side.
+
+        Each latent value keeps its relative place in its category, so that latent = (gaps, 1) @ basis. With all effects
+        integrated out, their log density is -latent' P latent / 2, which is a quadratic form in the gaps.
+        """
         slopes = np.clip((latent - edges[1:-2, np.newaxis]) / self._gaps[:, np.newaxis], 0, 1)
         basis = np.vstack([slopes, latent - self._gaps @ slopes])
-        reduced = list(map(equations.reduce, basis))
-        white = np.array([equations.whiten(each.crossed) for each in reduced])
-        products = basis @ basis.T - white @ white.T
-        for index, spread in enumerate(equations.spread):
-            sums = np.array([each.nested[index] for each in reduced])
-            products -= sums * spread @ sums.T
-        gaps = np.append(self._gaps, 1)
-        for index in 2 * list(range(len(self._gaps))):
-            gaps[index] = 0
-            gaps[index] = self._gap(self._counts[index], products[index, index], products[index] @ gaps)
-        self._gaps = gaps[:-1]
-        return gaps @ basis, gaps @ [each.crossed for each in reduced]
 
-    def _gap(self, count: int, square: float, linear: float) -> float:
-        """From x^count exp(-square x²/2 - linear x), by rejection from whichever envelope fits closer."""
-        mode = (math.sqrt(linear**2 + 4 * square * count) - linear) / (2 * square)
+        # basis P basis': the plain products, less what the crossed effects and each nested level explain.
+        reduced = [equations.reduce(row) for row in basis]
+        whitened = np.array([equations.forward_solve(each.crossed) for each in reduced])
+        form = basis @ basis.T - whitened @ whitened.T
+        for index, variances in enumerate(equations.conditional_variances):
+            sums = np.array([each.nested[index] for each in reduced])
+            form -= sums * variances @ sums.T
+
+        coefficients = np.append(self._gaps, 1)
+        for _ in range(_GAP_SWEEPS):
+            for index in range(len(self._gaps)):
+                coefficients[index] = 0
+                linear = form[index] @ coefficients
+                coefficients[index] = self._draw_gap(self._inner_counts[index], form[index, index], linear)
+        self._gaps = coefficients[:-1]
+        return coefficients @ basis, coefficients @ [each.crossed for each in reduced]
+
+    def _draw_gap(self, count: int, quadratic: float, linear: float) -> float:
+        """Draw from x^count exp(-quadratic x²/2 - linear x), where the power is the Jacobian of the latent values.
+
+        It is rejection sampling, from a gamma or a normal envelope with the same mode, whichever fits closer.
+        """
+        mode = (math.sqrt(linear**2 + 4 * quadratic * count) - linear) / (2 * quadratic)
         while True:
-            if count > square * mode**2:
+            if count > quadratic * mode**2:
                 x = self._rng.gamma(count + 1, mode / count)
-                loss = square * (x - mode) ** 2 / 2
+                log_excess = quadratic * (x - mode) ** 2 / 2
             else:
-                x = self._rng.normal(mode, square**-0.5)
-                loss = count * (x / mode - 1 - math.log(x / mode)) if x > 0 else math.inf
-            if loss < self._rng.exponential():
+                x = self._rng.normal(mode, quadratic**-0.5)
+                log_excess = count * (x / mode - 1 - math.log(x / mode)) if x > 0 else math.inf
+            if log_excess < self._rng.exponential():
                 return x
 
-    def _move_crossed_sd(self, name: str, information: np.ndarray, pull: np.ndarray) -> None:
-        """Given its effects, then given their standardised values. One of the two always moves freely."""
+    def _move_crossed_sd(self, name: str, information: np.ndarray, right_side: np.ndarray) -> None:
+        """Draw a crossed term's SD twice, by Yu and Meng's interweaving. One of the two draws always moves freely."""
         span = self._design.spans[name]
-        prior = self._prior
-        own = self.crossed[span].copy()
-        squares = float(own @ own)
-        count = len(own)
-        log_sd = self._slice(name, lambda x: prior(x) - count * x - squares * math.exp(-2 * x) / 2, self._log_sds[name])
-        own /= math.exp(log_sd)
+        effects = self.crossed[span].copy()
+        squares = float(effects @ effects)
+
+        def given_effects(log_sd: float) -> float:
+            return self._log_prior(log_sd) - len(effects) * log_sd - squares * math.exp(-2 * log_sd) / 2
+
+        log_sd = self._slice(name, given_effects, self._log_sds[name])
+
+        # With the standardised effects held, the SD is a regression coefficient.
+        standardised = effects / math.exp(log_sd)
         self.crossed[span] = 0
-        square = float(own @ information[span, span] @ own)
-        linear = float(own @ (pull[span] - information[span] @ self.crossed))
-        log_sd = self._slice(
-            f"{name} scale", lambda x: prior(x) + math.exp(x) * (linear - square * math.exp(x) / 2), log_sd
-        )
+        quadratic = float(standardised @ information[span, span] @ standardised)
+        linear = float(standardised @ (right_side[span] - information[span] @ self.crossed))
+
+        def given_standardised(log_sd: float) -> float:
+            sd = math.exp(log_sd)
+            return self._log_prior(log_sd) + sd * (linear - quadratic * sd / 2)
+
+        log_sd = self._slice(f"{name} scale", given_standardised, log_sd)
         self._log_sds[name] = log_sd
-        self.crossed[span] = own * math.exp(log_sd)
+        self.crossed[span] = standardised * math.exp(log_sd)
 
     def _move_nested(self, latent: np.ndarray) -> None:
-        """Their variances, with the latent scale stretched so that the residuals' weighted squares stay the same."""
-        design = self._design
-        rng = self._rng
-        prior = self._prior
-        log_sds = self._log_sds
-        known = design.crossed_part(self.crossed)
-        sums = design.sums(rest := latent - known)
-        squares = float(rest @ rest)
-        names = [level.name for level in design.levels]
-        freedom = design.count + len(self._gaps) + 1
+        """Draw the nested variances with their effects integrated out, then the latent scale, then those effects.
 
-        def judge(logs: list[float]) -> tuple[Nesting, float]:
-            nesting = Nesting(
-                design, self._totals, {name: math.exp(2 * x) for name, x in zip(names, logs, strict=True)}
-            )
-            explained = sum(
-                own * spread @ own for own, spread in zip(nesting.passed_up(sums), nesting.spread, strict=True)
-            )
+        Q is the generalised sum of squares of the latent values less their crossed part. As the nested variances move,
+        the latent values, gaps, crossed effects and crossed SDs are all stretched so that Q stays the same.
+        """
+        design = self._design
+        crossed_part = design.crossed_part(self.crossed)
+        residuals = latent - crossed_part
+        sums = design.nested_sums(residuals)
+        squares = float(residuals @ residuals)
+        names = [level.name for level in design.levels]
+        dimensions = design.count + len(self._gaps) + 1  # The latent values, the gaps and the intercept.
+
+        def nesting_and_log_q(log_sds: list[float]) -> tuple[Nesting, float]:
+            variances = {name: math.exp(2 * log_sd) for name, log_sd in zip(names, log_sds, strict=True)}
+            nesting = Nesting(design, self._group_weights, variances)
+            levels = zip(nesting.right_hand_sides(sums), nesting.conditional_variances, strict=True)
+            explained = sum(side * conditional @ side for side, conditional in levels)
             return nesting, math.log(squares - explained)
 
-        def stretched(log_scale: float) -> float:
-            return sum(prior(log_sds[name] + log_scale) for name in design.spans)
+        def crossed_log_prior(log_stretch: float) -> float:
+            return sum(self._log_prior(self._log_sds[name] + log_stretch) for name in design.spans)
 
-        def density(logs: list[float]) -> float:
-            if (believed := sum(map(prior, logs))) == -math.inf:
-                return believed
-            nesting, left = judge(logs)
-            return believed - (nesting.log_determinant + freedom * left) / 2 + stretched((held - left) / 2)
+        log_sds = [self._log_sds[name] for name in names]
+        _, held_log_q = nesting_and_log_q(log_sds)
 
-        def split(total: float, odds: float) -> list[float]:
-            return [total - math.log1p(math.exp(2 * sign * odds)) / 2 for sign in (-1, 1)]
+        def log_density(log_sds: list[float]) -> float:
+            log_prior = sum(map(self._log_prior, log_sds))
+            if log_prior == -math.inf:
+                return log_prior
+            nesting, log_q = nesting_and_log_q(log_sds)
+            deviance = nesting.log_determinant + dimensions * log_q
+            return log_prior - deviance / 2 + crossed_log_prior((held_log_q - log_q) / 2)
 
-        logs = [log_sds[name] for name in names]
-        held = judge(logs)[1]
-        if len(names) == 1:
-            logs = [self._slice("nested", lambda x: density([x]), logs[0])]
-        else:  # The data fix the sum of the plot and genotype variances far better than their shares.
-            total = float(np.logaddexp(2 * logs[0], 2 * logs[1])) / 2
-            odds = logs[0] - logs[1]
-            total = self._slice("nested", lambda x: density(split(x, odds)), total)
-            logs = split(total, self._slice("share", lambda x: density(split(total, x)), odds))
-        nesting, left = judge(logs)
-        log_scale = (held - left) / 2
-        proposed = (math.log(rng.chisquare(freedom)) - left) / 2
-        if stretched(log_scale) - stretched(proposed) < rng.exponential():
-            log_scale = proposed
-        log_sds |= dict(zip(names, logs, strict=True)) | {name: log_sds[name] + log_scale for name in design.spans}
-        scale = math.exp(log_scale)
-        self._gaps = scale * self._gaps
-        self.crossed = scale * self.crossed
-        self._means = scale * known + self._nested_effects(nesting, scale * sums)
+        log_sds = self._draw_nested_log_sds(log_density, log_sds)
+        nesting, log_q = nesting_and_log_q(log_sds)
+        log_stretch = (held_log_q - log_q) / 2
 
-    def _nested_effects(self, nesting: Nesting, sums: np.ndarray) -> np.ndarray:
-        passed = nesting.passed_up(sums)
+        # A Metropolis-Hastings step for Q itself: proposed as a chi-square, and accepted by the crossed SDs' prior.
+        proposed = (math.log(self._rng.chisquare(dimensions)) - log_q) / 2
+        if crossed_log_prior(log_stretch) - crossed_log_prior(proposed) < self._rng.exponential():
+            log_stretch = proposed
+
+        self._log_sds.update(zip(names, log_sds, strict=True))
+        for name in design.spans:
+            self._log_sds[name] += log_stretch
+        stretch = math.exp(log_stretch)
+        self._gaps = stretch * self._gaps
+        self.crossed = stretch * self.crossed
+        self._latent_means = stretch * crossed_part + self._draw_nested_effects(nesting, stretch * sums)
+
+    def _draw_nested_log_sds(self, log_density: Callable[[list[float]], float], log_sds: list[float]) -> list[float]:
+        if len(log_sds) == 1:
+            return [self._slice("nested", lambda x: log_density([x]), log_sds[0])]
+        # The data fix the sum of the plot and genotype variances far better than their shares.
+        log_total = float(np.logaddexp(2 * log_sds[0], 2 * log_sds[1])) / 2
+        log_ratio = log_sds[0] - log_sds[1]
+        log_total = self._slice("nested", lambda x: log_density(_split_variance(x, log_ratio)), log_total)
+        log_ratio = self._slice("share", lambda x: log_density(_split_variance(log_total, x)), log_ratio)
+        return _split_variance(log_total, log_ratio)
+
+    def _draw_nested_effects(self, nesting: Nesting, sums: np.ndarray) -> np.ndarray:
+        """Draw the genotypes' effects and then the plots', and give their sum at each observation."""
+        right_sides = nesting.right_hand_sides(sums)
+        self.genotype_means = nesting.conditional_variances[-1] * right_sides[-1]
+        self.genotype_sds = np.sqrt(nesting.conditional_variances[-1])
         above = np.zeros(1)
-        self.genotype_means = nesting.spread[-1] * passed[-1]
-        self.genotype_sds = np.sqrt(nesting.spread[-1])
         for index, level in reversed(list(enumerate(self._design.levels))):
-            spread = nesting.spread[index]
-            noise = np.sqrt(spread) * self._rng.standard_normal(level.size)
-            above = (nesting.kept[index] * above + spread * passed[index] + noise)[level.group_of]
+            variances = nesting.conditional_variances[index]
+            noise = np.sqrt(variances) * self._rng.standard_normal(level.size)
+            above = (nesting.retained[index] * above + variances * right_sides[index] + noise)[level.group_of]
         return above
 
-    def _slice(self, name: str, density: Callable[[float], float], x: float) -> float:
-        """Neal's slice sampler, shrinking from a width that is learned while the chain warms up."""
+    def _slice(self, name: str, log_density: Callable[[float], float], x: float) -> float:
+        """Draw by Neal's slice sampler, shrinking from a width that is learned while the chain warms up."""
         rng = self._rng
-        width = self._widths.get(name, 1.0)
-        floor = density(x) - rng.exponential()
+        width = self._slice_widths.get(name, 1.0)
+        height = log_density(x) - rng.exponential()
         low = x - width * rng.random()
         high = low + width
-        while density(new := rng.uniform(low, high)) < floor:
-            low, high = (new, high) if new < x else (low, new)
-        if self.adapting:
-            self._widths[name] = min(0.9 * width + 0.9 * abs(new - x), 10)
+        new = rng.uniform(low, high)
+        while log_density(new) < height:
+            if new < x:
+                low = new
+            else:
+                high = new
+            new = rng.uniform(low, high)
+        if self.adapting:  # It tends to nine times the mean move.
+            self._slice_widths[name] = min(0.9 * width + 0.9 * abs(new - x), _MOST_SLICE_WIDTH)
         return new

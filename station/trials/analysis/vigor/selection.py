@@ -13,49 +13,65 @@ from station.trials.analysis.vigor.result import Fit
 
 @dataclass(frozen=True)
 class Selection:
+    """The genotypes that are selected, by index, and each genotype's chances."""
+
     order: np.ndarray
-    """Of all genotypes, best first."""
+    """All genotypes, best first."""
     candidates: np.ndarray
+    """Those that are not checks."""
     selected: np.ndarray
     chance_top: np.ndarray
+    """That its true effect is among as many of the best candidates as are selected."""
     chance_over_checks: np.ndarray | None
+    """That its true effect is better than every check's. None if there are no checks."""
 
     def gain(self, values: np.ndarray) -> float:
+        """The mean of the genotypes' ``values`` over the selected, less that over all candidates."""
         return float(values[self.selected].mean() - values[self.candidates].mean())
 
 
 def select(fit: Fit, is_check: np.ndarray, higher_is_better: bool, share: float, rng: np.random.Generator) -> Selection:
+    """Select the best ``share`` of the candidates by their predicted effects: at least one, and never all."""
     sign = 1 if higher_is_better else -1
     candidates = np.flatnonzero(~is_check)
     if len(candidates) < 2:
         raise InputError(tr("Fewer than two genotypes are not checks, so there is nothing to select. Unmark some."))
     count = int(np.clip(share * len(candidates) + 0.5, 1, len(candidates) - 1))
     order = np.argsort(-sign * fit.effects[GENOTYPE], kind="stable")
-    top, over = np.zeros((2, len(is_check)))
+
+    # Rao-Blackwellised: the chance of passing the bar that the others set is far steadier than a count of wins.
+    in_top = np.zeros(len(is_check))
+    over_checks = np.zeros(len(is_check))
+    around_the_cut = [-count - 1, -count]
     for means, sds in zip(sign * fit.draws.means, fit.draws.sds, strict=True):
         drawn = means + sds * rng.standard_normal(len(means))
-        first_out, last_in = np.partition(drawn[candidates], [-count - 1, -count])[[-count - 1, -count]]
-        # Its chance of passing the bar that the others set is far steadier than a count of its wins.
-        top += special.ndtr((means - np.where(drawn >= last_in, first_out, last_in)) / sds)
+        first_out, last_in = np.partition(drawn[candidates], around_the_cut)[around_the_cut]
+        bar = np.where(drawn >= last_in, first_out, last_in)
+        in_top += special.ndtr((means - bar) / sds)
         if is_check.any():
-            over += special.ndtr((means - drawn[is_check].max()) / sds)
+            over_checks += special.ndtr((means - drawn[is_check].max()) / sds)
     draws = len(fit.draws.means)
     return Selection(
-        order, candidates, order[~is_check[order]][:count], top / draws, over / draws if is_check.any() else None
+        order=order,
+        candidates=candidates,
+        selected=order[~is_check[order]][:count],
+        chance_top=in_top / draws,
+        chance_over_checks=over_checks / draws if is_check.any() else None,
     )
 
 
 def category_chances(fit: Fit) -> np.ndarray:
     """Genotypes by categories: how a new plot of each would be rated, in any block and by any grader."""
-    noise = 1 + sum(own.mean for name, own in fit.variances.items() if name != GENOTYPE)
+    noise = 1 + sum(variance.mean for name, variance in fit.variances.items() if name != GENOTYPE)
     return _shares(fit, fit.effects[GENOTYPE][:, np.newaxis], np.sqrt(noise + fit.sds**2)[:, np.newaxis])
 
 
 def average_genotype_chances(fit: Fit, genotypes: np.ndarray) -> np.ndarray:
-    """The paper's, which leave out the spread between genotypes, plots, blocks and graders."""
+    """The paper's chances of each category. They leave out the spread of genotypes, plots, blocks and graders."""
     return _shares(fit, fit.effects[GENOTYPE][genotypes].mean(), 1)
 
 
 def _shares(fit: Fit, mean: np.ndarray, sd: np.ndarray | float) -> np.ndarray:
+    """The share of a normal latent value that falls in each category."""
     edges = np.array([-np.inf, *(threshold.mean for threshold in fit.thresholds), np.inf])
     return np.diff(special.ndtr((edges - mean) / sd))

@@ -1,4 +1,8 @@
-"""The probit threshold model by the Laplace approximation, with an exact gradient."""
+"""The probit threshold (cumulative link) mixed model by the Laplace approximation, with an exact gradient.
+
+A rating is the category in which a latent value falls. That value is the sum of the random effects, its *latent mean*,
+plus a standard normal residual.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from station.core.statistics.estimate import Z
+from station.core.statistics.estimate import Estimate, Z
 from station.trials.analysis.vigor import likelihood
 from station.trials.analysis.vigor.design import GENOTYPE, Design
 from station.trials.analysis.vigor.equations import Effects, Equations, Variances
@@ -15,38 +19,53 @@ from station.trials.analysis.vigor.result import Fit, between, conditional_draws
 
 MOST_SD = 30
 _FAR = 1e3
+"""Stands for the infinite outer edges of the first and last category."""
 _LAST_STEP = 3e-4
+"""A Newton step this short is not taken: the likelihood is corrected for it instead."""
+_MOST_NEWTON_STEPS = 60
+_UNDAMPED_STEPS = 8
 
 
 class Ratings:
-    """Each rating's log-probability at a latent mean, and its derivatives."""
+    """The ratings' log-likelihood at given latent means, and each rating's derivatives.
+
+    A rating has the probability P = Φ(a) - Φ(b), where a and b are its upper and lower threshold less its latent mean.
+    """
 
     def __init__(self, upper: np.ndarray, lower: np.ndarray, latent: np.ndarray) -> None:
         self.latent = latent
-        self.a, self.b = a, b = np.maximum(upper - latent, -30), np.minimum(lower - latent, 30)
-        side = np.copysign(1, -(a + b))  # The lower tail keeps its digits.
-        chance = np.maximum(np.abs(special.ndtr(side * a) - special.ndtr(side * b)), 1e-300)
-        self.loglik = float(np.log(chance).sum())
-        divisor = math.sqrt(2 * math.pi) * chance
-        self.at_a, self.at_b = (np.exp(-np.minimum(edge * edge, 1200) / 2) / divisor for edge in (a, b))
-        self.score = self.at_b - self.at_a
-        self.score_a = self.at_a * (a - self.score)
-        self.score_b = self.at_b * (self.score - b)
-        self.weight = np.clip(self.score_a + self.score_b, 1e-12, 1)
+        a = np.maximum(upper - latent, -30)
+        b = np.minimum(lower - latent, 30)
+        self._a = a
+        self._b = b
+        side = np.copysign(1, -(a + b))  # Mirrored into the lower tail, where Φ keeps its digits.
+        probability = np.maximum(np.abs(special.ndtr(side * a) - special.ndtr(side * b)), 1e-300)
+        self.loglik = float(np.log(probability).sum())
+
+        # φ(a)/P and φ(b)/P.
+        divisor = math.sqrt(2 * math.pi) * probability
+        self.upper_density = np.exp(-np.minimum(a * a, 1200) / 2) / divisor
+        self.lower_density = np.exp(-np.minimum(b * b, 1200) / 2) / divisor
+
+        # The score is the slope of log P by the latent mean, and the weight is minus its second derivative.
+        self.score = self.lower_density - self.upper_density
+        self.score_by_upper = self.upper_density * (a - self.score)
+        self.score_by_lower = self.lower_density * (self.score - b)
+        self.weight = np.clip(self.score_by_upper + self.score_by_lower, 1e-12, 1)
 
     def weight_slopes(self) -> tuple[np.ndarray, np.ndarray]:
-        """By the upper and the lower threshold."""
-        common = 1 - self.a * self.at_a + self.b * self.at_b
-        twice = 2 * self.score
-        return (
-            self.at_a * (common - self.a**2) + twice * self.score_a,
-            twice * self.score_b - self.at_b * (common - self.b**2),
-        )
+        """The derivatives of each weight by the upper and by the lower threshold."""
+        common = 1 - self._a * self.upper_density + self._b * self.lower_density
+        twice_score = 2 * self.score
+        by_upper = self.upper_density * (common - self._a**2) + twice_score * self.score_by_upper
+        by_lower = twice_score * self.score_by_lower - self.lower_density * (common - self._b**2)
+        return by_upper, by_lower
 
 
 class Laplace:
-    """The parameters are each term's SD, the first threshold, and the logarithms of the gaps to the next ones.
+    """The threshold model's marginal likelihood by the Laplace approximation.
 
+    The parameters are each term's SD, the first threshold, and the logarithms of the gaps to the next ones.
     Thresholds are in units of the total SD. The data fix those well, whatever the variances turn out to be.
     """
 
@@ -55,104 +74,138 @@ class Laplace:
         self.design = design
         self.categories = categories
         self._tick = tick
-        self._sds = len(design.terms)
-        self._standard = np.zeros(design.count)
+        self._sd_count = len(design.terms)
+        self._last_mode = np.zeros(design.count)
+        """The latent means, in units of the total SD."""
 
     def start(self) -> np.ndarray:
-        marginal = special.ndtri(np.bincount(self.categories).cumsum()[:-1] / self.design.count)
+        """Starting parameters, whose thresholds are the probits of the ratings' cumulative shares."""
+        probits = special.ndtri(np.bincount(self.categories).cumsum()[:-1] / self.design.count)
         sds = [1 if name == GENOTYPE else 0.6 for name in self.design.terms]
-        return np.array([*sds, marginal[0], *np.log(np.diff(marginal))])
+        return np.array([*sds, probits[0], *np.log(np.diff(probits))])
 
     def unpack(self, x: np.ndarray) -> tuple[dict[str, float], np.ndarray]:
-        sds = x[: self._sds]
-        steps = np.append(x[self._sds], np.exp(x[self._sds + 1 :]))
-        return dict(zip(self.design.terms, sds**2 + LEAST_SD**2, strict=True)), steps.cumsum() * math.sqrt(
-            1 + sds @ sds
-        )
+        """The variances and the thresholds that the parameters stand for, on the latent scale."""
+        sds = x[: self._sd_count]
+        first_threshold = x[self._sd_count]
+        gaps = np.exp(x[self._sd_count + 1 :])
+        variances = dict(zip(self.design.terms, sds**2 + LEAST_SD**2, strict=True))
+        total_sd = math.sqrt(1 + sds @ sds)
+        return variances, np.append(first_threshold, gaps).cumsum() * total_sd
 
     def mode(
         self, variances: Variances, thresholds: np.ndarray, tolerance: float = 1e-5
     ) -> tuple[Ratings, Equations, Effects]:
-        """Newton's method, from the last mode."""
-        design = self.design
+        """Find the effects' conditional mode by penalised iteratively reweighted least squares, from the last mode."""
         edges = np.concatenate([[-_FAR], thresholds, [_FAR]])
         upper = edges[self.categories + 1]
         lower = edges[self.categories]
-        total = math.sqrt(1 + sum(variances.values()))
-        latent = self._standard * total
-        for attempt in range(60):
+        total_sd = math.sqrt(1 + sum(variances.values()))
+        latent = self._last_mode * total_sd
+        for attempt in range(_MOST_NEWTON_STEPS):
             ratings = Ratings(upper, lower, latent)
-            equations = Equations(design, ratings.weight, variances, intercept=False)
+            equations = Equations(self.design, ratings.weight, variances, intercept=False)
             effects = equations.solve(ratings.weight * latent + ratings.score)
-            if (change := float(np.abs(effects.fitted - latent).max())) < tolerance:
-                self._standard = effects.fitted / total
+            step = effects.fitted - latent
+            length = float(np.abs(step).max())
+            if length < tolerance:
+                self._last_mode = effects.fitted / total_sd
                 return ratings, equations, effects
-            latent = latent + (effects.fitted - latent) * (1 if attempt < 8 else min(1, 1 / change))
+            damping = 1 if attempt < _UNDAMPED_STEPS else min(1, 1 / length)
+            latent = latent + step * damping
         raise np.linalg.LinAlgError
 
     def __call__(self, x: np.ndarray) -> LikelihoodPoint:
+        """Evaluate log L = log p(ratings | u) - u'G⁻¹u / 2 - (log|C| + log|G|) / 2 at the effects' mode u."""
         self._tick()
-        sds = x[: self._sds]
-        if np.abs(sds).max() > 1.01 * MOST_SD or np.abs(x[self._sds :]).max() > 20:
-            return LikelihoodPoint(x, math.inf, 0 * x, 0)
+        if np.abs(x[: self._sd_count]).max() > 1.01 * MOST_SD or np.abs(x[self._sd_count :]).max() > 20:
+            return LikelihoodPoint.impossible(x)
         variances, thresholds = self.unpack(x)
         try:
             ratings, equations, effects = self.mode(variances, thresholds, _LAST_STEP)
         except np.linalg.LinAlgError:
-            return LikelihoodPoint(x, math.inf, 0 * x, 0)
+            return LikelihoodPoint.impossible(x)
         errors = equations.errors
-        (by_upper, by_lower) = ratings.weight_slopes()
-        # The mode moves with the parameters, and the weights with it. One more solve covers all of that.
-        half = errors.fitted / 2
-        moved = equations.solve(lean := half * (by_upper + by_lower))
-        step = effects.fitted - ratings.latent  # The ratings were taken this far from the mode.
-        shift = moved.fitted + step
-        uppers = np.bincount(self.categories, ratings.at_a - half * by_upper + shift * ratings.score_a)
-        lowers = np.bincount(self.categories, shift * ratings.score_b - ratings.at_b - half * by_lower)
-        by_threshold = uppers[:-1] + lowers[1:]
-        by_variance = []
-        loglik = ratings.loglik + (ratings.score + lean - ratings.weight * step / 2) @ step
+
+        # The mode moves with the parameters, the weights with the mode, and log|C| with the weights. One more solve,
+        # the adjoint, carries that chain for all parameters at once.
+        half_pev = errors.fitted / 2  # The slope of log|C| / 2 by each weight.
+        weight_by_upper, weight_by_lower = ratings.weight_slopes()
+        determinant_score = half_pev * (weight_by_upper + weight_by_lower)  # That of -log|C| / 2 by each latent mean.
+        adjoint = equations.solve(determinant_score)
+
+        # The ratings were evaluated one short step from the mode. Their Taylor series covers it.
+        last_step = effects.fitted - ratings.latent
+        loglik = ratings.loglik + (ratings.score + determinant_score - ratings.weight * last_step / 2) @ last_step
         loglik -= equations.log_determinant / 2
+        by_variance = []  # Twice the slope of log L.
         for name, variance in variances.items():
-            own = effects.by_term[name]
-            loglik -= own @ own / variance / 2
-            squares = own @ (own + 2 * moved.by_term[name]) + errors.by_term[name].sum()
-            by_variance.append((squares / variance - len(own)) / variance)
-        total = 1 + sds @ sds
-        by_step = by_threshold[::-1].cumsum()[::-1] * math.sqrt(total) * np.append(1, np.exp(x[self._sds + 1 :]))
-        gradient = np.append(sds * (np.array(by_variance) + by_threshold @ thresholds / total), by_step)
-        return LikelihoodPoint(x, -float(loglik), -gradient, equations.repeatability())
+            modes = effects.by_term[name]
+            loglik -= modes @ modes / variance / 2
+            squares = modes @ (modes + 2 * adjoint.by_term[name]) + errors.by_term[name].sum()
+            by_variance.append((squares / variance - len(modes)) / variance)
+
+        # A threshold is the upper edge of one category, and the lower edge of the next.
+        shift = adjoint.fitted + last_step
+        by_upper = ratings.upper_density - half_pev * weight_by_upper + shift * ratings.score_by_upper
+        by_lower = shift * ratings.score_by_lower - ratings.lower_density - half_pev * weight_by_lower
+        by_threshold = np.bincount(self.categories, by_upper)[:-1] + np.bincount(self.categories, by_lower)[1:]
+
+        gradient = self._by_parameter(x, thresholds, np.array(by_variance), by_threshold)
+        return LikelihoodPoint(x, cost=-float(loglik), gradient=-gradient, repeatability=equations.repeatability())
+
+    def _by_parameter(
+        self, x: np.ndarray, thresholds: np.ndarray, by_variance: np.ndarray, by_threshold: np.ndarray
+    ) -> np.ndarray:
+        """The gradient by ``x``: the chain rule through ``unpack``. ``by_variance`` holds twice the slopes."""
+        sds = x[: self._sd_count]
+        gaps = np.exp(x[self._sd_count + 1 :])
+        total_variance = 1 + sds @ sds
+        by_sd = sds * (by_variance + by_threshold @ thresholds / total_variance)
+        by_all_later = by_threshold[::-1].cumsum()[::-1]  # A gap moves every threshold after it.
+        return np.append(by_sd, by_all_later * math.sqrt(total_variance) * np.append(1, gaps))
 
     def best(self, tolerance: float = 1e-7) -> tuple[LikelihoodPoint, bool]:
-        best, converged = likelihood.maximise(self, self(self.start()), self._sds, tolerance)
-        return best, converged and best.x[: self._sds].max() < 0.9 * MOST_SD
+        """The maximum-likelihood estimates, and whether they converged with no SD running to its limit."""
+        best, converged = likelihood.maximise(self, self(self.start()), self._sd_count, tolerance)
+        return best, converged and best.x[: self._sd_count].max() < 0.9 * MOST_SD
 
 
 def fit(
     design: Design, categories: np.ndarray, rng: np.random.Generator, tick: Callable[[], None] = lambda: None
 ) -> Fit:
+    """Fit by maximum likelihood, with profile-likelihood intervals for the variances."""
     laplace = Laplace(design, categories, tick)
     best, converged = laplace.best()
     variances, thresholds = laplace.unpack(best.x)
     ratings, _, solved = laplace.mode(variances, thresholds)
     equations = Equations(design, ratings.weight, variances)  # Its intercept stands for the thresholds' common error.
     profile = Profile(laplace, best, MOST_SD)
-    present = dict(zip(design.terms, best.x > 0, strict=False))
-    effects = {name: present[name] * own for name, own in solved.by_term.items()}
-    slopes = np.array([laplace.unpack(best.x + step)[1] - thresholds for step in 1e-6 * np.eye(len(best.x))]) / 1e-6
-    reach = Z * np.sqrt(np.einsum("ik,ij,jk->k", slopes, profile.inverse, slopes))
-    intervals = {
-        name: between(*(sd**2 for sd in (best.x[index], *profile.interval(index))))
-        for index, name in enumerate(design.terms)
-    }
+
+    # The equations give each variance a tiny floor. A term whose estimate is zero gets effects of exactly zero.
+    present = {name: 1.0 if sd > 0 else 0.0 for name, sd in zip(design.terms, best.x, strict=False)}
+    effects = {name: present[name] * modes for name, modes in solved.by_term.items()}
+    intervals = {}
+    for index, name in enumerate(design.terms):
+        low, high = profile.interval(index)
+        intervals[name] = between(best.x[index] ** 2, low**2, high**2)
     return Fit(
-        intervals,
-        between(best.repeatability * present[GENOTYPE], *profile.repeatability()),
-        effects,
-        present[GENOTYPE] * np.sqrt(equations.errors.by_term[GENOTYPE]),
-        conditional_draws(equations, effects[GENOTYPE], rng),
-        equations,
-        converged,
-        -best.cost,
-        thresholds=[between(at, at - by, at + by) for at, by in zip(thresholds, reach.tolist(), strict=True)],
+        variances=intervals,
+        repeatability=between(best.repeatability * present[GENOTYPE], *profile.repeatability()),
+        effects=effects,
+        sds=present[GENOTYPE] * np.sqrt(equations.errors.by_term[GENOTYPE]),
+        draws=conditional_draws(equations, effects[GENOTYPE], rng),
+        equations=equations,
+        converged=converged,
+        loglik=-best.cost,
+        thresholds=_threshold_estimates(laplace, best.x, profile.inverse_hessian),
     )
+
+
+def _threshold_estimates(laplace: Laplace, x: np.ndarray, covariance: np.ndarray) -> list[Estimate]:
+    """The thresholds with Wald intervals, by the delta method."""
+    step = 1e-6
+    _, thresholds = laplace.unpack(x)
+    jacobian = np.array([laplace.unpack(x + move)[1] - thresholds for move in step * np.eye(len(x))]) / step
+    margins = Z * np.sqrt(np.einsum("ik,ij,jk->k", jacobian, covariance, jacobian))
+    return [between(at, at - margin, at + margin) for at, margin in zip(thresholds, margins.tolist(), strict=True)]
