@@ -15,16 +15,21 @@ from calibration.yam.geometry import GRID, Yam, cumulative_cm3
 from calibration.yam.slips import same_weight
 
 _ZONES = 8
+"""The parts of a yam's length, each of which has its own SD of readings."""
+_MOST_SLIPS_A_YAM = 5
+_MAD_TO_SD = 1.4826
+
+# A value is suspect when it is out by so many robust SDs, and also by a share or a factor that matters.
 _READING_SDS = 8
 _READING_SHARE = 0.15
 _DENSITY_SDS = 5
 _DENSITY_SHARE = 0.12
-_REPEATED_WEIGHT_SDS = 2
 _SIZE_SDS = 6
 _SIZE_TIMES = 2
+
+_REPEATED_WEIGHT_SDS = 2
+"""Enough for a weight that is also the previous yam's."""
 _REVERSED_TIMES = 3
-_MOST_SLIPS_A_YAM = 5
-_MAD_TO_SD = 1.4826
 
 
 class YamPart(StrEnum):
@@ -51,7 +56,7 @@ class Suspect:
 
 
 def screen(yams: Sequence[Yam]) -> list[Suspect]:
-    """A set that is too small or too large for a model has no suspects."""
+    """The suspect values of a set, in the order of its yams. A set too small or too large for a model has none."""
     usable = {index: yam for index, yam in enumerate(yams) if len(yam.positions_mm) >= LEAST_READINGS}
     if not LEAST_YAMS <= len(usable) <= MOST_YAMS:
         return []
@@ -64,7 +69,7 @@ def screen(yams: Sequence[Yam]) -> list[Suspect]:
 
 
 def leave_out(yams: Sequence[Yam], suspects: Sequence[Suspect]) -> list[Yam]:
-    """A diameter or a weight goes alone. Any other suspect takes its yam with it."""
+    """The yams without their suspects. A diameter or a weight goes alone, and any other takes its yam with it."""
     return list(_without(dict(enumerate(yams)), suspects).values())
 
 
@@ -80,7 +85,7 @@ def _without(yams: dict[int, Yam], suspects: Sequence[Suspect]) -> dict[int, Yam
 
 
 def _wrong_lengths(yams: dict[int, Yam]) -> Iterator[Suspect]:
-    """The readings stop far short of the tip, which those of the other yams do not."""
+    """The yams whose readings stop much farther short of the tip than those of the others do."""
     unmeasured = {index: yam.length_mm - max(yam.positions_mm) for index, yam in yams.items()}
     usual_mm = np.median(list(unmeasured.values()))
     for index, yam in yams.items():
@@ -95,7 +100,7 @@ def _wrong_lengths(yams: dict[int, Yam]) -> Iterator[Suspect]:
 
 
 def _wrong_sizes(yams: dict[int, Yam]) -> Iterator[Suspect]:
-    """The whole yam is several times longer, shorter, thicker or thinner than the rest, as in another unit."""
+    """The yams that are several times longer, shorter, thicker or thinner than the rest, as in another unit."""
     sizes = np.log([[yam.length_mm, max(np.median(yam.diameters_mm), 1e-3)] for yam in yams.values()])
     departures = np.abs(sizes - np.median(sizes, axis=0))
     limits = np.maximum([_SIZE_SDS * _robust_sd(column) for column in departures.T], np.log(_SIZE_TIMES))
@@ -110,7 +115,7 @@ def _wrong_sizes(yams: dict[int, Yam]) -> Iterator[Suspect]:
 
 
 def _reversed_yams(yams: dict[int, Yam]) -> Iterator[Suspect]:
-    """The yam is far from the usual shape, and near it when it is turned round."""
+    """The yams that are far from the usual shape, and near it when they are turned round."""
     usual = _usual_shape(yams)
     misfits = {index: np.median(np.abs(_departures(yam, usual))) for index, yam in yams.items()}
     usual_misfit = np.median(list(misfits.values()))
@@ -121,15 +126,9 @@ def _reversed_yams(yams: dict[int, Yam]) -> Iterator[Suspect]:
 
 
 def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
-    """A reading stands out from its neighbours, by far more than others do at that part of a yam."""
+    """The readings that stand out from their neighbours, by far more than others do at that part of a yam."""
     usual = _usual_shape(yams)
-    jumps = np.concatenate([_jumps(yam, usual) for yam in yams.values()])
-    zones = np.concatenate([_zones(yam) for yam in yams.values()])
-    sds = np.full(_ZONES + 2, _robust_sd(jumps))
-    for zone in np.unique(zones):
-        sds[zone] = max(sds[zone], _robust_sd(jumps[zones == zone]))
-    sds = np.maximum(sds, 0.01)
-
+    sds = _jump_sds(yams, usual)
     for index, yam in yams.items():
         for _ in range(_MOST_SLIPS_A_YAM):
             found = _worst_reading(yam, usual, sds)
@@ -146,12 +145,26 @@ def _wrong_diameters(yams: dict[int, Yam]) -> Iterator[Suspect]:
             yam = yam.with_diameter(position_mm, None)
 
 
+def _jump_sds(yams: dict[int, Yam], usual: np.ndarray) -> np.ndarray:
+    """The robust SD of the jumps in each zone. None is less than that of all zones together."""
+    jumps = np.concatenate([_jumps(yam, usual) for yam in yams.values()])
+    zones = np.concatenate([_zones(yam) for yam in yams.values()])
+    sds = np.full(_ZONES + 2, _robust_sd(jumps))
+    for zone in np.unique(zones):
+        sds[zone] = max(sds[zone], _robust_sd(jumps[zones == zone]))
+    return np.maximum(sds, 0.01)
+
+
 def _worst_reading(yam: Yam, usual: np.ndarray, sds: np.ndarray) -> tuple[float, float, float] | None:
-    """Its position, its value and what was expected. A slip makes its neighbours jump too, until it is taken out."""
+    """The position, value and expected value of the reading that is most out of line, if any is.
+
+    A slip makes its neighbours jump too, so the worst is the one without which the yam is smoothest.
+    """
     if len(yam.positions_mm) <= LEAST_READINGS:
         return None
     jumps = _jumps(yam, usual)
-    is_far = np.abs(jumps) > np.maximum(_READING_SDS * sds[_zones(yam)], _READING_SHARE * np.median(yam.diameters_mm))
+    limits = np.maximum(_READING_SDS * sds[_zones(yam)], _READING_SHARE * np.median(yam.diameters_mm))
+    is_far = np.abs(jumps) > limits
     if not is_far.any():
         return None
 
@@ -159,13 +172,14 @@ def _worst_reading(yam: Yam, usual: np.ndarray, sds: np.ndarray) -> tuple[float,
         rest = yam.with_diameter(yam.positions_mm[reading], None)
         return float(np.sum((_jumps(rest, usual) / sds[_zones(rest)]) ** 2))
 
-    farthest = np.argsort(-np.abs(jumps) * is_far)[: min(is_far.sum(), _MOST_SLIPS_A_YAM)]
+    count = min(is_far.sum(), _MOST_SLIPS_A_YAM)
+    farthest = np.argsort(-np.abs(jumps) * is_far)[:count]
     worst = min(farthest.tolist(), key=roughness_without)
     return yam.positions_mm[worst], yam.diameters_mm[worst], yam.diameters_mm[worst] - jumps[worst]
 
 
 def _wrong_weights(yams: dict[int, Yam]) -> Iterator[Suspect]:
-    """The yam's density is not the others'."""
+    """The weights that give their yam a density unlike the others'."""
     usual = _usual_shape(yams)
     densities = {index: yam.weight_g / _volume_cm3(yam, usual) for index, yam in yams.items() if yam.weight_g}
     if len(densities) < LEAST_YAMS:
@@ -176,7 +190,8 @@ def _wrong_weights(yams: dict[int, Yam]) -> Iterator[Suspect]:
     for index, departure in departures.items():
         yam = yams[index]
         is_repeat = index - 1 in yams and same_weight(yam.weight_g, yams[index - 1].weight_g)
-        if departure > (_REPEATED_WEIGHT_SDS * sd if is_repeat else max(_DENSITY_SDS * sd, _DENSITY_SHARE)):
+        limit = _REPEATED_WEIGHT_SDS * sd if is_repeat else max(_DENSITY_SDS * sd, _DENSITY_SHARE)
+        if departure > limit:
             reason = Message(
                 "Its weight is {weight:g} g, where its shape suggests {expected:.0f} g.",
                 weight=yam.weight_g,
@@ -186,6 +201,7 @@ def _wrong_weights(yams: dict[int, Yam]) -> Iterator[Suspect]:
 
 
 def _shares(yam: Yam) -> np.ndarray:
+    """Each reading's position as a share of the length."""
     return np.array(yam.positions_mm) / yam.length_mm
 
 
@@ -201,7 +217,7 @@ def _girth(yam: Yam, usual: np.ndarray) -> float:
 
 
 def _departures(yam: Yam, usual: np.ndarray) -> np.ndarray:
-    """Of each reading from the usual shape, brought to this yam's girth."""
+    """Each reading's departure from the usual shape, once that is brought to this yam's girth."""
     return np.array(yam.diameters_mm) - _girth(yam, usual) * np.interp(_shares(yam), GRID, usual)
 
 
@@ -222,9 +238,11 @@ def _zones(yam: Yam) -> np.ndarray:
 
 
 def _volume_cm3(yam: Yam, usual: np.ndarray) -> float:
+    """The yam's volume, with the usual shape filling in between its readings."""
     diameters = _girth(yam, usual) * usual + np.interp(GRID, _shares(yam), _departures(yam, usual))
     return max(float(cumulative_cm3(np.maximum(diameters, 0), yam.length_mm)[-1]), 1e-6)
 
 
 def _robust_sd(departures: np.ndarray) -> float:
+    """The SD of normal departures from zero, estimated from their median absolute value."""
     return _MAD_TO_SD * float(np.median(np.abs(departures)))

@@ -1,7 +1,7 @@
 """Slips in measuring one yam on the line.
 
-Each slip is a hypothesis of its own. A yam is questioned when its measurements are much likelier under one of them
-than as they stand.
+Each slip is a hypothesis of its own, with a likelihood-ratio test. A yam is questioned when its measurements are much
+likelier under one of them than as they stand.
 """
 
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from calibration.yam.geometry import Yam
 from calibration.yam.model import ShapeModel
 
 _RULE_SLIP_MM = 100
+"""By how much a ruler is misread."""
 _TOO_LONG_LOG_ODDS = 3.5
 _TOO_SHORT_LOG_ODDS = 5.0
 _REPEAT_LOG_ODDS = 2.5
@@ -45,7 +46,7 @@ class Slip:
 
 
 def find(model: ShapeModel, yam: Yam, previous: Yam | None) -> Iterator[Slip]:
-    """``previous`` is the yam that was measured before this one."""
+    """Each likely slip in a yam's measurements. ``previous`` is the yam that was measured before it."""
     if yam.length_mm < max(model.card.key_positions_mm):
         return  # It is refused whatever else it measures.
     if previous and _has_weight_of(yam, previous):
@@ -65,17 +66,21 @@ def find(model: ShapeModel, yam: Yam, previous: Yam | None) -> Iterator[Slip]:
             )
             yield Slip(text, frozenset({Measurement.DIAMETERS}))
 
+    extra_log_odds = 0 if volume else _UNWEIGHED_LOG_ODDS
     for error_mm, log_odds in ((_RULE_SLIP_MM, _TOO_LONG_LOG_ODDS), (-_RULE_SLIP_MM, _TOO_SHORT_LOG_ODDS)):
-        other_mm = yam.length_mm - error_mm
-        log_odds += 0 if volume else _UNWEIGHED_LOG_ODDS
-        is_possible = other_mm >= max(yam.positions_mm)
-        if is_possible and _log_likelihood(model, other_mm, volume, positions, readings) - as_measured > log_odds:
+        true_length_mm = yam.length_mm - error_mm
+        if true_length_mm < max(yam.positions_mm):
+            continue
+        as_misread = _log_likelihood(model, true_length_mm, volume, positions, readings)
+        if as_misread - as_measured > log_odds + extra_log_odds:
             text = Message("Its length of {length:g} mm does not fit its other measurements.", length=yam.length_mm)
             yield Slip(text, frozenset({Measurement.LENGTH}))
 
-    if volume and abs(_volume_score(model, yam.length_mm, volume, positions, readings)[0]) > _WEIGHT_SDS:
-        text = Message("Its weight of {weight_g:g} g does not fit its length and diameters.", weight_g=yam.weight_g)
-        yield Slip(text, frozenset(Measurement))
+    if volume:
+        score, _ = _volume_score(model, yam.length_mm, volume, positions, readings)
+        if abs(score) > _WEIGHT_SDS:
+            text = Message("Its weight of {weight_g:g} g does not fit its length and diameters.", weight_g=yam.weight_g)
+            yield Slip(text, frozenset(Measurement))
 
 
 def agree(first: Yam, second: Yam) -> bool:
@@ -88,14 +93,14 @@ def agree(first: Yam, second: Yam) -> bool:
 
 
 def same_weight(first_g: float | None, second_g: float | None) -> bool:
-    """As nearly as a balance repeats itself."""
+    """Whether two weights agree as nearly as a balance repeats itself."""
     if first_g is None or second_g is None:
         return False
     return abs(first_g - second_g) <= max(0.15, 0.0007 * second_g)
 
 
 def _has_weight_of(yam: Yam, previous: Yam) -> bool:
-    """A yam that repeats all the last one's measurements, such as a dummy for trials, is no slip of the weight."""
+    """Whether the yam has the last one's weight, but not all its measurements as a dummy for trials would."""
     is_repeat = (yam.length_mm, yam.diameters_mm) == (previous.length_mm, previous.diameters_mm)
     return same_weight(yam.weight_g, previous.weight_g) and not is_repeat
 
@@ -103,11 +108,11 @@ def _has_weight_of(yam: Yam, previous: Yam) -> bool:
 def _log_likelihood(
     model: ShapeModel, length_mm: float, volume: float | None, positions: np.ndarray, readings: np.ndarray
 ) -> float:
-    """Of the length, of the diameters given that, and of the volume given both."""
+    """The log-likelihood of the length, of the diameters given that, and of the volume given both."""
     mean, sd = model.card.log_length
     length_score = (np.log(length_mm) - mean) / sd
     of_length = -(_LENGTH_DF + 1) / 2 * np.log1p(length_score**2 / _LENGTH_DF) - np.log(length_mm)
-    _, of_diameters = model.unweighed.surprise(length_mm, None, positions, readings)
+    _, of_diameters = model.unweighed.distance_and_loglik(length_mm, None, positions, readings)
     of_diameters -= len(readings) * np.log(2 * np.pi) / 2
     if volume is None:
         return float(of_length + of_diameters)
@@ -118,10 +123,15 @@ def _log_likelihood(
 def _log_likelihood_if_repeated(
     model: ShapeModel, length_mm: float, volume: float | None, positions: np.ndarray, readings: np.ndarray
 ) -> float:
-    """Either diameter is right, and the other is the same number, or a second reading at the same place."""
+    """The log-likelihood if one of the two diameters repeats the other.
+
+    It is an even mixture of four cases: either diameter is right, and the other is the same number or a second reading
+    at the same place.
+    """
     difference = readings[1] - readings[0]
     sds = np.array([_REPEATED_READING_SD_MM, np.sqrt(2 * model.unweighed.sigma2)])
-    of_repeat = np.logaddexp.reduce(-((difference / sds) ** 2) / 2 - np.log(sds * np.sqrt(2 * np.pi)))
+    log_densities = -((difference / sds) ** 2) / 2 - np.log(sds * np.sqrt(2 * np.pi))
+    of_repeat = np.logaddexp.reduce(log_densities)
     of_one = [_log_likelihood(model, length_mm, volume, positions[[kept]], readings[[kept]]) for kept in (0, 1)]
     return float(of_repeat + np.logaddexp.reduce(of_one) - np.log(4))
 
