@@ -1,3 +1,6 @@
+"""The errors that drivers raise."""
+
+
 class DriverError(Exception):
     """Base of every error that a driver raises on purpose."""
 

@@ -19,6 +19,9 @@ from drivers.messages import Message
 SLICE_SECONDS = 0.02
 """The longest that one read blocks. It is set once, since changing it on an open port can fail."""
 _LONGEST_LINE = 4096
+_GRACE_SECONDS = 0.2
+"""Bytes that are already waiting are still read this long after a deadline."""
+_TRAFFIC_KEPT = 300
 
 # A port that has been pulled raises any of these, depending on the call.
 _FAILURES: tuple[type[Exception], ...] = (OSError, ValueError)
@@ -29,6 +32,8 @@ if sys.platform != "win32":
 
 
 class Port(Protocol):
+    """The part of pyserial's ``Serial`` that is used, which a simulator's port has too."""
+
     dtr: bool
 
     @property
@@ -40,8 +45,11 @@ class Port(Protocol):
 
 @dataclass(frozen=True)
 class Framing:
+    """A serial line's settings."""
+
     baud: int
     format: str = "8N1"
+    """Data bits, parity and stop bits."""
     rts: bool = True
 
 
@@ -50,16 +58,16 @@ def ports() -> list[str]:
 
 
 def open_port(name: str, framing: Framing) -> Port:
-    """Exclusively. ``name`` may be a pyserial URL, such as that of a serial device server."""
+    """Open a port for this program alone. ``name`` may be a pyserial URL, such as that of a serial device server."""
     try:
         bits, parity, stop = list(framing.format)
         port = serial.serial_for_url(
             name,
-            framing.baud,
-            int(bits),
-            parity,
-            int(stop),
-            SLICE_SECONDS,
+            baudrate=framing.baud,
+            bytesize=int(bits),
+            parity=parity,
+            stopbits=int(stop),
+            timeout=SLICE_SECONDS,
             do_not_open=True,
             exclusive=True,
             write_timeout=None if name.lower().startswith("rfc2217://") else 1,  # That client refuses to have one.
@@ -94,7 +102,7 @@ class Link:
         self.name = name
         self.clock = clock
         self._port = port
-        self.traffic: deque[tuple[str, bytes]] = deque(maxlen=300)
+        self.traffic: deque[tuple[str, bytes]] = deque(maxlen=_TRAFFIC_KEPT)
         self.check: Callable[[], None] = lambda: None
         """Called between reads. It raises to stop a wait."""
         self._buffer = b""
@@ -110,23 +118,29 @@ class Link:
     def skip_echo(self, sent: bytes, seconds: float) -> bool:
         """Take away what was just sent, if it comes back first, as it does through some RS-485 adapters."""
         self._wait(lambda: len(self._buffer) >= len(sent) or not sent.startswith(self._buffer), seconds)
-        return self._buffer.startswith(sent) and bool(self._take(len(sent)))
+        if not self._buffer.startswith(sent):
+            return False
+        echo = self._take(len(sent))
+        return bool(echo)
 
     def write(self, data: bytes) -> None:
         self.traffic.append((">", data))
         self._guarded(lambda: self._port.write(data))
 
     def line(self, ending: bytes, seconds: float) -> bytes | None:
-        """With its ending. None if no whole one came in time; a part of one is kept for the next call."""
+        """Take the next line, with its ending. None if no whole one came in time; a part is kept for the next call."""
         if not self.line_is_coming(ending, seconds):
             return None
-        return self._take(self._buffer.find(ending) + len(ending) if ending in self._buffer else len(self._buffer))
+        if ending not in self._buffer:  # It is too long to be a line.
+            return self._take(len(self._buffer))
+        return self._take(self._buffer.find(ending) + len(ending))
 
     def exactly(self, count: int, seconds: float) -> bytes | None:
+        """Take so many bytes. None, with nothing taken, if they did not all come in time."""
         return self._take(count) if self._wait(lambda: len(self._buffer) >= count, seconds) else None
 
     def discard(self, seconds: float = 0) -> bytes:
-        """Whatever has come, and what comes in this time. Flushing would miss bytes still in a USB adapter."""
+        """Take whatever has come, and what comes in this time. Flushing would miss bytes still in a USB adapter."""
         self._wait(lambda: False, seconds)
         return self._take(len(self._buffer))
 
@@ -138,11 +152,12 @@ class Link:
             self._port.close()
 
     def _wait(self, is_enough: Callable[[], bool], seconds: float) -> bool:
+        """Read into the buffer until there is enough, and say whether that happened in time."""
         deadline = self.clock() + seconds
         while not is_enough():
             self.check()
             waiting = self._guarded(lambda: self._port.in_waiting)
-            if self.clock() >= deadline + (0.2 if waiting else 0):
+            if self.clock() >= deadline + (_GRACE_SECONDS if waiting else 0):
                 return False
             self._buffer += self._guarded(partial(self._port.read, waiting or 1))
         return True

@@ -13,7 +13,7 @@ def swaps_sides(orientation: object) -> bool:
 
 
 def upright(pixels: np.ndarray, orientation: object, rows_axis: int = 0) -> np.ndarray:
-    """The columns are on the axis after the rows. A value that the standard does not have changes nothing."""
+    """The pixels as they are shown. Columns are on the axis after the rows, and an unknown value changes nothing."""
     columns_axis = rows_axis + 1
     if swaps_sides(orientation):
         pixels = pixels.swapaxes(rows_axis, columns_axis)

@@ -13,6 +13,8 @@ from drivers.messages import Message
 
 @dataclass(frozen=True)
 class Control:
+    """One of a camera's controls, as the OpenCV properties of its automatic and of its value."""
+
     switch: int
     manual: float
     """The value of ``switch`` that turns the automatic off."""
@@ -22,10 +24,13 @@ class Control:
 
 @dataclass(frozen=True)
 class Backend:
+    """One system's camera interface, with its controls by name."""
+
     name: str
     api: int
     controls: Mapping[str, Control]
     format_last: bool = False
+    """The compression must be set after the size."""
 
 
 CONTROLS = ("exposure", "white_balance", "focus")
@@ -65,12 +70,14 @@ def cameras() -> dict[str, int]:
     seen = Counter[str]()
     for camera in sorted(enumerate_cameras(native().api), key=lambda camera: str(camera.path)):
         seen[camera.name] += 1
-        found[camera.name + (f" ({seen[camera.name]})" if seen[camera.name] > 1 else "")] = camera.index
+        number = seen[camera.name]
+        name = camera.name if number == 1 else f"{camera.name} ({number})"
+        found[name] = camera.index
     return found
 
 
 def connect(name: str) -> cv2.VideoCapture:
-    """Looks the name up each time, since a camera that is plugged in again may get another index."""
+    """Open a camera. Its name is looked up each time, since one that is plugged in again may get another index."""
     found = cameras()
     if name not in found:
         others = Message(" Connected are: {found}.", found=", ".join(found)) if found else ""

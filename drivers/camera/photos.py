@@ -20,7 +20,9 @@ from drivers.messages import Message
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 60_000_000
 _PNG_DEPTH_AT = 24
+"""The place in a PNG file of the byte that gives its bits a sample."""
 _BRIGHTEST_FRACTION = 4
+"""Floating-point samples that all lie below this are fractions of white."""
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "HEIF")
 # Those that cannot be read are listed too, so that they are refused by name and not passed over.
 _SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif", ".gif", ".avif"}
@@ -30,7 +32,7 @@ pi_heif.register_heif_opener()
 
 @dataclass(frozen=True)
 class Photo:
-    """Upright, with 8 bits a colour, and with anything transparent as black."""
+    """A decoded photograph: upright, with 8 bits a colour, and with anything transparent as black."""
 
     rgb: np.ndarray
     """In the camera's own colours."""
@@ -68,7 +70,7 @@ def decode(data: bytes, name: str) -> Photo:
             Message(
                 "{name} has more than {max_pixels} megapixels. Use a smaller picture.",
                 name=name,
-                max_pixels=MAX_PIXELS // 1000000,
+                max_pixels=MAX_PIXELS // 1_000_000,
             )
         ) from None
     except Exception as error:  # On damaged input the decoders raise nearly every built-in kind.
@@ -98,17 +100,15 @@ def _photo(data: bytes) -> Photo:
 
 
 def _deep_tiff(data: bytes) -> Photo | None:
-    """One with more than 8 bits a sample, many of which Pillow clips or cannot open."""
+    """Decode a TIFF of more than 8 bits a sample, which Pillow may clip or fail to open. None for any other file."""
     if not data.startswith((b"II", b"MM")):
         return None
     import tifffile
 
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         page = file.pages.first
-        if page.bitspersample <= 8 or page.photometric not in (
-            tifffile.PHOTOMETRIC.MINISBLACK,
-            tifffile.PHOTOMETRIC.RGB,
-        ):
+        is_grey_or_rgb = page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
+        if page.bitspersample <= 8 or not is_grey_or_rgb:
             return None
         _check_size(page.imagewidth, page.imagelength)
         samples = page.asarray()
@@ -121,7 +121,10 @@ def _deep_tiff(data: bytes) -> Photo | None:
 
 
 def _eight_bits(samples: np.ndarray, bits: int = 16) -> np.ndarray:
-    """Fractions run to 1. A camera's 8 or 12 bits are often saved in 16, which would be all but black if they were."""
+    """Deep samples as 8-bit RGB, on black where they are transparent.
+
+    A camera's 8 or 12 bits are often saved in 16, and would be all but black if they were scaled as 16.
+    """
     samples = np.atleast_3d(np.nan_to_num(samples))
     colours = 3 if samples.shape[2] >= 3 else 1
     values = samples[..., :colours]
@@ -129,11 +132,13 @@ def _eight_bits(samples: np.ndarray, bits: int = 16) -> np.ndarray:
     if samples.dtype.kind == "f" and values.max() < _BRIGHTEST_FRACTION:
         scaled = np.rint(values * 255)
     else:
-        used = next((depth for depth in (8, 12) if values.max() < 2**depth), min(bits, 16))
-        scaled = values // 2 ** (used - 8)
+        bits_used = next((depth for depth in (8, 12) if values.max() < 2**depth), min(bits, 16))
+        scaled = values // 2 ** (bits_used - 8)
     if alpha.size and alpha.max() > 0:
         scaled = np.rint(scaled * (alpha / alpha.max()))
-    return np.ascontiguousarray(np.broadcast_to(scaled.clip(0, 255).astype(np.uint8), (*samples.shape[:2], 3)))
+    grey_or_rgb = scaled.clip(0, 255).astype(np.uint8)
+    rgb = np.broadcast_to(grey_or_rgb, (*samples.shape[:2], 3))
+    return np.ascontiguousarray(rgb)
 
 
 def _check_size(width: int, height: int) -> None:
@@ -142,12 +147,13 @@ def _check_size(width: int, height: int) -> None:
 
 
 def _day(exif_time: object) -> str:
+    """The date of an Exif time in ISO form, or empty."""
     day = re.match(r"(\d{4}):(\d\d):(\d\d)", str(exif_time))
     return "-".join(day.groups()) if day else ""
 
 
 def _unless_srgb(profile: bytes | None) -> bytes | None:
-    """Viewers pass over a profile that is damaged, and take the colours as sRGB."""
+    """The profile, or None if it is sRGB or damaged. Viewers too take the colours of a damaged one as sRGB."""
     with suppress(OSError, ImageCms.PyCMSError):
         if profile and colour.differs_from_srgb(profile):
             return profile

@@ -13,11 +13,13 @@ from drivers.camera.source import Shot
 from drivers.errors import UnreadableFileError
 from drivers.messages import Message
 
-_PAUSE = 0.1
+_PAUSE_SECONDS = 0.1
+_LEAST_FPS = 5
+_MOST_FPS = 60
 
 
 class Album:
-    """Shows one photograph until it is taken, then the next."""
+    """Photographs as a source of pictures. It shows one until that is taken, then the next."""
 
     is_live = False
 
@@ -25,19 +27,21 @@ class Album:
         self.name = name
         self._paths = paths
         self._next = 0
-        self._shown = -1, np.zeros((240, 320, 3), np.uint8)
+        self._shown_index = -1
+        self._shown = np.zeros((240, 320, 3), np.uint8)
 
     @property
     def share_done(self) -> float:
         return self._next / len(self._paths)
 
     def read(self) -> np.ndarray:
-        if self._shown[0] == self._next or self._next == len(self._paths):
-            time.sleep(_PAUSE)
+        if self._shown_index == self._next or self._next == len(self._paths):
+            time.sleep(_PAUSE_SECONDS)
         else:
-            self._shown = self._next, np.zeros_like(self._shown[1])  # So that a bad file is told only once.
-            self._shown = self._next, photos.read(self._paths[self._next]).rgb
-        return self._shown[1]
+            self._shown_index = self._next
+            self._shown = np.zeros_like(self._shown)  # So that a bad file is told only once.
+            self._shown = photos.read(self._paths[self._next]).rgb
+        return self._shown
 
     def take(self, count: int) -> Shot | None:
         if self._next == len(self._paths):
@@ -46,7 +50,7 @@ class Album:
         self._next += 1
         data = photos.read_bytes(path)
         photo = photos.decode(data, str(path))
-        return Shot([photo.rgb], path.name, data, photo.taken_on, photo.profile)
+        return Shot([photo.rgb], name=path.name, original=data, taken_on=photo.taken_on, profile=photo.profile)
 
     def settings(self) -> dict[str, Any]:
         return {"source": "photographs", "name": self.name}
@@ -56,6 +60,8 @@ class Album:
 
 
 class Video:
+    """A video file as a source of pictures. Its preview plays at the video's own speed."""
+
     is_live = False
 
     def __init__(self, path: Path) -> None:
@@ -72,7 +78,8 @@ class Video:
             )
         self._last = first
         self._waiting = [first]
-        self._seconds = 1 / min(max(self._capture.get(cv2.CAP_PROP_FPS), 5), 60)
+        stated_fps = self._capture.get(cv2.CAP_PROP_FPS)
+        self._frame_seconds = 1 / min(max(stated_fps, _LEAST_FPS), _MOST_FPS)
         self._due = 0.0
 
     @property
@@ -81,7 +88,7 @@ class Video:
 
     def read(self) -> np.ndarray:
         time.sleep(max(self._due - time.monotonic(), 0))
-        self._due = time.monotonic() + self._seconds
+        self._due = time.monotonic() + self._frame_seconds
         shot = self.take(1)
         return shot.frames[0] if shot else self._last
 
@@ -93,11 +100,8 @@ class Video:
         if len(frames) < count:
             return None
         self._last = frames[-1]
-        return Shot(
-            frames,
-            Message("{name}, frame {position}", name=self.name, position=self._position - count + 1),
-            taken_on="",
-        )
+        name = Message("{name}, frame {position}", name=self.name, position=self._position - count + 1)
+        return Shot(frames, name=name, taken_on="")
 
     def rewind(self) -> None:
         self._capture.set(cv2.CAP_PROP_POS_FRAMES, 0)
@@ -112,5 +116,7 @@ class Video:
 
     def _frame(self) -> np.ndarray | None:
         received, frame = self._capture.read()
-        self._position += received
-        return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB) if received else None
+        if not received:
+            return None
+        self._position += 1
+        return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)

@@ -8,6 +8,8 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Shot:
+    """The frames of one capture, and where they came from."""
+
     frames: list[np.ndarray]
     name: str = ""
     """Where in a recording it is from."""
@@ -20,6 +22,8 @@ class Shot:
 
 
 class PictureSource(Protocol):
+    """Whatever gives the lightbox its pictures."""
+
     name: str
     is_live: bool
 

@@ -16,6 +16,10 @@ _STALE_FRAMES = 5
 _SETTLING_FRAMES = 20
 _FROZEN_FRAMES = 30
 """A live picture has noise. This many that are all the same mean that the camera has gone."""
+_SAMPLE_STEP_PX = 7
+_BLANK_RANGE = 8
+"""A picture with less range than this, as under a cover, may have no noise."""
+_READ_BACK_TOLERANCE = 0.02
 
 
 class VideoDevice(Protocol):
@@ -28,12 +32,16 @@ class VideoDevice(Protocol):
 
 
 class Lock(StrEnum):
+    """Whether a control's automatic was turned off, and its value held."""
+
     LOCKED = "locked"
     REFUSED = "refused by the camera"
     UNSUPPORTED = "not possible on this system"
 
 
 class Webcam:
+    """A live camera, with its exposure, white balance and focus locked as far as it allows."""
+
     is_live = True
 
     def __init__(
@@ -44,7 +52,7 @@ class Webcam:
         size: tuple[int, int],
         values: Mapping[str, float],
     ) -> None:
-        """Controls with no value are locked where the camera's automatics have brought them."""
+        """Open the camera. Controls with no value are locked where its automatics have brought them."""
         self.name = name
         self._connect = connect
         self._backend = backend
@@ -60,7 +68,7 @@ class Webcam:
 
     @property
     def is_locked(self) -> bool:
-        """Many cameras have no focus to lock."""
+        """Whether exposure and white balance are locked. Many cameras have no focus to lock."""
         return self.locks["exposure"] is self.locks["white_balance"] is Lock.LOCKED
 
     def read(self) -> np.ndarray:
@@ -79,10 +87,12 @@ class Webcam:
         self._lock()
 
     def settings(self) -> dict[str, Any]:
-        """As the camera reports them now."""
+        """The settings as the camera reports them now."""
         self._read_back()
-        device = {"source": "webcam", "name": self.name, "backend": self._backend.name}
-        return device | {
+        return {
+            "source": "webcam",
+            "name": self.name,
+            "backend": self._backend.name,
             "size": list(self.size),
             "size_asked": list(self._wanted_size),
             "locks": dict(self.locks),
@@ -97,11 +107,11 @@ class Webcam:
 
     def _open(self) -> None:
         capture = self._capture = self._connect()
-        size: list[tuple[int, float]] = list(
-            zip((cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT), self._wanted_size, strict=True)
-        )
-        compressed: list[tuple[int, float]] = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))]
-        for prop, value in size + compressed if self._backend.format_last else compressed + size:
+        width, height = self._wanted_size
+        size = [(cv2.CAP_PROP_FRAME_WIDTH, width), (cv2.CAP_PROP_FRAME_HEIGHT, height)]
+        compression = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))]
+        in_order = size + compression if self._backend.format_last else compression + size
+        for prop, value in in_order:
             capture.set(prop, value)
         for _ in range(_SETTLING_FRAMES):
             self._frame()
@@ -112,7 +122,9 @@ class Webcam:
         self._accepted = set()
         for name, control in self._backend.controls.items():
             value = self._wanted.setdefault(name, self._capture.get(control.value))
-            if self._capture.set(control.switch, control.manual) & self._capture.set(control.value, value):
+            took_switch = self._capture.set(control.switch, control.manual)
+            took_value = self._capture.set(control.value, value)
+            if took_switch and took_value:
                 self._accepted.add(name)
         self._read_back()
 
@@ -125,7 +137,7 @@ class Webcam:
             value = self._capture.get(control.value)
             wanted = self._wanted[name]
             manual = not control.switch_reads_back or self._capture.get(control.switch) == control.manual
-            held = name in self._accepted and manual and abs(value - wanted) <= 0.02 * abs(wanted)
+            held = name in self._accepted and manual and abs(value - wanted) <= _READ_BACK_TOLERANCE * abs(wanted)
             self.locks[name] = Lock.LOCKED if held else Lock.REFUSED
             self.values[name] = value
 
@@ -139,8 +151,9 @@ class Webcam:
                 break
             if not received or frame is None:
                 break
-            sample = frame[::7, ::7]
-            if self._last is None or not np.array_equal(sample, self._last) or np.ptp(sample) < 8:
+            sample = frame[::_SAMPLE_STEP_PX, ::_SAMPLE_STEP_PX]
+            is_new = self._last is None or not np.array_equal(sample, self._last)
+            if is_new or np.ptp(sample) < _BLANK_RANGE:
                 self._last = sample.copy()
                 self.size = (frame.shape[1], frame.shape[0])
                 return frame

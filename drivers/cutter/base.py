@@ -138,6 +138,7 @@ class Cutter(ABC):
 
     @contextmanager
     def _step(self, *, guard_may_open: bool = False) -> Iterator[None]:
+        """Run one step, unless an earlier one failed. Any failure in it resets the controller."""
         if self.fault is not None:
             raise InterlockError(
                 Message("The cutter was stopped, and must be connected and homed again. {fault}", fault=self.fault)
@@ -160,7 +161,7 @@ class Cutter(ABC):
         return status
 
     def _fresh_look(self) -> Status:
-        """A status that was slow to arrive says how things were, not how they are."""
+        """Ask for a status until one comes promptly. One that was slow says how things were, not how they are."""
         for _ in range(_FRESH_TRIES):
             asked_at = self.link.clock()
             status = self._look()
@@ -173,7 +174,7 @@ class Cutter(ABC):
         )
 
     def _inspect(self, status: Status) -> None:
-        """The interlocks that hold at every moment."""
+        """Hold a status to the interlocks that apply at every moment."""
         self.on_status(status)
         name = self.link.name
         unwatched_seconds = self.link.clock() - self._seen_at
@@ -225,7 +226,7 @@ class Cutter(ABC):
                 )
 
     def _await_blade_clear(self, status: Status) -> None:
-        """Where the input is wired, it must have seen the blade go down, and must see it come back."""
+        """Wait for the blade to come back. Where the input is wired, it must also have seen the blade go down."""
         deadline = self.link.clock() + _BLADE_RETURN_SECONDS
         while status.blade_clear is False:
             if self.link.clock() > deadline:
@@ -248,7 +249,7 @@ class Cutter(ABC):
             )
 
     def _require_target(self, status: Status) -> float:
-        """Returns the target, at which the carriage is at rest."""
+        """Refuse to go on unless the carriage is at rest at its target, and return that."""
         self._require_rest(status)
         if self._target_mm is None:
             raise InterlockError(Message("The carriage was not moved to a cut. The blade was not fired."))
@@ -302,11 +303,11 @@ class Cutter(ABC):
 
     @abstractmethod
     def _begin_move(self, position_mm: float) -> None:
-        """Send it once. It is never sent again, since a lost reply looks like a lost request."""
+        """Send a move once. It is never sent again, since a lost reply looks like a lost request."""
 
     @abstractmethod
     def _begin_stroke(self, position_mm: float) -> None:
-        """Likewise, and with no wait before it."""
+        """Send a stroke once, with no wait before it. Like a move, it is never sent again."""
 
     @abstractmethod
     def _reset(self) -> None: ...

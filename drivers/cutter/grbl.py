@@ -33,7 +33,7 @@ _NOT_HOMED_YET = "ALARM:11"
 
 
 class Grbl(Cutter):
-    """The carriage is the X axis, and the blade's valve is on the coolant output."""
+    """A cutter with a Grbl controller. The carriage is the X axis, and the blade's valve is on the coolant output."""
 
     def __init__(self, link: Link, setup: CutterSetup, stop: threading.Event | None = None) -> None:
         super().__init__(link, setup, stop)
@@ -43,7 +43,7 @@ class Grbl(Cutter):
         self._blade_on = False
 
     def _connect(self) -> None:
-        """Opening the port may reboot the board. Either way a banner follows the reset."""
+        """Reset the controller and wait for its banner, which also comes if opening the port has rebooted it."""
         self.link.discard(0.1)
         self.link.write(_RESET)
         if not self._await_banner(_BOOT_SECONDS):
@@ -64,7 +64,7 @@ class Grbl(Cutter):
         return grbl_settings.review(settings, self.setup)
 
     def _try_stop(self) -> list[Remark]:
-        """Connecting has shown that it obeys a reset."""
+        """Find nothing amiss: connecting has shown that it obeys a reset."""
         return []
 
     def _reach(self, settings: ControllerSettings, home_mm: float) -> Reach:
@@ -91,7 +91,7 @@ class Grbl(Cutter):
         return self._oks_owed > 0
 
     def _home(self) -> None:
-        """Grbl answers no status request while it homes. A build of grblHAL may, and is then watched."""
+        """Home, and ask for a status meanwhile. Grbl answers none then, but a build of grblHAL may."""
         deadline = self.link.clock() + self.setup.homing_seconds
         self._send("$H")
         while self._is_working():
@@ -113,7 +113,7 @@ class Grbl(Cutter):
         self._send("G4 P0")  # Answered when the move has ended.
 
     def _begin_stroke(self, position_mm: float) -> None:
-        """In one write, so that the controller ends the stroke by itself if the station or its cable fails."""
+        """Send the whole stroke in one write, so that the controller ends it if the station or its cable fails."""
         self._send("M8", f"G4 P{self.setup.stroke_seconds:.2f}", "M9", f"G4 P{self.setup.return_seconds:.2f}")
 
     def _reset(self) -> None:
@@ -141,7 +141,7 @@ class Grbl(Cutter):
             self._finish(0, IN_MOTION_SECONDS)
 
     def _take_what_has_come(self) -> None:
-        """So that no earlier report passes for the answer, and no alarm that has only begun to arrive is missed."""
+        """Deal with all input so far, so that no old report passes for an answer and no half-sent alarm is missed."""
         while self.link.has_input():
             if self.link.line_is_coming(b"\n", _LINE_SECONDS):
                 self._listen(AT_REST_SECONDS)
@@ -200,7 +200,7 @@ class Grbl(Cutter):
             )
 
     def _machine_position(self, report: StatusReport) -> float:
-        """With ``$10`` even, a report holds the work position, and only now and then the offset."""
+        """The carriage's machine position. With ``$10`` even, a report has the work position, and seldom the offset."""
         if (offset_mm := report.x("WCO")) is not None:
             self._work_offset_mm = offset_mm
         if (machine_mm := report.x("MPos")) is not None:

@@ -29,7 +29,7 @@ def parse_listing(lines: Iterable[str]) -> ControllerSettings:
 
 
 def reach(settings: ControllerSettings, home_mm: float) -> Reach:
-    """From where homing ends, away from the switch, to the end of the travel."""
+    """The positions from where homing ends, away from the switch, to the end of the travel."""
     travel_mm = float(settings["$130"])
     span_mm = travel_mm - float(settings["$27"])
     far_mm = home_mm + span_mm if _is_on(settings, "$23") else home_mm - span_mm

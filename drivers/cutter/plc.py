@@ -35,7 +35,7 @@ _CHECKSUM = "registers 114–115"
 
 
 class Action(IntEnum):
-    """Register 2."""
+    """What a job is to do, in register 2."""
 
     HOME = 1
     MOVE = 2
@@ -43,7 +43,7 @@ class Action(IntEnum):
 
 
 class PlcState(IntEnum):
-    """Register 105."""
+    """What the PLC is doing, in register 105."""
 
     IDLE = 0
     BUSY = 1
@@ -51,7 +51,7 @@ class PlcState(IntEnum):
 
 
 class Fault(IntEnum):
-    """Register 106."""
+    """Why the PLC has stopped, in register 106."""
 
     NONE = 0
     STOPPED = 1
@@ -62,7 +62,7 @@ class Fault(IntEnum):
 
 
 class Flag(IntFlag):
-    """Register 107."""
+    """The PLC's inputs, outputs and abilities, as the bits of register 107."""
 
     HOMED = 1
     BLADE_ON = 2
@@ -101,7 +101,7 @@ class Registers:
 
 
 class Plc(Cutter):
-    """Reads are tried again, and so is the stop. A job is written once."""
+    """A cutter with a PLC. Reads are tried again, and so is the stop. A job is written once."""
 
     def __init__(self, link: Link, setup: CutterSetup, stop: threading.Event | None = None) -> None:
         super().__init__(link, setup, stop)
@@ -195,12 +195,12 @@ class Plc(Cutter):
             self._job_sent_at = None
 
     def _check_still_homed(self, registers: Registers) -> None:
-        """A job that is not ours means that it restarted, or that something else commands it."""
+        """Refuse a PLC that has lost its home. A job that is not ours means a restart, or another master."""
         if registers.state == PlcState.FAULT or not registers.shows(Flag.HOMED) or registers.job_accepted != self._job:
             raise self._lost(registers)
 
     def _wait(self, seconds: float) -> None:
-        """Only a status tells that a job has ended, and a PLC may be asked as often as its line allows."""
+        """Do not wait: only a status tells that a job has ended, and a PLC may be asked as often as its line allows."""
 
     def _is_working(self) -> bool:
         return self._job_sent_at is not None

@@ -32,7 +32,7 @@ _OHAUS_WEIGHT_LEGEND = re.compile(r"(G|N|NET|B)? *(\d\d:\d\d:\d\d)?")
 
 
 def mt_sics(line: str) -> list[Decimal]:
-    """Mettler Toledo's Standard Interface Command Set."""
+    """Parse a line of Mettler Toledo's Standard Interface Command Set."""
     if meaning := _SICS_ERRORS.get(line.strip()):
         raise reported(meaning)
     if re.fullmatch(r"(Z A|T S .*|I4 A .*)\r\n", line):
@@ -44,7 +44,11 @@ def mt_sics(line: str) -> list[Decimal]:
 
 
 def sartorius_sbi(line: str) -> list[Decimal]:
-    """16 characters, or 22 of which the first 6 say what the value is. The unit is blank until the weight is steady."""
+    """Parse a line of Sartorius's SBI.
+
+    It has 16 characters, or 22 of which the first 6 say what the value is. The unit is blank until the weight is
+    steady.
+    """
     if not line.strip():
         return []
     if len(line) not in (_SBI_LENGTH, _SBI_LENGTH + _SBI_ID_LENGTH):
@@ -66,7 +70,7 @@ def sartorius_sbi(line: str) -> list[Decimal]:
 
 
 def a_and_d(line: str) -> list[Decimal]:
-    """The A&D standard format. An overload is followed by digits, which are no weight."""
+    """Parse a line of the A&D standard format. An overload is followed by digits, which are no weight."""
     if line.startswith("OL"):
         raise reported(_UNDERLOAD if line[3:4] == "-" else _OVERLOAD)
     if error := re.fullmatch(r"EC[,;] ?(E\d+)\r\n", line):
@@ -80,7 +84,7 @@ def a_and_d(line: str) -> list[Decimal]:
 
 
 def ohaus(line: str) -> list[Decimal]:
-    """A weight, its unit, a question mark while it is not steady, and a legend. The widths differ between models."""
+    """Parse an Ohaus line: a weight, its unit, a question mark while it is unsteady, and a legend, in any widths."""
     if not line.strip():
         return []
     if line.strip() == "ES":

@@ -9,7 +9,7 @@ from drivers.link import Link
 
 
 class Bus:
-    """Opens its port when it is used, and again after the connection was lost. For one thread."""
+    """A port for one thread, which is opened when it is used, and again after the connection was lost."""
 
     def __init__(self, connect: Callable[[], Link]) -> None:
         self._connect = connect

@@ -127,7 +127,7 @@ DIALECTS = {
 
 
 def protocols(*, weighs: bool) -> list[str]:
-    """Those of a balance, or else those of a gauge of length."""
+    """The names of the protocols of a balance, or else those of a gauge of length."""
     return [TYPED, *(name for name, dialect in DIALECTS.items() if dialect.weighs == weighs), MODBUS]
 
 

@@ -19,6 +19,9 @@ _NEXT_LINE_SECONDS = 0.25
 """Lines that follow each other more closely belong to one reading."""
 _STREAM_SECONDS = 1.5
 _STALE_SECONDS = 1
+_QUIET_AFTER_FAILURE_SECONDS = 0.3
+_QUIET_AFTER_REPLY_SECONDS = 0.02
+_DTR_PULSE_SECONDS = 0.12
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Setup:
     registers: RegisterMap = RegisterMap()
 
     def accept(self, values: list[Decimal]) -> float:
+        """The measurement that these heads' values make. Refuses too few, inches, and what is out of range."""
         if len(values) < self.heads:
             raise ReplyError(
                 Message(
@@ -87,7 +91,7 @@ class Gauge:
         return self.setup.protocol in DIALECTS and self._dialect.has_button
 
     def measure(self) -> float:
-        """Two readings that agree. A stale reply, a lost digit or a moving jaw would not."""
+        """Read until two readings agree, as a stale reply, a lost digit or a moving jaw would not. Three at most."""
         first = self.read()
         second = self.read()
         if not _agree(first, second):
@@ -104,7 +108,7 @@ class Gauge:
         return second
 
     def read(self) -> float:
-        """A balance that is still swinging is asked again for a few seconds."""
+        """Take one reading. A balance that is still swinging is asked again for a few seconds."""
         with self.bus.using() as link:
             deadline = link.clock() + _SETTLING_SECONDS
             while True:
@@ -144,7 +148,7 @@ class Gauge:
     def _ask(self, link: Link) -> float:
         bus = self.bus
         earlier = link.discard(max(bus.quiet_seconds, self.setup.pause_seconds))
-        bus.quiet_seconds = 0.3  # After a failure, the rest of its reply may still be on the way.
+        bus.quiet_seconds = _QUIET_AFTER_FAILURE_SECONDS  # The rest of a failed reply may still be on the way.
         if self.setup.protocol == MODBUS:
             value = self.setup.accept(self._registers(link))
         else:
@@ -153,7 +157,7 @@ class Gauge:
                 link.discard()
             self._request(link)
             value = self._answer(link)
-        bus.quiet_seconds = 0.02
+        bus.quiet_seconds = _QUIET_AFTER_REPLY_SECONDS
         return value
 
     def _request(self, link: Link) -> None:
@@ -162,7 +166,7 @@ class Gauge:
             link.skip_echo(request, _NEXT_LINE_SECONDS)
         else:
             link.set_dtr(False)
-            link.line(b"\0", 0.12)
+            link.line(b"\0", _DTR_PULSE_SECONDS)
             link.set_dtr(True)
 
     def _answer(self, link: Link) -> float:
@@ -187,7 +191,7 @@ class Gauge:
         )
 
     def _following_lines(self, link: Link, seconds: float) -> list[str]:
-        """Until there is a pause, or this time is up."""
+        """The lines that come until there is a pause, or this time is up."""
         lines = []
         deadline = link.clock() + seconds
         while link.clock() <= deadline and (raw := link.line(self._dialect.ending, _NEXT_LINE_SECONDS)):
@@ -195,7 +199,7 @@ class Gauge:
         return lines
 
     def _one_value(self, lines: list[str]) -> float | None:
-        """None if the lines only inform."""
+        """The value on which these lines agree. None if they only inform."""
         parsed = [self._dialect.parse(line) for line in lines]
         values = [self.setup.accept(each) for each in parsed if each]
         if values and not _agree(min(values), max(values)):
@@ -223,16 +227,20 @@ class Gauge:
         )
 
     def _registers(self, link: Link) -> list[Decimal]:
+        """Read each head's value from a Modbus gauge."""
         layout = self.setup.registers
-        code = VALUE_TYPES[self.setup.registers.type]
-        size = struct.calcsize(f">{code}") // 2
-        words = Master(link, layout.unit).read(layout.address, size * self.setup.heads, layout.function)
+        code = VALUE_TYPES[layout.type]
+        words_each = struct.calcsize(f">{code}") // 2
+        words = Master(link, layout.unit).read(layout.address, words_each * self.setup.heads, layout.function)
+        word_order = -1 if layout.low_word_first else 1
+        no_value_markers = (0x7FFF, 0xFFFF) if code.isupper() else (0x7FFF, 0x8000)  # Unsigned, or signed.
         values = []
-        for first in range(0, len(words), size):
-            own = words[first : first + size][:: -1 if layout.low_word_first else 1]
-            if code != "f" and own[0] in (0x7FFF, 0xFFFF if code.isupper() else 0x8000):
+        for first in range(0, len(words), words_each):
+            high_word_first = words[first : first + words_each][::word_order]
+            if code != "f" and high_word_first[0] in no_value_markers:
                 raise ReplyError(Message("The gauge sends its marker for no value. Check that the yam is in its beam."))
-            values.append(Decimal(struct.unpack(f">{code}", struct.pack(f">{size}H", *own))[0] * layout.scale))
+            (unscaled,) = struct.unpack(f">{code}", struct.pack(f">{words_each}H", *high_word_first))
+            values.append(Decimal(unscaled * layout.scale))
         return values
 
 

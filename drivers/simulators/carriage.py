@@ -130,7 +130,8 @@ class Ticking:
         self._sense()
         while carriage.now < now:
             if not self._is_active():
-                carriage.pass_time(max(min(now, carriage.next_appointment), carriage.now))
+                skip_to = min(now, carriage.next_appointment)
+                carriage.pass_time(max(skip_to, carriage.now))
                 self._sense()
             elif carriage.now + TICK_SECONDS <= now + 1e-9:
                 carriage.pass_time(carriage.now + TICK_SECONDS)

@@ -28,6 +28,8 @@ class Program:
 
 @dataclass(frozen=True)
 class Job:
+    """The command block, as the station last wrote it."""
+
     number: int = 0
     action: int = 0
     position_um: int = 0
@@ -36,7 +38,10 @@ class Job:
 
 
 class SimulatedPlc(Slave, Ticking):
-    """Its position 0 is a pull-off from the home switch. Without ``announce`` it is treated as a real cutter."""
+    """A PLC that runs the cutter by the register map.
+
+    Its position 0 is a pull-off from the home switch. Without ``announce`` it is treated as a real cutter.
+    """
 
     def __init__(
         self, carriage: Carriage | None = None, program: Program | None = None, *, announce: bool = True
@@ -81,11 +86,11 @@ class SimulatedPlc(Slave, Ticking):
         }
         if self.program.travel_um:
             blocks[plc.SETTINGS] = plc.SETTINGS_LAYOUT.pack(*self.program.travel_um, self.program.checksum)
-        return {
-            first + at: word
-            for first, block in blocks.items()
-            for at, (word,) in enumerate(struct.iter_unpack(">H", block))
-        }
+        registers: dict[int, int] = {}
+        for first_address, block in blocks.items():
+            words = struct.unpack(f">{len(block) // 2}H", block)
+            registers.update(enumerate(words, start=first_address))
+        return registers
 
     def store(self, address: int, values: tuple[int, ...]) -> bool:
         if (address, values) == (plc.STOP, (1,)):
@@ -94,7 +99,8 @@ class SimulatedPlc(Slave, Ticking):
             if self.program.obeys_stop:
                 self.trip(Fault.STOPPED)
         elif address == plc.COMMAND and 2 * len(values) == plc.COMMAND_LAYOUT.size:
-            self._begin(Job(*plc.COMMAND_LAYOUT.unpack(struct.pack(f">{len(values)}H", *values))))
+            block = struct.pack(f">{len(values)}H", *values)
+            self._begin(Job(*plc.COMMAND_LAYOUT.unpack(block)))
         else:
             return False
         return True

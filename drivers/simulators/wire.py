@@ -13,6 +13,8 @@ from drivers.simulators.carriage import Carriage
 
 
 class Device(Protocol):
+    """A simulated device, as its wire sees it."""
+
     def receive(self, data: bytes) -> None: ...
 
     def advance(self, now: float) -> bytes:
@@ -60,6 +62,8 @@ class VirtualClock:
 
 
 class LoopPort:
+    """A port that leads straight to a simulated device in the same process."""
+
     def __init__(
         self, device: Device, clock: Callable[[], float] = time.monotonic, sleep: Callable[[float], None] = time.sleep
     ) -> None:
@@ -104,7 +108,8 @@ def on_pty(device: Device) -> Iterator[str]:
         while not finished.is_set():
             with suppress(BlockingIOError):  # Nobody is reading.
                 os.write(ours, device.advance(time.monotonic()))
-            if select.select([ours], [], [], 0.003)[0]:
+            readable, _, _ = select.select([ours], [], [], 0.003)
+            if readable:
                 device.receive(os.read(ours, 1024))
 
     thread = threading.Thread(target=serve, daemon=True)

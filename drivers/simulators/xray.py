@@ -1,6 +1,7 @@
 """A simulated X-ray unit: draws a sheet of grass seeds and exports it as DICOM, marked as simulated."""
 
 import io
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,10 +13,14 @@ from drivers.xray.radiograph import SIMULATED_MARK
 
 Interior = Literal["full", "partially full", "damaged", "empty"]
 
+# In pixels.
+_SEED_REACH = 70
 _PITCH_X = 110
 _PITCH_Y = 170
 _MARGIN = 40
 _BANNER = 60
+
+# In grey levels.
 _BACKGROUND = 2000
 _TISSUE = 8000
 _NOISE = 90
@@ -24,6 +29,8 @@ _FULL_SCALE = 2**14 - 1
 
 @dataclass(frozen=True)
 class SimulatedSheet:
+    """A drawn radiograph, and where its seeds are."""
+
     pixels: np.ndarray
     centres: np.ndarray
     """Each seed's x and y, row by row."""
@@ -33,7 +40,7 @@ def draw_sheet(
     interiors: Sequence[Interior], rng: np.random.Generator, *, columns: int = 10, coat: float = 0.2
 ) -> SimulatedSheet:
     """Seeds in wandering rows on an uneven background. ``coat`` is an empty seed's share of full contrast."""
-    rows = -(-len(interiors) // columns)
+    rows = math.ceil(len(interiors) / columns)
     height = _BANNER + rows * _PITCH_Y + 2 * _MARGIN
     width = columns * _PITCH_X + 2 * _MARGIN
     row, column = np.divmod(np.arange(len(interiors)), columns)
@@ -42,7 +49,8 @@ def draw_sheet(
 
     thickness = np.zeros((height, width), np.float32)
     for (x, y), interior in zip(centres, interiors, strict=True):
-        thickness[y - 70 : y + 70, x - 70 : x + 70] += _seed(interior, coat, rng)
+        window = thickness[y - _SEED_REACH : y + _SEED_REACH, x - _SEED_REACH : x + _SEED_REACH]
+        window += _seed(interior, coat, rng)
     unevenness = cv2.resize(rng.normal(0, 150, (3, 4)), (width, height), interpolation=cv2.INTER_CUBIC)
     image = _BACKGROUND + unevenness + _TISSUE * cv2.GaussianBlur(thickness, (0, 0), 1.1)
     image += rng.normal(0, _NOISE, image.shape)
@@ -54,7 +62,8 @@ def draw_sheet(
 
 
 def _seed(interior: Interior, coat: float, rng: np.random.Generator) -> np.ndarray:
-    y, x = np.mgrid[-70:70, -70:70]
+    """One seed's thickness, as a share of full contrast: a husk around a kernel that fits its interior."""
+    y, x = np.mgrid[-_SEED_REACH:_SEED_REACH, -_SEED_REACH:_SEED_REACH]
     angle = rng.normal(0, 0.14)
     size = rng.uniform(0.9, 1.08)
     along = (y * np.cos(angle) + x * np.sin(angle)) / (60 * size)
@@ -68,7 +77,9 @@ def _seed(interior: Interior, coat: float, rng: np.random.Generator) -> np.ndarr
     if interior == "damaged":
         crack = along - rng.uniform(-0.3, 0.3) - rng.uniform(-0.3, 0.3) * across + 0.04 * np.sin(9 * across)
         cavity = np.hypot(along - rng.uniform(-0.4, 0.4), 0.5 * across - rng.uniform(-0.15, 0.15))
-        kernel *= (1 - 0.85 * np.exp(-((crack / 0.05) ** 2))) * np.where(cavity < 0.17, 0.25, 1)
+        left_by_crack = 1 - 0.85 * np.exp(-((crack / 0.05) ** 2))
+        left_by_cavity = np.where(cavity < 0.17, 0.25, 1)
+        kernel *= left_by_crack * left_by_cavity
     strength = {"full": 0.9, "partially full": 0.6, "damaged": 0.8, "empty": 0}[interior]
     return husk + strength * rng.uniform(0.9, 1.1) * kernel
 

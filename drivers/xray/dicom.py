@@ -24,9 +24,12 @@ from drivers.xray.radiograph import SIMULATED_MARK, Decoding, Radiograph, Unsupp
 
 _DECODE_SECONDS = 120
 _END_OF_JPEG = b"\xff\xd9"
+# Padding surrounds an image, and is not the air between seeds, if one unpadded region has these shares.
+_SHARE_OF_UNPADDED = 0.9
+_SHARE_OF_FRAME = 0.1
 
 
-def decode(data: bytes, reading: Decoding) -> Radiograph:
+def decode(data: bytes, decoding: Decoding) -> Radiograph:
     # pydicom warns of every departure from the standard; those that matter here end in an error.
     with warnings.catch_warnings(action="ignore"):
         dataset = _parse(data)
@@ -35,15 +38,19 @@ def decode(data: bytes, reading: Decoding) -> Radiograph:
         check_size(frames, dataset.Rows, dataset.Columns)
         if dataset.file_meta.TransferSyntaxUID.is_compressed:
             pixels = _decompress(data, dataset, frames)
+        elif decoding is Decoding.AS_STORED:
+            pixels = dataset.pixel_array
         else:
-            pixels = dataset.pixel_array if reading is Decoding.AS_STORED else _native_pixels(dataset)
+            pixels = _native_pixels(dataset)
         colour = (3,) if dataset.get("SamplesPerPixel") == 3 else ()
         stored = pixels.reshape(frames, dataset.Rows, dataset.Columns, *colour)
-        values = _values(stored, dataset, reading)
+
+        values = _values(stored, dataset, decoding)
         is_inverted = dataset.PhotometricInterpretation == "MONOCHROME1"
-        if reading is not Decoding.AS_STORED:
+        if decoding is not Decoding.AS_STORED:
             values = _without_padding(values, stored, dataset)
             is_inverted |= dataset.get("PresentationLUTShape") == "INVERSE"  # With MONOCHROME1 it says the same.
+
         detector = header.detector_spacing(dataset)
         kilovolts = header.number(dataset, "KVP")
         return Radiograph(
@@ -59,6 +66,7 @@ def decode(data: bytes, reading: Decoding) -> Radiograph:
 
 
 def _parse(data: bytes) -> pydicom.FileDataset:
+    """Read the dataset, and give it the transfer syntax that it was found to have if it names none."""
     dataset = pydicom.dcmread(io.BytesIO(data), force=True)
     if "TransferSyntaxUID" not in dataset.file_meta:
         implicit, little_endian = dataset.original_encoding
@@ -85,51 +93,61 @@ def _check_supported(dataset: pydicom.FileDataset) -> None:
 
 
 def _native_pixels(dataset: pydicom.FileDataset) -> np.ndarray:
-    """Older writers put the stored bits anywhere in the cell, and HighBit says where. pydicom takes the lowest."""
+    """The uncompressed pixels, from the bits of each cell that HighBit names.
+
+    Older writers put the stored bits anywhere in the cell, and pydicom takes the lowest.
+    """
     bits = dataset.get("BitsStored") or 0
     shift = (dataset.get("HighBit") or 0) + 1 - bits
     if "PixelData" not in dataset or shift <= 0:
         return dataset.pixel_array
     cells = pixel_array(dataset, correct_unused_bits=False)
-    if not (cells >> bits).any() and (cells % 2**shift).any():  # The values are in the lowest bits all the same.
+    uses_high_bits = (cells >> bits).any()
+    uses_low_bits = (cells % 2**shift).any()
+    if uses_low_bits and not uses_high_bits:  # HighBit is wrong.
         return dataset.pixel_array
     spare = dataset.BitsAllocated - bits
-    return cells << (spare - shift) >> spare
+    at_top_of_cell = cells << (spare - shift)
+    return at_top_of_cell >> spare  # This shift keeps the sign.
 
 
-def _values(stored: np.ndarray, dataset: pydicom.FileDataset, reading: Decoding) -> np.ndarray:
-    """After the file's palette, look-up table or rescaling."""
+def _values(stored: np.ndarray, dataset: pydicom.FileDataset, decoding: Decoding) -> np.ndarray:
+    """The pixels after the file's palette, look-up table or rescaling."""
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         return apply_color_lut(stored, dataset)
-    if dataset.get("ModalityLUTSequence") or reading is Decoding.AS_STORED:
+    if dataset.get("ModalityLUTSequence") or decoding is Decoding.AS_STORED:
         return apply_modality_lut(stored, dataset)
     frames = range(len(stored))
     slopes = np.array([header.number(dataset, "RescaleSlope", frame) or 1 for frame in frames])
     intercepts = np.array([header.number(dataset, "RescaleIntercept", frame) or 0 for frame in frames])
     if (slopes == 1).all() and not intercepts.any():
         return stored
-    by_frame = (-1, *[1] * (stored.ndim - 1))
-    return stored * slopes.reshape(by_frame) + intercepts.reshape(by_frame)
+    within_frame = tuple(range(1, stored.ndim))
+    return stored * np.expand_dims(slopes, within_frame) + np.expand_dims(intercepts, within_frame)
 
 
 def _without_padding(values: np.ndarray, stored: np.ndarray, dataset: pydicom.FileDataset) -> np.ndarray:
-    """PS3.3 C.7.5.1.1.2: padding becomes NaN. Where it stands for all the air between the seeds, it is their ground."""
+    """The values with NaN for padding (PS3.3 C.7.5.1.1.2).
+
+    Where padding stands for all the air between the seeds, it is their background, and stays.
+    """
     ends = [dataset.get(keyword) for keyword in ("PixelPaddingValue", "PixelPaddingRangeLimit")]
     ends = [end for end in ends if isinstance(end, int)]
     if not ends or values.ndim != 3:
         return values
     limits = np.array(ends).astype(stored.dtype)  # Signed padding is often written as unsigned.
     values = values.astype(np.float32)
-    for frame, is_padding in enumerate((stored >= limits.min()) & (stored <= limits.max())):
-        _, _, parts, _ = cv2.connectedComponentsWithStats((~is_padding).astype(np.uint8))
-        areas = parts[1:, cv2.CC_STAT_AREA]
-        if areas.size and areas.max() > max(0.9 * areas.sum(), 0.1 * is_padding.size):
+    padding = (stored >= limits.min()) & (stored <= limits.max())
+    for frame, is_padding in enumerate(padding):
+        _, _, regions, _ = cv2.connectedComponentsWithStats((~is_padding).astype(np.uint8))
+        areas = regions[1:, cv2.CC_STAT_AREA]
+        if areas.size and areas.max() > max(_SHARE_OF_UNPADDED * areas.sum(), _SHARE_OF_FRAME * is_padding.size):
             values[frame, is_padding] = np.nan
     return values
 
 
 def _decompress(data: bytes, dataset: pydicom.FileDataset, frames: int) -> np.ndarray:
-    """GDCM accepts half a JPEG stream and aborts its process on some damaged ones, so it gets its own."""
+    """Decode the pixels in a child process. GDCM accepts half a JPEG stream, and aborts on some damaged ones."""
     if dataset.file_meta.TransferSyntaxUID != RLELossless:
         for frame in generate_frames(dataset.PixelData, number_of_frames=frames):
             if _END_OF_JPEG not in frame[-16:]:
@@ -152,7 +170,11 @@ def _compressed_pixels(dataset: pydicom.FileDataset) -> np.ndarray:
 
 
 def _twelve_bit_jpeg(stream: bytes) -> np.ndarray:
-    """The decoder makes up what is missing without a word. Bytes put before the end change only a stream cut short."""
+    """Decode a 12-bit JPEG stream, and refuse one that is cut short.
+
+    The decoder makes up what is missing without a word. But bytes put before the end marker change only a stream that
+    is cut short.
+    """
     import imagecodecs
 
     pixels = imagecodecs.jpeg8_decode(stream)

@@ -10,7 +10,10 @@ _FUNCTIONAL_GROUPS = ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroup
 
 
 def numbers(dataset: Dataset, keyword: str, frame: int = 0) -> list[float]:
-    """Empty if it is absent or blank. An enhanced image has it in a functional group, shared or the frame's own."""
+    """An attribute's numbers, or none if it is absent or blank.
+
+    An enhanced image has it in a functional group, shared or the frame's own.
+    """
     holders = [dataset]
     for name in _FUNCTIONAL_GROUPS:
         if groups := dataset.get(name):
@@ -28,25 +31,23 @@ def number(dataset: Dataset, keyword: str, frame: int = 0) -> float | None:
 
 
 def detector_spacing(dataset: Dataset, frame: int = 0) -> PixelScale | None:
-    """At the detector, or on the film that was scanned."""
+    """The pixels' spacing at the detector, or on the film that was scanned."""
     return _spacing(dataset, "ImagerPixelSpacing", frame) or _spacing(dataset, "NominalScannedPixelSpacing", frame)
 
 
 def scale(dataset: Dataset, frames: int) -> PixelScale | None:
-    """None also where the frames differ in it."""
+    """The scale at the seeds. None if the file gives none, or if its frames differ in it."""
     scales = {_scale(dataset, frame) for frame in range(frames)}
     return scales.pop() if len(scales) == 1 else None
 
 
 def _scale(dataset: Dataset, frame: int) -> PixelScale | None:
-    """PS3.3 10.7: PixelSpacing has been corrected for magnification if it differs from the detector's."""
+    """One frame's scale. By PS3.3 10.7, PixelSpacing is corrected for magnification if it is not the detector's."""
     spacing = _spacing(dataset, "PixelSpacing", frame)
     detector = detector_spacing(dataset, frame)
     if detector is None:
         return spacing
-    if spacing and not np.allclose(
-        (spacing.row_mm, spacing.column_mm), (detector.row_mm, detector.column_mm), rtol=1e-4, atol=0
-    ):
+    if spacing and not _is_same(spacing, detector):
         return spacing
     magnification = _magnification(dataset, frame)
     if magnification is None:
@@ -58,8 +59,12 @@ def _scale(dataset: Dataset, frame: int) -> PixelScale | None:
     return PixelScale(detector.row_mm / magnification, detector.column_mm / magnification, source)
 
 
+def _is_same(first: PixelScale, second: PixelScale) -> bool:
+    return np.allclose((first.row_mm, first.column_mm), (second.row_mm, second.column_mm), rtol=1e-4, atol=0)
+
+
 def _magnification(dataset: Dataset, frame: int) -> float | None:
-    """As stated, or else as it is defined: the source's distance from the detector over that from the seeds."""
+    """The magnification as stated, or else the source's distance from the detector over that from the seeds."""
     stated = number(dataset, "EstimatedRadiographicMagnificationFactor", frame) or 0
     if stated > 0:
         return stated

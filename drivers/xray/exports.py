@@ -34,11 +34,13 @@ def read(path: Path) -> Radiograph:
     return decode(read_bytes(path), str(path))
 
 
-def decode(data: bytes, name: str, reading: Decoding = Decoding.AS_SHOWN) -> Radiograph:
+def decode(data: bytes, name: str, decoding: Decoding = Decoding.AS_SHOWN) -> Radiograph:
+    """Decode an export's bytes, or raise ``UnreadableExportError``, whose message calls the file ``name``."""
     kind, decoder = _decoder_for(data, name)
     try:
-        radiograph = decoder(data, reading)
-        if not np.isfinite(radiograph.values).any(axis=(1, 2)).all():
+        radiograph = decoder(data, decoding)
+        frames_have_values = np.isfinite(radiograph.values).any(axis=(1, 2))
+        if not frames_have_values.all():
             raise ValueError(Message("a frame holds no values"))
     except OverLimitError as error:
         raise UnreadableExportError(
@@ -47,7 +49,7 @@ def decode(data: bytes, name: str, reading: Decoding = Decoding.AS_SHOWN) -> Rad
                 "Export a smaller image.",
                 name=name,
                 error=error,
-                max_pixels=MAX_PIXELS // 1000000,
+                max_pixels=MAX_PIXELS // 1_000_000,
                 max_frames=MAX_FRAMES,
             )
         ) from None
@@ -67,7 +69,10 @@ def decode(data: bytes, name: str, reading: Decoding = Decoding.AS_SHOWN) -> Rad
 
 
 def _decoder_for(data: bytes, name: str) -> tuple[str, Callable[[bytes, Decoding], Radiograph]]:
-    """Imports only the library that the file needs. DICOM comes first: its preamble may be a TIFF header."""
+    """The format's name and its decoder, of which only the one that is needed is imported.
+
+    DICOM is tried first, since its preamble may be a TIFF header.
+    """
     if data[128:132] == b"DICM" or data.startswith(_BARE_DICOM_SIGNATURES):
         from drivers.xray import dicom
 

@@ -9,13 +9,13 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from drivers import orientation
 from drivers.messages import Message
-from drivers.xray.radiograph import Decoding, PixelScale, Radiograph, UnsupportedError, check_size
+from drivers.xray.radiograph import MM_PER_INCH, Decoding, PixelScale, Radiograph, UnsupportedError, check_size
 
 _MAGNIFICATION = re.compile(r"^\s*(\d+[.,]\d+)X\s*$", re.MULTILINE)
 _EXPOSURE = re.compile(r"[\d.,]+ kV, [\d.,]+ mA, [\d.,]+ mAs, [\d.,]+s")
 
 
-def decode(data: bytes, reading: Decoding) -> Radiograph:
+def decode(data: bytes, decoding: Decoding) -> Radiograph:
     try:
         header = JpegImageFile(io.BytesIO(data))
     except SyntaxError as error:
@@ -28,18 +28,31 @@ def decode(data: bytes, reading: Decoding) -> Radiograph:
     pixels = simplejpeg.decode_jpeg(data, colorspace="GRAY" if is_grey else "RGB", strict=True)
     stored = (pixels[..., 0] if is_grey else pixels)[np.newaxis]
 
-    # The dpi is the detector's only where the comment shows that the unit's software wrote it.
     comment = header.info.get("comment", b"").decode("latin-1")
+    scale, pitch_mm = _scale_and_pitch(comment, *header.info.get("dpi", (0, 0)))
+    exposure = _EXPOSURE.search(comment)
+    radiograph = Radiograph(
+        format="JPEG",
+        stored=stored,
+        values=stored,
+        higher_is_brighter=True,
+        scale=scale,
+        detector_pitch_mm=pitch_mm,
+        exposure=exposure[0] if exposure else "",
+    )
+    if decoding is Decoding.AS_STORED:
+        return radiograph
+    return radiograph.upright(header.getexif().get(orientation.TAG))
+
+
+def _scale_and_pitch(comment: str, dpi_x: float, dpi_y: float) -> tuple[PixelScale | None, float | None]:
+    """The scale and the detector's pitch. The dpi is the detector's only if the unit's software wrote the comment."""
     shelf = _MAGNIFICATION.search(comment)
     magnification = float(shelf[1].replace(",", ".")) if shelf else 0
-    dpi_x, dpi_y = header.info.get("dpi", (0, 0))
-    scale = pitch_mm = None
-    if magnification and dpi_x and dpi_y:
-        pitch_mm = 25.4 / dpi_x
-        source = Message(
-            "{dpi_x:g} dpi detector at {magnification:g}× magnification", dpi_x=dpi_x, magnification=magnification
-        )
-        scale = PixelScale.of(25.4 / dpi_y / magnification, pitch_mm / magnification, source)
-    exposure = _EXPOSURE.search(comment)
-    radiograph = Radiograph("JPEG", stored, stored, True, scale, pitch_mm, exposure[0] if exposure else "")
-    return radiograph if reading is Decoding.AS_STORED else radiograph.upright(header.getexif().get(orientation.TAG))
+    if not (magnification and dpi_x and dpi_y):
+        return None, None
+    pitch_mm = MM_PER_INCH / dpi_x
+    source = Message(
+        "{dpi_x:g} dpi detector at {magnification:g}× magnification", dpi_x=dpi_x, magnification=magnification
+    )
+    return PixelScale.of(MM_PER_INCH / dpi_y / magnification, pitch_mm / magnification, source), pitch_mm

@@ -13,6 +13,8 @@ MAX_FILE_BYTES = 500_000_000
 MAX_PIXELS = 100_000_000
 MAX_FRAMES = 100
 
+MM_PER_INCH = 25.4
+
 SIMULATED_MARK = "SEEDLAB SIMULATED"
 """In a file's description, says that no X-ray unit made it."""
 
@@ -34,7 +36,7 @@ class OverLimitError(ValueError):
 
 
 def check_size(frames: int, rows: int, columns: int) -> None:
-    """For a decoder to call on the header, before it touches the pixels."""
+    """Refuse an image that is too large. A decoder calls this on the header, before it touches the pixels."""
     if frames > MAX_FRAMES or frames * rows * columns > MAX_PIXELS:
         raise OverLimitError(
             Message("{frames} frame(s) of {columns} x {rows} pixels", frames=frames, columns=columns, rows=rows)
@@ -43,6 +45,8 @@ def check_size(frames: int, rows: int, columns: int) -> None:
 
 @dataclass(frozen=True)
 class PixelScale:
+    """The size of a pixel at the seeds, and what in the file says so."""
+
     row_mm: float
     """From one row to the next."""
     column_mm: float
@@ -50,13 +54,15 @@ class PixelScale:
 
     @staticmethod
     def of(row_mm: float, column_mm: float, source: str) -> "PixelScale | None":
-        """None for the zero or negative spacing with which some writers say that they do not know."""
+        """The scale, or None for the zero or negative spacing with which some writers say that they do not know."""
         usable = all(math.isfinite(mm) and mm > 0 for mm in (row_mm, column_mm))
         return PixelScale(row_mm, column_mm, source) if usable else None
 
 
 @dataclass(frozen=True)
 class Radiograph:
+    """The frames of one export file, and what it says of them."""
+
     format: str
     stored: np.ndarray
     """The file's own values: frames, rows, columns and, for colour, three samples."""
@@ -82,8 +88,8 @@ class Radiograph:
         return self.stored.shape[2]
 
     def upright(self, tag: object) -> "Radiograph":
-        """As a viewer shows it, given its TIFF or Exif orientation."""
-        if tag not in range(2, 9):
+        """The radiograph as a viewer shows it, given its TIFF or Exif orientation."""
+        if tag not in range(2, 9):  # 1 is upright already.
             return self
         scale = self.scale
         if scale and orientation.swaps_sides(tag):

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from drivers.errors import DriverError, UnreadableExportError
 from drivers.messages import Message
@@ -18,9 +19,18 @@ _UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".crdownload")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "dicomdir")
 
 
+class _FileState(NamedTuple):
+    """What changes while a file is being written."""
+
+    modified_ns: int
+    size: int
+
+
 @dataclass
 class _Sighting:
-    state: tuple[int, int]
+    """A file as it was last seen, and since when it has been so."""
+
+    state: _FileState
     since: float
     handled: bool = False
 
@@ -35,7 +45,10 @@ class _BlankEnded:
 
 
 class ExportWatcher:
-    """Polls, since a change notification comes when writing starts and may never come from a network share."""
+    """The watcher of one export folder.
+
+    It polls, since a change notification comes when writing starts and may never come from a network share.
+    """
 
     def __init__(
         self,
@@ -58,7 +71,9 @@ class ExportWatcher:
     def poll(self) -> Iterator[Path | UnreadableExportError]:
         """Each file that has become whole, oldest first, and the error of each that never did."""
         now = self._clock()
-        for path, state in sorted(self._list().items(), key=lambda item: item[::-1]):
+        states = self._list()
+        for path in sorted(states, key=lambda path: (states[path], path)):
+            state = states[path]
             sighting = self._seen.get(path)
             if sighting is None or sighting.state != state:
                 self._seen[path] = _Sighting(state, now)
@@ -86,6 +101,7 @@ class ExportWatcher:
         return self._finished_since.pop(path, None)
 
     def _note_taken(self, path: Path, data: bytes) -> None:
+        """Remember a file that ends blank, and notice if this one is such a file now filled in."""
         earlier = self._blank_ended.pop(path, None)
         key = hashlib.sha256(data).hexdigest()
         if earlier and earlier.sha256 != key:
@@ -95,7 +111,7 @@ class ExportWatcher:
         if data.endswith(_BLANK_END):
             self._blank_ended[path] = _BlankEnded(key, len(data.rstrip(b"\0")))
 
-    def _list(self) -> dict[Path, tuple[int, int]]:
+    def _list(self) -> dict[Path, _FileState]:
         try:
             paths = [path for path in self.folder.iterdir() if _may_be_export(path)]
         except OSError as error:
@@ -112,7 +128,7 @@ class ExportWatcher:
                 status = path.stat()
             except OSError:  # Renamed or deleted by its writer a moment ago.
                 continue
-            states[path] = (status.st_mtime_ns, status.st_size)
+            states[path] = _FileState(status.st_mtime_ns, status.st_size)
         return states
 
 

@@ -5,22 +5,23 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 from drivers.simulators.carriage import TICK_SECONDS, Carriage
+from drivers.simulators.grbl.codes import GrblAlarm, GrblSetting
 from drivers.simulators.grbl.firmware import Firmware
 
 _SEARCH_SHARE = 1.5
 _LOCATE_PULL_OFFS = 5
-_STILL_PRESSED = 8
-_NOT_FOUND = 9
 
 
 @dataclass(frozen=True)
 class Move:
+    """A queued move to a machine position."""
+
     machine_mm: float
     feed_mm_min: float
 
 
 class Axis:
-    """The controller counts steps. Only homing ties that count to the carriage's physical position."""
+    """The X axis. The controller counts steps, and only homing ties that count to the carriage's physical position."""
 
     def __init__(self, carriage: Carriage, firmware: Firmware) -> None:
         self._carriage = carriage
@@ -38,19 +39,22 @@ class Axis:
         return self.moves[-1].machine_mm if self.moves else self.machine_mm
 
     def believe(self, machine_mm: float) -> None:
+        """Take the carriage to be at this machine position, without moving it."""
         self._offset_mm = machine_mm - self._carriage.position_mm
 
     def queue(self, machine_mm: float, feed_mm_min: float) -> None:
         settings = self._firmware.settings
-        whole_steps_mm = round(machine_mm * settings[100]) / settings[100]
-        self.moves.append(Move(whole_steps_mm, min(feed_mm_min, settings[110])))
+        steps_per_mm = settings[GrblSetting.X_STEPS_PER_MM]
+        whole_steps_mm = round(machine_mm * steps_per_mm) / steps_per_mm
+        self.moves.append(Move(whole_steps_mm, min(feed_mm_min, settings[GrblSetting.X_MAX_RATE])))
 
     def tick(self, *, held: bool) -> None:
         while self._runs_into_next():
             self.moves.popleft()
         move = self.moves[0]
         top_speed_mm_s = 0 if held else move.feed_mm_min / 60
-        if self._carriage.step(move.machine_mm - self._offset_mm, top_speed_mm_s, self._firmware.settings[120]):
+        acceleration = self._firmware.settings[GrblSetting.X_ACCELERATION]
+        if self._carriage.step(move.machine_mm - self._offset_mm, top_speed_mm_s, acceleration):
             self.moves.popleft()
 
     def halt(self) -> None:
@@ -65,18 +69,21 @@ class Axis:
     def home(self) -> Generator[None, None, int]:
         """Seek the switch, pull off, find it again slowly and pull off. Returns the number of an alarm, or 0."""
         settings = self._firmware.settings
+        seek_mm_min = settings[GrblSetting.HOMING_SEEK]
+        pull_off_mm = settings[GrblSetting.PULL_OFF_MM]
         if self._firmware.homes_z_first:
-            yield from self.wait(60 * _SEARCH_SHARE * settings[132] / settings[25])
-            return _NOT_FOUND
+            yield from self.wait(60 * _SEARCH_SHARE * settings[GrblSetting.Z_TRAVEL_MM] / seek_mm_min)
+            return GrblAlarm.SWITCH_NOT_FOUND
         towards = self._firmware.homing_direction
-        passes = ((_SEARCH_SHARE * settings[130], settings[25]), (_LOCATE_PULL_OFFS * settings[27], settings[24]))
-        for reach_mm, feed_mm_min in passes:
+        seeking = (_SEARCH_SHARE * settings[GrblSetting.X_TRAVEL_MM], seek_mm_min)
+        locating = (_LOCATE_PULL_OFFS * pull_off_mm, settings[GrblSetting.HOMING_FEED])
+        for reach_mm, feed_mm_min in (seeking, locating):
             yield from self._creep(towards * reach_mm, feed_mm_min, to_switch=True)
             if not self._carriage.limit_pressed:
-                return _NOT_FOUND
-            yield from self._creep(-towards * settings[27], settings[25], to_switch=False)
+                return GrblAlarm.SWITCH_NOT_FOUND
+            yield from self._creep(-towards * pull_off_mm, seek_mm_min, to_switch=False)
             if self._carriage.limit_pressed:
-                return _STILL_PRESSED
+                return GrblAlarm.SWITCH_STILL_PRESSED
         self.believe(self._firmware.home_mm)
         return 0
 
@@ -88,13 +95,13 @@ class Axis:
             target_mm = min(max(target_mm, min(ends_mm)), max(ends_mm))
         while not (to_switch and carriage.limit_pressed):
             yield from self.wait(TICK_SECONDS)
-            if carriage.step(target_mm, feed_mm_min / 60, self._firmware.settings[120]):
+            if carriage.step(target_mm, feed_mm_min / 60, self._firmware.settings[GrblSetting.X_ACCELERATION]):
                 break
         carriage.speed_mm_s = 0
-        yield from self.wait(self._firmware.settings[26] / 1000)
+        yield from self.wait(self._firmware.settings[GrblSetting.HOMING_DEBOUNCE_MS] / 1000)
 
     def _runs_into_next(self) -> bool:
-        """Moves in one direction, at one feed, are run without stopping."""
+        """Whether the first move needs no stop, since the next goes on upward at the same feed."""
         if len(self.moves) < 2:
             return False
         first = self.moves[0]

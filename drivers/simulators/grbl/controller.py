@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from drivers.cutter.grbl import SIMULATOR_MESSAGE
 from drivers.simulators.carriage import Carriage, Ticking
 from drivers.simulators.grbl.axis import Axis
+from drivers.simulators.grbl.codes import GrblAlarm, GrblSetting
 from drivers.simulators.grbl.firmware import Firmware
 from drivers.simulators.grbl.interpreter import Interpreter
 from drivers.simulators.grbl.reporter import Reporter
@@ -19,10 +20,11 @@ _RESTART_SECONDS = 0.02
 
 
 class SimulatedGrbl(Ticking):
-    """The guard is on the hold or door pin, the start input on the probe pin, and both limit switches on X.
+    """A Grbl controller on a carriage.
 
-    With ``sensors``, "blade clear" is on the Y limit pin and "yam present" on Z. Without ``announce`` it does not say
-    that it is a simulator, and so is treated as a real cutter.
+    The guard is on the hold or door pin, the start input on the probe pin, and both limit switches on X. With
+    ``sensors``, "blade clear" is on the Y limit pin and "yam present" on Z. Without ``announce`` it does not say that
+    it is a simulator, and so is treated as a real cutter.
     """
 
     _line: Iterator[None] | None
@@ -75,10 +77,10 @@ class SimulatedGrbl(Ticking):
         self._output += "".join(f"{line}\r\n" for line in lines).encode()
 
     def power_cycle(self) -> None:
-        """It forgets where the carriage is, and says that it is at zero."""
+        """Switch off and on. It forgets where the carriage is, and says that it is at zero."""
         self.axis.halt()
         self.axis.believe(0)
-        self.mode: str = "Alarm" if self.firmware.is_on(22) else "Idle"
+        self.mode: str = "Alarm" if self.firmware.is_on(GrblSetting.HOMING) else "Idle"
         self._must_home = self.mode == "Alarm"
         self._boot()
 
@@ -86,9 +88,9 @@ class SimulatedGrbl(Ticking):
         if self.carriage.now < self._ignores_reset_until:
             return
         if self.mode == "Home":
-            self.abort(6)
+            self.abort(GrblAlarm.RESET_WHILE_HOMING)
         elif self.carriage.speed_mm_s:
-            self.abort(3)
+            self.abort(GrblAlarm.RESET_WHILE_MOVING)
         else:
             self._restart(_RESTART_SECONDS)
 
@@ -120,7 +122,7 @@ class SimulatedGrbl(Ticking):
             self.mode = "Idle"
 
     def finish_homing(self) -> None:
-        """What came in while it homed is acted on only now."""
+        """End the homing cycle, and only now act on what came in during it."""
         self._limit_pins_seen = self._limit_pins()
         if self._status_asked:
             self._report()
@@ -151,23 +153,26 @@ class SimulatedGrbl(Ticking):
 
     def _open_door(self) -> None:
         if self.mode == "Home":
-            self.abort(7)
+            self.abort(GrblAlarm.DOOR_WHILE_HOMING)
         elif self.mode != "Alarm":
             self.mode = "Door"
             self._resumes_at = None
             self.say("[MSG:Check Door]")
 
     def _limit_pins(self) -> str:
-        pins = "X" * self.carriage.limit_pressed
-        if self._sensors:
-            pins += "Y" * self.carriage.blade_clear + "Z" * self.carriage.yam_present
+        pins = "X" if self.carriage.limit_pressed else ""
+        if self._sensors and self.carriage.blade_clear:
+            pins += "Y"
+        if self._sensors and self.carriage.yam_present:
+            pins += "Z"
         return pins
 
     def _sense(self) -> None:
-        """The firmware acts when a pin changes, not while it stays. A hard limit trips on a release too."""
+        """Act on the pins that have changed, and not on those that stay. A hard limit trips on a release too."""
         limit_pins = self._limit_pins()
-        if limit_pins != self._limit_pins_seen and self.firmware.is_on(21) and self.mode not in ("Alarm", "Home"):
-            self.lock_up(1)
+        hard_limits_act = self.firmware.is_on(GrblSetting.HARD_LIMITS) and self.mode not in ("Alarm", "Home")
+        if limit_pins != self._limit_pins_seen and hard_limits_act:
+            self.lock_up(GrblAlarm.HARD_LIMIT)
         self._limit_pins_seen = limit_pins
 
         guard_has_opened = self.carriage.guard_open and not self._guard_seen_open
@@ -193,7 +198,7 @@ class SimulatedGrbl(Ticking):
         self._think()
 
     def _raise_alarm(self, number: int) -> None:
-        """For half a second after it, the firmware does nothing else."""
+        """Halt and report an alarm. For half a second after it, the firmware does nothing else."""
         self.axis.halt()
         self.mode = "Alarm"
         self._resumes_at = None
@@ -201,7 +206,7 @@ class SimulatedGrbl(Ticking):
         self.say(f"ALARM:{number}")
 
     def _restart(self, seconds: float) -> None:
-        """Grbl, but not grblHAL, still answers ``ok`` to the line that was cut short."""
+        """Boot again after this time. Grbl, but not grblHAL, still answers ``ok`` to the line that was cut short."""
         owes_ok = self._is_answering and not self.firmware.hal
 
         def restarting() -> Iterator[None]:
@@ -223,9 +228,13 @@ class SimulatedGrbl(Ticking):
         self._ignores_reset_until = 0.0
         self._line = None
         self._resumes_at = None
-        self._deaf = self._is_answering = self._status_asked = self._hold_waits = False
+        self._deaf = False
+        self._is_answering = False
+        self._status_asked = False
+        self._hold_waits = False
+
         self.say("", self.firmware.banner)
-        if self.firmware.is_on(21) and self._limit_pins():
+        if self.firmware.is_on(GrblSetting.HARD_LIMITS) and self._limit_pins():
             self.mode = "Alarm"
             self.say("[MSG:Check Limits]")
         if self.mode == "Alarm":
@@ -267,8 +276,10 @@ class SimulatedGrbl(Ticking):
 
     def _report(self) -> None:
         self._status_asked = False
-        guard_pin = "D" if self.firmware.door_pin else "H"
-        pins = "P" * self.carriage.start_input + self._limit_pins() + guard_pin * self.carriage.guard_open
+        pins = "P" if self.carriage.start_input else ""
+        pins += self._limit_pins()
+        if self.carriage.guard_open:
+            pins += "D" if self.firmware.door_pin else "H"
         offset_mm = self.firmware.work_offset_mm + self._interpreter.modes.g92_offset_mm
         self.say(self.reporter.report(self._state(), self.axis.machine_mm, offset_mm, pins))
 

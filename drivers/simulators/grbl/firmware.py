@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from drivers.simulators.grbl.codes import GrblSetting
+
 STOCK_SETTINGS: dict[int, float] = {
     0: 10, 1: 25, 2: 0, 3: 0, 4: 0, 5: 0, 6: 0, 10: 1, 11: 0.01, 12: 0.002, 13: 0,
     20: 0, 21: 0, 22: 0, 23: 0, 24: 25, 25: 500, 26: 250, 27: 1, 30: 1000, 31: 0, 32: 0,
@@ -18,7 +20,7 @@ _WITH_DECIMALS = {11, 12, 24, 25, 27, *range(100, 133)}
 
 @dataclass
 class Firmware:
-    """By default, Grbl 1.1h built and set for a cutter."""
+    """A controller's build and settings. By default, Grbl 1.1h built and set for a cutter."""
 
     settings: dict[int, float] = field(default_factory=CUTTER_SETTINGS.copy)
     startup_lines: list[str] = field(default_factory=lambda: ["", ""])
@@ -37,22 +39,25 @@ class Firmware:
 
     @property
     def homing_direction(self) -> int:
-        return -1 if self.is_on(23) else 1
+        return -1 if self.is_on(GrblSetting.HOMING_DIRECTION) else 1
 
     @property
     def home_mm(self) -> float:
         """The machine position after homing, which ends with a pull-off from the switch."""
         if self.origin_at_home:
             return 0.0
-        return self.settings[27] - self.settings[130] if self.is_on(23) else -self.settings[27]
+        pull_off_mm = self.settings[GrblSetting.PULL_OFF_MM]
+        if self.is_on(GrblSetting.HOMING_DIRECTION):
+            return pull_off_mm - self.settings[GrblSetting.X_TRAVEL_MM]
+        return -pull_off_mm
 
     def is_on(self, setting: int) -> bool:
         """A switch, or the X axis's bit of a mask."""
         return bool(int(self.settings[setting]) & 1)
 
     def is_within_soft_limits(self, machine_mm: float) -> bool:
-        travel_mm = self.settings[130]
-        if self.origin_at_home and self.is_on(23):
+        travel_mm = self.settings[GrblSetting.X_TRAVEL_MM]
+        if self.origin_at_home and self.is_on(GrblSetting.HOMING_DIRECTION):
             return 0 <= machine_mm <= travel_mm
         return -travel_mm <= machine_mm <= 0
 
@@ -68,5 +73,9 @@ class Firmware:
     def listed_build(self) -> list[str]:
         if self.hal:
             return ["[VER:1.1f.20260817:]", "[OPT:VNML+,100,1024,3,0]", "[FIRMWARE:grblHAL]"]
-        options = "V" + "Z" * self.origin_at_home + "+" * self.door_pin
+        options = "V"
+        if self.origin_at_home:
+            options += "Z"
+        if self.door_pin:
+            options += "+"
         return ["[VER:1.1h.20190830:]", f"[OPT:{options},15,128]"]

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from drivers.simulators.grbl.codes import GrblErrorCode
+
 _CODES = {"G0", "G1", "G4", "G10", "G20", "G21", "G53", "G54", "G90", "G91", "G92", "M3", "M5", "M8", "M9"}
 _WORD = re.compile(r"([A-Z])([+-]?(?:\d+\.?\d*|\.\d+))?|(.)")
 
 
 class LineRefusedError(Exception):
-    """Grbl answers ``error:`` and this number."""
+    """A line that Grbl answers with ``error:`` and this number."""
 
     def __init__(self, number: int) -> None:
         super().__init__(number)
@@ -37,18 +39,18 @@ def parse(text: str) -> Block:
     block = Block(set(), {})
     for letter, number, stray in _WORD.findall(text):
         if stray:
-            raise LineRefusedError(1)
+            raise LineRefusedError(GrblErrorCode.EXPECTED_LETTER)
         if not number:
-            raise LineRefusedError(2)
+            raise LineRefusedError(GrblErrorCode.BAD_NUMBER)
         code = f"{letter}{float(number):g}"
         if code in _CODES:
             block.codes.add(code)
         elif letter not in "XFLPS":
-            raise LineRefusedError(20)
+            raise LineRefusedError(GrblErrorCode.UNSUPPORTED_COMMAND)
         elif letter in block.values:
-            raise LineRefusedError(25)
+            raise LineRefusedError(GrblErrorCode.WORD_REPEATED)
         else:
             block.values[letter] = float(number)
     if "G4" in block.codes and "P" not in block.values:
-        raise LineRefusedError(28)
+        raise LineRefusedError(GrblErrorCode.WORD_MISSING)
     return block

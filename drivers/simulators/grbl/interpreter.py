@@ -6,6 +6,7 @@ from typing import Protocol
 
 from drivers.simulators.carriage import Carriage
 from drivers.simulators.grbl.axis import Axis
+from drivers.simulators.grbl.codes import GrblAlarm, GrblErrorCode, GrblSetting
 from drivers.simulators.grbl.firmware import Firmware
 from drivers.simulators.grbl.gcode import Block, LineRefusedError, Modes, parse
 from drivers.simulators.grbl.reporter import Reporter
@@ -34,7 +35,7 @@ class Controller(Protocol):
 
 
 class Interpreter:
-    """One lasts from a reset to the next, and so do its modes."""
+    """The runner of lines. One lasts from a reset to the next, and so do its modes."""
 
     def __init__(self, grbl: Controller) -> None:
         self._grbl = grbl
@@ -66,7 +67,7 @@ class Interpreter:
 
     def _execute(self, text: str) -> Iterator[None]:
         if len(text) >= _LINE_BUFFER:
-            raise LineRefusedError(11)
+            raise LineRefusedError(GrblErrorCode.LINE_TOO_LONG)
         if text == "$H":
             yield from self._home()
         elif text.startswith("$"):
@@ -74,15 +75,15 @@ class Interpreter:
         elif text and self._firmware.hal and self._last_error:  # It repeats an error until a blank line.
             raise LineRefusedError(self._last_error)
         elif text and self._grbl.mode == "Alarm":
-            raise LineRefusedError(9)
+            raise LineRefusedError(GrblErrorCode.LOCKED)
         elif text:
             yield from self._gcode(parse(text))
 
     def _home(self) -> Iterator[None]:
-        if not self._firmware.is_on(22):
-            raise LineRefusedError(5)
+        if not self._firmware.is_on(GrblSetting.HOMING):
+            raise LineRefusedError(GrblErrorCode.HOMING_DISABLED)
         if self._firmware.door_pin and self._grbl.carriage.guard_open:
-            raise LineRefusedError(13)
+            raise LineRefusedError(GrblErrorCode.DOOR_OPEN)
         self._grbl.mode = "Home"
         alarm = yield from self._axis.home()
         if alarm:
@@ -94,7 +95,7 @@ class Interpreter:
     def _system(self, text: str) -> None:
         firmware = self._firmware
         if self._axis.moves and text not in ("$G", "$X"):
-            raise LineRefusedError(8)
+            raise LineRefusedError(GrblErrorCode.NOT_IDLE)
         if text == "$X":
             self._grbl.unlock()
         elif text == "$$":
@@ -109,10 +110,10 @@ class Interpreter:
             firmware.startup_lines[int(startup[1])] = startup[2]
         elif setting := re.fullmatch(r"\$(\d+)=(\d+\.?\d*)", text):
             if int(setting[1]) not in firmware.settings:
-                raise LineRefusedError(3)
+                raise LineRefusedError(GrblErrorCode.INVALID_STATEMENT)
             firmware.settings[int(setting[1])] = float(setting[2])
         else:
-            raise LineRefusedError(2)
+            raise LineRefusedError(GrblErrorCode.BAD_NUMBER)
 
     def _gcode(self, block: Block) -> Iterator[None]:
         self._set_modes(block)
@@ -131,7 +132,7 @@ class Interpreter:
         modes = self.modes
         feed_mm_min = block.values.get("F", modes.feed_mm_min)
         if "G1" in block.codes and "X" in block.values and not feed_mm_min:
-            raise LineRefusedError(22)
+            raise LineRefusedError(GrblErrorCode.NO_FEED)
         modes.feed_mm_min = feed_mm_min
         if block.codes & {"G90", "G91"}:
             modes.relative = "G91" in block.codes
@@ -165,7 +166,7 @@ class Interpreter:
             target_mm = here_mm + x_mm
         else:
             target_mm = x_mm + firmware.work_offset_mm + modes.g92_offset_mm
-        if firmware.is_on(20) and not firmware.is_within_soft_limits(target_mm):
-            self._grbl.lock_up(2)
+        if firmware.is_on(GrblSetting.SOFT_LIMITS) and not firmware.is_within_soft_limits(target_mm):
+            self._grbl.lock_up(GrblAlarm.SOFT_LIMIT)
             yield  # Only a reset ends this line.
         self._axis.queue(target_mm, modes.feed_mm_min or _RAPID_MM_MIN)

@@ -1,13 +1,17 @@
 """A simulated Grbl's status reports, of which only some hold the work offset and the outputs."""
 
 from drivers.simulators.carriage import Carriage
+from drivers.simulators.grbl.codes import GrblSetting
 from drivers.simulators.grbl.firmware import Firmware
 
 _REFRESH_EVERY = 10
 
 
 class Reporter:
-    """The work offset and the outputs come in every tenth report, and in the next after a change; never together."""
+    """The writer of status reports.
+
+    The work offset and the outputs come in every tenth report, and in the next after a change; never together.
+    """
 
     def __init__(self, carriage: Carriage, firmware: Firmware) -> None:
         self._carriage = carriage
@@ -22,7 +26,7 @@ class Reporter:
         self._until_outputs = 0
 
     def report(self, state: str, machine_mm: float, offset_mm: float, pins: str) -> str:
-        if self._firmware.is_on(10):
+        if self._firmware.is_on(GrblSetting.STATUS_MASK):
             position = f"MPos:{self._coordinates(machine_mm)}"
         else:
             position = f"WPos:{self._coordinates(machine_mm - offset_mm)}"
@@ -42,6 +46,6 @@ class Reporter:
         return f"<{'|'.join(fields)}>"
 
     def _coordinates(self, x_mm: float) -> str:
-        if self._firmware.is_on(13):
+        if self._firmware.is_on(GrblSetting.REPORT_INCHES):
             return f"{x_mm / 25.4:.4f},0.0000,0.0000"
-        return f"{round(x_mm, 3) + 0:.3f},0.000,0.000"
+        return f"{round(x_mm, 3) + 0:.3f},0.000,0.000"  # Adding 0 turns -0.0 into 0.0.
