@@ -1,7 +1,9 @@
 """Tables of yams: whole profiles, or the key diameters that a line measures."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from calibration.yam.geometry import Yam
 from station.core.errors import InputError, TableError
@@ -22,17 +24,44 @@ _COLUMNS = {
     "d2_mm": ("d2",),
 }
 _SUBJECT = Subject("yams", _COLUMNS, ["yam"])
-_LENGTHS_MM = (10, 5000)
-_WEIGHTS_G = (0.1, 100_000)
-_DIAMETERS_MM = (0, 1000)
+_THINNEST_KEY_MM = 0.1
+
+
+class _Limits(NamedTuple):
+    """The least and the most that a measurement can be."""
+
+    least: float
+    most: float
+
+
+_LENGTHS_MM = _Limits(10, 5000)
+_WEIGHTS_G = _Limits(0.1, 100_000)
+_DIAMETERS_MM = _Limits(0, 1000)
+
+
+@dataclass
+class _ProfileRows:
+    """What the rows of a table have said so far of one yam."""
+
+    length_mm: float
+    weight_g: float | None
+    diameters_by_position: dict[float, list[float]] = field(default_factory=dict)
+
+    def as_yam(self, name: str) -> Yam:
+        """The yam, with the mean of the readings at each position."""
+        positions = sorted(self.diameters_by_position)
+        readings = [self.diameters_by_position[position] for position in positions]
+        means = [sum(repeats) / len(repeats) for repeats in readings]
+        return Yam(name, self.length_mm, self.weight_g, positions, means)
 
 
 def check_measurements(yam: Yam) -> None:
     """Hold a yam that did not come from a table to the same limits."""
-    limited: list[tuple[float, tuple[float, float], str]] = [(yam.length_mm, _LENGTHS_MM, "mm")]
-    limited += [(yam.weight_g, _WEIGHTS_G, "g")] if yam.weight_g is not None else []
+    limited = [(yam.length_mm, _LENGTHS_MM, "mm")]
+    if yam.weight_g is not None:
+        limited.append((yam.weight_g, _WEIGHTS_G, "g"))
     limited += [(diameter, _DIAMETERS_MM, "mm") for diameter in yam.diameters_mm]
-    limited += [(position, (0, yam.length_mm), "mm") for position in yam.positions_mm]
+    limited += [(position, _Limits(0, yam.length_mm), "mm") for position in yam.positions_mm]
     for value, (least, most), unit in limited:
         if not least <= value <= most:
             raise InputError(
@@ -48,39 +77,36 @@ def check_measurements(yam: Yam) -> None:
 
 
 def read_profiles(path: Path, reader: Reader) -> list[Yam]:
+    """Read a table with a row for each reading of each yam."""
     return _profiles(InputTable(path, _SUBJECT, reader))
 
 
 def read_measured(path: Path, reader: Reader, key_positions: Sequence[float]) -> list[Yam]:
-    """A row for each yam with its key diameters, or else whole profiles."""
+    """Read yams to plan: a row for each with its key diameters, or else whole profiles."""
     table = InputTable(path, _SUBJECT, reader)
     if "position_mm" in table.columns:
         return _profiles(table)
     columns = ["d1_mm", "d2_mm"][: len(key_positions)]
-    _settle(table, "length_mm", *columns)
+    _take_columns(table, "length_mm", *columns)
     yams: dict[str, Yam] = {}
     for row in table.rows:
-        name, length, weight = _identity(row)
+        name, length, weight = _name_length_and_weight(row)
         if name in yams:
             raise row.error(tr("the yam {name!r} is listed twice. Give each yam its own name.", name=name))
-        # A yam that ends before a key position has no diameter there, and will be refused.
-        read = row.optional_measure if length < max(key_positions) else row.measure
-        least = 0 if length < max(key_positions) else 0.1
-        yams[name] = Yam(
-            name,
-            length,
-            weight,
-            list(key_positions),
-            [read(column, least=least, most=_DIAMETERS_MM[1]) or 0 for column in columns],
-        )
+        if length < max(key_positions):  # It has no diameter at some key position, and will be refused.
+            diameters = [row.optional_measure(column, least=0, most=_DIAMETERS_MM.most) or 0 for column in columns]
+        else:
+            diameters = [row.measure(column, least=_THINNEST_KEY_MM, most=_DIAMETERS_MM.most) for column in columns]
+        yams[name] = Yam(name, length, weight, list(key_positions), diameters)
     return list(yams.values())
 
 
-def _settle(table: InputTable, *required_columns: str) -> None:
-    """Closes the table's account."""
+def _take_columns(table: InputTable, *required_columns: str) -> None:
+    """Say which of the table's columns are used, refuse it if one is missing, and close its account."""
     measures = [*required_columns, "weight_g"]
     table.sort_rows(RowRules(["yam"], measures))
-    if missing := [column for column in required_columns if column not in table.columns]:
+    missing = [column for column in required_columns if column not in table.columns]
+    if missing:
         problem = tr(
             "{path} has no column {missing!r}. It needs yam, {columns}.",
             path=table.path,
@@ -93,41 +119,35 @@ def _settle(table: InputTable, *required_columns: str) -> None:
     table.close()
 
 
-def _identity(row: Row) -> tuple[str, float, float | None]:
+def _name_length_and_weight(row: Row) -> tuple[str, float, float | None]:
     try:
         name = required(row.cells.get("yam", ""), tr("yam's name"))
     except InputError as error:
         raise row.error(shown_text(error)) from None
-    weight = row.optional_measure("weight_g", least=_WEIGHTS_G[0], most=_WEIGHTS_G[1], thousands=True)
-    return name, row.measure("length_mm", least=_LENGTHS_MM[0], most=_LENGTHS_MM[1]), weight
+    weight = row.optional_measure("weight_g", least=_WEIGHTS_G.least, most=_WEIGHTS_G.most, thousands=True)
+    return name, row.measure("length_mm", least=_LENGTHS_MM.least, most=_LENGTHS_MM.most), weight
 
 
 def _profiles(table: InputTable) -> list[Yam]:
-    _settle(table, "length_mm", "position_mm", "diameter_mm")
-    found: dict[str, tuple[float, float | None, dict[float, list[float]]]] = {}
+    _take_columns(table, "length_mm", "position_mm", "diameter_mm")
+    profiles: dict[str, _ProfileRows] = {}
     for row in table.rows:
-        name, length, weight = _identity(row)
-        known_length, known_weight, readings = found.get(name, (length, weight, {}))
-        if length != known_length or (weight and known_weight and weight != known_weight):
+        name, length, weight = _name_length_and_weight(row)
+        profile = profiles.setdefault(name, _ProfileRows(length, weight))
+        has_other_weight = weight and profile.weight_g and weight != profile.weight_g
+        if length != profile.length_mm or has_other_weight:
             raise row.error(
                 tr("the yam {name!r} has another length or weight in an earlier row. Correct one.", name=name)
             )
-        found[name] = length, weight or known_weight, readings
-        if (diameter := row.optional_measure("diameter_mm", least=0, most=_DIAMETERS_MM[1])) is not None:
-            readings.setdefault(row.measure("position_mm", least=0, most=length), []).append(diameter)
-    yams = []
-    for name, (length, weight, readings) in found.items():
-        if not readings:
+        profile.weight_g = weight or profile.weight_g
+        diameter = row.optional_measure("diameter_mm", least=0, most=_DIAMETERS_MM.most)
+        if diameter is not None:
+            position = row.measure("position_mm", least=0, most=length)
+            profile.diameters_by_position.setdefault(position, []).append(diameter)
+
+    for name, profile in profiles.items():
+        if not profile.diameters_by_position:
             raise TableError(
                 tr("{path}: the yam {name!r} has no diameter. Add some, or leave it out.", path=table.path, name=name)
             )
-        yams.append(
-            Yam(
-                name,
-                length,
-                weight,
-                sorted(readings),
-                [sum(readings[at]) / len(readings[at]) for at in sorted(readings)],
-            )
-        )
-    return yams
+    return [profile.as_yam(name) for name, profile in profiles.items()]

@@ -23,7 +23,7 @@ SETTLE = Step(
 
 
 class CuttingPremises(Premises):
-    """Cutting has none of its own: each yam's record holds its model and its order."""
+    """The premises of a lot's cutting. It has none of its own: each yam's record holds its model and its order."""
 
     key: ClassVar[str] = "line"
 
@@ -32,7 +32,7 @@ CuttingFinding = Finding[CuttingPremises, YamEvent | None]
 
 
 class YamLotTest(LotTest[CuttingPremises, YamEvent | None]):
-    """Its finding holds only the state of the last yam, since a lot may have thousands."""
+    """Yam cutting as a test of a lot. Its finding holds only the last yam's state, since a lot may have thousands."""
 
     key = CuttingPremises.key
     title = phrase("Yam cutting")

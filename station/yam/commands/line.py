@@ -110,13 +110,8 @@ def run(
         plans = planning.plan_table(loaded, yams, order, measured_again or ())
         journal.register_if_new(lab, lot)
         to_do = journal.still_to_do(lab, lot, plans, measured_again or ())
-        warn(
-            tr(
-                "To do: {yams}. Done before: {count}.",
-                yams=plural(len(to_do), "yam", "yams"),
-                count=len(yams) - len(to_do),
-            )
-        )
+        done_before = len(yams) - len(to_do)
+        warn(tr("To do: {yams}. Done before: {count}.", yams=plural(len(to_do), "yam", "yams"), count=done_before))
         refused = [planned.yam.name for planned in to_do if planned.plan is None]
         if auto_feed and refused:
             warn(tr("These are refused, and must be kept out of the feed: {names}.", names=first_few(refused, 1000)))
@@ -144,7 +139,8 @@ def resolve(
     from station.yam.workflow import tally
 
     with open_lab(by) as lab:
-        say(tr("Settled the yam {name}.", name=tally.resolve(lab, lot, cut=outcome == "cut", note=note)))
+        name = tally.resolve(lab, lot, cut=outcome == "cut", note=note)
+        say(tr("Settled the yam {name}.", name=name))
 
 
 @app.command()
@@ -161,7 +157,9 @@ def weigh(
     from station.yam.workflow.gauges import Instruments
 
     with open_lab(by) as lab, closing(Instruments(lab)) as instruments:
-        tally.weigh(lab, lot, yam, piece, instruments["balance"].measure() if grams is None else grams)
+        if grams is None:
+            grams = instruments["balance"].measure()
+        tally.weigh(lab, lot, yam, piece, grams)
         print_blocks([finding(tally.current(lab, lot))])
 
 

@@ -1,8 +1,8 @@
 """``seedlab yam``, and the commands of ``seedlab line`` for the lab's training yams."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,9 +13,6 @@ from station.core.tables.account import Reader
 from station.ui.commands.common import OUTPUT, AsJson, By, Reason, group, open_lab
 from station.ui.commands.output import print_blocks, print_json, say
 from station.ui.commands.tables import reads_tables
-
-if TYPE_CHECKING:
-    pass
 
 app = group("Fit yam shape models, and plan cuts.")
 
@@ -51,7 +48,7 @@ def fit(
     from calibration.yam.fitting import ShapeOptions
     from station.yam.files import read_profiles
     from station.yam.report import training_yams
-    from station.yam.report.line import model_blocks
+    from station.yam.report.shape_model import model_blocks
     from station.yam.workflow import shapes
 
     yams = read_profiles(table, reader)
@@ -59,7 +56,7 @@ def fit(
     if not as_json:
         print_blocks(training_yams.suspect_blocks(yams, suspects, kept=keep_suspects))
     trusted = yams if keep_suspects else screening.leave_out(yams, suspects)
-    model = shapes.fit(trusted, ShapeOptions(method, not unweighed, pooled), table.name)
+    model = shapes.fit(trusted, ShapeOptions(method, weighed=not unweighed, pooled=pooled), table.name)
     if plots:
         shapes.save_plots(model, yams, suspects, plots, kept=keep_suspects)
     shapes.write_model(model, out)
@@ -92,8 +89,10 @@ def plan(
 
     current = settings.load(settings.data_folder())
     loaded = shapes.read_model(model)
-    given = {name: value for name, value in (("kerf_mm", kerf), ("shortest_piece_mm", shortest)) if value is not None}
-    order = planning.order_for(current.cutter.model_copy(update=given), target, neck_target, fixed=fixed)
+    options = {"kerf_mm": kerf, "shortest_piece_mm": shortest}
+    given = {name: value for name, value in options.items() if value is not None}
+    cutter = current.cutter.model_copy(update=given)
+    order = planning.order_for(cutter, target, neck_target, fixed=fixed)
     yams = read_measured(table, reader, loaded.card.key_positions_mm)
     plans = planning.plan_table(loaded, yams, order, measured_again or ())
     if as_json:
@@ -108,7 +107,6 @@ def training(
     as_json: AsJson = False,
 ) -> None:
     """Show a set of training yams, with its likely slips and its corrections."""
-    from calibration.yam.geometry import Yam
     from station.yam.report import training_yams
     from station.yam.workflow import training as sets
 
@@ -116,26 +114,22 @@ def training(
         chosen = sets.load(lab, collection)
     if not chosen.stored and not chosen.corrections:
         raise InputError(tr("There is no training set {name!r}. Check its name.", name=collection))
-    yams = chosen.yams if yam is None else [Yam(**chosen.find(yam).yam)]
+    yams = chosen.yams if yam is None else [chosen.find(yam).yam]
     suspects = [each for each in chosen.suspects if yam in (None, each.yam)]
-    corrections = [each for each in chosen.corrections if yam in (None, each.before["name"])]
+    corrections = [each for each in chosen.corrections if yam in (None, each.before.name)]
     if as_json:
         print_json(
             {
                 "yams": [vars(each) for each in yams],
                 "suspects": training_yams.suspect_documents(suspects),
-                "corrections": [vars(each) for each in corrections],
+                "corrections": [asdict(each) for each in corrections],
             }
         )
         return
-    print_blocks(
-        [
-            training_yams.overview(chosen.name, yams),
-            *([] if yam is None else [training_yams.readings(yams[0])]),
-            *training_yams.suspect_blocks(chosen.yams, suspects),
-            *training_yams.history(corrections),
-        ]
-    )
+    tables = [training_yams.overview(chosen.name, yams)]
+    if yam is not None:
+        tables.append(training_yams.readings(yams[0]))
+    print_blocks([*tables, *training_yams.suspect_blocks(chosen.yams, suspects), *training_yams.history(corrections)])
 
 
 def correct(
@@ -150,7 +144,6 @@ def correct(
     by: By = None,
 ) -> None:
     """Correct a training yam's length, weight or one diameter."""
-    from calibration.yam.geometry import Yam
     from station.yam.workflow import training as sets
 
     if (at is None) != (diameter is None):
@@ -158,7 +151,7 @@ def correct(
     with open_lab(by) as lab:
         chosen = sets.load(lab, collection)
         stored = chosen.find(yam)
-        corrected = Yam(**stored.yam)
+        corrected = stored.yam
         if length is not None:
             corrected = replace(corrected, length_mm=length)
         if weight is not None:

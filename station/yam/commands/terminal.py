@@ -23,7 +23,7 @@ _MOST_UNASKED = 1000
 
 
 class TerminalOperator:
-    """A start is a letter, so that a caliper that types a number and Enter cannot give one."""
+    """The line's operator at a terminal. A start is a letter, so that a caliper that types cannot give one."""
 
     def __init__(self, line: Line, *, auto_feed: bool) -> None:
         self._line = line
@@ -49,7 +49,7 @@ class TerminalOperator:
                 return
 
     def _cut_when_started(self, planned: Planned) -> bool:
-        """False if the operator leaves instead."""
+        """Offer a yam, and run the line until it is cut. Returns False if the operator leaves instead."""
         started = self._rules.view.yams_started
         self._rules.offer(None if self._leaving else planned)
         while self._rules.view.yams_started == started:
@@ -112,7 +112,7 @@ class TerminalOperator:
 
 
 class TerminalTechnician:
-    """The zero and the direction were given with the command."""
+    """The commissioning technician at a terminal. The zero and the direction were given with the command."""
 
     def __init__(self, cutter: Cutter, zero_mm: float, *, is_reversed: bool, always_yes: bool) -> None:
         self._cutter = cutter

@@ -13,27 +13,28 @@ from station.ui.widgets import column, label, panel, row
 from station.ui.workspace import Page, Workspace
 from station.yam.gui.measuring import Gauges, ReadingField
 from station.yam.report import line as blocks
-from station.yam.results import Entry, LineFacts
+from station.yam.results import LineFacts, YamOutcome
 from station.yam.workflow import tally
 
 _RECENT = 30
 
 
 class ChecksTab(Page):
+    """The Spot checks tab, on which a piece of a recent yam is weighed."""
+
     def __init__(self, workspace: Workspace, gauges: Gauges, last_sample: Callable[[], SimulatedYam]) -> None:
         super().__init__(workspace)
         self._last_sample = last_sample
-        self._recent: list[Entry] = []
+        self._recent: list[YamOutcome] = []
         self.yam = QComboBox()
         self.piece = QSpinBox()
         self.weight = ReadingField(gauges, "balance")
         self.view = BlocksView()
-        self.yam.currentIndexChanged.connect(
-            lambda index: self.piece.setRange(1, len(self._recent[index].pieces_g) if index >= 0 else 1)
-        )
+        self.yam.currentIndexChanged.connect(self._offer_pieces)
         self.weight.title.setText(tr("Weight of the piece, g"))
-        self.weight.staged = self._staged
+        self.weight.staged = self._simulated_weight
         self.weight.taken.connect(self._weigh)
+
         form = QFormLayout()
         form.addRow(tr("Yam"), self.yam)
         form.addRow(tr("Piece, from the thin end"), self.piece)
@@ -58,13 +59,19 @@ class ChecksTab(Page):
         self._entry.setEnabled(bool(recent))
         self.view.show_blocks(parts)
 
-    def _staged(self) -> float:
+    def _offer_pieces(self, index: int) -> None:
+        count = len(self._recent[index].pieces_g) if index >= 0 else 1
+        self.piece.setRange(1, count)
+
+    def _simulated_weight(self) -> float:
+        """The piece's true weight if it is of the last simulated yam, and otherwise the predicted one."""
         entry = self._recent[self.yam.currentIndex()]
         piece = self.piece.value()
         sample = self._last_sample()
-        if sample.length_mm != entry.yam.measured["length_mm"]:
+        if sample.length_mm != entry.yam.measured.length_mm:
             return entry.pieces_g[piece - 1]
-        return sample.weight_between(*[0, *entry.yam.plan["cuts_mm"], sample.length_mm][piece - 1 : piece + 1])
+        bounds_mm = [0, *entry.cuts_mm, sample.length_mm]
+        return sample.weight_between(bounds_mm[piece - 1], bounds_mm[piece])
 
     def _weigh(self, grams: float) -> None:
         name = self.yam.currentText()

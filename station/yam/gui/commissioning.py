@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox
+from PyQt6.QtWidgets import QComboBox, QLayout
 
 from drivers.cutter.base import Cutter
 from drivers.cutter.terms import Remark
@@ -18,13 +18,29 @@ from station.yam.workflow.commissioning import Stage
 
 
 class CommissioningTab(LabPage):
-    """The stages on the left, and on the right what the present one asks of the technician."""
+    """The Commissioning tab: the stages on the left, and what the present one asks of the technician on the right."""
 
     def __init__(self, workspace: Workspace, machine: Machine) -> None:
         super().__init__(workspace)
         self._machine = machine
         self._technician: _Technician | None = None
         self._stage: Stage | None = None
+
+        left = self._make_stages_column()
+        right = self._make_step_column()
+        self.setLayout(row(panel(left, width=300), (right, 1), margin=12, spacing=24))
+        for each in (self.begin, self.yes, self.no, self.here):  # A caliper's Enter must not move the machine.
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        machine.changed.connect(self._show_state)
+        self._say(
+            tr(
+                "A cutter moves only once it is commissioned.\nThe blade stays off throughout, and Stop ends it at any "
+                "step. Commission it again after any change to the machine or to its controller's settings."
+            ),
+            "",
+        )
+
+    def _make_stages_column(self) -> QLayout:
         self._names = [
             tr("The controller's settings"),
             tr("Homing"),
@@ -35,34 +51,27 @@ class CommissioningTab(LabPage):
         self._stages = [label(wrap=True) for _ in Stage]
         self.standing = label(wrap=True)
         self.begin = button(tr("Commission the cutter"), self._begin, "primary")
-        left = column(self.standing, self.begin, *self._stages, None, spacing=12)
+        return column(self.standing, self.begin, *self._stages, None, spacing=12)
 
+    def _make_step_column(self) -> QLayout:
         self.headline = label(role="headline", wrap=True)
         self.details = label(wrap=True)
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._card = panel(column(self.headline, self.details, margin=12), "finding")
         self.position = label(role="figure", wrap=True)
+
         self.yes = button(tr("Yes"), partial(self._answer, True), "primary")
         self.no = button(tr("No"), partial(self._answer, False))
         self._question = panel(row(self.yes, self.no, None))
+
         self.jogs = JogPad(self._jog)
         self.direction = QComboBox()
         self.direction.addItems([tr("The yam lies toward +"), tr("The yam lies toward −")])
         self.here = button(tr("The blade is over the thin end"), self._take_zero, "primary")
         self._zeroing = panel(column(self.jogs, row(self.direction, self.here, None), spacing=14))
+
         self.advice = label(role="quiet", wrap=True)
-        for each in (self.begin, self.yes, self.no, self.here):  # A caliper's Enter must not move the machine.
-            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        right = column(self._card, self.position, self._question, self._zeroing, self.advice, None, spacing=14)
-        self.setLayout(row(panel(left, width=300), (right, 1), margin=12, spacing=24))
-        machine.changed.connect(self._show_state)
-        self._say(
-            tr(
-                "A cutter moves only once it is commissioned.\nThe blade stays off throughout, and Stop ends it at any "
-                "step. Commission it again after any change to the machine or to its controller's settings."
-            ),
-            "",
-        )
+        return column(self._card, self.position, self._question, self._zeroing, self.advice, None, spacing=14)
 
     def refresh(self) -> None:
         self.load(lambda lab, _: commissioning.standing(lab), self.standing.setText)
@@ -96,9 +105,13 @@ class CommissioningTab(LabPage):
         is_homed = self._stage is not None and self._stage > Stage.HOMING
         self.position.setText(describe(machine.status, homed=is_homed) if technician and machine.status else "")
         for stage, name, shown in zip(Stage, self._names, self._stages, strict=True):
-            is_done = self._is_finished or (self._stage is not None and stage < self._stage)
-            mark = "✓" if is_done else "▶" if stage == self._stage else "○"
-            shown.setText(f"{mark}  {name}")
+            shown.setText(f"{self._mark(stage)}  {name}")
+
+    def _mark(self, stage: Stage) -> str:
+        """The sign for a stage that is done, under way, or still to come."""
+        if self._is_finished or (self._stage is not None and stage < self._stage):
+            return "✓"
+        return "▶" if stage == self._stage else "○"
 
     @property
     def _is_finished(self) -> bool:

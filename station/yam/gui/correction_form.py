@@ -21,15 +21,16 @@ _CORRECTIONS_SHOWN = 4
 
 
 class CorrectionForm(Form):
-    """The profile follows what is typed, and nothing is stored until it is recorded with a reason."""
+    """The form for one training yam. Its profile follows what is typed, and nothing is stored without a reason."""
 
     def __init__(self, page: Page, chosen: TrainingSet, index: int) -> None:
         super().__init__(page)
         self._page = page
         self._chosen = chosen
         self._stored = chosen.stored[index]
-        self._yam = Yam(**self._stored.yam)
+        self._yam = self._stored.yam
         self._doubted_mm = doubted_positions(chosen.suspects, index)
+
         self.profile = ProfileView()
         self.profile.setMinimumSize(720, 230)
         self.length = _field(self._yam.length_mm, 5000, "")
@@ -40,6 +41,7 @@ class CorrectionForm(Form):
             self.position.addItem(tr("at {mm:g} mm", mm=position_mm), position_mm)
         self.reason = QLineEdit()
         self.reason.setMaxLength(MAX_TEXT)
+
         if self._doubted_mm:
             self.position.setCurrentIndex(self._yam.positions_mm.index(self._doubted_mm[0]))
         self._show_diameter()
@@ -54,13 +56,13 @@ class CorrectionForm(Form):
             (tr("Weight, g"), self.weight),
             (tr("Reason"), self.reason),
         ]
-        self.lay_out(tr("Yam {name}", name=self._yam.name), self._story(index), fields, tr("Record the correction"))
+        self.lay_out(tr("Yam {name}", name=self._yam.name), self._remarks(index), fields, tr("Record the correction"))
         self.layout().insertWidget(0, self.profile, 1)
         self.diameter.setFocus()
         self._change(self._yam)
         self.submit_to(page.tasks, self._job, lambda _: page.workspace.changed.emit())
 
-    def _story(self, index: int) -> str:
+    def _remarks(self, index: int) -> str:
         """What is out of line in this yam, and its latest corrections."""
         corrections = [each for each in self._chosen.corrections if each.training_yam_id == self._stored.id]
         lines = [shown_text(suspect.reason) for suspect in self._chosen.suspects if suspect.index == index]

@@ -6,26 +6,36 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPlainTextEdit, QSpinBox
 
-from drivers import link
 from drivers.errors import DriverError
 from drivers.gauges.dialects import DIALECTS, MODBUS, protocols
 from station.core import configuration
 from station.core.errors import InputError
 from station.core.language import fill_in, shown_text, tr
-from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
+from station.ui.widgets import DecimalField, button, column, label, name_box, panel, row
 from station.ui.workspace import LabPage, Workspace
 from station.yam.gui.measuring import Gauges, ReadingField
+from station.yam.gui.port_box import offer_ports
 from station.yam.workflow.gauges import ROLES, Instrument
-from station.yam.workflow.ports import SIMULATOR
 
 _LIVE_MS = 400
+_SIMULATED_VALUE = 50
+_MOST_MODBUS_UNIT = 247
+_MOST_CHANNEL = 9
 
 
 class DevicesTab(LabPage):
+    """The Gauges tab: one gauge's settings, its reading with the raw traffic, and its check against pins."""
+
     def __init__(self, workspace: Workspace, gauges: Gauges) -> None:
         super().__init__(workspace)
         self._gauges = gauges
         self._pins: list[list[float]] = []
+        self._make_settings_fields()
+        self._make_reading_view()
+        self._make_pin_fields(gauges)
+        self._lay_out()
+
+    def _make_settings_fields(self) -> None:
         self.role = QComboBox()
         self.protocol = QComboBox()
         self.port = name_box(tr("such as COM3"))
@@ -38,28 +48,34 @@ class DevicesTab(LabPage):
         self.protocol.currentTextChanged.connect(self._show_address)
         self.least = DecimalField()
         self.most = DecimalField()
-        self.pin = DecimalField()
-        for box in (self.least, self.most, self.pin):
+        for box in (self.least, self.most):
             box.setRange(0.01, 100_000)
-        self.pin.setDecimals(3)
-        self.pin.setValue(25)
         self.test = button(tr("Save and test"), self._save, "primary")
+
+    def _make_reading_view(self) -> None:
         self.live = QCheckBox(tr("Keep reading"))
         self.live.toggled.connect(self._read)
         self.value = label(role="figure", wrap=True)
         self.traffic = QPlainTextEdit()
         self.traffic.setReadOnly(True)
         self.traffic.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._read)
+
+    def _make_pin_fields(self, gauges: Gauges) -> None:
+        self.pin = DecimalField()
+        self.pin.setRange(0.01, 100_000)
+        self.pin.setDecimals(3)
+        self.pin.setValue(25)
         self.pin_reading = ReadingField(gauges, "diameter", corrected=False)
         self.checked = label(wrap=True)
         self.pin_reading.title.setText(tr("Its reading"))
         self.pin_reading.staged = self.pin.value
         self.pin_reading.taken.connect(self._add_pin)
         self.store = button(tr("Store the correction"), self._store)
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._read)
 
+    def _lay_out(self) -> None:
         form = QFormLayout()
         form.addRow(tr("Gauge"), self.role)
         form.addRow(tr("Protocol"), self.protocol)
@@ -80,9 +96,7 @@ class DevicesTab(LabPage):
         self.setLayout(row(panel(left, width=390), (right, 1), margin=12, spacing=16))
 
     def refresh(self) -> None:
-        self.load(
-            lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.workspace.simulators)
-        )
+        offer_ports(self, self.port)
         self._show_settings()
 
     def _show_settings(self) -> None:
@@ -100,24 +114,26 @@ class DevicesTab(LabPage):
         self._gauges.use(role, lambda instrument: instrument, self._show_check)
 
     def _show_address(self, protocol: str) -> None:
-        """What tells the gauges on one port apart."""
+        """Show the field that tells the gauges on one port apart, if the protocol has one."""
         settings = getattr(self.lab.settings.gauges, self.role.currentData())
         is_modbus = protocol == MODBUS
         self._address_title.setText(tr("Modbus unit") if is_modbus else tr("Channel"))
-        self.address.setRange(1, 247 if is_modbus else 9)
+        self.address.setRange(1, _MOST_MODBUS_UNIT if is_modbus else _MOST_CHANNEL)
         self.address.setValue(settings.registers.unit if is_modbus else settings.channel)
         for each in (self._address_title, self.address):
             each.setVisible(is_modbus or _has_channels(protocol))
 
     def _show_check(self, instrument: Instrument) -> None:
-        text = (
-            tr("Checked on {date}: × {slope:.4f} {offset_mm:+.3f} mm.")
-            if instrument.check
-            else tr("Never checked. Read a thin pin and a thick one.")
+        if instrument.check is None:
+            self.checked.setText(tr("Never checked. Read a thin pin and a thick one."))
+            return
+        text = tr(
+            "Checked on {date}: × {slope:.4f} {offset_mm:+.3f} mm.",
+            date=instrument.check.recorded_at[:10],
+            slope=instrument.correction.slope,
+            offset_mm=instrument.correction.offset_mm,
         )
-        self.checked.setText(
-            fill_in(text, date=instrument.check and instrument.check.recorded_at[:10], **vars(instrument.correction))
-        )
+        self.checked.setText(text)
 
     def _save(self) -> None:
         values = {
@@ -135,20 +151,7 @@ class DevicesTab(LabPage):
         self.change(lambda lab, *_: configuration.save_devices(lab, sections), lambda _: self._read(once=True))
 
     def _read(self, *_: object, once: bool = False) -> None:
-        """A lost connection is made again at the next reading."""
-
-        def read(instrument: Instrument) -> tuple[str, str]:
-            if instrument.simulator:
-                instrument.simulator.value = 50
-            try:
-                text = fill_in("{value:g} {unit}", value=instrument.measure(), unit=instrument.setup.unit)
-            except (DriverError, InputError) as error:
-                text = shown_text(error)
-            wire = instrument.gauge.bus.link
-            return text, "\n".join(
-                f"{way} {data.hex(' ') if instrument.setup.protocol == MODBUS else repr(data)[1:]}"
-                for way, data in (wire.traffic if wire else ())
-            )
+        """Read the gauge and show it, again and again while that is ticked."""
 
         def show(text: str, traffic: str) -> None:
             self.value.setText(text)
@@ -157,7 +160,7 @@ class DevicesTab(LabPage):
             self._timer.start(_LIVE_MS)
 
         if once or (self.live.isChecked() and self.isVisible()):
-            self._gauges.use(self.role.currentData(), read, lambda result: show(*result))
+            self._gauges.use(self.role.currentData(), _reading_and_traffic, lambda result: show(*result))
 
     def _add_pin(self, reading: float) -> None:
         self._pins.append([self.pin.value(), reading])
@@ -170,6 +173,23 @@ class DevicesTab(LabPage):
     def _store(self) -> None:
         self._gauges.use(self.role.currentData(), partial(Instrument.store_pins, pins=self._pins))
         self._show_settings()
+
+
+def _reading_and_traffic(instrument: Instrument) -> tuple[str, str]:
+    """A reading or its error in words, and what went over the wire. A lost connection is made again."""
+    if instrument.simulator:
+        instrument.simulator.value = _SIMULATED_VALUE
+    try:
+        text = fill_in("{value:g} {unit}", value=instrument.measure(), unit=instrument.setup.unit)
+    except (DriverError, InputError) as error:
+        text = shown_text(error)
+
+    wire = instrument.gauge.bus.link
+    lines = []
+    for direction, data in wire.traffic if wire else ():
+        shown = data.hex(" ") if instrument.setup.protocol == MODBUS else repr(data).removeprefix("b")
+        lines.append(f"{direction} {shown}")
+    return text, "\n".join(lines)
 
 
 def _has_channels(protocol: str) -> bool:

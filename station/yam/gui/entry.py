@@ -15,7 +15,7 @@ from station.yam.gui.measuring import Gauges, ReadingField
 
 
 class YamEntry(QFrame):
-    """It shows the fields that the model needs, and moves the focus to the first that is empty."""
+    """The fields that the model needs for one yam. The focus moves to the first that is empty."""
 
     measured = pyqtSignal(object)
     """With the yam, once it has all its values."""
@@ -27,6 +27,7 @@ class YamEntry(QFrame):
         self._rng = np.random.default_rng()
         self.sample = self.last_sample = SimulatedYam(self._rng)
         """What simulated gauges are given to measure."""
+
         self.length = ReadingField(gauges, "length")
         self.length.title.setText(tr("Length, mm"))
         self.length.staged = lambda: self.sample.length_mm
@@ -34,6 +35,7 @@ class YamEntry(QFrame):
         self.weight.title.setText(tr("Weight, g"))
         self.weight.staged = lambda: self.sample.weight_g
         self.diameters = [ReadingField(gauges, "diameter"), ReadingField(gauges, "diameter")]
+
         self.readings = [self.length, self.weight, *self.diameters]
         for reading in self.readings:
             reading.taken.connect(self._taken)
@@ -45,7 +47,8 @@ class YamEntry(QFrame):
         self._model = model
         for reading in self.diameters:
             reading.title.setText(tr("Diameter"))
-        for reading, position_mm in zip(self.diameters, model.card.key_positions_mm if model else [], strict=False):
+        key_positions_mm = model.card.key_positions_mm if model else []
+        for reading, position_mm in zip(self.diameters, key_positions_mm, strict=False):
             reading.title.setText(tr("Diameter at {mm:g} mm", mm=position_mm))
             reading.staged = partial(self._sample_diameter, position_mm)
         for reading in self.readings:
@@ -88,7 +91,8 @@ class YamEntry(QFrame):
         if self._model is None:
             return
         is_too_short = length_mm is not None and length_mm < max(self._model.card.key_positions_mm)
-        if length_mm and (is_too_short or all(reading.value is not None for reading in self._wanted())):
+        is_complete = all(reading.value is not None for reading in self._wanted())
+        if length_mm and (is_too_short or is_complete):
             diameters_mm = [reading.value or 0 for reading in self.diameters]
             self.measured.emit(self._model.at_keys("", length_mm, self.weight.value, diameters_mm))
         else:

@@ -16,7 +16,7 @@ _STEPS_MM = (-100, -10, -1, -0.1, 0.1, 1, 10, 100)
 
 
 class JogPad(QWidget):
-    """No key reaches its buttons, since a caliper types Enter."""
+    """A row of buttons that jog the carriage. No key reaches them, since a caliper types Enter."""
 
     def __init__(self, jog: Callable[[float], object]) -> None:
         super().__init__()

@@ -21,9 +21,10 @@ from station.yam.workflow.running import Line
 
 
 class Machine(QObject):
-    """One job has the cutter from connecting to resetting: the line, the commissioning, or the set-up page.
+    """The window's hold on the cutter, which one job has from connecting to resetting.
 
-    The job's thread watches the pins by itself, and so never depends on the window being quick.
+    A job is the line, the commissioning or the set-up page. Its thread watches the pins by itself, and so never depends
+    on the window being quick.
     """
 
     changed = pyqtSignal()
@@ -47,7 +48,7 @@ class Machine(QObject):
 
     @property
     def is_busy(self) -> bool:
-        """With an order."""
+        """Whether an order is waiting, or being carried out."""
         return self._order is not None
 
     # On the window's thread
@@ -71,7 +72,7 @@ class Machine(QObject):
             self.changed.emit()
 
     def stop(self) -> None:
-        """The job's thread sees it within one read, and resets the controller."""
+        """Ask the job to stop. Its thread sees that within one read, and resets the controller."""
         self._stop.set()
 
     def close(self) -> None:
@@ -81,7 +82,7 @@ class Machine(QObject):
             self._thread.join()
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        """Sees Escape before any dialog or field does."""
+        """Stop on Escape, which this sees before any dialog or field does."""
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and event.type() != QEvent.Type.KeyRelease:
             self.stop()
         return False
@@ -111,7 +112,7 @@ class Machine(QObject):
         self.in_window(self.changed.emit)
 
     def run_line(self, line: Line) -> None:
-        """Until Stop or a fault."""
+        """Home the line and run it, until Stop or a fault."""
         shown: View | None = None
 
         def show_if_changed() -> None:

@@ -42,10 +42,11 @@ class Gauges(QObject):
         return any(getattr(self._workspace.lab.settings.gauges, role).port == SIMULATOR for role in ROLES)
 
     def use(self, role: str, job: Callable[[Instrument], Any], done: Done[Any] = None, failed: Failed = None) -> None:
+        """Do a job with a gauge on the gauges' thread."""
         self.tasks.run(lambda: job(self._instruments[role]), done, failed)
 
     def check_typed(self, role: str, text: str, done: Callable[[float], None], *, corrected: bool) -> None:
-        """At once if the gauge is known, so that the focus has moved on before the next value is typed."""
+        """Check a typed value: at once if the gauge is known, so that the focus moves on before the next is typed."""
         instrument = self._instruments.known(role)
         if instrument is None:
             self.use(role, partial(Instrument.typed, text=text, corrected=corrected), done)
@@ -91,7 +92,7 @@ class Gauges(QObject):
 
 
 class ReadingField(QWidget):
-    """One value. Enter takes what was typed, Read or F5 asks the gauge, and the gauge's own button sends it."""
+    """The field for one value. Enter takes what was typed, Read or F5 asks the gauge, and its own button sends it."""
 
     taken = pyqtSignal(float)
     edited = pyqtSignal()
@@ -105,6 +106,8 @@ class ReadingField(QWidget):
         self.staged: Callable[[], float] | None = None
         """What to put in a simulated gauge."""
         self._ticket = 0
+        """Counts the changes of the field, so that a reading asked for before one is dropped."""
+
         self.title = label(role="quiet")
         self.field = QLineEdit()
         self.field.setProperty("role", "reading")
@@ -124,11 +127,12 @@ class ReadingField(QWidget):
         self._forget()
 
     def take(self, value: float) -> None:
-        self._expect()(value)
+        accept = self._expect()
+        accept(value)
 
     def _forget(self) -> None:
         self.value = None
-        self._ticket = self._ticket + 1
+        self._ticket += 1
         self.edited.emit()
 
     def _enter(self) -> None:

@@ -13,7 +13,7 @@ from station.ui.blocks import BlocksView, drawn
 from station.ui.dialogs import Form, choose_target
 from station.ui.widgets import DataTable, button, column, panel, row
 from station.ui.workspace import LabPage, Workspace
-from station.yam.report.line import model_blocks
+from station.yam.report.shape_model import model_blocks
 from station.yam.workflow import shapes, training
 from station.yam.workflow.training import TrainingSet
 
@@ -21,33 +21,37 @@ _SLIPS_NAMED = 8
 
 
 class ModelTab(LabPage):
+    """The Model tab: the lab's models on the left, and the chosen one's report on the right."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._names: list[str] | None = None
+
         self.collection = QComboBox()
         self.method = QComboBox()
         self.weighed = QCheckBox(tr("The line has a balance"))
         self.collection.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        for name, method in zip(
-            (
-                tr("Gaussian process"),
-                tr("WA, the paper's"),
-                tr("S-RM, the paper's"),
-                tr("M-RM, the paper's"),
-            ),
-            ShapeMethod,
-            strict=True,
-        ):
+        method_names = {
+            ShapeMethod.PROCESS: tr("Gaussian process"),
+            ShapeMethod.WA: tr("WA, the paper's"),
+            ShapeMethod.S_RM: tr("S-RM, the paper's"),
+            ShapeMethod.M_RM: tr("M-RM, the paper's"),
+        }
+        for method, name in method_names.items():
             self.method.addItem(name, method)
         self.method.currentIndexChanged.connect(lambda index: self.weighed.setEnabled(index == 0))
         self.weighed.setChecked(True)
         self.fit = button(tr("Fit a model"), self._fit, "primary")
+
         self.list = DataTable([tr("The lab's models")], stretch=0)
         self.view = BlocksView()
         self.list.itemSelectionChanged.connect(self._show_model)
         self.add = button(tr("Add a file…"), self._add)
         self.save = button(tr("Save as a file…"), self._save)
         self.plots = button(tr("Save its plots…"), self._save_plots)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
         form = QFormLayout()
         form.addRow(tr("Training set"), self.collection)
         form.addRow(tr("Method"), self.method)
@@ -85,11 +89,11 @@ class ModelTab(LabPage):
 
     def _fit(self) -> None:
         name = self.collection.currentText()
-        options = ShapeOptions(ShapeMethod(self.method.currentData()), self.weighed.isChecked())
+        options = ShapeOptions(ShapeMethod(self.method.currentData()), weighed=self.weighed.isChecked())
         self.tasks.run_behind(lambda: training.load(self.lab, name), partial(self._name_slips, options))
 
     def _name_slips(self, options: ShapeOptions, chosen: TrainingSet) -> None:
-        """Before the fit, so that they can be corrected first."""
+        """Name the set's likely slips before the fit, so that they can be corrected first."""
         if not chosen.suspects:
             self._fit_set(options, chosen, keep_suspects=False)
             return
@@ -112,14 +116,20 @@ class ModelTab(LabPage):
             self.change(lambda lab, *_: shapes.keep(lab, shapes.read_model(Path(path))))
 
     def _save(self) -> None:
-        if (name := self._selected()) and (path := choose_target(self, tr("Save the model"), name, "model")):
+        name = self._selected()
+        if not name:
+            return
+        if path := choose_target(self, tr("Save the model"), name, "model"):
             self.tasks.run(
                 lambda: shapes.write_model(shapes.load(self.lab, name), path),
                 lambda _: self.tell(tr("Saved {path}", path=path)),
             )
 
     def _save_plots(self) -> None:
-        if (name := self._selected()) and (path := choose_target(self, tr("Save the plots"), name, "pdf")):
+        name = self._selected()
+        if not name:
+            return
+        if path := choose_target(self, tr("Save the plots"), name, "pdf"):
             self.tasks.run_slow(
                 tr("Making the report"),
                 lambda _: shapes.save_plots(shapes.load(self.lab, name), [], [], path, kept=False),

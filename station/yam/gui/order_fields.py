@@ -1,35 +1,34 @@
 """The fields that say how yams are to be cut."""
 
-from typing import Any
-
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from station.core.language import tr
 from station.core.settings.devices import CutterSettings
 from station.ui.widgets import DecimalField
 from station.yam.analysis.cut_plan import Order
+from station.yam.records.documents import StoredRun
 from station.yam.workflow import planning
+
+_FIRST_ORDER = Order(target_g=100)
 
 
 class OrderFields:
-    """The model, the weights and the kind of plan. They start from the lot's last run, if it had one."""
+    """The fields for the model, the weights and the kind of plan. They start from the lot's last run, if it had one."""
 
-    def __init__(self, models: list[str], last_run: dict[str, Any] | None = None) -> None:
-        order: dict[str, Any] = (
-            last_run["order"] if last_run else {"target_g": 100, "neck_target_g": None, "fixed": False}
-        )
+    def __init__(self, models: list[str], last_run: StoredRun | None = None) -> None:
+        order = last_run.order if last_run else _FIRST_ORDER
 
         self.model = QComboBox()
         self.model.addItems(models)
-        self.model.setCurrentText(last_run["model"] if last_run else models[0])
+        self.model.setCurrentText(last_run.model if last_run else models[0])
 
-        self.target = _grams(order["target_g"], least=1)
-        self.neck = _grams(order["neck_target_g"] or 0, least=0)
+        self.target = _grams(order.target_g, least=1)
+        self.neck = _grams(order.neck_target_g or 0, least=0)
         self.neck.setSpecialValueText(tr("as the others"))
 
         self.mode = QComboBox()
         self.mode.addItems([tr("Even pieces, with no remnant"), tr("Fixed weight, with an offcut")])
-        self.mode.setCurrentIndex(order["fixed"])
+        self.mode.setCurrentIndex(order.fixed)
 
         self.measured_again = QLineEdit()
         self.measured_again.setPlaceholderText(tr("questioned yams of the table, with commas between"))

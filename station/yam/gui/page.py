@@ -16,6 +16,8 @@ from station.yam.gui.training import TrainingTab
 
 
 class LinePage(QTabWidget):
+    """The Yam line page, whose tabs share one cutter and one set of gauges."""
+
     def __init__(self, workspace: Workspace, machine: Machine) -> None:
         super().__init__()
         self.gauges = gauges = Gauges(workspace)

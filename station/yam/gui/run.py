@@ -5,7 +5,6 @@ It offers yams to the line's rules, passes presses on, and shows the rules' view
 
 from functools import partial
 
-import numpy as np
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 
@@ -42,13 +41,19 @@ class RunTab(Page):
         self._planner: Planner | None = None
         self._shown: View | None = None
         self._planned: Planned | None = None
-        """Of the yam in the fields."""
+        """The plan of the yam in the fields."""
         self._offered: Planned | None = None
         """The last that the rules were given."""
         self._doubt = ""
         self._listed: list[Planned] | None = None
         """In a run from a table, the yams that are still to do. The first takes the place of the fields."""
 
+        self._make_widgets(gauges)
+        self._lay_out()
+        machine.changed.connect(self._follow_line)
+        self._follow_line()
+
+    def _make_widgets(self, gauges: Gauges) -> None:
         self.state = label(role="figure", wrap=True)
         self.next_yam = label(role="headline", wrap=True)
         self.counts = label(role="headline", wrap=True)
@@ -56,6 +61,7 @@ class RunTab(Page):
         self.entry = YamEntry(gauges)
         self.entry.measured.connect(self._measured)
         self.entry.edited.connect(self._edited)
+
         self.start = button(tr("Start the line…"), self._start, "primary")
         self.start_table = button(tr("From a table…"), self._start_from_table)
         self.set_aside = button(tr("It is set aside"), partial(self._resolve, cut=False), "primary")
@@ -72,6 +78,7 @@ class RunTab(Page):
         key.setAutoRepeat(False)
         key.activated.connect(self._act)
 
+    def _lay_out(self) -> None:
         words = column(self.state, self.next_yam, spacing=2)
         self._card = panel(
             row((words, 1), self.resume, self.found_cut, self.set_aside, self.start_table, self.start, margin=12),
@@ -79,8 +86,6 @@ class RunTab(Page):
         )
         actions = row((self.counts, 1), self.again, self.pause, self.cut, spacing=10)
         self.setLayout(column(self._card, self.entry, (self.view, 1), actions, margin=12, spacing=10))
-        machine.changed.connect(self._follow_line)
-        self._follow_line()
 
     def refresh(self) -> None:
         if self.workspace.code:
@@ -91,13 +96,13 @@ class RunTab(Page):
             )
 
     def forget(self) -> None:
-        """A yam must not be cut into a lot that is no longer on screen."""
+        """Stop the line when another lot is chosen. A yam must not be cut into a lot that is no longer on screen."""
         self._totals = None
         if self._machine.user is self:
             self._machine.stop()
 
     def hideEvent(self, event: QHideEvent | None) -> None:
-        """A plan that is out of sight is not started."""
+        """Withdraw the offered yam. A plan that is out of sight is not started."""
         if self._line:
             self._line.rules.offer(None)
 
@@ -135,7 +140,7 @@ class RunTab(Page):
         self._line.rules.offer(planned)
 
     def _move_on(self, done: Yam) -> None:
-        """What is typed from now on is the next yam's."""
+        """Finish with this yam. What is typed from now on is the next one's."""
         self._planner.move_on(done)
         self._doubt = ""
         self.tell("", "")
@@ -148,10 +153,10 @@ class RunTab(Page):
     # What the operator does
 
     def _start(self) -> None:
-        StartForm(self, self._models, self._totals.run or None, self._switch_on)
+        StartForm(self, self._models, self._totals.run, self._switch_on)
 
     def _start_from_table(self) -> None:
-        TableStartForm(self, self._models, self._totals.run or None, self._switch_on)
+        TableStartForm(self, self._models, self._totals.run, self._switch_on)
 
     def _switch_on(self, run: Run) -> None:
         if self._machine.is_on or run.code != self.workspace.code:
@@ -181,6 +186,7 @@ class RunTab(Page):
         self._follow_line()
 
     def _act(self) -> None:
+        """Answer the big button or F9: set a refused yam aside, or else press Start."""
         if self._line is None or self._shown is None:
             return
         if self._planned and self._planned.refused and self._shown.state not in _AT_WORK:
@@ -204,11 +210,10 @@ class RunTab(Page):
             self._follow_line()
 
     def _resolve(self, *, cut: bool) -> None:
-        text = (
-            tr("Its pieces will count as made.")
-            if cut
-            else tr("Its pieces will not be counted, and it is not cut again.")
-        )
+        if cut:
+            text = tr("Its pieces will count as made.")
+        else:
+            text = tr("Its pieces will not be counted, and it is not cut again.")
         form = Form(self).lay_out(tr("Settle the yam"), text, [], tr("Record"))
         form.then(
             lambda: self.change(lambda lab, code, _: tally.resolve(lab, code, cut=cut), lambda _: self.tell("", ""))
@@ -232,34 +237,47 @@ class RunTab(Page):
 
     def _show_state(self) -> None:
         view = self._shown
-        planned = self._planned
-        is_on = self._machine.is_on
         is_at_work = view is not None and view.state in _AT_WORK
-        unknown = self._totals.unknown if self._totals and not is_on else None
-        if view and self._listed is not None:
-            text, tone = run_words.of_table(view, self._listed)
-        elif view:
-            text, tone = run_words.of_line(
-                view, planned, self._doubt, drifted=bool(self._totals and self._totals.drifted)
-            )
-        else:
-            text, tone = self._stopped_words(unknown)
+        unknown = self._totals.unknown if self._totals and not self._machine.is_on else None
+
+        text, tone = self._state_words(unknown)
         self.state.setText(text)
-        self.next_yam.setText(run_words.of_next_yam(planned, self._doubt))
+        self.next_yam.setText(run_words.of_next_yam(self._planned, self._doubt))
         self.next_yam.setVisible(is_at_work and self._listed is None)
         if self._card.property("tone") != tone:
             restyle(self._card, "tone", tone)
+
+        self._show_buttons(unknown, is_at_work=is_at_work)
+        if view and is_at_work:
+            self._draw(view.planned, view.cuts_done)
+        else:
+            self._draw(self._planned, 0)
+
+    def _state_words(self, unknown: str | None) -> tuple[str, str]:
+        """The text and its tone. ``unknown`` is the name of a yam whose outcome is to be settled."""
+        view = self._shown
+        if view is None:
+            return self._stopped_words(unknown)
+        if self._listed is not None:
+            return run_words.of_table(view, self._listed)
+        drifted = bool(self._totals and self._totals.drifted)
+        return run_words.of_line(view, self._planned, self._doubt, drifted=drifted)
+
+    def _show_buttons(self, unknown: str | None, *, is_at_work: bool) -> None:
+        view = self._shown
         for each in (self.set_aside, self.found_cut):
             each.setVisible(unknown is not None)
+        may_start_line = bool(self._totals and self._models and not self._machine.is_on and not unknown)
         for each in (self.start, self.start_table):
-            each.setVisible(bool(self._totals and self._models and not is_on and not unknown))
+            each.setVisible(may_start_line)
         self.again.setEnabled(view is not None and self._listed is None)
         self.pause.setEnabled(view is not None and not view.pause_wanted)
         self.resume.setVisible(view is not None and view.pause_wanted)
-        is_refused = bool(planned and planned.refused) and not is_at_work
+
+        is_refused = bool(self._planned and self._planned.refused) and not is_at_work
+        may_cut = view is not None and view.state is State.WAITING and not view.hindrance
         self.cut.setText(tr("Set aside (F9)") if is_refused else tr("Cut (F9)"))
-        self.cut.setEnabled(is_refused or (view is not None and view.state is State.WAITING and not view.hindrance))
-        self._draw(view.planned if view and is_at_work else planned, view.cuts_done if view and is_at_work else 0)
+        self.cut.setEnabled(is_refused or may_cut)
 
     def _draw(self, planned: Planned | None, cuts_done: int) -> None:
         if planned:
@@ -267,9 +285,9 @@ class RunTab(Page):
             self.view.show_progress(cuts_done)
         elif self._planner:
             card = self._planner.model.card
-            self.view.show_guide(card.key_positions_mm, float(np.exp(card.log_length[0])), card.neck_mm)
+            self.view.show_guide(card.key_positions_mm, card.typical_length_mm, card.neck_mm)
         else:
-            self.view.show_guide([], 400, 25)
+            self.view.show_typical()
 
     def _stopped_words(self, unknown: str | None) -> tuple[str, str]:
         if unknown:
@@ -289,4 +307,4 @@ class RunTab(Page):
 
 
 def _yams_finished(view: View) -> int:
-    return view.yams_started - (view.state in _AT_WORK)
+    return view.yams_started - 1 if view.state in _AT_WORK else view.yams_started

@@ -6,7 +6,7 @@ from station.yam.workflow.rules import Hindrance, State, View
 
 
 def of_line(view: View, planned: Planned | None, doubt: str, *, drifted: bool) -> tuple[str, str]:
-    """``planned`` and ``doubt`` are of the yam in the fields."""
+    """The line's state in words. ``planned`` and ``doubt`` are of the yam in the fields."""
     if view.state is State.HOMING:
         return tr("Homing…"), "caution"
     if view.state is State.PAUSED:
@@ -32,7 +32,7 @@ def of_line(view: View, planned: Planned | None, doubt: str, *, drifted: bool) -
 
 
 def of_next_yam(planned: Planned | None, doubt: str) -> str:
-    """While another is being cut."""
+    """What to say of the yam in the fields while another is being cut."""
     if doubt:
         return tr("Measure again. {doubt}", doubt=doubt)
     if planned is None:
@@ -43,7 +43,7 @@ def of_next_yam(planned: Planned | None, doubt: str) -> str:
 
 
 def of_table(view: View, listed: list[Planned]) -> tuple[str, str]:
-    """In a run from a table, of which ``listed`` are still to do. The operator must know which yam to load."""
+    """The state of a run from a table, of which ``listed`` are still to do. It names the yam to load."""
     if view.state not in (State.EMPTY, State.WAITING):
         return of_line(view, None, "", drifted=False)
     if not listed:

@@ -3,20 +3,19 @@
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QWidget
 
-from drivers import link
 from drivers.cutter.base import Cutter
 from drivers.cutter.kinds import KINDS
 from station.core import configuration
 from station.core.language import tr
-from station.ui.widgets import DecimalField, button, column, label, name_box, offer, panel, row
+from station.ui.widgets import DecimalField, button, column, label, name_box, panel, row
 from station.ui.workspace import LabPage, Workspace
 from station.yam.gui.jog_pad import JogPad, describe, may_move
 from station.yam.gui.machine import Machine
+from station.yam.gui.port_box import offer_ports
 from station.yam.workflow import commissioning, shapes
 from station.yam.workflow.commissioned import CommissionedCutter
-from station.yam.workflow.ports import SIMULATOR
 
 
 class SetupTab(LabPage):
@@ -28,31 +27,43 @@ class SetupTab(LabPage):
         self._shown: object = None
         self._cutter: Cutter | None = None
         self._homed: CommissionedCutter | None = None
+
+        self._settings = self._make_settings_panel()
+        controls = self._make_controls(machine)
+        self.setLayout(row(self._settings, (controls, 1), margin=12, spacing=24))
+        machine.changed.connect(self._show_state)
+        self._show_state()
+
+    def _make_settings_panel(self) -> QWidget:
         self.protocol = QComboBox()
         self.protocol.addItems(list(KINDS))
         self.port = name_box(tr("such as COM4"))
         form = QFormLayout()
         form.addRow(tr("Protocol"), self.protocol)
         form.addRow(tr("Port"), self.port)
-        self.fields = {}
-        for name, title in {
+
+        titles = {
             "stroke_seconds": tr("Stroke time, s"),
             "return_seconds": tr("Return time, s"),
             "feed_mm_min": tr("Feed, mm/min"),
             "travel_mm": tr("Travel, mm"),
             "kerf_mm": tr("Kerf, mm"),
             "shortest_piece_mm": tr("Shortest piece, mm"),
-        }.items():
+        }
+        self.fields = {}
+        for name, title in titles.items():
             self.fields[name] = DecimalField()
             self.fields[name].setRange(0, 60_000)
             form.addRow(title, self.fields[name])
+
         self.sensors = {
             "blade_clear_wired": QCheckBox(tr("A “blade clear” sensor is wired")),
             "yam_present_wired": QCheckBox(tr("A “yam present” sensor is wired")),
         }
         self.save = button(tr("Save"), self._save, "primary")
-        self._settings = panel(column(form, *self.sensors.values(), self.save, None), width=390)
+        return panel(column(form, *self.sensors.values(), self.save, None), width=390)
 
+    def _make_controls(self, machine: Machine) -> QLayout:
         self.state = label(role="figure", wrap=True)
         self.test = button(tr("Test the connection"), partial(machine.switch_on, self, self._stand_by))
         self.home = button(tr("Home"), partial(machine.order, self._home))
@@ -64,7 +75,7 @@ class SetupTab(LabPage):
             "Nothing on this page fires the blade, and only a commissioned cutter moves. Home only homes. Stop "
             "disconnects."
         )
-        right = column(
+        return column(
             self.state,
             row(self.test, self.home, self.dry, None),
             self.jogs,
@@ -72,15 +83,11 @@ class SetupTab(LabPage):
             None,
             spacing=14,
         )
-        self.setLayout(row(self._settings, (right, 1), margin=12, spacing=24))
-        machine.changed.connect(self._show_state)
-        self._show_state()
 
     def refresh(self) -> None:
-        self.load(
-            lambda *_: link.ports(), lambda ports: offer(self.port, ports + [SIMULATOR] * self.workspace.simulators)
-        )
-        if (settings := self.lab.settings.cutter) != self._shown:
+        offer_ports(self, self.port)
+        settings = self.lab.settings.cutter
+        if settings != self._shown:
             self._shown = settings
             self.protocol.setCurrentText(settings.protocol)
             self.port.setEditText(settings.port)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from PyQt6.QtWidgets import QWidget
 
@@ -18,6 +17,7 @@ from station.yam.files import read_measured
 from station.yam.gui.machine import Machine
 from station.yam.gui.measuring import Gauges
 from station.yam.gui.order_fields import OrderFields
+from station.yam.records.documents import StoredRun
 from station.yam.workflow import journal, planning, shapes
 from station.yam.workflow.commissioned import CommissionedCutter
 from station.yam.workflow.gauges import Instruments
@@ -38,26 +38,25 @@ class Run:
 
 
 class StartForm(Form):
-    """Asks how to cut, and starts the line for yams that are measured as they come."""
+    """The form that asks how to cut, and starts the line for yams that are measured as they come."""
 
-    def __init__(
-        self, page: Page, models: list[str], last_run: dict[str, Any] | None, start: Callable[[Run], None]
-    ) -> None:
+    def __init__(self, page: Page, models: list[str], last_run: StoredRun | None, start: Callable[[Run], None]) -> None:
         super().__init__(page)
         self.fields = OrderFields(models, last_run)
         code = page.workspace.code
         _ask_to_home(self, "", self.fields.rows(for_table=False))
-        self.then(
-            lambda: start(Run(code, self.fields.model.currentText(), self.fields.order(page.lab.settings.cutter)))
-        )
+
+        def start_as_filled_in() -> None:
+            order = self.fields.order(page.lab.settings.cutter)
+            start(Run(code, self.fields.model.currentText(), order))
+
+        self.then(start_as_filled_in)
 
 
 class TableStartForm(Form):
-    """Asks how to cut, reads a table of measured yams, and starts the line for those that the lot has not had."""
+    """The form that asks how to cut, reads a table of yams, and starts the line for those the lot has not had."""
 
-    def __init__(
-        self, page: Page, models: list[str], last_run: dict[str, Any] | None, start: Callable[[Run], None]
-    ) -> None:
+    def __init__(self, page: Page, models: list[str], last_run: StoredRun | None, start: Callable[[Run], None]) -> None:
         super().__init__(page)
         self._page = page
         self._start = start

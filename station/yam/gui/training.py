@@ -1,7 +1,7 @@
 """Recording training yams one reading at a time, and looking the set over."""
 
 import numpy as np
-from PyQt6.QtWidgets import QStackedWidget
+from PyQt6.QtWidgets import QLayout, QStackedWidget
 
 from calibration.yam.geometry import Yam
 from drivers.simulators.gauges import SimulatedYam
@@ -18,9 +18,14 @@ from station.yam.gui.yam_view import YamView
 from station.yam.workflow import training
 from station.yam.workflow.training import TrainingSet
 
+# The steps of measuring a yam. One for each further diameter follows.
+_LENGTH = 0
+_WEIGHT = 1
+_FIRST_DIAMETER = 2
+
 
 class TrainingTab(LabPage):
-    """The set on the left, and the yam in hand on the right."""
+    """The Training yams tab: the set on the left, and the yam in hand on the right."""
 
     def __init__(self, workspace: Workspace, gauges: Gauges) -> None:
         super().__init__(workspace)
@@ -31,6 +36,12 @@ class TrainingTab(LabPage):
         self._rng = np.random.default_rng()
         self._sample = SimulatedYam(self._rng)
 
+        left = self._make_set_column()
+        right = self._make_measuring_column(gauges)
+        self.setLayout(row(panel(left, width=390), (right, 1), margin=12, spacing=16))
+        self._prompt()
+
+    def _make_set_column(self) -> QLayout:
         self.collection = name_box(tr("Name of the training set"))
         self.collection.editTextChanged.connect(self.refresh)
         self.table = DataTable([tr("Yam"), tr("Length, mm"), tr("Weight, g"), tr("Slip?")], stretch=0)
@@ -39,13 +50,14 @@ class TrainingTab(LabPage):
         self.look = button(tr("Readings…"), self._look)
         self.withdraw = button(tr("Withdraw…"), self._withdraw)
         self.import_table = button(tr("Import a table…"), self._import)
-        left = column(self.collection, (self.table, 1), self.slips, row(self.look, self.withdraw), self.import_table)
+        return column(self.collection, (self.table, 1), self.slips, row(self.look, self.withdraw), self.import_table)
 
+    def _make_measuring_column(self, gauges: Gauges) -> QLayout:
         self.instruction = label(role="figure", wrap=True)
         self.reading = ReadingField(gauges, "length")
         self.reading.title.setText(tr("F5 reads the gauge, or type and press Enter"))
         self.reading.taken.connect(self._take)
-        self.reading.staged = self._staged
+        self.reading.staged = self._simulated_reading
         self.profile = ProfileView()
         self._views = QStackedWidget()
         self._views.addWidget(YamView())
@@ -54,9 +66,7 @@ class TrainingTab(LabPage):
         self.back = button(tr("Back"), self._back)
         self.save = button(tr("Save this yam"), self._save, "primary")
         buttons = row(self.back, self.skip, None, self.save)
-        right = column(self.instruction, self.reading, (self._views, 1), buttons, spacing=10)
-        self.setLayout(row(panel(left, width=390), (right, 1), margin=12, spacing=16))
-        self._prompt()
+        return column(self.instruction, self.reading, (self._views, 1), buttons, spacing=10)
 
     def refresh(self) -> None:
         name = self.collection.currentText()
@@ -79,7 +89,8 @@ class TrainingTab(LabPage):
             [yam.name, number(yam.length_mm, 0), number(yam.weight_g, 0), parts.get(index, "")]
             for index, yam in enumerate(chosen.yams)
         ]
-        self.table.fill(rows, max(parts, default=len(rows) - 1) if rows else None)
+        selected = max(parts, default=len(rows) - 1)  # The last suspect, or else the last yam.
+        self.table.fill(rows, selected if rows else None)
         self.slips.setVisible(bool(chosen.suspects))
         if chosen.suspects:
             last = chosen.suspects[-1]
@@ -104,7 +115,7 @@ class TrainingTab(LabPage):
         def withdraw(reason: str) -> None:
             self.change(lambda lab, *_: training.correct(lab, name, stored, None, reason))
 
-        ask_reason(self, tr("Take yam {name} out of the set?", name=stored.yam["name"]), withdraw)
+        ask_reason(self, tr("Take yam {name} out of the set?", name=stored.yam.name), withdraw)
 
     def _import(self) -> None:
         if path := choose_table(self, tr("Import training yams")):
@@ -120,7 +131,9 @@ class TrainingTab(LabPage):
     @property
     def _positions(self) -> list[float]:
         length = self._values[0] if self._values else None
-        return training.positions(length, 25 if length >= 200 else 10) if length else []
+        if not length:
+            return []
+        return training.positions(length, spacing_mm=25 if length >= 200 else 10)
 
     def _in_hand(self) -> Yam:
         length, weight, *diameters = self._values
@@ -131,31 +144,38 @@ class TrainingTab(LabPage):
     def _prompt(self) -> None:
         step = len(self._values)
         positions = self._positions
-        next_mm = positions[step - 2] if 2 <= step < len(positions) + 2 else None
-        if step == 0:
+        is_at_diameters = step >= _FIRST_DIAMETER
+        diameters_done = step - _FIRST_DIAMETER
+        next_mm = positions[diameters_done] if 0 <= diameters_done < len(positions) else None
+
+        if step == _LENGTH:
             text = tr("Trim the neck, and measure the length.")
-        elif step == 1:
+        elif step == _WEIGHT:
             text = tr("Weigh the yam, or skip.")
         elif next_mm is not None:
-            text = tr("Diameter at {mm:g} mm ({step} of {steps}).", mm=next_mm, step=step - 1, steps=len(positions))
+            number_now = diameters_done + 1
+            text = tr("Diameter at {mm:g} mm ({step} of {steps}).", mm=next_mm, step=number_now, steps=len(positions))
         else:
             text = tr("All measured. Save it.")
         self.instruction.setText(text)
-        self.reading.role = ("length", "balance", "diameter")[min(step, 2)]
-        self.reading.clear()
-        self.reading.setEnabled(step < 2 or next_mm is not None)
-        self.reading.setFocus()
-        self._views.setCurrentIndex(int(step >= 2))
-        self.profile.show_yam(self._in_hand() if step >= 2 else None, next_mm=next_mm)
-        self.back.setEnabled(step > 0)
-        self.skip.setEnabled(step == 1 or next_mm is not None)
-        self.save.setEnabled(step > 2 and next_mm is None)
 
-    def _staged(self) -> float:
+        self.reading.role = {_LENGTH: "length", _WEIGHT: "balance"}.get(step, "diameter")
+        self.reading.clear()
+        self.reading.setEnabled(not is_at_diameters or next_mm is not None)
+        self.reading.setFocus()
+        self._views.setCurrentIndex(1 if is_at_diameters else 0)
+        self.profile.show_yam(self._in_hand() if is_at_diameters else None, next_mm=next_mm)
+        self.back.setEnabled(step > _LENGTH)
+        self.skip.setEnabled(step == _WEIGHT or next_mm is not None)
+        self.save.setEnabled(diameters_done > 0 and next_mm is None)
+
+    def _simulated_reading(self) -> float:
         step = len(self._values)
-        if step < 2:
-            return (self._sample.length_mm, self._sample.weight_g)[step]
-        return self._sample.diameter_at(self._positions[step - 2])
+        if step == _LENGTH:
+            return self._sample.length_mm
+        if step == _WEIGHT:
+            return self._sample.weight_g
+        return self._sample.diameter_at(self._positions[step - _FIRST_DIAMETER])
 
     def _take(self, value: float | None) -> None:
         self._values.append(value)

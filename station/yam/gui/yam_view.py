@@ -9,18 +9,75 @@ from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from calibration.yam.geometry import GRID
 from station.core.language import figure, tr
+from station.yam.analysis.cut_plan import Plan
 from station.yam.workflow.planning import Planned
 
-_TYPICAL = 25 + 34 / (1 + np.exp((0.42 - GRID) / 0.11)) * np.sqrt(1 - 0.8 * GRID**18)
+_TYPICAL_LENGTH_MM = 400
+_TYPICAL_NECK_MM = 25
+_TYPICAL_DIAMETERS_MM = _TYPICAL_NECK_MM + 34 / (1 + np.exp((0.42 - GRID) / 0.11)) * np.sqrt(1 - 0.8 * GRID**18)
+"""A club, which is drawn where no shape has been predicted."""
+_MOST_CUTS_IN_ONE_ROW = 14
+_NARROWEST_LABELLED_PX = 40
+
+_PLACEHOLDER = "#e6e2d8"
+_THICKEST = "#f0e2c8"
+_PREDICTED = "#dcc193"
+_THINNEST = "#cfae77"
+_MARK = "#2864c8"
+_CUT_TO_DO = "#b3261e"
+_CUT_DONE = "#1f7a48"
+_TEXT = "#1c2b2d"
+
+
+class _Canvas:
+    """A painter that takes positions in millimetres along a yam, which it fits to the middle of a widget."""
+
+    def __init__(self, painter: QPainter, widget: QWidget, length_mm: float, widest_mm: float) -> None:
+        self.painter = painter
+        self._length_mm = length_mm
+        self.text_height = widget.fontMetrics().height()
+        room_along = widget.width() - 60
+        room_across = widget.height() - 4 * self.text_height - 16
+        self.px_per_mm = min(room_along / length_mm, room_across / (1.2 * widest_mm))
+        self.left = (widget.width() - self.px_per_mm * length_mm) / 2
+        self.middle = widget.height() / 2
+        reach = 0.6 * self.px_per_mm * widest_mm
+        self.top = self.middle - reach
+        self.bottom = self.middle + reach
+
+    def fill_body(self, diameters_mm: np.ndarray, colour: str) -> None:
+        xs = self.left + GRID * self._length_mm * self.px_per_mm
+        radii = np.maximum(diameters_mm, 0) * self.px_per_mm / 2
+        upper = list(map(QPointF, xs, self.middle - radii))
+        lower = list(map(QPointF, xs, self.middle + radii))
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(QColor(colour))
+        self.painter.drawPolygon(QPolygonF([*upper, *reversed(lower)]))
+
+    def rule(self, at_mm: float, pen: QPen) -> None:
+        """Draw a line across the yam, and keep its pen for what is written next."""
+        x = self.left + at_mm * self.px_per_mm
+        self.painter.setPen(pen)
+        self.painter.drawLine(QLineF(x, self.top, x, self.bottom))
+
+    def write(self, at_mm: float, y: float, text: str) -> None:
+        x = self.left + at_mm * self.px_per_mm
+        box = QRectF(x - 120, y - self.text_height, 240, 2 * self.text_height)
+        self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class YamView(QWidget):
+    """The picture of a yam: a guide to measuring it, or its predicted shape within two SDs and its plan."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(150)
         self.planned: Planned | None = None
-        self.show_guide([], 400, 25)
+        self.show_typical()
+
+    def show_typical(self) -> None:
+        self.show_guide([], _TYPICAL_LENGTH_MM, _TYPICAL_NECK_MM)
 
     def show_guide(self, marks_mm: list[float], length_mm: float, neck_mm: float) -> None:
         self._marks = marks_mm
@@ -39,61 +96,47 @@ class YamView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        shape, plan = (self.planned.shape, self.planned.plan) if self.planned else (None, None)
-        diameters = shape.diameters_mm if shape else _TYPICAL * self._length / 400
-        line = self.fontMetrics().height()
-        scale = min((self.width() - 60) / self._length, (self.height() - 4 * line - 16) / (1.2 * diameters.max()))
-        left = (self.width() - scale * self._length) / 2
-        middle = self.height() / 2
-        reach = 0.6 * scale * diameters.max()
-
-        def body(across: np.ndarray) -> QPolygonF:
-            xs = left + GRID * self._length * scale
-            half = np.maximum(across, 0) * scale / 2
-            return QPolygonF(list(map(QPointF, [*xs, *xs[::-1]], [*(middle - half), *(middle + half)[::-1]])))
-
+        shape = self.planned.shape if self.planned else None
+        plan = self.planned.plan if self.planned else None
+        diameters_mm = shape.diameters_mm if shape else _TYPICAL_DIAMETERS_MM * self._length / _TYPICAL_LENGTH_MM
         with QPainter(self) as painter:
-
-            def write(at_mm: float, y: float, text: str) -> None:
-                painter.drawText(
-                    QRectF(left + at_mm * scale - 120, y - line, 240, 2 * line), Qt.AlignmentFlag.AlignCenter, text
-                )
-
-            def rule(at_mm: float, pen: QPen) -> None:
-                painter.setPen(pen)
-                painter.drawLine(QLineF(left + at_mm * scale, middle - reach, left + at_mm * scale, middle + reach))
-
             painter.fillRect(self.rect(), QColor("white"))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            bands = (
-                [(2 * shape.sd_mm, "#f0e2c8"), (0, "#dcc193"), (-2 * shape.sd_mm, "#cfae77")]
-                if shape
-                else [(0, "#e6e2d8")]
-            )
-            for change, colour in bands:
-                painter.setBrush(QColor(colour))
-                painter.drawPolygon(body(diameters + change))
-            for mark in self._marks:
-                rule(mark, QPen(QColor("#2864c8"), 1, Qt.PenStyle.DashLine))
-                write(mark, middle - reach - line / 2, tr("measure at {mm:g}", mm=mark))
+            canvas = _Canvas(painter, self, self._length, diameters_mm.max())
+            if shape:
+                canvas.fill_body(diameters_mm + 2 * shape.sd_mm, _THICKEST)
+                canvas.fill_body(diameters_mm, _PREDICTED)
+                canvas.fill_body(diameters_mm - 2 * shape.sd_mm, _THINNEST)
+            else:
+                canvas.fill_body(diameters_mm, _PLACEHOLDER)
+            self._draw_marks(canvas)
             if plan is None:
-                rule(0, QPen(QColor("#b3261e"), 2))
-                trim = tr("0: trim where the neck is {mm:.0f} mm thick", mm=self._neck)
-                painter.drawText(QPointF(left, middle + reach + line), trim)
-                return
-            for index, cut in enumerate(plan.cuts_mm):
-                rule(
-                    cut,
-                    QPen(
-                        QColor("#1f7a48" if index < self.cuts_done else "#b3261e"), 3 if index < self.cuts_done else 1.5
-                    ),
-                )
-                write(cut, middle + reach + line * (0.6 + index % 2 * (len(plan.cuts_mm) > 14)), figure(cut, ".0f"))
-            painter.setPen(QColor("#1c2b2d"))
-            for (start, end), weight in zip(pairwise([0, *plan.cuts_mm, self._length]), plan.pieces_g, strict=False):
-                write(
-                    (start + end) / 2,
-                    middle,
-                    tr("{grams:.0f} g", grams=weight) if (end - start) * scale > 40 else "",
-                )
+                self._draw_trim(canvas)
+            else:
+                self._draw_cuts(canvas, plan)
+                self._draw_weights(canvas, plan)
+
+    def _draw_marks(self, canvas: _Canvas) -> None:
+        for mark_mm in self._marks:
+            canvas.rule(mark_mm, QPen(QColor(_MARK), 1, Qt.PenStyle.DashLine))
+            canvas.write(mark_mm, canvas.top - canvas.text_height / 2, tr("measure at {mm:g}", mm=mark_mm))
+
+    def _draw_trim(self, canvas: _Canvas) -> None:
+        canvas.rule(0, QPen(QColor(_CUT_TO_DO), 2))
+        text = tr("0: trim where the neck is {mm:.0f} mm thick", mm=self._neck)
+        canvas.painter.drawText(QPointF(canvas.left, canvas.bottom + canvas.text_height), text)
+
+    def _draw_cuts(self, canvas: _Canvas, plan: Plan) -> None:
+        is_crowded = len(plan.cuts_mm) > _MOST_CUTS_IN_ONE_ROW
+        for index, cut_mm in enumerate(plan.cuts_mm):
+            is_done = index < self.cuts_done
+            canvas.rule(cut_mm, QPen(QColor(_CUT_DONE), 3) if is_done else QPen(QColor(_CUT_TO_DO), 1.5))
+            label_row = index % 2 if is_crowded else 0
+            canvas.write(cut_mm, canvas.bottom + canvas.text_height * (0.6 + label_row), figure(cut_mm, ".0f"))
+
+    def _draw_weights(self, canvas: _Canvas, plan: Plan) -> None:
+        canvas.painter.setPen(QColor(_TEXT))
+        parts = pairwise([0, *plan.cuts_mm, self._length])
+        for (start_mm, end_mm), weight_g in zip(parts, plan.pieces_g, strict=False):  # An offcut has no label.
+            if (end_mm - start_mm) * canvas.px_per_mm > _NARROWEST_LABELLED_PX:
+                canvas.write((start_mm + end_mm) / 2, canvas.middle, tr("{grams:.0f} g", grams=weight_g))

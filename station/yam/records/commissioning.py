@@ -13,6 +13,8 @@ from station.core.settings.packaged import COMMISSIONING_FILE
 
 
 class _Record(BaseModel):
+    """A part of the log, which takes no unknown field and no NaN."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -48,11 +50,14 @@ class Commissioning(_Record):
 
 
 class _Log(_Record):
+    """The whole file, oldest entry first."""
+
     format: Literal[1] = 1
     entries: list[Commissioning] = []
 
 
 def latest(folder: Path, protocol: str, port: str) -> Commissioning | None:
+    """The entry that stands for this protocol and port, if there is one."""
     own = [
         entry
         for entry in _read(folder).entries
@@ -64,7 +69,7 @@ def latest(folder: Path, protocol: str, port: str) -> Commissioning | None:
 def add(
     folder: Path, stamp: Stamp, software: str, protocol: str, port: str, layout: CutterLayout | None, *, simulated: bool
 ) -> Commissioning:
-    """A log that cannot be read is kept under another name, and a new one is begun."""
+    """Append an entry. A log that cannot be read is kept under another name, and a new one is begun."""
     entry = Commissioning(
         protocol=protocol,
         port=port,

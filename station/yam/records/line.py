@@ -1,16 +1,21 @@
 """The yam line's records. A yam's state is the last of its events that gives one."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Row, func, select
 
+from calibration.yam.geometry import Yam
 from station.core.records.repository import Repository
 from station.yam.records import schema
+from station.yam.records.documents import StoredPlan, StoredRun
 
 
 class EventKind(StrEnum):
+    """What can happen to a yam on the line. Those in ``STATES`` also say what has become of it."""
+
     REFUSED = "refused"
     UNKNOWN = "outcome unknown"
     """A yam's state from before its first move, so that a crash needs no further record."""
@@ -29,48 +34,58 @@ STATES = (EventKind.REFUSED, EventKind.UNKNOWN, EventKind.CUT, EventKind.SET_ASI
 
 @dataclass(frozen=True)
 class StoredYam:
+    """A yam that the line began to cut, or refused."""
+
     id: int
     name: str
-    measured: dict[str, Any]
-    plan: dict[str, Any]
-    run: dict[str, Any]
-    """The model, targets, machine settings and software under which it was cut."""
+    measured: Yam
+    plan: StoredPlan | None
+    """None for a yam that was refused."""
+    run: StoredRun
     recorded_at: str
     recorded_by: str
 
 
 @dataclass(frozen=True)
 class YamEvent:
+    """One thing that happened to a yam, or a fault of the line between yams."""
+
     id: int
     yam_id: int | None
     kind: str
     number: int | None
     """Of the cut or piece, from 1."""
     value: float | None
+    """A cut's position in mm, or a piece's weight in grams."""
     detail: str
     recorded_at: str
 
 
 @dataclass(frozen=True)
 class GaugeCheck:
+    """A check of a gauge against reference pins."""
+
     pins: list[list[float]]
+    """Each pin's true size and its uncorrected reading."""
     recorded_at: str
 
 
 @dataclass(frozen=True)
 class TrainingYam:
-    """With its latest measurements."""
+    """A yam of a training set, with its latest measurements."""
 
     id: int
-    yam: dict[str, Any]
+    yam: Yam
     simulated: bool
 
 
 @dataclass(frozen=True)
 class TrainingCorrection:
+    """A change to a training yam's measurements, or its withdrawal."""
+
     training_yam_id: int
-    before: dict[str, Any]
-    after: dict[str, Any] | None
+    before: Yam
+    after: Yam | None
     """None for a yam that was withdrawn."""
     reason: str
     recorded_at: str
@@ -83,8 +98,18 @@ def at_bench(gauge: str, bench: str) -> str:
 
 
 class LineRecords(Repository):
-    def add_yam(self, lot_id: int, **values: Any) -> int:
-        return self._add(schema.yams, lot_id=lot_id, **values)
+    """The yam line's tables: yams and their events, gauge checks, training sets and shape models."""
+
+    def add_yam(self, lot_id: int, measured: Yam, plan: StoredPlan | None, run: StoredRun, *, simulated: bool) -> int:
+        return self._add(
+            schema.yams,
+            lot_id=lot_id,
+            name=measured.name,
+            measured=vars(measured),
+            plan=vars(plan) if plan else {},
+            run=asdict(run),
+            simulated=simulated,
+        )
 
     def add_event(
         self,
@@ -98,13 +123,15 @@ class LineRecords(Repository):
         self._add(schema.yam_events, lot_id=lot_id, yam_id=yam_id, kind=kind, number=number, value=value, detail=detail)
 
     def yams(self, lot_id: int, first: int = 0, **where: Any) -> list[StoredYam]:
+        """The lot's yams in order, from the id ``first`` on. ``where`` picks them by their columns."""
         query = select(schema.yams).filter_by(lot_id=lot_id, **where).where(schema.yams.c.id >= first)
-        return self._load(StoredYam, query.order_by(schema.yams.c.id))
+        return [_stored_yam(row) for row in self._connection.execute(query.order_by(schema.yams.c.id))]
 
     def count_yams(self, lot_id: int) -> int:
         return self._connection.scalar(select(func.count()).where(schema.yams.c.lot_id == lot_id)) or 0
 
     def events(self, lot_id: int, after: int = 0) -> list[YamEvent]:
+        """The lot's events in order, of those whose id is above ``after``."""
         events = schema.yam_events
         query = select(events).where(events.c.lot_id == lot_id, events.c.id > after)
         return self._load(YamEvent, query.order_by(events.c.id))
@@ -115,7 +142,9 @@ class LineRecords(Repository):
         return self._connection.scalar(select(events.c.id).where(events.c.lot_id == lot_id).limit(1)) is not None
 
     def last_state(self, lot_id: int) -> YamEvent | None:
-        """No yam starts while another's outcome is unknown, so only the last can be."""
+        """The lot's latest event that gives a state. Only its yam's outcome can be unknown, since none starts after
+        such.
+        """
         events = schema.yam_events
         query = select(events).where(events.c.lot_id == lot_id, events.c.kind.in_(STATES))
         return next(iter(self._load(YamEvent, query.order_by(events.c.id.desc()).limit(1))), None)
@@ -134,26 +163,33 @@ class LineRecords(Repository):
             if its_bench == bench:
                 self._change(schema.gauge_checks, row.id, gauge=at_bench(gauge, new_bench))
 
-    def add_training(self, collection: str, yams: list[dict[str, Any]], *, simulated: bool) -> None:
-        self._add_all(
-            schema.training_yams, ({"collection": collection, "yam": yam, "simulated": simulated} for yam in yams)
-        )
+    def add_training(self, collection: str, yams: Sequence[Yam], *, simulated: bool) -> None:
+        rows = [{"collection": collection, "yam": vars(yam), "simulated": simulated} for yam in yams]
+        self._add_all(schema.training_yams, rows)
 
-    def correct_training(self, stored: TrainingYam, after: dict[str, Any] | None, reason: str) -> None:
-        self._add(schema.training_corrections, training_yam_id=stored.id, before=stored.yam, after=after, reason=reason)
+    def correct_training(self, stored: TrainingYam, after: Yam | None, reason: str) -> None:
+        """Record other measurements for a yam, or with None withdraw it."""
+        self._add(
+            schema.training_corrections,
+            training_yam_id=stored.id,
+            before=vars(stored.yam),
+            after=None if after is None else vars(after),
+            reason=reason,
+        )
         if after is None:
             self._change(schema.training_yams, stored.id, withdrawn=True)
 
     def training(self, collection: str) -> list[TrainingYam]:
+        """A set's yams as they stand after their corrections, without those that were withdrawn."""
         query = select(schema.training_yams).filter_by(collection=collection, withdrawn=False)
-        stored = self._load(TrainingYam, query.order_by(schema.training_yams.c.id))
+        rows = self._connection.execute(query.order_by(schema.training_yams.c.id)).all()
         latest = {correction.training_yam_id: correction.after for correction in self.training_corrections(collection)}
-        return [replace(each, yam=latest.get(each.id) or each.yam) for each in stored]
+        return [TrainingYam(row.id, latest.get(row.id) or Yam(**row.yam), row.simulated) for row in rows]
 
     def training_corrections(self, collection: str) -> list[TrainingCorrection]:
         corrections = schema.training_corrections
         query = select(corrections).join(schema.training_yams).where(schema.training_yams.c.collection == collection)
-        return self._load(TrainingCorrection, query.order_by(corrections.c.id))
+        return [_correction(row) for row in self._connection.execute(query.order_by(corrections.c.id))]
 
     def collections(self) -> list[str]:
         column = schema.training_yams.c.collection
@@ -163,6 +199,29 @@ class LineRecords(Repository):
         self._add(schema.shape_models, name=name, sha256=sha256)
 
     def models(self) -> dict[str, str]:
-        """The SHA-256 of each by its name, newest first."""
+        """The SHA-256 of each shape model by its name, newest first."""
         table = schema.shape_models
         return {row.name: row.sha256 for row in self._connection.execute(select(table).order_by(table.c.id.desc()))}
+
+
+def _stored_yam(row: Row[Any]) -> StoredYam:
+    return StoredYam(
+        id=row.id,
+        name=row.name,
+        measured=Yam(**row.measured),
+        plan=StoredPlan(**row.plan) if row.plan else None,
+        run=StoredRun.from_json(row.run),
+        recorded_at=row.recorded_at,
+        recorded_by=row.recorded_by,
+    )
+
+
+def _correction(row: Row[Any]) -> TrainingCorrection:
+    return TrainingCorrection(
+        training_yam_id=row.training_yam_id,
+        before=Yam(**row.before),
+        after=Yam(**row.after) if row.after else None,
+        reason=row.reason,
+        recorded_at=row.recorded_at,
+        recorded_by=row.recorded_by,
+    )

@@ -1,249 +1,207 @@
 """The yam line as report blocks. What was predicted and what was weighed are never in one figure."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from calibration.yam.model import ShapeMethod, ShapeModel
-from station.core.language import figure, fill_in, phrase, plural, tr
-from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Number, Table, number, percent
+from station.core.language import phrase, plural, tr
+from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Number, Table, number
+from station.yam.analysis.drift import DriftChart
 from station.yam.records.line import EventKind
 from station.yam.report import plots
-from station.yam.results import LineFacts
+from station.yam.results import LineFacts, YamOutcome
 
 METHOD = phrase(
     "Yam cutting. A shape model predicted each yam's profile from its length, key diameters and, if it was weighed, "
-    "its weight. "
-    "The cuts follow from that profile. Predicted piece weights are the plan's, and so vary less than the real pieces "
-    "do. Only "
-    "the spot-weighed pieces were weighed. Their chart has limits of three SDs of the model's leave-one-out error."
+    "its weight. The cuts follow from that profile. Predicted piece weights are the plan's, and so vary less than the "
+    "real pieces do. Only the spot-weighed pieces were weighed. Their chart has limits of three SDs of the model's "
+    "leave-one-out error."
 )
+_SHA256_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class _Waste:
+    """The predicted weight of the cut yams that is in no piece."""
+
+    offcut_g: float
+    kerf_g: float
 
 
 def finding(facts: LineFacts) -> Conclusion:
-    pieces = facts.pieces_g
+    """The lot's cutting in a headline and a few sentences."""
+    pieces_g = facts.pieces_g
     chart = facts.chart
-    said = [tr("Their predicted mean is {mean:.0f} g.", mean=np.mean(pieces))] if pieces else []
-    said += [
-        f"{tr(state).capitalize()}: {plural(n, 'yam', 'yams')}."
-        for state in (EventKind.REFUSED, EventKind.SET_ASIDE, EventKind.UNKNOWN)
-        if (n := len(facts.having(state)))
-    ]
-    said += (
-        [tr("The cutter had {faults}.", faults=plural(len(facts.faults), "fault", "faults"))] if facts.faults else []
-    )
-    drifted = chart is not None and chart.drifted
-    said.append(
-        tr("No piece was weighed.")
-        if chart is None
-        else tr("Weighed pieces show that the model has drifted. Check the gauges, or fit it again.")
-        if drifted
-        else tr("Weighed pieces agree with the model.")
-    )
+    sentences = []
+    if pieces_g:
+        sentences.append(tr("Their predicted mean is {mean:.0f} g.", mean=np.mean(pieces_g)))
+    for state in (EventKind.REFUSED, EventKind.SET_ASIDE, EventKind.UNKNOWN):
+        if count := len(facts.having(state)):
+            yams = plural(count, "yam", "yams")
+            sentences.append(f"{tr(state).capitalize()}: {yams}.")
+    if facts.faults:
+        sentences.append(tr("The cutter had {faults}.", faults=plural(len(facts.faults), "fault", "faults")))
+    sentences.append(_drift_sentence(chart))
+
     headline = tr(
         "{yams} cut into {pieces}",
         yams=plural(len(facts.cut), "yam", "yams"),
-        pieces=plural(len(pieces), "piece", "pieces"),
+        pieces=plural(len(pieces_g), "piece", "pieces"),
     )
-    return Conclusion(tr("Yam cutting"), headline, " ".join(said), "caution" if drifted or facts.unknown else "neutral")
-
-
-def _weighed(facts: LineFacts) -> list[tuple[str, int, float, float]]:
-    return [
-        (e.yam.name, piece, e.pieces_g[piece - 1], weight)
-        for e in facts.cut
-        for piece, weight in sorted(e.weighed.items())
-    ]
-
-
-def _spread(title: str, weights: list[float]) -> list[Cell]:
-    sd = float(np.std(weights, ddof=1)) if len(weights) > 1 else None
-    return [
-        title,
-        len(weights),
-        Number(float(np.mean(weights)), 1),
-        number(sd, 1),
-        Number(min(weights), 1),
-        Number(max(weights), 1),
-    ]
-
-
-def _waste(facts: LineFacts) -> dict[str, float]:
-    return {name: sum(entry.yam.plan[name] for entry in facts.cut) for name in ("offcut_g", "kerf_g")}
+    needs_attention = (chart is not None and chart.drifted) or facts.unknown is not None
+    return Conclusion(tr("Yam cutting"), headline, " ".join(sentences), "caution" if needs_attention else "neutral")
 
 
 def blocks(facts: LineFacts) -> list[Block]:
-    runs = {
-        (
-            e.yam.run["model"],
-            e.yam.run["model_sha256"][:12],
-            *(e.yam.run["order"][name] for name in ("target_g", "neck_target_g", "fixed")),
-        ): None
-        for e in facts.entries
-    }
-    settings = "; ".join(
-        tr(
-            "model {name} ({key}), {kind} pieces of {target:g} g",
-            name=name,
-            key=key,
-            kind=tr("fixed") if fixed else tr("even"),
-            target=target,
-        )
-        + (tr(", neck {neck:g} g", neck=neck) if neck else "")
-        for name, key, target, neck, fixed in runs
-    )
-    waste = _waste(facts)
-    parts: list[Block] = [
-        Facts(
-            [
-                (tr("Cut with"), settings or tr("nothing yet")),
-                (
-                    tr("Waste, predicted"),
-                    tr(
-                        "{offcut_g:.0f} g offcut and {kerf_g:.0f} g kerf, beside {total:.0f} g of pieces",
-                        offcut_g=waste["offcut_g"],
-                        kerf_g=waste["kerf_g"],
-                        total=sum(facts.pieces_g),
-                    ),
-                ),
-            ]
-        )
-    ]
-    columns = [tr("Pieces"), tr("Count"), tr("Mean, g"), tr("SD, g"), tr("Least, g"), tr("Most, g")]
-    weighed = _weighed(facts)
+    """The details below the finding. A block with nothing to show is left out."""
+    parts: list[Block] = [_overview(facts)]
     if facts.pieces_g:
-        parts.append(Table(tr("Predicted weights"), columns, [_spread(tr("All, as planned"), facts.pieces_g)]))
-    if weighed:
-        misses = np.array([weight - predicted for _, _, predicted, weight in weighed])
-        rms = np.sqrt(np.mean(misses**2))
-        note = tr(
-            "They differ from their predictions by {mean:+.1f} g on average, with an RMS of {rms:.1f} g.",
-            mean=misses.mean(),
-            rms=rms,
-        )
-        parts.append(
-            Table(
-                tr("Weighed on the balance"), columns, [_spread(tr("Spot checks"), [row[3] for row in weighed])], note
-            )
-        )
+        parts.append(_weights_table(tr("Predicted weights"), tr("All, as planned"), facts.pieces_g))
+    if any(entry.weighed for entry in facts.cut):
+        parts.append(_spot_checks(facts))
     if chart := facts.chart:
-        parts.append(
-            Gallery([Figure(tr("Control chart of the weighed pieces"), partial(plots.control_chart, chart))], 1, 55)
-        )
-    others: list[list[Cell]] = [
-        [
-            e.yam.name,
-            tr(e.state),
-            e.detail
-            if e.state is EventKind.REFUSED
-            else tr(
-                "{strokes} of {count} cuts confirmed. {detail}",
-                strokes=e.strokes,
-                count=len(e.yam.plan["cuts_mm"]),
-                detail=e.detail,
-            ),
-        ]
-        for e in facts.entries
-        if e.state is not EventKind.CUT
-    ]
-    if others:
-        parts.append(Table(tr("Yams refused or interrupted"), [tr("Yam"), tr("Outcome"), tr("Why")], others))
+        plot = Figure(tr("Control chart of the weighed pieces"), partial(plots.control_chart, chart))
+        parts.append(Gallery([plot], 1, 55))
+    if not_cut := [entry for entry in facts.entries if entry.state is not EventKind.CUT]:
+        parts.append(_not_cut_table(not_cut))
     if facts.faults:
-        parts.append(
-            Table(
-                tr("Faults"),
-                [tr("When"), tr("What")],
-                [[fault.recorded_at[:19].replace("T", " "), fault.detail] for fault in facts.faults],
-            )
-        )
+        rows: list[list[Cell]] = [[fault.recorded_at[:19].replace("T", " "), fault.detail] for fault in facts.faults]
+        parts.append(Table(tr("Faults"), [tr("When"), tr("What")], rows))
     return parts
 
 
 def piece_table(facts: LineFacts) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            f"{e.yam.name}/{piece}",
-            number([*e.yam.plan["cuts_mm"], e.yam.measured["length_mm"]][piece - 1], 1),
-            Number(weight, 1),
-            number(e.weighed.get(piece), 1),
-        ]
-        for e in facts.cut
-        for piece, weight in enumerate(e.pieces_g, start=1)
-    ]
+    rows: list[list[Cell]] = []
+    for entry in facts.cut:
+        ends_mm = [*entry.cuts_mm, entry.yam.measured.length_mm]
+        for piece, predicted_g in enumerate(entry.pieces_g, start=1):
+            name = f"{entry.yam.name}/{piece}"
+            weighed_g = entry.weighed.get(piece)
+            rows.append([name, number(ends_mm[piece - 1], 1), Number(predicted_g, 1), number(weighed_g, 1)])
     return Table(tr("Pieces"), [tr("Yam and piece"), tr("Ends at, mm"), tr("Predicted, g"), tr("Weighed, g")], rows)
 
 
 def document(facts: LineFacts) -> dict[str, Any]:
+    """The lot's cutting as JSON."""
     chart = facts.chart
-    yams = [
-        {
-            "yam": e.yam.name,
-            "state": e.state,
-            "detail": e.detail,
-            "cuts_confirmed": e.strokes,
-            "measured": e.yam.measured,
-            "predicted": e.yam.plan,
-        }
-        | {"weighed_g": e.weighed, "model_sha256": e.yam.run["model_sha256"], "order": e.yam.run["order"]}
-        for e in facts.entries
-    ]
     return {
         "counts": dict(Counter(entry.state.value for entry in facts.entries)),
         "pieces": len(facts.pieces_g),
-        "predicted": {"pieces_g": sum(facts.pieces_g), **_waste(facts)},
-        "control_chart": chart and asdict(chart) | {"drifted": chart.drifted},
+        "predicted": {"pieces_g": sum(facts.pieces_g), **asdict(_waste(facts))},
+        "control_chart": None if chart is None else {**asdict(chart), "drifted": chart.drifted},
         "faults": [{"recorded_at": fault.recorded_at, "detail": fault.detail} for fault in facts.faults],
-        "yams": yams,
+        "yams": [_yam_document(entry) for entry in facts.entries],
     }
 
 
-def model_blocks(model: ShapeModel) -> list[Block]:
-    card = model.card
-    where = tr(" and ").join(figure(position) for position in card.key_positions_mm)
-    text = tr(
-        "Trim the neck where it is {neck_mm:.0f} mm thick. Measure the length{weighed}, and take the diameter at "
-        "{where} mm from that end. On yams that it was not fitted to, a piece's weight is off by about "
-        "{piece_error_cv:.0%}.",
-        neck_mm=card.neck_mm,
-        weighed=tr(", weigh the yam") * card.weighed,
-        where=where,
-        piece_error_cv=card.piece_error_cv,
+def _yam_document(entry: YamOutcome) -> dict[str, Any]:
+    yam = entry.yam
+    return {
+        "yam": yam.name,
+        "state": entry.state,
+        "detail": entry.detail,
+        "cuts_confirmed": entry.strokes,
+        "measured": vars(yam.measured),
+        "predicted": vars(yam.plan) if yam.plan else {},
+        "weighed_g": entry.weighed,
+        "model_sha256": yam.run.model_sha256,
+        "order": vars(yam.run.order),
+    }
+
+
+def _drift_sentence(chart: DriftChart | None) -> str:
+    if chart is None:
+        return tr("No piece was weighed.")
+    if chart.drifted:
+        return tr("Weighed pieces show that the model has drifted. Check the gauges, or fit it again.")
+    return tr("Weighed pieces agree with the model.")
+
+
+def _overview(facts: LineFacts) -> Facts:
+    waste = _waste(facts)
+    waste_text = tr(
+        "{offcut_g:.0f} g offcut and {kerf_g:.0f} g kerf, beside {total:.0f} g of pieces",
+        offcut_g=waste.offcut_g,
+        kerf_g=waste.kerf_g,
+        total=sum(facts.pieces_g),
     )
-    density = fill_in("{density:.3f} g/cm³", density=card.density_g_cm3) + (
-        "" if card.density_measured else tr(", assumed, since no training yam was weighed")
+    runs_text = "; ".join(_describe_runs(facts)) or tr("nothing yet")
+    return Facts([(tr("Cut with"), runs_text), (tr("Waste, predicted"), waste_text)])
+
+
+def _describe_runs(facts: LineFacts) -> list[str]:
+    """Each model and its targets once, in the order of their first use."""
+    texts = {}
+    for entry in facts.entries:
+        run = entry.yam.run
+        order = run.order
+        key = run.model_sha256[:_SHA256_SHOWN]
+        settings = (run.model, key, order.target_g, order.neck_target_g, order.fixed)
+        if settings in texts:
+            continue
+        text = tr(
+            "model {name} ({key}), {kind} pieces of {target:g} g",
+            name=run.model,
+            key=key,
+            kind=tr("fixed") if order.fixed else tr("even"),
+            target=order.target_g,
+        )
+        if order.neck_target_g:
+            text += tr(", neck {neck:g} g", neck=order.neck_target_g)
+        texts[settings] = text
+    return list(texts.values())
+
+
+def _waste(facts: LineFacts) -> _Waste:
+    plans = [entry.yam.plan for entry in facts.cut if entry.yam.plan]
+    return _Waste(offcut_g=sum(plan.offcut_g for plan in plans), kerf_g=sum(plan.kerf_g for plan in plans))
+
+
+def _spot_checks(facts: LineFacts) -> Table:
+    weighed_g = []
+    predicted_g = []
+    for entry in facts.cut:
+        for piece, weight_g in sorted(entry.weighed.items()):
+            weighed_g.append(weight_g)
+            predicted_g.append(entry.pieces_g[piece - 1])
+    misses_g = np.subtract(weighed_g, predicted_g)
+    note = tr(
+        "They differ from their predictions by {mean:+.1f} g on average, with an RMS of {rms:.1f} g.",
+        mean=misses_g.mean(),
+        rms=np.sqrt(np.mean(misses_g**2)),
     )
-    facts = [
-        (
-            tr("Fitted to"),
-            tr("{yams} of {source}", yams=plural(card.yams, "yam", "yams"), source=card.source)
-            + tr(" (simulated)") * card.simulated,
-        ),
-        (tr("Density"), density),
-        (
-            tr("Variances"),
-            tr("σ² {sigma2:.3g}, median τ² {tau2_median:.3g}", sigma2=card.sigma2, tau2_median=card.tau2_median),
-        ),
+    return _weights_table(tr("Weighed on the balance"), tr("Spot checks"), weighed_g, note)
+
+
+def _weights_table(title: str, row_title: str, weights_g: list[float], note: str = "") -> Table:
+    """One row with the count, mean, SD and range of some pieces' weights."""
+    columns = [tr("Pieces"), tr("Count"), tr("Mean, g"), tr("SD, g"), tr("Least, g"), tr("Most, g")]
+    sd = float(np.std(weights_g, ddof=1)) if len(weights_g) > 1 else None
+    row: list[Cell] = [
+        row_title,
+        len(weights_g),
+        Number(float(np.mean(weights_g)), 1),
+        number(sd, 1),
+        Number(min(weights_g), 1),
+        Number(max(weights_g), 1),
     ]
-    errors = Table(
-        tr("Errors"),
-        [tr("Method"), tr("MSE in sample, mm²"), tr("Leaving one yam out, mm²"), tr("Piece weight, %")],
-        [[card.method, Number(card.mse, 2), Number(card.mse_cv, 2), percent(card.piece_error_cv)]],
+    return Table(title, columns, [row], note)
+
+
+def _not_cut_table(entries: list[YamOutcome]) -> Table:
+    rows: list[list[Cell]] = [[entry.yam.name, tr(entry.state), _why_not_cut(entry)] for entry in entries]
+    return Table(tr("Yams refused or interrupted"), [tr("Yam"), tr("Outcome"), tr("Why")], rows)
+
+
+def _why_not_cut(entry: YamOutcome) -> str:
+    if entry.state is EventKind.REFUSED:
+        return entry.detail
+    return tr(
+        "{strokes} of {count} cuts confirmed. {detail}",
+        strokes=entry.strokes,
+        count=len(entry.cuts_mm),
+        detail=entry.detail,
     )
-    criterion = tr("Expected error of piece weight") if card.method == ShapeMethod.PROCESS else tr("MSE, mm²")
-    figures = [
-        Figure(tr("Error by key position"), partial(plots.error_surface, model, criterion)),
-        Figure(tr("Coefficients along the yam"), partial(plots.coefficients, model)),
-    ]
-    fitted = Figure(
-        tr("Readings, smoothed shapes, and shapes predicted without the yam"), partial(plots.examples, model)
-    )
-    return [
-        Conclusion(tr("Shape model"), tr("Measure at {where} mm", where=where), text),
-        Facts(facts),
-        errors,
-        Gallery(figures, 2, 50),
-        Gallery([fitted], 1, 65),
-    ]

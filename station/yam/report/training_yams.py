@@ -13,6 +13,7 @@ from station.core.reports.model import Block, Cell, Figure, Gallery, Table, numb
 from station.yam.records.line import TrainingCorrection
 
 _MOST_PROFILES = 12
+_WIDEST_BAR = 40
 
 
 def suspect_documents(suspects: Sequence[Suspect]) -> list[dict[str, Any]]:
@@ -25,11 +26,10 @@ def suspect_documents(suspects: Sequence[Suspect]) -> list[dict[str, Any]]:
 def suspect_blocks(yams: Sequence[Yam], suspects: Sequence[Suspect], *, kept: bool = False) -> list[Block]:
     if not suspects:
         return []
-    note = (
-        tr("They were kept, as asked.")
-        if kept
-        else tr("A fit leaves these out: a diameter or a weight alone, and otherwise the whole yam.")
-    )
+    if kept:
+        note = tr("They were kept, as asked.")
+    else:
+        note = tr("A fit leaves these out: a diameter or a weight alone, and otherwise the whole yam.")
     rows: list[list[Cell]] = [[each.yam, shown_text(each.reason)] for each in suspects]
     shown = list(dict.fromkeys(each.index for each in suspects))[:_MOST_PROFILES]
     figures = [
@@ -39,6 +39,7 @@ def suspect_blocks(yams: Sequence[Yam], suspects: Sequence[Suspect], *, kept: bo
 
 
 def doubted_positions(suspects: Sequence[Suspect], index: int) -> list[float]:
+    """The positions of the suspect diameters of the yam at this place in its set."""
     return [each.position_mm for each in suspects if each.index == index and each.position_mm is not None]
 
 
@@ -51,10 +52,10 @@ def overview(name: str, yams: Sequence[Yam]) -> Table:
 
 
 def readings(yam: Yam) -> Table:
-    """Each with a bar, so that the profile shows in a terminal too."""
+    """A yam's readings, each with a bar, so that the profile shows in a terminal too."""
     widest_mm = max(*yam.diameters_mm, 1)
     rows: list[list[Cell]] = [
-        [number(position, 1), number(diameter, 1), "#" * round(40 * diameter / widest_mm)]
+        [number(position, 1), number(diameter, 1), "#" * round(_WIDEST_BAR * diameter / widest_mm)]
         for position, diameter in zip(yam.positions_mm, yam.diameters_mm, strict=True)
     ]
     return Table(yam.name, [tr("From the thin end, mm"), tr("Diameter, mm"), tr("Profile")], rows)
@@ -62,18 +63,18 @@ def readings(yam: Yam) -> Table:
 
 def history(corrections: Sequence[TrainingCorrection]) -> list[Block]:
     rows: list[list[Cell]] = [
-        [each.recorded_at[:10], each.recorded_by, each.before["name"], describe(each), each.reason]
-        for each in corrections
+        [each.recorded_at[:10], each.recorded_by, each.before.name, describe(each), each.reason] for each in corrections
     ]
     columns = [tr("Date"), tr("By"), tr("Yam"), tr("Change"), tr("Reason")]
     return [Table(tr("Corrections"), columns, rows)] if rows else []
 
 
 def describe(correction: TrainingCorrection) -> str:
+    """Each value that a correction changed, from what and to what."""
     if correction.after is None:
         return tr("withdrawn")
-    before = _values(Yam(**correction.before))
-    after = _values(Yam(**correction.after))
+    before = _values(correction.before)
+    after = _values(correction.after)
     changed = [name for name in before | after if before.get(name) != after.get(name)]
     return "; ".join(f"{name}: {before.get(name, '–')} → {after.get(name, '–')}" for name in changed)
 
@@ -86,7 +87,8 @@ def _values(yam: Yam) -> dict[str, str]:
 
 
 def _profile(yam: Yam, doubted_mm: Sequence[float]) -> bytes:
-    with drawing(output := io.BytesIO(), (4, 2)) as axes:
+    output = io.BytesIO()
+    with drawing(output, (4, 2)) as axes:
         axes.plot(yam.positions_mm, yam.diameters_mm, ".-", color=MAIN)
         doubted = [yam.diameters_mm[yam.positions_mm.index(position)] for position in doubted_mm]
         axes.plot(doubted_mm, doubted, "o", color=LIMIT, fillstyle="none", markersize=10)

@@ -39,7 +39,7 @@ class CommissionedCutter:
         return self._layout
 
     def home(self) -> None:
-        """Only that: the carriage stays by its switch."""
+        """Home, and refuse a cutter that ends elsewhere than it was commissioned to. The carriage stays there."""
         home_mm = self.cutter.home(self._controller)
         if self._layout is None:
             self._layout = self._simulators_layout(home_mm)
@@ -56,7 +56,7 @@ class CommissionedCutter:
         self.cutter.move(self.layout.machine_mm(from_thin_end_mm))
 
     def check_settings(self) -> None:
-        """A PLC's panel, or grblHAL's web page, can change them while the port is held."""
+        """Refuse settings that have changed. A PLC's panel or grblHAL's web page can do that while the port is held."""
         self._check_unchanged(self.layout, self.cutter.read_settings())
 
     def dry_run(self, cuts_mm: Sequence[float]) -> None:
@@ -70,7 +70,7 @@ class CommissionedCutter:
         self.go_to(0)
 
     def _simulators_layout(self, home_mm: float) -> CutterLayout:
-        """The thin end is under the blade where homing ends."""
+        """The layout of a simulator that was not commissioned: the thin end is under the blade where homing ends."""
         assert self.cutter.reach is not None
         return CutterLayout(
             zero_mm=home_mm,
@@ -96,7 +96,7 @@ class CommissionedCutter:
 
 
 def _standing(lab: Lab, settings: CutterSettings, *, simulated: bool) -> Commissioning | None:
-    """A simulator's commissioning is no real cutter's, though the port be the same."""
+    """The commissioning that stands, if any. A simulator's is no real cutter's, even on the same port."""
     try:
         latest = log.latest(lab.folder, settings.protocol, settings.port)
     except DamageError as error:

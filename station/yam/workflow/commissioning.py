@@ -85,13 +85,13 @@ def commission(lab: Lab, cutter: Cutter, settings: CutterSettings, technician: T
 
 
 def jog(cutter: Cutter, step_mm: float) -> None:
-    """A step that would leave the travel ends at its end."""
+    """Move the carriage by a step. One that would leave the travel ends at its end."""
     position_mm = cutter.watch().position_mm + step_mm
     cutter.move(cutter.reach.nearest(position_mm) if cutter.reach else position_mm)
 
 
 def check_fits(zero_mm: float, is_reversed: bool, travel_mm: float, reach: Reach | None) -> None:
-    """That the carriage of a homed cutter can reach every cut."""
+    """Refuse a zero and a direction from which the carriage of a homed cutter cannot reach every cut."""
     assert reach is not None
     if not reach.holds(zero_mm):
         raise InputError(
@@ -116,7 +116,7 @@ def check_fits(zero_mm: float, is_reversed: bool, travel_mm: float, reach: Reach
 
 
 def standing(lab: Lab) -> str:
-    """In words, for the cutter in the settings. Whether its controller has changed is seen only on connecting."""
+    """In words, whether the cutter in the settings is commissioned. A changed controller shows only on connecting."""
     settings = lab.settings.cutter
     if settings.port == SIMULATOR:
         return tr("A simulator needs no commissioning, but can be given one for practice.")
@@ -172,7 +172,7 @@ def _run_travel(cutter: Cutter, layout: CutterLayout, technician: Technician) ->
 
 
 def _see_inputs_worked(cutter: Cutter, settings: CutterSettings, technician: Technician) -> None:
-    """In any order."""
+    """Wait until each input has been seen to go on and off, in any order."""
     to_work: dict[str, Callable[[Status], bool]] = {
         tr("open the guard and close it again"): lambda status: status.guard_open,
         tr("press the start input and release it"): lambda status: status.start_input,
@@ -200,7 +200,7 @@ def _see_inputs_worked(cutter: Cutter, settings: CutterSettings, technician: Tec
 
 
 def _ask(cutter: Cutter, technician: Technician, stage: Stage, question: str) -> None:
-    """A move follows each answer. One given with the guard open does not count, so that closing it moves nothing."""
+    """Ask for a yes before a move. One given with the guard open does not count, so that closing it moves nothing."""
     asked = question
     for _ in range(_TIMES_ASKED):
         if not technician.confirm(stage, asked):

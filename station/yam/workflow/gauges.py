@@ -41,7 +41,7 @@ class Instruments:
         return self._instruments[role]
 
     def known(self, role: str) -> "Instrument | None":
-        """Without reading the records, and so for any thread."""
+        """The instrument, if it has been made under the present settings. Reads no records, and so suits any thread."""
         return self._instruments.get(role) if self._settings == self._lab.settings.gauges else None
 
     def close(self) -> None:
@@ -89,6 +89,28 @@ def _framing(settings: GaugeSettings) -> Framing:
     return framing_of(settings, usual)
 
 
+def _setup(role: str, settings: GaugeSettings) -> Setup:
+    return Setup(
+        protocol=settings.protocol,
+        least=settings.least,
+        most=settings.most,
+        unit="g" if role == "balance" else "mm",
+        heads=settings.heads,
+        head_sign=settings.head_sign,
+        offset=settings.offset,
+        pause_seconds=settings.pause_seconds,
+        channel=settings.channel,
+        registers=RegisterMap(**settings.registers.model_dump()),
+    )
+
+
+def _check_key(role: str, settings: GaugeSettings) -> str:
+    """What a gauge's checks against pins are kept under, so that another gauge does not inherit them."""
+    port = "" if settings.protocol == TYPED else settings.port
+    key = f"{role} {settings.protocol} {port} {settings.offset:g}"
+    return key if settings.channel == 1 else f"{key} channel {settings.channel}"
+
+
 class Instrument:
     """One of the line's gauges, with its correction."""
 
@@ -98,23 +120,16 @@ class Instrument:
         self.role = role
         self.is_typed = settings.protocol == TYPED
         self.simulator = simulator
-        own = settings.model_dump(
-            include={"protocol", "least", "most", "heads", "head_sign", "offset", "pause_seconds", "channel"}
-        )
-        self.setup = Setup(
-            **own, unit="g" if role == "balance" else "mm", registers=RegisterMap(**settings.registers.model_dump())
-        )
+        self.setup = _setup(role, settings)
         self.gauge = Gauge(self.setup, bus)
-        self._key = f"{role} {settings.protocol} {'' if self.is_typed else settings.port} {settings.offset:g}"
-        if settings.channel != 1:
-            self._key += f" channel {settings.channel}"
-        self._key = at_bench(self._key, lab.bench)
+        self._key = at_bench(_check_key(role, settings), lab.bench)
         self._load_check()
 
     def measure(self, *, corrected: bool = True) -> float:
         if self.is_typed:
             raise InputError(tr("The {role} is typed, and has no gauge to read. Type it.", role=tr(self.role)))
-        return (self.correction if corrected else Correction()).apply(self.gauge.measure())
+        correction = self.correction if corrected else Correction()
+        return correction.apply(self.gauge.measure())
 
     def pressed(self, *, corrected: bool = True) -> float | None:
         """What the gauge's own DATA or PRINT button has just sent, if anything."""
@@ -122,21 +137,23 @@ class Instrument:
         return self.correction.apply(value) if corrected and value is not None else value
 
     def typed(self, text: str, *, corrected: bool = True) -> float:
-        """Held to the same range. The pin correction is for the gauge, and so applies only if that types."""
+        """A typed value, held to the gauge's range. The pin correction applies only if the gauge itself types."""
+        as_typed = replace(self.setup, protocol=TYPED, heads=1, head_sign=1, offset=0)
         try:
-            value = replace(self.setup, protocol=TYPED, heads=1, head_sign=1, offset=0).accept(frames.typed(text))
+            value = as_typed.accept(frames.typed(text))
         except ReplyError as error:
             raise InputError(shown_text(error)) from None
         return self.correction.apply(value) if corrected and self.is_typed else value
 
     def store_pins(self, pins: list[list[float]]) -> None:
-        """Each is a pin's true size and its uncorrected reading."""
-        fit_pins(pins)
+        """Store a check against pins, each a true size and its uncorrected reading, and correct by it from now on."""
+        fit_pins(pins)  # It refuses pins that give no sound correction.
         with self._lab.database.writing(self._lab.stamp()) as records:
             LineRecords(records).add_check(self._key, pins)
         self._load_check()
 
     def check_range(self, card: ShapeCard) -> None:
+        """Refuse a model whose yams are thinner or thicker at a key position than this gauge can measure."""
         for position, (thinnest, thickest) in zip(card.key_positions_mm, card.key_ranges_mm, strict=True):
             if thinnest < self.setup.least or thickest > self.setup.most:
                 raise InputError(

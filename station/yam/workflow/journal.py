@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, replace
 
 from calibration.yam.model import ShapeModel
 from station import SOFTWARE
@@ -16,6 +15,7 @@ from station.core.records.lots import Lot, LotDetails
 from station.core.records.store import sha256
 from station.core.text import printable, required
 from station.yam.analysis.cut_plan import Order
+from station.yam.records.documents import CommissioningSummary, StoredOrder, StoredPlan, StoredRun
 from station.yam.records.line import EventKind, LineRecords
 from station.yam.workflow import shapes, tally
 from station.yam.workflow.commissioned import CommissionedCutter
@@ -30,7 +30,7 @@ def register_if_new(lab: Lab, code: str) -> None:
 
 
 def still_to_do(lab: Lab, code: str, plans: Sequence[Planned], measured_again: Collection[str] = ()) -> list[Planned]:
-    """Those that the lot has not had. A refused yam that was measured anew gets another chance."""
+    """The plans of the yams that the lot has not had. A refused yam that was measured anew gets another chance."""
     with lab.viewing(code) as (records, lot):
         _check_none_unknown(records, lot)
         earlier = {entry.yam.name: entry for entry in tally.of(records, lot).entries}
@@ -40,9 +40,9 @@ def still_to_do(lab: Lab, code: str, plans: Sequence[Planned], measured_again: C
         if entry is None:
             to_do.append(planned)
         elif entry.state is EventKind.REFUSED:
-            if entry.yam.measured != vars(planned.yam) or planned.yam.name in measured_again:
+            if entry.yam.measured != planned.yam or planned.yam.name in measured_again:
                 to_do.append(planned)
-        elif entry.yam.measured["length_mm"] != planned.yam.length_mm:
+        elif entry.yam.measured.length_mm != planned.yam.length_mm:
             raise InputError(
                 tr(
                     "The lot {code!r} has had another yam named {name!r}. Give the new yams new names.",
@@ -76,15 +76,15 @@ class Journal:
         self._open_id: int | None = None
         self.open_name: str | None = None
         """Of the yam that has begun and is not finished. Its outcome stands in the records as unknown."""
-        self._run = {
-            "model": shapes.keep(lab, model),
-            "model_sha256": sha256(model.to_bytes()),
-            "piece_error": model.card.piece_error_cv,
-            "order": asdict(order),
-            "cutter": machine.settings.model_dump(),
-            "commissioning": _summary(machine),
-            "software": SOFTWARE,
-        }
+        self._run = StoredRun(
+            model=shapes.keep(lab, model),
+            model_sha256=sha256(model.to_bytes()),
+            piece_error=model.card.piece_error_cv,
+            order=StoredOrder(**asdict(order)),
+            cutter=machine.settings.model_dump(),
+            commissioning=_summary(machine),
+            software=SOFTWARE,
+        )
 
     def refuse(self, planned: Planned) -> None:
         self._enter(planned, EventKind.REFUSED)
@@ -107,7 +107,7 @@ class Journal:
             self._add(EventKind.FAULT, detail=printable(shown_text(error) or type(error).__name__))
 
     def _enter(self, planned: Planned, state: EventKind) -> tuple[int, str]:
-        """A yam with no name gets the lot's next free number."""
+        """Record a yam in its first state, and return its id and name. One with no name gets the next free number."""
         with self._lab.changing(self._code) as (records, lot):
             _check_none_unknown(records, lot)
             name = planned.yam.name or _next_number(records, lot)
@@ -115,9 +115,8 @@ class Journal:
                 raise InputError(tr("The lot {code!r} has had the yam {name!r} already.", code=lot.code, name=name))
             yam_id = LineRecords(records).add_yam(
                 lot.id,
-                name=name,
-                measured=vars(planned.yam) | {"name": name},
-                plan=vars(planned.plan) if planned.plan else {},
+                measured=replace(planned.yam, name=name),
+                plan=StoredPlan(**vars(planned.plan)) if planned.plan else None,
                 run=self._run,
                 simulated=self._is_simulated or self._gauges_are_simulated(),
             )
@@ -129,12 +128,15 @@ class Journal:
             LineRecords(records).add_event(lot.id, self._open_id, kind, number, value, detail)
 
 
-def _summary(machine: CommissionedCutter) -> dict[str, Any] | None:
-    """Of the commissioning, for each yam's record."""
+def _summary(machine: CommissionedCutter) -> CommissioningSummary | None:
     if machine.commissioning is None:
         return None
-    stamp = machine.commissioning.model_dump(include={"recorded_at", "recorded_by"})
-    return stamp | machine.layout.model_dump(include={"zero_mm", "reversed"})
+    return CommissioningSummary(
+        recorded_at=machine.commissioning.recorded_at,
+        recorded_by=machine.commissioning.recorded_by,
+        zero_mm=machine.layout.zero_mm,
+        reversed=machine.layout.reversed,
+    )
 
 
 def _next_number(records: Transaction, lot: Lot) -> str:

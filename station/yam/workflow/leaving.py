@@ -55,7 +55,7 @@ def stopped_on_leaving(stop: threading.Event) -> Iterator[None]:
 
 @contextmanager
 def _console_handler(handler: Callable[[int], bool]) -> Iterator[None]:
-    """Windows calls it on a thread of its own, and ends the program when it returns."""
+    """On Windows, give the console a handler. It is called on a thread of its own, and then the program ends."""
     if sys.platform == "win32":
         routine = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(handler)
         ctypes.windll.kernel32.SetConsoleCtrlHandler(routine, True)

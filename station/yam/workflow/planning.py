@@ -36,11 +36,18 @@ class Planned:
 def order_for(
     machine: CutterSettings, target_g: float, neck_target_g: float | None = None, *, fixed: bool = False
 ) -> Order:
-    return Order(target_g, neck_target_g, fixed, machine.kerf_mm, machine.shortest_piece_mm, machine.travel_mm)
+    return Order(
+        target_g=target_g,
+        neck_target_g=neck_target_g,
+        fixed=fixed,
+        kerf_mm=machine.kerf_mm,
+        shortest_mm=machine.shortest_piece_mm,
+        travel_mm=machine.travel_mm,
+    )
 
 
 def plan(model: ShapeModel, yam: Yam, order: Order) -> Planned:
-    """Takes the measurements on trust."""
+    """Plan one yam, or refuse it. Its measurements are taken on trust, with no search for slips."""
     try:
         shape = model.shape_of(yam)
         return Planned(yam, shape, cut_plan.plan(yam.length_mm, shape.cumulative_g, order))
@@ -51,9 +58,10 @@ def plan(model: ShapeModel, yam: Yam, order: Order) -> Planned:
 def plan_table(
     model: ShapeModel, yams: Sequence[Yam], order: Order, measured_again: Collection[str] = ()
 ) -> list[Planned]:
-    """A table cannot be asked again, so a yam with a likely slip is refused, unless it is named as measured again."""
-    if strangers := sorted(set(measured_again) - {yam.name for yam in yams}):
-        raise InputError(tr("The table has no yam {name!r}. Check --measured-again.", name=strangers[0]))
+    """Plan a table's yams. A table cannot be asked again, so a likely slip is refused, unless it was measured again."""
+    unknown_names = sorted(set(measured_again) - {yam.name for yam in yams})
+    if unknown_names:
+        raise InputError(tr("The table has no yam {name!r}. Check --measured-again.", name=unknown_names[0]))
     plans = []
     for previous, yam in zip([None, *yams], yams, strict=False):
         slip = None if yam.name in measured_again else next(slips.find(model, yam, previous), None)
@@ -69,7 +77,7 @@ def plan_table(
 
 
 class Planner:
-    """Plans yams as an operator measures them. A likely slip is questioned, and stands if it is measured so again."""
+    """The planner of yams as an operator measures them. A likely slip is questioned, and stands if it is repeated."""
 
     def __init__(self, model: ShapeModel, order: Order) -> None:
         self.model = model
@@ -86,7 +94,7 @@ class Planner:
         return plan(self.model, yam, self._order)
 
     def move_on(self, done: Yam) -> None:
-        """That yam was started or set aside. What is measured next is another."""
+        """Note that this yam was started or set aside, so that what is measured next is another."""
         self._previous = done
         self._questioned = {}
 
@@ -94,11 +102,13 @@ class Planner:
 def describe(planned: Planned) -> str:
     if planned.plan is None:
         return tr("Refused. {refused}", refused=planned.refused)
-    cuts, pieces = (
-        ", ".join(figure(value, ".0f") for value in values) or "none"
-        for values in (planned.plan.cuts_mm, planned.plan.pieces_g)
-    )
+    cuts = _listed(planned.plan.cuts_mm)
+    pieces = _listed(planned.plan.pieces_g)
     return tr("Cuts at {cuts} mm. Predicted pieces {pieces} g.", cuts=cuts, pieces=pieces)
+
+
+def _listed(values: Sequence[float]) -> str:
+    return ", ".join(figure(value, ".0f") for value in values) or "none"
 
 
 def as_table(plans: Sequence[Planned]) -> Table:

@@ -13,11 +13,12 @@ SIMULATOR = "simulator"
 
 
 def framing_of(settings: PortSettings, usual: Framing) -> Framing:
+    """A protocol's usual line settings, with those that the lab has set in their place."""
     return replace(usual, baud=settings.baud or usual.baud, format=settings.format or usual.format)
 
 
 def open_link(port: str, framing: Framing, what: str) -> Link:
-    """``what`` names the device, for the message that it has no port."""
+    """Open a device's port. ``what`` names the device, for the message that it has none."""
     if not port:
         raise InputError(
             tr(

@@ -126,7 +126,7 @@ class Rules:
                 self._state = State.EMPTY
 
     def press_start(self, question: int) -> None:
-        """A key or button, pressed while this question was showing. Any other press is dropped, never kept."""
+        """Take a press of the key or button, made while this question showed. Any other is dropped, never kept."""
         with self._lock:
             if StartBy.KEY in self._start_by and self._state is State.WAITING and question == self._question:
                 self._answered_at = self._clock()
@@ -161,7 +161,7 @@ class Rules:
                 self._decide(pressed_at=self._answered_at)
 
     def may_go_on(self) -> bool:
-        """Asked at rest, last of all before each move and each stroke of a yam."""
+        """Pause or go on, as the operator wants. Asked at rest, last of all before each move and each stroke."""
         with self._lock:
             self._state = State.PAUSED if self._pause_wanted else State.CUTTING
             return not self._pause_wanted
@@ -171,13 +171,16 @@ class Rules:
             self._cuts_done += 1
 
     def at_zero(self) -> None:
-        """The carriage has come to where yams are loaded. What was offered before is used up."""
+        """Note that the carriage has come to where yams are loaded. What was offered before is used up."""
         with self._lock:
             self._state = State.EMPTY
             self._planned = None
 
     def _ask_when_quiet(self) -> None:
-        """The first status after an offer may have been asked for before it, and so says nothing of the input since."""
+        """Ask the operator to start the offered yam, once the keys are quiet and two statuses have come.
+
+        The first status after an offer may have been asked for before it, and so says nothing of the input since.
+        """
         keys_are_quiet = self._clock() - self._stray_key_at >= _KEYS_QUIET_SECONDS
         if self._planned is not None and self._statuses_since_offer > 1 and keys_are_quiet:
             self._state = State.WAITING

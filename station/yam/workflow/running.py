@@ -82,7 +82,7 @@ class Line:
 
     @contextmanager
     def _recording_faults(self) -> Iterator[None]:
-        """Whatever goes wrong, the controller is reset first, and then the cause is written down."""
+        """Record a failure of the block. The controller is reset first, and then the cause is written down."""
         try:
             yield
         except BaseException as error:

@@ -23,7 +23,8 @@ from station.core.reports.model import SIMULATED, Report, Section
 from station.core.text import printable
 from station.yam.analysis import cut_plan
 from station.yam.records.line import LineRecords
-from station.yam.report import line, training_yams
+from station.yam.report import training_yams
+from station.yam.report.shape_model import model_blocks
 from station.yam.workflow.planning import order_for
 from station.yam.workflow.training import TrainingSet
 
@@ -38,7 +39,7 @@ def fit_set(chosen: TrainingSet, options: ShapeOptions, *, keep_suspects: bool =
 
 
 def save_plots(model: ShapeModel, yams: Sequence[Yam], suspects: Sequence[Suspect], path: Path, *, kept: bool) -> None:
-    sections = [Section(tr("Result"), line.model_blocks(model))]
+    sections = [Section(tr("Result"), model_blocks(model))]
     if suspects:
         sections.append(Section(tr("Out of line"), training_yams.suspect_blocks(yams, suspects, kept=kept)))
     report = Report(
@@ -46,7 +47,7 @@ def save_plots(model: ShapeModel, yams: Sequence[Yam], suspects: Sequence[Suspec
         identifier=model.card.source,
         lab_name="",
         lab_address="",
-        marks=[tr(SIMULATED)] * model.card.simulated,
+        marks=[tr(SIMULATED)] if model.card.simulated else [],
         sections=sections,
         data=vars(model.card),
     )
@@ -62,34 +63,38 @@ def write_model(model: ShapeModel, path: Path) -> None:
 
 
 def keep(lab: Lab, model: ShapeModel) -> str:
-    """Adds it to the lab's models, and returns its name there."""
+    """Add a model to the lab's, unless it is there already, and return its name there."""
     data = model.to_bytes()
+    key = sha256(data)
     with lab.database.writing(lab.stamp()) as records:
-        known = {key: name for name, key in LineRecords(records).models().items()}
-        if sha256(data) not in known:
-            known[sha256(data)] = f"{len(known) + 1}: {model.card.source}, {model.card.method}"
-            LineRecords(records).add_model(known[sha256(data)], lab.models.put(data))
-    return known[sha256(data)]
+        names = {its_key: name for name, its_key in LineRecords(records).models().items()}
+        if key not in names:
+            names[key] = f"{len(names) + 1}: {model.card.source}, {model.card.method}"
+            LineRecords(records).add_model(names[key], lab.models.put(data))
+    return names[key]
 
 
 def kept(lab: Lab) -> list[str]:
+    """The names of the lab's models, newest first."""
     with lab.database.reading() as records:
         return list(LineRecords(records).models())
 
 
 def typical_cuts(lab: Lab) -> list[float]:
-    """Eight pieces from an average yam of the newest model, for a dry run."""
-    if not (names := kept(lab)):
+    """The cuts for eight pieces from an average yam of the newest model, for a dry run."""
+    names = kept(lab)
+    if not names:
         raise InputError(tr("There is no shape model to take a plan from. Fit one first."))
     model = load(lab, names[0])
-    length = float(np.exp(model.card.log_length[0]))
-    weights = cumulative_cm3(np.array([1, length]) @ model.unweighed.coefficients, length)
-    return cut_plan.plan(length, weights, order_for(lab.settings.cutter, max(weights[-1] / 8, 1))).cuts_mm
+    length_mm = model.card.typical_length_mm
+    mean_shape = np.array([1, length_mm]) @ model.unweighed.coefficients
+    cumulative_g = cumulative_cm3(mean_shape, length_mm)  # At the density of water, which moves no cut.
+    order = order_for(lab.settings.cutter, max(cumulative_g[-1] / 8, 1))
+    return cut_plan.plan(length_mm, cumulative_g, order).cuts_mm
 
 
 def load(lab: Lab, name: str) -> ShapeModel:
     with lab.database.reading() as records:
         key = LineRecords(records).models()[name]
-    return ShapeModel.from_bytes(
-        lab.models.get(key, tr("the model {name}", name=name)), tr("The model {name}", name=name)
-    )
+    data = lab.models.get(key, tr("the model {name}", name=name))
+    return ShapeModel.from_bytes(data, tr("The model {name}", name=name))

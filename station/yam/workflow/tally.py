@@ -8,30 +8,38 @@ from station.core.language import phrase, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import tidy
-from station.yam.records.line import STATES, EventKind, LineRecords, YamEvent
-from station.yam.results import Entry, LineFacts
+from station.yam.records.line import STATES, EventKind, LineRecords, StoredYam, YamEvent
+from station.yam.results import LineFacts, YamOutcome
+
+_PLAUSIBLE_TIMES = 5
+"""A weight that is this many times more or less than the predicted one is not that piece's."""
 
 
 def of(records: Transaction, lot: Lot) -> LineFacts:
-    events: dict[int | None, list[YamEvent]] = defaultdict(list)
-    for event in (every := LineRecords(records).events(lot.id)):
-        events[event.yam_id].append(event)
-    entries = {}
-    for yam in LineRecords(records).yams(lot.id):
-        own = events[yam.id]
-        state = [event for event in own if event.kind in STATES][-1]
-        weighed = {
-            event.number: event.value
-            for event in own
-            if event.kind == EventKind.WEIGHED and event.number and event.value
-        }
-        intents, strokes = (sum(event.kind == kind for event in own) for kind in (EventKind.INTENT, EventKind.STROKE))
-        entries[yam.name] = Entry(
-            yam, EventKind(state.kind), state.detail, state.recorded_at, intents, strokes, weighed
-        )
+    """Sum up a lot's yams and faults from its events."""
+    events = LineRecords(records).events(lot.id)
+    events_by_yam: dict[int | None, list[YamEvent]] = defaultdict(list)
+    for event in events:
+        events_by_yam[event.yam_id].append(event)
+    # A refused yam that was measured anew has two rows under one name, of which the later counts.
+    by_name = {yam.name: _outcome(yam, events_by_yam[yam.id]) for yam in LineRecords(records).yams(lot.id)}
     return LineFacts(
-        sorted(entries.values(), key=lambda entry: entry.yam.id),
-        [event for event in every if event.kind == EventKind.FAULT],
+        entries=sorted(by_name.values(), key=lambda entry: entry.yam.id),
+        faults=[event for event in events if event.kind == EventKind.FAULT],
+    )
+
+
+def _outcome(yam: StoredYam, events: list[YamEvent]) -> YamOutcome:
+    last_state = [event for event in events if event.kind in STATES][-1]
+    weighings = [event for event in events if event.kind == EventKind.WEIGHED]
+    return YamOutcome(
+        yam=yam,
+        state=EventKind(last_state.kind),
+        detail=last_state.detail,
+        settled_at=last_state.recorded_at,
+        intents=sum(event.kind == EventKind.INTENT for event in events),
+        strokes=sum(event.kind == EventKind.STROKE for event in events),
+        weighed={event.number: event.value for event in weighings if event.number and event.value},
     )
 
 
@@ -58,7 +66,7 @@ def resolve(lab: Lab, code: str, *, cut: bool, note: str = "") -> str:
 
 
 def weigh(lab: Lab, code: str, name: str, piece: int, weight_g: float) -> None:
-    """Pieces count from the thin end. A second weighing of one takes the first's place."""
+    """Record a spot-weighed piece, counted from the thin end. A second weighing of one takes the first's place."""
     with lab.changing(code) as (records, lot):
         entry = next((entry for entry in of(records, lot).cut if entry.yam.name == name), None)
         if entry is None or not 1 <= piece <= len(entry.pieces_g):
@@ -70,12 +78,13 @@ def weigh(lab: Lab, code: str, name: str, piece: int, weight_g: float) -> None:
                     name=name,
                 )
             )
-        if not 0.2 < weight_g / entry.pieces_g[piece - 1] < 5:
+        predicted_g = entry.pieces_g[piece - 1]
+        if not 1 / _PLAUSIBLE_TIMES < weight_g / predicted_g < _PLAUSIBLE_TIMES:
             raise InputError(
                 tr(
                     "{weight_g:g} g cannot be that piece of about {pieces_g:.0f} g. Weigh it alone, in grams.",
                     weight_g=weight_g,
-                    pieces_g=entry.pieces_g[piece - 1],
+                    pieces_g=predicted_g,
                 )
             )
         LineRecords(records).add_event(lot.id, entry.yam.id, EventKind.WEIGHED, piece, weight_g)

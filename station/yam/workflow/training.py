@@ -17,10 +17,12 @@ from station.core.text import required, tidy
 from station.yam.files import check_measurements, read_profiles
 from station.yam.records.line import LineRecords, TrainingCorrection, TrainingYam
 
+_SHORT_OF_TIP_MM = 5
+
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """A set as it stands after its corrections."""
+    """A set of training yams as it stands after its corrections."""
 
     name: str
     stored: list[TrainingYam]
@@ -29,10 +31,10 @@ class TrainingSet:
 
     @property
     def yams(self) -> list[Yam]:
-        return [Yam(**each.yam) for each in self.stored]
+        return [each.yam for each in self.stored]
 
     def find(self, name: str) -> TrainingYam:
-        named = [each for each in self.stored if each.yam["name"] == name]
+        named = [each for each in self.stored if each.yam.name == name]
         if len(named) != 1:
             raise InputError(
                 tr(
@@ -47,8 +49,9 @@ class TrainingSet:
 
 def positions(length_mm: float, spacing_mm: int) -> list[float]:
     """Where to measure: evenly from the thin end, and the last just short of the tip."""
-    last = length_mm - 5
-    return [*map(float, range(0, int(last - spacing_mm / 3), spacing_mm)), last]
+    last_mm = length_mm - _SHORT_OF_TIP_MM
+    evenly_spaced = range(0, int(last_mm - spacing_mm / 3), spacing_mm)
+    return [*map(float, evenly_spaced), last_mm]
 
 
 def collections(lab: Lab) -> list[str]:
@@ -61,11 +64,12 @@ def load(lab: Lab, collection: str) -> TrainingSet:
     with lab.database.reading() as records:
         stored = LineRecords(records).training(collection)
         corrections = LineRecords(records).training_corrections(collection)
-    return TrainingSet(collection, stored, screening.screen([Yam(**each.yam) for each in stored]), corrections)
+    suspects = screening.screen([each.yam for each in stored])
+    return TrainingSet(name=collection, stored=stored, suspects=suspects, corrections=corrections)
 
 
 def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = False) -> int:
-    """All or none."""
+    """Add yams to a set, all or none, and return how many."""
     collection = required(collection, tr("name of the training set"))
     too_long = {suspect.index for suspect in screening.screen(yams) if suspect.part is screening.YamPart.LENGTH}
     with lab.database.writing(lab.stamp()) as records:
@@ -74,7 +78,7 @@ def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = Fal
         for index, yam in enumerate(yams):
             if index not in too_long:  # That one is let in to be corrected.
                 fitting.check_yam(yam)
-            if vars(yam) in known:
+            if yam in known:
                 raise InputError(
                     tr(
                         "The set {collection!r} has the yam {name!r} already. Nothing was added.",
@@ -82,7 +86,7 @@ def add(lab: Lab, collection: str, yams: Sequence[Yam], *, simulated: bool = Fal
                         name=yam.name,
                     )
                 )
-        LineRecords(records).add_training(collection, list(map(vars, yams)), simulated=simulated)
+        LineRecords(records).add_training(collection, yams, simulated=simulated)
     return len(yams)
 
 
@@ -95,18 +99,15 @@ def correct(lab: Lab, collection: str, stored: TrainingYam, corrected: Yam | Non
     if corrected is not None:
         check_measurements(corrected)
         fitting.check_yam(corrected)
-        if vars(corrected) == stored.yam:
+        if corrected == stored.yam:
             raise InputError(tr("That is what the yam {name!r} has already. Nothing has changed.", name=corrected.name))
     if not reason.strip():
         raise ReasonNeededError(tr("A training yam's measurements are to change. Give a reason."))
     with lab.database.writing(lab.stamp()) as records:
         _check_still_stands(records, collection, stored)
-        after = None if corrected is None else vars(corrected)
-        LineRecords(records).correct_training(stored, after, tidy(reason, tr("reason")))
+        LineRecords(records).correct_training(stored, corrected, tidy(reason, tr("reason")))
 
 
 def _check_still_stands(records: Transaction, collection: str, stored: TrainingYam) -> None:
     if stored not in LineRecords(records).training(collection):
-        raise InputError(
-            tr("Someone has changed the yam {name!r} meanwhile. Look at it again.", name=stored.yam["name"])
-        )
+        raise InputError(tr("Someone has changed the yam {name!r} meanwhile. Look at it again.", name=stored.yam.name))

@@ -145,7 +145,7 @@ def test_what_is_typed_during_a_cut_is_the_next_yam_and_waits_for_its_own_start(
     run.cut.click()
     until(lambda: "Yams 2" in run.counts.text())
     measured = tally.current(lab, "L1").cut[1].yam.measured
-    assert (measured["length_mm"], measured["weight_g"]) == (length, weight)
+    assert (measured.length_mm, measured.weight_g) == (length, weight)
     rig.carriage.tap_start()
     qtbot.wait(300)
     assert (state_of(window), run.entry.length.value) == (State.EMPTY, None)

@@ -35,7 +35,7 @@ def test_cuts_land_where_planned_on_every_build(homed, build):
     assert (rig.along_mm, rig.carriage.offences, rig.rules.view.cuts_done) == (0, set(), 3)
     (entry,) = facts(rig).entries
     assert (entry.state, entry.intents, entry.strokes, entry.yam.name) == (EventKind.CUT, 3, 3, "1")
-    assert entry.yam.run["commissioning"]["recorded_by"] == rig.lab.operator
+    assert entry.yam.run.commissioning.recorded_by == rig.lab.operator
 
 
 @pytest.mark.parametrize("reports", [1, 0])

@@ -4,7 +4,6 @@ import pytest
 
 from calibration.yam import screening
 from calibration.yam.fitting import ShapeOptions
-from calibration.yam.geometry import Yam
 from calibration.yam.slips import Measurement
 from station.core.errors import InputError, ReasonNeededError
 from station.yam.analysis.cut_plan import Order
@@ -103,7 +102,7 @@ def test_a_correction_needs_a_reason_and_keeps_what_was_there(lab, yams):
 
     after = training.load(lab, "Field")
     assert (after.yams, after.suspects) == ([*yams[:5], *yams[6:]], [])
-    assert [(Yam(**each.before), each.reason, each.recorded_by) for each in after.corrections] == [
+    assert [(each.before, each.reason, each.recorded_by) for each in after.corrections] == [
         (slipped, "The point was missed", lab.operator),
         (yams[5], "Rotten", lab.operator),
     ]
