@@ -78,7 +78,7 @@ def plan_of(*cuts_mm, name=""):
 
 
 class Technician:
-    """Says yes, and works the inputs when told to."""
+    """A technician who says yes, and works the inputs when told to."""
 
     def __init__(self, carriage, zero_mm, is_reversed):
         self.carriage = carriage
@@ -107,7 +107,7 @@ class Technician:
 
 
 class Bounded(VirtualClock):
-    """So that a wait which never ends fails its test."""
+    """A virtual clock with a limit, so that a wait which never ends fails its test."""
 
     limit = 600
 
@@ -117,6 +117,8 @@ class Bounded(VirtualClock):
 
 
 class Rig:
+    """A simulated cutter of one build, with the steps by which a test commissions it and runs the line on it."""
+
     def __init__(self, lab, build, port="the test port", **settings):
         self.lab = lab
         self.build = BUILDS[build] if isinstance(build, str) else build

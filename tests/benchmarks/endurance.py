@@ -23,7 +23,8 @@ from station.ui.dialogs import Form
 from station.yam import demo as line
 from station.yam.workflow.rules import State
 
-FRAMES, YAMS = 30 * 3600, 360
+FRAMES = 30 * 3600
+YAMS = 360
 
 
 def resident_mb():
@@ -37,7 +38,9 @@ def until(condition):
 
 def preview(window):
     window.go_to(window.lightbox)
-    feed, loop, frames = window.lightbox.feed, QEventLoop(), count(1)
+    feed = window.lightbox.feed
+    loop = QEventLoop()
+    frames = count(1)
     until(lambda: feed.rig)
     feed.open(lambda: open_camera(window.workspace.lab, NAME, frames_per_second=None, rng=np.random.default_rng(0)))
     feed.frame.connect(lambda *_: None if next(frames) % (FRAMES // 6) else loop.quit())
@@ -49,7 +52,8 @@ def preview(window):
 def cutting(window):
     window.workspace.open(line.LOT)
     window.go_to(window.line)
-    window.line.setCurrentWidget(run := window.line.run)
+    run = window.line.run
+    window.line.setCurrentWidget(run)
     until(run.start.isVisible)
     run.start.click()
     window.findChild(Form).ok.click()

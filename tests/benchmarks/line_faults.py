@@ -48,7 +48,7 @@ class Crash(BaseException):
 
 
 class FaultyPort(LoopPort):
-    """Spoils the next request or reply, as ``armed`` says."""
+    """A port that spoils the next request or reply, as ``armed`` says."""
 
     def __init__(self, rig, rng):
         super().__init__(rig.device, rig.clock, rig.clock.sleep)
@@ -93,10 +93,13 @@ class FaultyPort(LoopPort):
 
 
 class Shift:
-    """From homing the line to the fault that ends it."""
+    """One spell of work, from homing the line to the fault that ends it."""
 
     def __init__(self, rig, model, code, rng, struck):
-        self.rig, self.carriage, self.rng, self.struck = rig, rig.carriage, rng, struck
+        self.rig = rig
+        self.carriage = rig.carriage
+        self.rng = rng
+        self.struck = struck
         self.port = FaultyPort(rig, rng)
         self.line = rig.make_line(model, code, port=self.port)
         self.code = code
@@ -104,7 +107,10 @@ class Shift:
         self.faults = []
         self.offered = {}
         """Each yam's plan and when it was offered, by its name."""
-        self.presses, self.pauses, self.stroke_times, self.journeys = [], [], [], []
+        self.presses = []
+        self.pauses = []
+        self.stroke_times = []
+        self.journeys = []
         self.at_zero_since = None
 
     def run(self):
@@ -221,9 +227,12 @@ class Shift:
         if self.port.armed:  # The last one has yet to meet its request or reply.
             self._later(0.5, self._strike)
             return
-        fault = self.rng.choice(
-            ON_THE_WIRE + CUT_OFF + IN_THE_MACHINE + OF_GRBL * is_grbl + OF_SENSORS * 3 * rig.build.sensors
-        )
+        possible = ON_THE_WIRE + CUT_OFF + IN_THE_MACHINE
+        if is_grbl:
+            possible += OF_GRBL
+        if rig.build.sensors:
+            possible += OF_SENSORS * 3  # Few builds have sensors, so their faults are drawn more often.
+        fault = self.rng.choice(possible)
         if "limit" in fault and is_grbl and rig.device.mode == "Home":
             # Grbl would take it for the home switch, and nothing on the serial line could tell. The manual says so.
             self._later(0.5, self._strike)
@@ -235,8 +244,10 @@ class Shift:
             self.port.cut_off = fault if fault in CUT_OFF else self.port.cut_off
         elif fault == "power cut":
             rig.device.power_cycle()
+        elif fault == "reset" and is_grbl:
+            rig.device.reset()
         elif fault == "reset":
-            rig.device.reset() if is_grbl else rig.device.trip(Fault.STOPPED)
+            rig.device.trip(Fault.STOPPED)
         elif fault in ("limit", "brief limit"):
             carriage.switch_jammed = True
             set_later(carriage, 3 if fault == "limit" else 0.05, switch_jammed=False)
@@ -267,11 +278,14 @@ def run(lab, model, protocol, faults, seed):
     builds = [name for name, build in BUILDS.items() if build.protocol == protocol]
     for name in builds:
         Rig(lab, name, port=name).commission()
-    struck, outcomes, number = Counter(), Counter(), 0
+    struck = Counter()
+    outcomes = Counter()
+    number = 0
     while struck.total() < faults:
         number += 1
         name = rng.choice(builds)
-        journal.register_if_new(lab, code := f"{protocol} {number}")
+        code = f"{protocol} {number}"
+        journal.register_if_new(lab, code)
         shift = Shift(Rig(lab, name, port=name), model, code, random.Random(rng.random()), struck)
         try:
             shift.run()

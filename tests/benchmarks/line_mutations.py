@@ -65,6 +65,8 @@ LIBRARIES = (
 
 @dataclass(frozen=True)
 class Mutant:
+    """A file's source with one thing taken out."""
+
     file: str
     name: str
     source: str

@@ -23,19 +23,36 @@ def load(name):
     return read_profiles(DATA / f"{name}.csv", Reader("cp1252"))
 
 
+def cumulative_cm3(truth):
+    """The true volume up to each position of a finely measured yam, as cone frusta."""
+    left = np.array(truth.diameters_mm[:-1])
+    right = np.array(truth.diameters_mm[1:])
+    frusta = np.pi * np.diff(truth.positions_mm) * (right**2 + right * left + left**2) / 12_000
+    return np.append(0, np.cumsum(frusta))
+
+
 def trial(model, name, *, whole=False, turned=False):
     """The RMSE of the pieces about the target, and the share of yams refused."""
-    truths, errors, refused = load(f"{name}_truth"), [], 0
-    for truth, read in zip(truths, load(f"{name}_caliper") if name == "sim_club" else truths, strict=True):
-        x, d = np.array(truth.positions_mm), np.array(truth.diameters_mm)
-        volume = np.append(0, np.cumsum(np.pi * np.diff(x) * (d[1:] ** 2 + d[1:] * d[:-1] + d[:-1] ** 2) / 12_000))
-        weight, at = truth.weight_g or volume[-1], np.array(read.positions_mm if whole else model.card.key_positions_mm)
-        diameters = np.interp(truth.length_mm - at if turned else at, read.positions_mm, read.diameters_mm)
-        plan = planning.plan(model, Yam("", truth.length_mm, weight, at, diameters), Order(TARGETS[name])).plan
-        refused += plan is None
-        if plan:
-            errors += list(np.diff(np.interp([0, *plan.cuts_mm, x[-1]], x, volume)) * weight / volume[-1])
-    return float(np.sqrt(np.mean((np.array(errors or [np.nan]) - TARGETS[name]) ** 2))), refused / len(truths)
+    truths = load(f"{name}_truth")
+    as_read = load(f"{name}_caliper") if name == "sim_club" else truths
+    pieces_g = []
+    refused = 0
+    for truth, read in zip(truths, as_read, strict=True):
+        volume = cumulative_cm3(truth)
+        weight_g = truth.weight_g or volume[-1]
+        positions = np.array(read.positions_mm if whole else model.card.key_positions_mm)
+        measured_at = truth.length_mm - positions if turned else positions
+        diameters = np.interp(measured_at, read.positions_mm, read.diameters_mm)
+        yam = Yam("", truth.length_mm, weight_g, positions, diameters)
+        plan = planning.plan(model, yam, Order(TARGETS[name])).plan
+        if plan is None:
+            refused += 1
+            continue
+        bounds_mm = [0, *plan.cuts_mm, truth.positions_mm[-1]]
+        pieces_cm3 = np.diff(np.interp(bounds_mm, truth.positions_mm, volume))
+        pieces_g += list(pieces_cm3 * weight_g / volume[-1])
+    errors = np.array(pieces_g or [np.nan]) - TARGETS[name]
+    return float(np.sqrt(np.mean(errors**2))), refused / len(truths)
 
 
 def main():
@@ -47,7 +64,8 @@ def main():
             ("default", ShapeOptions()),
         ):
             model = shapes.fit(yams, options, name)
-            (error, refused), caught = trial(model, name), trial(model, name, turned=True)[1]
+            error, refused = trial(model, name)
+            _, caught = trial(model, name, turned=True)
             print(
                 f"{name:9}{title:11}{model.card.key_positions_mm} {error:.2f} g, refused {refused:.1%}, reversed "
                 f"{caught:.0%}"

@@ -62,7 +62,8 @@ IN_TRAINING = {
 
 def refused(model, profiles, slip, *, weighed=True):
     """The share of yams that a table refuses, each with this slip and following an honest one."""
-    rng, keys = np.random.default_rng(0), model.card.key_positions_mm
+    rng = np.random.default_rng(0)
+    keys = model.card.key_positions_mm
     yams = [
         model.at_keys(
             yam.name,
@@ -93,7 +94,8 @@ def own_yams(count, spacing_mm, rng):
 
 
 def main():
-    rng, train = np.random.default_rng(2026), load("sim_club_train")
+    rng = np.random.default_rng(2026)
+    train = load("sim_club_train")
     sets = {
         "300 reference yams": (train, load("sim_club_caliper"), True),
         "the same, no balance": (train, load("sim_club_caliper"), False),
@@ -108,7 +110,8 @@ def main():
 
     print("One slip among 111 training yams: the share named, and the worst error of pieces as is and screened")
     for name, slip in IN_TRAINING.items():
-        named, errors = [], []
+        named = []
+        errors = []
         for index in range(0, len(train), 5):
             yams = with_slip(train, index, slip)
             suspects = screening.screen(yams)
