@@ -46,7 +46,12 @@ _Seed = Annotated[int, typer.Option(min=0, help="Of the random numbers.")]
 
 
 def _listed(text: str | None) -> list[str] | None:
+    """The names in an option such as ``A,B``, or None if it was not given."""
     return None if text is None else [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _higher_is_better(better: str | None) -> bool | None:
+    return None if better is None else better == "higher"
 
 
 def _choice(columns: list[str] | None, graders: list[str] | None, trait: str) -> "Choice":
@@ -64,6 +69,7 @@ def _trial(
     checks: str | None,
     out: Path | None,
 ) -> Trial:
+    """Read the table, or load the stored trial. A report that could not be written to ``out`` is refused first."""
     from station.core.reports.formats import check_target
     from station.trials.files.columns import open_sheet
     from station.trials.files.observations import read_trial
@@ -71,8 +77,8 @@ def _trial(
     if out:
         check_target(out)
     if table and not name:
-        steps = RatingScale.parse(scale) if scale else None
-        trial = read_trial(open_sheet(table, reader, choice, steps), steps, choice.trait)
+        rating_scale = RatingScale.parse(scale) if scale else None
+        trial = read_trial(open_sheet(table, reader, choice, rating_scale), rating_scale, choice.trait)
     elif name and not table:
         from station.trials.workflow import recording
 
@@ -80,12 +86,15 @@ def _trial(
             trial = recording.load(lab, name)
     else:
         raise InputError(tr("Give either a table or --trial NAME."))
-    return trial if checks is None else replace(trial, checks=known_genotypes(_listed(checks) or [], trial.plots))
+    if checks is None:
+        return trial
+    return replace(trial, checks=known_genotypes(_listed(checks) or [], trial.plots))
 
 
 def _deliver(
     trial: Trial, document: dict[str, Any], sections: Callable[[], list[Section]], out: Path | None, as_json: bool
 ) -> None:
+    """Write the report if one is asked for, and print the result as text or as JSON."""
     if out:
         from station.core import settings
         from station.trials.workflow import reporting
@@ -95,8 +104,10 @@ def _deliver(
         print_blocks(block for section in sections() if section.on_paper for block in section.blocks)
         return
     print_json(document)
-    for note in document.get("notes", []) + [tr("The fit did not converge.")] * (document.get("converged") is False):
+    for note in document.get("notes", []):
         warn(note)
+    if document.get("converged") is False:
+        warn(tr("The fit did not converge."))
 
 
 @reads_tables
@@ -131,10 +142,17 @@ def vigor(
         raise InputError(tr("--top is {top:g}. Give a percentage between 0 and 100.", top=top))
     trait = trait.lower() if trait.lower() in (RATING, BIOMASS, YIELD) else trait
     trial = _trial(reader, table, stored, _choice(column, _listed(graders), trait), scale, checks, out)
-    role = trait if trait in (BIOMASS, YIELD) else RATING if trait else None
-    terms = _listed(random and random.lower())
+    # Any other name is that of the ratings' column.
+    role = trait if trait in ("", BIOMASS, YIELD) else RATING
     options = VigorOptions(
-        method, role, _listed(graders), terms, prior, None if better is None else better == "higher", top / 100, seed
+        method=method,
+        trait=role or None,
+        graders=_listed(graders),
+        terms=_listed(random and random.lower()),
+        prior=prior,
+        higher_is_better=_higher_is_better(better),
+        top_share=top / 100,
+        seed=seed,
     )
     with progress_bar(tr("Fitting")) as progress:
         result = analysis.analyse(trial, options, progress)
@@ -175,7 +193,14 @@ def stability(
     from station.trials.trial import YIELD
 
     trial = _trial(reader, table, stored, _choice(column, [], YIELD), None, checks, out)
-    options = analysis.StabilityOptions(method == "bayes", axes, separate_errors, remainder, cross_validate, seed)
+    options = analysis.StabilityOptions(
+        bayesian=method == "bayes",
+        axes=axes,
+        separate_errors=separate_errors,
+        remainder=remainder,
+        check_prediction=cross_validate,
+        seed=seed,
+    )
     with progress_bar(tr("Fitting")) as progress:
         result = analysis.analyse(trial, options, progress)
     _deliver(trial, document(result), lambda: blocks.sections(result, biplots=out is not None), out, as_json)
@@ -187,12 +212,8 @@ def add(name: _Name, scale: _Scale = None, better: _Better = None, by: By = None
     from station.trials.workflow import recording
 
     with open_lab(by) as lab:
-        say(
-            tr(
-                "Registered the trial {name}.",
-                name=recording.register(lab, name, scale or "", higher_is_better=better != "lower"),
-            )
-        )
+        registered = recording.register(lab, name, scale or "", higher_is_better=better != "lower")
+        say(tr("Registered the trial {name}.", name=registered))
 
 
 @app.command()
@@ -201,7 +222,7 @@ def edit(name: _Name, scale: _Scale = None, better: _Better = None, checks: _Che
     from station.trials.workflow import recording
 
     with open_lab(by) as lab:
-        recording.correct(lab, name, scale, None if better is None else better == "higher", _listed(checks))
+        recording.correct(lab, name, scale, _higher_is_better(better), _listed(checks))
 
 
 @app.command("import")
@@ -231,20 +252,23 @@ def enter(
     from station.trials.workflow import recording
 
     with open_lab(by) as lab:
-        way = recording.walk(lab, name, trait, grader)
-        waiting = [plot for plot in way.plots if plot not in way.values][::-1]
-        done = list[int]()
+        sheet = recording.score_sheet(lab, name, trait, grader)
+        # Two stacks of plots' ids. The next plot is on top of the first, and the last one entered on top of the second.
+        waiting = [plot_id for plot_id in reversed(sheet.plots) if plot_id not in sheet.values]
+        done: list[int] = []
         while waiting:
-            warn(f"{way.plots[waiting[-1]].blind}:")
-            if not (line := sys.stdin.readline()):
+            warn(f"{sheet.plots[waiting[-1]].blind}:")
+            line = sys.stdin.readline()
+            if not line:
                 break
-            if (text := line.strip()) == "undo" and done:
-                recording.enter(lab, way, done[-1], None)
+            text = line.strip()
+            if text == "undo" and done:
+                recording.enter(lab, sheet, done[-1], None)
                 waiting.append(done.pop())
             elif not text:
                 waiting.pop()
             else:
-                recording.enter(lab, way, waiting[-1], way.read(text))
+                recording.enter(lab, sheet, waiting[-1], sheet.read(text))
                 done.append(waiting.pop())
     say(tr("Values recorded: {count}.", count=len(done)))
 

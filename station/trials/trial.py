@@ -17,6 +17,8 @@ MOST_CATEGORIES = 101
 
 
 class Plot(NamedTuple):
+    """A piece of the field that is sown with one genotype. What the table did not give is empty."""
+
     genotype: str
     label: str = ""
     block: str = ""
@@ -25,7 +27,7 @@ class Plot(NamedTuple):
 
     @property
     def blind(self) -> str:
-        """Without its genotype, unless nothing else tells it apart."""
+        """The plot's name without its genotype, unless nothing else tells it apart."""
         return str(self._replace(genotype="") if self.label else self)
 
     def __str__(self) -> str:
@@ -39,6 +41,8 @@ class Plot(NamedTuple):
 
 
 class Observation(NamedTuple):
+    """One value of one trait on a plot."""
+
     plot: Plot
     trait: str
     grader: str
@@ -49,20 +53,27 @@ class Observation(NamedTuple):
 
 @dataclass(frozen=True)
 class RatingScale:
-    """Ordered categories. Words count 1, 2, 3 and so on."""
+    """The ordered categories that a rating can take. Words count 1, 2, 3 and so on."""
 
     labels: tuple[str, ...]
     values: tuple[float, ...]
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Read a range such as ``1-5``, or a list of numbers or words."""
         if span := re.fullmatch(r"\s*(-?\d{1,3})\s*(?:-|–|\.\.|to)\s*(-?\d{1,3})\s*", text):
-            labels = list(map(str, range(int(span[1]), int(span[2]) + 1)))
+            labels = [str(number) for number in range(int(span[1]), int(span[2]) + 1)]
         else:
-            labels = [required(part, "category") for part in text.split(";" if ";" in text else ",") if part.strip()]
+            separator = ";" if ";" in text else ","
+            labels = [required(part, "category") for part in text.split(separator) if part.strip()]
         numbers = [measurement(label) for label in labels]
-        values = [float(n) for n in range(1, len(labels) + 1)] if None in numbers else [n or 0.0 for n in numbers]
-        if not 2 <= len(labels) <= MOST_CATEGORIES or values != sorted(set(values)) or len(set(labels)) < len(labels):
+        if None in numbers:
+            values = [float(place) for place in range(1, len(labels) + 1)]
+        else:
+            values = [number or 0.0 for number in numbers]
+        is_rising = values == sorted(set(values))
+        has_repeats = len(set(labels)) < len(labels)
+        if not 2 <= len(labels) <= MOST_CATEGORIES or not is_rising or has_repeats:
             raise InputError(
                 tr(
                     "{text!r} is no scale. Give 2 to {most_categories} categories in rising order, such as 1-5, or "
@@ -74,13 +85,15 @@ class RatingScale:
         return cls(tuple(labels), tuple(values))
 
     def value_of(self, text: str) -> float | None:
-        """A scale of words also takes their numbers."""
+        """The value of a typed rating, or None if it is not on the scale. A scale of words also takes their numbers."""
         if (number := measurement(text)) is not None:
             return number if number in self.values else None
-        pairs = list(zip(self.labels, self.values, strict=True))
-        exact = [value for label, value in pairs if label == text.strip()]
-        loose = [value for label, value in pairs if measurement(label) is None and fold(label) == fold(text) != ""]
-        return next(iter(exact or (loose if len(loose) == 1 else [])), None)
+        value_by_label = dict(zip(self.labels, self.values, strict=True))
+        if text.strip() in value_by_label:
+            return value_by_label[text.strip()]
+        words = [label for label in self.labels if measurement(label) is None]
+        alike = [word for word in words if fold(word) == fold(text) != ""]
+        return value_by_label[alike[0]] if len(alike) == 1 else None
 
     def label_of(self, value: float) -> str:
         return self.labels[self.values.index(value)] if value in self.values else f"{value:g}"
@@ -88,17 +101,22 @@ class RatingScale:
     def __str__(self) -> str:
         first = int(self.values[0])
         last = int(self.values[-1])
-        is_run = self.labels == tuple(map(str, range(first, min(last, first + MOST_CATEGORIES) + 1)))
-        return f"{first}-{last}" if is_run else ("; " if "," in "".join(self.labels) else ", ").join(self.labels)
+        run = range(first, min(last, first + MOST_CATEGORIES) + 1)
+        if self.labels == tuple(map(str, run)):
+            return f"{first}-{last}"
+        separator = "; " if any("," in label for label in self.labels) else ", "
+        return separator.join(self.labels)
 
 
 def measurement(text: str) -> float | None:
-    """A typed number. A space within it is a slip, and no thousands separator."""
+    """The number that was typed, or None. A space within it is a slip, and no thousands separator."""
     return None if " " in text.strip() else parse_number(text.strip())
 
 
 @dataclass(frozen=True)
 class Trial:
+    """A field trial: its plots, what was observed on them, and how that is to be read."""
+
     name: str
     plots: list[Plot]
     observations: list[Observation]
@@ -114,10 +132,16 @@ class Trial:
 
 
 def known_genotypes(names: Iterable[str], plots: Iterable[Plot]) -> frozenset[str]:
-    """As the trial spells them."""
+    """These genotypes' names as the trial spells them. Refuses one that it does not have."""
     genotypes = {plot.genotype for plot in plots}
     spellings = {name_key(name): name for name in genotypes}
-    found = {name: name if name in genotypes else spellings.get(name_key(name)) for name in names if name.strip()}
-    if absent := [name for name, own in found.items() if own is None]:
-        raise InputError(tr("The trial has no genotype {absent!r}. Check its spelling.", absent=absent[0]))
-    return frozenset(filter(None, found.values()))
+    found = set()
+    for name in names:
+        if not name.strip():
+            continue
+        spelled = name if name in genotypes else spellings.get(name_key(name))
+        if spelled is None:
+            raise InputError(tr("The trial has no genotype {absent!r}. Check its spelling.", absent=name))
+        if spelled:
+            found.add(spelled)
+    return frozenset(found)

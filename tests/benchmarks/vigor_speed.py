@@ -20,13 +20,15 @@ from station.trials.analysis.vigor import layout, linear, threshold
 from station.trials.analysis.vigor.design import Design
 from tests.benchmarks.trial_data import DATA, load
 
-TABLE, TERMS = DATA / "vigor_simulated/data.csv", "block,genotype,grader"
+TABLE = DATA / "vigor_simulated/data.csv"
+TERMS = "block,genotype,grader"
 
 
 def run(*command):
-    """Its JSON, CPU seconds and peak megabytes."""
+    """Run a command, and give its JSON, CPU seconds and peak megabytes."""
     process = Popen(list(map(str, command)), stdout=PIPE)
-    output, usage = process.stdout.read(), os.wait4(process.pid, 0)[2]
+    output = process.stdout.read()
+    _, _, usage = os.wait4(process.pid, 0)
     return json.loads(output), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
@@ -40,36 +42,52 @@ def timed(work):
     return process_time() - start
 
 
-def main(rscript="Rscript", with_mcmcglmm="Rscript"):
-    def peer(name, *options, program=rscript):
-        return run(program, DATA.parents[1] / "peers" / name, TABLE, f"random={TERMS}", *options)
+def peer(rscript, script, *options):
+    return run(rscript, DATA.parents[1] / "peers" / script, TABLE, f"random={TERMS}", *options)
 
-    data, rng = layout.gather(load("vigor_simulated"), "rating", None), np.random.default_rng(0)
-    codes, categories = layout.terms_of(data, TERMS.split(",")), data.values.astype(int) - 1
-    (clmm, whole, _), lmer = peer("clmm.R", "hessian=false"), peer("lmer.R")[0]
+
+def against_clmm_and_lmer(rscript, rng):
+    data = layout.gather(load("vigor_simulated"), "rating", None)
+    codes = layout.terms_of(data, TERMS.split(","))
+    categories = data.values.astype(int) - 1
+    clmm, clmm_command_seconds, _ = peer(rscript, "clmm.R", "hessian=false")
+    lmer, _, _ = peer(rscript, "lmer.R")
+    clmm_seconds = clmm["cpu_seconds"]
+    lmer_seconds = lmer["cpu_seconds"]
     for title, theirs, ours in (
-        ("glmm, fit", clmm["cpu_seconds"], timed(lambda: threshold.Laplace(Design(codes), categories).best())),
-        ("glmm, with intervals", clmm["cpu_seconds"], timed(lambda: threshold.fit(Design(codes), categories, rng))),
-        ("glmm, command", whole, seedlab("vigor", TABLE, "--random", TERMS)[1]),
-        ("lmm, fit", lmer["cpu_seconds"], timed(lambda: linear.Reml(Design(codes), data.values).best())),
-        (
-            "lmm, with intervals and tests",
-            lmer["cpu_seconds"],
-            timed(lambda: linear.fit(Design(codes), data.values, rng)),
-        ),
+        ("glmm, fit", clmm_seconds, timed(lambda: threshold.Laplace(Design(codes), categories).best())),
+        ("glmm, with intervals", clmm_seconds, timed(lambda: threshold.fit(Design(codes), categories, rng))),
+        ("glmm, command", clmm_command_seconds, seedlab("vigor", TABLE, "--random", TERMS)[1]),
+        ("lmm, fit", lmer_seconds, timed(lambda: linear.Reml(Design(codes), data.values).best())),
+        ("lmm, with intervals and tests", lmer_seconds, timed(lambda: linear.fit(Design(codes), data.values, rng))),
     ):
         print(f"{title}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f} times as fast")
-    theirs = peer("mcmcglmm.R", "nitt=4000", "burnin=1000", program=with_mcmcglmm)[0]["min_ess_per_cpu_second"]
+
+
+def against_mcmcglmm(rscript):
+    mcmcglmm, _, _ = peer(rscript, "mcmcglmm.R", "nitt=4000", "burnin=1000")
+    theirs = mcmcglmm["min_ess_per_cpu_second"]
     found, seconds, _ = seedlab("vigor", TABLE, "--random", TERMS, "--method", "bayes")
-    print(
-        f"bayes, command: {found['min_ess'] / seconds:.0f} draws a second against {theirs:.2f}, "
-        f"{found['min_ess'] / seconds / theirs:.0f} times as many"
-    )
+    ours = found["min_ess"] / seconds
+    print(f"bayes, command: {ours:.0f} draws a second against {theirs:.2f}, {ours / theirs:.0f} times as many")
+
+
+def ten_times_the_size(rng):
     with tempfile.TemporaryDirectory() as folder:
-        tables = [demo.write_rows(Path(folder) / f"{n}.csv", demo.rating_rows(rng, n, 43, 6)) for n in (51, 510)]
+        small = demo.write_rows(Path(folder) / "51.csv", demo.rating_rows(rng, blocks=51, entries=43, graders=6))
+        large = demo.write_rows(Path(folder) / "510.csv", demo.rating_rows(rng, blocks=510, entries=43, graders=6))
         for method in ("lmm", "glmm", "bayes"):
-            small, large = (seedlab("vigor", table, "--random", TERMS, "--method", method) for table in tables)
-            print(f"{method}, ten times the size: {large[1] / small[1]:.1f} times the time, {large[2]:.0f} MB")
+            _, small_seconds, _ = seedlab("vigor", small, "--random", TERMS, "--method", method)
+            _, large_seconds, megabytes = seedlab("vigor", large, "--random", TERMS, "--method", method)
+            ratio = large_seconds / small_seconds
+            print(f"{method}, ten times the size: {ratio:.1f} times the time, {megabytes:.0f} MB")
+
+
+def main(rscript="Rscript", with_mcmcglmm="Rscript"):
+    rng = np.random.default_rng(0)
+    against_clmm_and_lmer(rscript, rng)
+    against_mcmcglmm(with_mcmcglmm)
+    ten_times_the_size(rng)
 
 
 if __name__ == "__main__":

@@ -30,12 +30,15 @@ ROLES = {
     YIELD: "grainyield produtividade rendimento",
     "check": "ischeck isacontrol testemunha",
 }
-"""Each with its other usual headings, the likeliest first."""
+"""What a column can hold, each with its other usual headings, the likeliest first."""
 SUBJECT = "trials"
 PLACES = ("genotype", "plot", "block", "replicate", "environment", "location", "year")
+"""The roles that together say which plot a row is about."""
 _NO_GRADERS = (
     "row column col range id date timestamp notes note comments remarks pedigree family trial tray x y data obs"
 )
+"""Headings that are not taken for a grader's name."""
+_FIELD_BOOK_HEADINGS = {"grader": "person", "plant": "number"}
 
 
 @dataclass(frozen=True)
@@ -51,29 +54,42 @@ class Choice:
 
 
 def role_of_trait(name: str) -> str | None:
-    """Also with a unit after it, as in ``yield_kg_ha``."""
-    words = {role: (role, *ROLES[role].split()) for role in (RATING, BIOMASS, YIELD)}
-    return next((role for role, own in words.items() if fold(name).startswith(own)), None)
+    """The trait that a heading names, also with a unit after it, as in ``yield_kg_ha``."""
+    for role in (RATING, BIOMASS, YIELD):
+        if fold(name).startswith(_usual_headings(role)):
+            return role
+    return None
+
+
+def _usual_headings(role: str) -> tuple[str, ...]:
+    return (role, *ROLES[role].split())
 
 
 @dataclass(frozen=True)
 class TrialTable:
+    """A table, and what each of its columns holds."""
+
     table: InputTable
     columns: dict[str, str]
+    """The heading of each role that it has. A Field Book export also has ``trait`` and ``value``."""
     graders: list[str]
+    """The headings, if it has a column for each grader."""
     traits: list[str]
     """Of a Field Book export, and otherwise empty."""
 
 
 def open_sheet(path: Path, reader: Reader, choice: Choice, scale: RatingScale | None = None) -> TrialTable:
-    """Its account stays open until the trial is read."""
+    """Open a table and find its columns' roles. The account of its reading stays open until the trial is read."""
     keys = [choice.columns.get("genotype") or "genotype", "plot", *ROLES["genotype"].split(), *ROLES["plot"].split()]
     table = InputTable(path, Subject(SUBJECT, {}, keys, has_panel=True), reader)
     headings = {fold(heading) or heading: heading for heading in table.columns}
 
-    def named(name: str) -> str:
-        if name in table.columns or (fold(name) or name) in headings:
-            return name if name in table.columns else headings[fold(name) or name]
+    def heading_named(name: str) -> str:
+        if name in table.columns:
+            return name
+        folded = fold(name) or name
+        if folded in headings:
+            return headings[folded]
         raise TableError(
             tr(
                 "{path} has no column {name!r}. Its columns are: {columns}.",
@@ -91,42 +107,62 @@ def open_sheet(path: Path, reader: Reader, choice: Choice, scale: RatingScale | 
                 roles=", ".join(ROLES),
             )
         )
-    columns = {role: name and named(name) for role, name in choice.columns.items()}
+
+    # What the user chose comes first, then what was said of these headings before, and then the guesses.
+    columns = {role: heading_named(name) if name else "" for role, name in choice.columns.items()}
     for heading in table.columns:
-        if (said := table.said_of(heading)) in ROLES and heading not in (*columns.values(), *(choice.graders or ())):
+        said = table.said_of(heading)
+        is_taken = heading in columns.values() or heading in (choice.graders or ())
+        if said in ROLES and not is_taken:
             columns.setdefault(said, heading)
-    is_field_book = {"trait", "value"} <= set(headings)
-    own = table.columns
-    if is_field_book:  # Its own location is the phone's.
-        own = own[: own.index(headings["trait"])]
-        columns = {
-            role: headings[name] for role, name in (("grader", "person"), ("plant", "number")) if name in headings
-        } | columns
+
+    is_field_book = "trait" in headings and "value" in headings
+    guessable = table.columns
+    if is_field_book:
+        # The columns after the trait are Field Book's own. Its location is the phone's.
+        guessable = guessable[: guessable.index(headings["trait"])]
+        built_in = {role: headings[name] for role, name in _FIELD_BOOK_HEADINGS.items() if name in headings}
+        columns = built_in | columns
     elif choice.trait and choice.trait not in (RATING, BIOMASS, YIELD):
-        columns[RATING] = named(choice.trait)
-    for role, others in ROLES.items():
-        free = {
-            fold(heading): heading
-            for heading in own
-            if heading not in columns.values() and table.said_of(heading) != USE
-        }
-        found = [free[name] for name in (role, *others.split()) if name in free]
-        with_unit = [heading for heading in free.values() if role_of_trait(heading) == role]
-        columns.setdefault(role, next(iter(found or (with_unit if len(with_unit) == 1 else [])), ""))
+        columns[RATING] = heading_named(choice.trait)
+    for role in ROLES:
+        if role not in columns:
+            free = [each for each in guessable if each not in columns.values() and table.said_of(each) != USE]
+            columns[role] = _guess_heading(role, free)
     columns = {role: heading for role, heading in columns.items() if heading}
+
     if is_field_book:
         columns |= {"trait": headings["trait"], "value": headings["value"]}
     is_wide = not (is_field_book or RATING in columns or "grader" in columns)
-    chosen = list(map(named, choice.graders)) if is_wide and choice.graders is not None else None
-    graders = _sort(table, columns, chosen, scale, is_wide=is_wide)
-    traits = dict.fromkeys(row.cells.get(columns["trait"], "") for row in table.rows) if is_field_book else ()
-    return TrialTable(table, columns, graders, list(filter(None, traits)))
+    chosen_graders = None
+    if is_wide and choice.graders is not None:
+        chosen_graders = [heading_named(name) for name in choice.graders]
+    graders = _mark_used(table, columns, chosen_graders, scale, is_wide=is_wide)
+
+    traits = []
+    if is_field_book:
+        names = dict.fromkeys(row.cells.get(columns["trait"], "") for row in table.rows)
+        traits = [name for name in names if name]
+    return TrialTable(table=table, columns=columns, graders=graders, traits=traits)
 
 
-def _sort(
+def _guess_heading(role: str, free: list[str]) -> str:
+    """The likeliest of the free headings for a role, or "" for none."""
+    by_folded = {fold(heading): heading for heading in free}
+    for name in _usual_headings(role):
+        if name in by_folded:
+            return by_folded[name]
+    with_unit = [heading for heading in by_folded.values() if role_of_trait(heading) == role]
+    return with_unit[0] if len(with_unit) == 1 else ""
+
+
+def _mark_used(
     table: InputTable, columns: Mapping[str, str], chosen: list[str] | None, scale: RatingScale | None, *, is_wide: bool
 ) -> list[str]:
-    """Says which rows and columns are used. Returns the graders' columns."""
+    """Tell the table which rows and columns are used, and give the graders' columns: those ``chosen``, or else found.
+
+    A wide table is one with a column for each grader.
+    """
 
     @cache
     def score(cell: str) -> float | None:

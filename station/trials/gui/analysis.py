@@ -20,41 +20,50 @@ from station.ui.workspace import Workspace
 
 @dataclass(frozen=True)
 class ShownAnalysis:
+    """A finished analysis, in the forms that the screen and the report need."""
+
     on_screen: list[Section]
+    """The last that goes on paper is the model, which has a view of its own."""
     in_report: list[Section]
     document: dict[str, Any]
     extra: Any
+    """What the tab's ``show_extra`` takes."""
 
 
 class AnalysisTab(QWidget):
+    """The base of a tab that analyses the open trial in the background, shows the result and saves its report."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self.trial: Trial | None = None
         self.outcome: ShownAnalysis | None = None
+
         self.form = QFormLayout()
+        self.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.views = QTabWidget()
         self.result = BlocksView()
         self.details = BlocksView()
-        self.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.analyse = button(tr("Analyse"), self._analyse, "primary")
         self.save = button(tr("Save the report…"), self._save)
         self.format = QComboBox()
         self.format.addItems([kind.upper() for kind in formats.RENDERERS])
+
         for view, title in ((self.result, tr("Result")), (self.details, tr("Model"))):
             self.views.addTab(panel(column(view, margin=8)), title)
         left = column(self.form, self.analyse, None, row(self.format, (self.save, 1)), margin=12, spacing=10)
         self.setLayout(row(panel(left, width=330), (self.views, 1), spacing=4))
 
     def job(self, trial: Trial) -> Callable[[Progress], ShownAnalysis]:
-        """Reads the options."""
+        """Read the options from the widgets, and give the work to be done off the GUI thread."""
         raise NotImplementedError
 
     def show_extra(self, extra: Any) -> None:
+        """Fill the tab's own view, or with None, empty it."""
         raise NotImplementedError
 
     def offer_options(self, trial: Trial) -> None:
-        """For a trial that is new or has changed."""
+        """Fit the options to a trial that is new or has changed."""
 
     def show_trial(self, trial: Trial) -> None:
         if trial != self.trial:
@@ -69,10 +78,8 @@ class AnalysisTab(QWidget):
 
         def work(progress: Progress) -> ShownAnalysis:
             outcome = job(progress)
-            return replace(
-                outcome,
-                on_screen=[replace(each, blocks=drawn(each.blocks)) for each in outcome.on_screen if each.on_paper],
-            )
+            shown = [replace(each, blocks=drawn(each.blocks)) for each in outcome.on_screen if each.on_paper]
+            return replace(outcome, on_screen=shown)
 
         def ended(outcome: ShownAnalysis | None) -> None:
             self.analyse.setEnabled(True)
@@ -89,13 +96,17 @@ class AnalysisTab(QWidget):
 
     def _show(self, outcome: ShownAnalysis | None) -> None:
         self.outcome = outcome
-        waiting = [Paragraph(tr("Press Analyse."))]
         self.save.setEnabled(outcome is not None)
-        self.result.show_blocks(
-            [block for each in outcome.on_screen[:-1] for block in each.blocks] if outcome else waiting
-        )
-        self.details.show_blocks(outcome.on_screen[-1].blocks if outcome else waiting)
-        self.show_extra(outcome.extra if outcome else None)
+        if outcome is None:
+            waiting = [Paragraph(tr("Press Analyse."))]
+            self.result.show_blocks(waiting)
+            self.details.show_blocks(waiting)
+            self.show_extra(None)
+        else:
+            *results, model = outcome.on_screen
+            self.result.show_blocks([block for section in results for block in section.blocks])
+            self.details.show_blocks(model.blocks)
+            self.show_extra(outcome.extra)
 
     def _save(self) -> None:
         trial = self.trial

@@ -10,20 +10,27 @@ from station.core.errors import InputError
 from station.core.language import figure, fill_in, tr
 from station.trials.trial import BIOMASS, RATING, YIELD, Trial
 from station.trials.workflow import recording
-from station.trials.workflow.recording import Walk
+from station.trials.workflow.recording import ScoreSheet
 from station.ui.widgets import DataTable, button, column, label, name_box, offer, panel, row
 from station.ui.workspace import Workspace
 
+_ARROW_STEPS = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}
+_NO_ROW = -1
+
 
 class EntryTab(QWidget):
+    """The tab for keying in: the plots at the left, and at the right the one whose value is to be typed."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._trial = ""
-        self._walk: Walk | None = None
+        self._sheet: ScoreSheet | None = None
         self._ids: list[int] = []
+        """The id of each row's plot."""
         self._entered: list[tuple[int, float | None]] = []
         """Each entry's row, and what it held before."""
+
         self.trait = QComboBox()
         self.grader = name_box(tr("Grader's name"))
         self.field = QLineEdit()
@@ -36,6 +43,7 @@ class EntryTab(QWidget):
         self.table = DataTable([tr("Plot"), tr("Value")], stretch=0)
         self.table.itemSelectionChanged.connect(self._prompt)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
         self.plot = label(role="figure", wrap=True)
         self.hint = label(role="quiet", wrap=True)
         self.progress = label()
@@ -43,6 +51,7 @@ class EntryTab(QWidget):
         self.field.returnPressed.connect(self._enter)
         self.field.textEdited.connect(self._typed)
         self.field.installEventFilter(self)
+
         self._pad = panel(
             column(self.plot, self.field, self.hint, row(self.undo, None), self.progress, None, spacing=12)
         )
@@ -61,16 +70,15 @@ class EntryTab(QWidget):
             return False
         if event.matches(QKeySequence.StandardKey.Undo):
             self._undo()
-        elif step := {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(event.key()):
+        elif step := _ARROW_STEPS.get(event.key()):
             self.table.selectRow(self.table.currentRow() + step)
         else:
-            return (
-                event.isAutoRepeat() and event.key() != Qt.Key.Key_Backspace
-            )  # A held key must not rate a row of plots.
+            # A held key must not rate a row of plots.
+            return event.isAutoRepeat() and event.key() != Qt.Key.Key_Backspace
         return True
 
     def _finish(self) -> None:
-        self._walk = None
+        self._sheet = None
         self._entered = []
         self.grader.setEnabled(self.trait.currentData() == RATING)
         self.table.fill([])
@@ -82,38 +90,45 @@ class EntryTab(QWidget):
     def _start(self) -> None:
         self._workspace.tasks.run(
             partial(
-                recording.walk, self._workspace.lab, self._trial, self.trait.currentData(), self.grader.currentText()
+                recording.score_sheet,
+                self._workspace.lab,
+                self._trial,
+                self.trait.currentData(),
+                self.grader.currentText(),
             ),
             self._begin,
         )
 
-    def _begin(self, walk: Walk) -> None:
-        self._walk = walk
-        self._ids = list(walk.plots)
+    def _begin(self, sheet: ScoreSheet) -> None:
+        self._sheet = sheet
+        self._ids = list(sheet.plots)
         self._entered = []
-        first = next((index for index, key in enumerate(self._ids) if key not in walk.values), None)
-        self.table.fill([[plot.blind, _shown(walk, walk.values.get(key))] for key, plot in walk.plots.items()], first)
+        first_open = next((index for index, plot_id in enumerate(self._ids) if plot_id not in sheet.values), None)
+        rows = [[plot.blind, _shown(sheet, sheet.values.get(plot_id))] for plot_id, plot in sheet.plots.items()]
+        self.table.fill(rows, first_open)
         self.table.setColumnWidth(1, 110)
-        text = (
-            tr("Press one key of {scale}.")
-            if self._is_one_key
-            else tr("Type one of {scale}, and Enter.")
-            if walk.scale
-            else tr("Type the number, and Enter.")
-        )
-        self.hint.setText(fill_in(text, scale=walk.scale) + " " + tr("The arrow keys skip a plot, or go back."))
+        if self._is_one_key:
+            text = tr("Press one key of {scale}.")
+        elif sheet.scale:
+            text = tr("Type one of {scale}, and Enter.")
+        else:
+            text = tr("Type the number, and Enter.")
+        self.hint.setText(fill_in(text, scale=sheet.scale) + " " + tr("The arrow keys skip a plot, or go back."))
         self._pad.setEnabled(True)
         self._prompt()
 
     @property
     def _is_one_key(self) -> bool:
-        return bool(self._walk and self._walk.scale and all(len(name) == 1 for name in self._walk.scale.labels))
+        """Whether each rating is a single character, and so needs no Enter."""
+        return bool(self._sheet and self._sheet.scale and all(len(name) == 1 for name in self._sheet.scale.labels))
 
     def _prompt(self) -> None:
-        if walk := self._walk:
+        if sheet := self._sheet:
             at = self.table.currentRow()
-            self.plot.setText(walk.plots[self._ids[at]].blind if at >= 0 else tr("That was the last plot."))
-            self.progress.setText(tr("{done} of {total} plots are saved.", done=len(walk.values), total=len(self._ids)))
+            self.plot.setText(sheet.plots[self._ids[at]].blind if at >= 0 else tr("That was the last plot."))
+            self.progress.setText(
+                tr("{done} of {total} plots are saved.", done=len(sheet.values), total=len(self._ids))
+            )
             self.undo.setEnabled(bool(self._entered))
             self.field.setFocus()
 
@@ -122,35 +137,36 @@ class EntryTab(QWidget):
             self._enter()
 
     def _enter(self) -> None:
-        walk = self._walk
+        sheet = self._sheet
         at = self.table.currentRow()
         text = self.field.text()
         self.field.clear()
-        if walk and at >= 0 and text.strip():
+        if sheet and at >= 0 and text.strip():
             try:
-                value = walk.read(text)
+                value = sheet.read(text)
             except InputError as error:
                 self._workspace.notice.emit(str(error), "bad")
                 return
-            self._entered.append((at, walk.values.get(self._ids[at])))
-            self._store(walk, at, value, at + 1 if at + 1 < len(self._ids) else -1)
+            self._entered.append((at, sheet.values.get(self._ids[at])))
+            next_row = at + 1 if at + 1 < len(self._ids) else _NO_ROW
+            self._store(sheet, at, value, next_row)
 
     def _undo(self) -> None:
-        if self._walk and self._entered:
+        if self._sheet and self._entered:
             at, before = self._entered.pop()
-            self._store(self._walk, at, before, at)
+            self._store(self._sheet, at, before, next_row=at)
 
-    def _store(self, walk: Walk, at: int, value: float | None, then: int) -> None:
-        """The cursor moves on at once, so that fast keys land on the right plots. A value shows when it is on disk."""
-        key = self._ids[at]
+    def _store(self, sheet: ScoreSheet, at: int, value: float | None, next_row: int) -> None:
+        """Save a row's value, and show it once it is on disk. The cursor moves at once, so fast keys land right."""
+        plot_id = self._ids[at]
 
         def stored(_: None) -> None:
             if value is None:
-                walk.values.pop(key, None)
+                sheet.values.pop(plot_id, None)
             else:
-                walk.values.update({key: value})
-            if walk is self._walk:
-                self.table.item(at, 1).setText(_shown(walk, value))
+                sheet.values[plot_id] = value
+            if sheet is self._sheet:
+                self.table.item(at, 1).setText(_shown(sheet, value))
                 self._prompt()
 
         def failed(error: Exception) -> None:
@@ -158,10 +174,12 @@ class EntryTab(QWidget):
             self._finish()
 
         self._workspace.notice.emit("", "")
-        self._workspace.tasks.run(partial(recording.enter, self._workspace.lab, walk, key, value), stored, failed)
-        self.table.setCurrentCell(then, 0)
+        self._workspace.tasks.run(partial(recording.enter, self._workspace.lab, sheet, plot_id, value), stored, failed)
+        self.table.setCurrentCell(next_row, 0)
         self._prompt()
 
 
-def _shown(walk: Walk, value: float | None) -> str:
-    return "" if value is None else walk.scale.label_of(value) if walk.scale else figure(value)
+def _shown(sheet: ScoreSheet, value: float | None) -> str:
+    if value is None:
+        return ""
+    return sheet.scale.label_of(value) if sheet.scale else figure(value)

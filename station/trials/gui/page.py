@@ -22,10 +22,14 @@ from station.ui.workspace import LabPage, Workspace
 
 
 class TrialsPage(LabPage):
+    """The page of field trials: a choice of trial, over a tab for each thing to do with it."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.trial: Trial | None = None
         self._wanted = ""
+        """The name of the trial that is open, or is being loaded."""
+
         self.names = QComboBox()
         self.data = BlocksView()
         self.tabs = QTabWidget()
@@ -35,6 +39,7 @@ class TrialsPage(LabPage):
         self.edit = button(tr("Scale and checks…"), lambda: DetailsForm(self, workspace, self.trial, self.open))
         self.import_table = button(tr("Import a table…"), self._import, "primary")
         self._simulated = label(tr("SIMULATED DATA"), "badge")
+
         self.entry = EntryTab(workspace)
         self.vigor = VigorTab(workspace)
         self.stability = StabilityTab(workspace)
@@ -43,6 +48,7 @@ class TrialsPage(LabPage):
         self.tabs.addTab(self.vigor, tr("Selection"))
         self.tabs.addTab(self.stability, tr("Stability"))
         self.tabs.currentChanged.connect(self.refresh)
+
         tools = row(label(tr("Trial")), (self.names, 1), self._simulated, self.register, self.edit, self.import_table)
         tools.setContentsMargins(12, 10, 12, 0)
         self.setLayout(column(tools, (self.tabs, 1), spacing=0))
@@ -56,7 +62,8 @@ class TrialsPage(LabPage):
         wanted = self._wanted
 
         def read(lab: Lab, _code: str) -> tuple[list[str], Trial | None, list[Block]]:
-            if not (names := [each.name for each in recording.listing(lab)]):
+            names = [each.name for each in recording.listing(lab)]
+            if not names:
                 return names, None, []
             trial = recording.load(lab, wanted or names[0])
             return names, trial, [*summary(trial), history_table(recording.history(lab, trial.name))]
@@ -76,10 +83,12 @@ class TrialsPage(LabPage):
         for each in (self.edit, self.import_table):
             each.setEnabled(trial is not None)
         self.tabs.setEnabled(True)
-        for index, usable in enumerate(
-            (trial and trial.plots, trial and trial.observations, trial and trial.of(YIELD)), start=1
+        for tab, usable in (
+            (self.entry, trial and trial.plots),
+            (self.vigor, trial and trial.observations),
+            (self.stability, trial and trial.of(YIELD)),
         ):
-            self.tabs.setTabEnabled(index, bool(usable))
+            self.tabs.setTabEnabled(self.tabs.indexOf(tab), bool(usable))
         if trial:
             for tab in (self.entry, self.vigor, self.stability):
                 tab.show_trial(trial)

@@ -15,32 +15,38 @@ from station.trials.trial import Trial
 from station.ui.widgets import button, column, label, panel, row
 from station.ui.workspace import Workspace
 
+_FROM_THE_DATA = -1
+"""The value of the axes' box that leaves their number open."""
+
 
 class StabilityTab(AnalysisTab):
+    """The tab that runs AMMI on a trial's yields, and shows its biplots."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.method = QComboBox()
         self.axes = QSpinBox()
         self.kind = QComboBox()
         self.biplot = BiplotView()
+        self.separate = QCheckBox(tr("An error variance per environment"))
+        self.as_in_paper = QCheckBox(tr("No remainder, as in the paper"))
+        self.check = QCheckBox(tr("Check the predictions"))
+        self._lay_out_options()
+        self._lay_out_biplot()
+
+    def _lay_out_options(self) -> None:
         self.method.addItems([tr("Bayesian AMMI"), tr("Classic AMMI")])
-        self.axes.setRange(-1, 20)
-        self.axes.setValue(-1)
+        self.axes.setRange(_FROM_THE_DATA, 20)
+        self.axes.setValue(_FROM_THE_DATA)
         self.axes.setSpecialValueText(tr("from the data"))
-        self.separate, self.papers, self.check = map(
-            QCheckBox,
-            (
-                tr("An error variance per environment"),
-                tr("No remainder, as in the paper"),
-                tr("Check the predictions"),
-            ),
-        )
         self.form.addRow(tr("Method"), self.method)
         self.form.addRow(tr("Axes"), self.axes)
-        for box in (self.separate, self.papers, self.check):
+        for box in (self.separate, self.as_in_paper, self.check):
             self.form.addRow(box)
-        for box in (self.separate, self.papers):
+        for box in (self.separate, self.as_in_paper):  # They apply only to the first method, whose index is 0.
             self.method.currentIndexChanged.connect(box.setDisabled)
+
+    def _lay_out_biplot(self) -> None:
         self.kind.addItems(["AMMI2", "AMMI1"])
         self.kind.currentIndexChanged.connect(lambda: self.show_extra(self.outcome.extra if self.outcome else None))
         hint = label(
@@ -55,23 +61,21 @@ class StabilityTab(AnalysisTab):
         self.views.insertTab(1, panel(column(tools, (self.biplot, 1), margin=8)), tr("Biplot"))
 
     def job(self, trial: Trial) -> Callable[[Progress], ShownAnalysis]:
-        axes = None if self.axes.value() < 0 else self.axes.value()
         options = StabilityOptions(
-            self.method.currentIndex() == 0,
-            axes,
-            self.separate.isChecked(),
-            not self.papers.isChecked(),
-            self.check.isChecked(),
+            bayesian=self.method.currentIndex() == 0,
+            axes=None if self.axes.value() == _FROM_THE_DATA else self.axes.value(),
+            separate_errors=self.separate.isChecked(),
+            remainder=not self.as_in_paper.isChecked(),
+            check_prediction=self.check.isChecked(),
         )
 
         def work(progress: Progress) -> ShownAnalysis:
             result = analyse(trial, options, progress)
-            plots = biplot.ammi2(result), biplot.ammi1(result)
             return ShownAnalysis(
-                stability.sections(result, biplots=False),
-                stability.sections(result),
-                stability_json.document(result),
-                plots,
+                on_screen=stability.sections(result, biplots=False),
+                in_report=stability.sections(result),
+                document=stability_json.document(result),
+                extra=(biplot.ammi2(result), biplot.ammi1(result)),
             )
 
         return work

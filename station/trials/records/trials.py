@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
@@ -12,12 +12,20 @@ from station.core.text import name_key
 from station.trials.records import schema
 from station.trials.trial import Plot
 
-Key = tuple[int, str, str, str]
-"""A plot's id, the trait, the grader and the plant."""
+
+class ObservationKey(NamedTuple):
+    """What a stored value is of. A later row with the same key replaces it."""
+
+    plot_id: int
+    trait: str
+    grader: str
+    plant: str
 
 
 @dataclass(frozen=True)
 class StoredTrial:
+    """A trial's own row, without its plots and values. ``scale`` is empty if it has none."""
+
     id: int
     name: str
     scale: str
@@ -27,19 +35,32 @@ class StoredTrial:
 
 
 class TrialRecords(Repository):
-    def add(self, name: str, **values: Any) -> None:
-        self._add(schema.trials, name=name, name_key=name_key(name), checks=[], **values)
+    """The trials' tables, within one transaction."""
+
+    def add(self, name: str, *, scale: str, higher_is_better: bool, simulated: bool) -> None:
+        self._add(
+            schema.trials,
+            name=name,
+            name_key=name_key(name),
+            scale=scale,
+            higher_is_better=higher_is_better,
+            checks=[],
+            simulated=simulated,
+        )
 
     def find(self, name: str) -> StoredTrial | None:
-        return next(iter(self._load(StoredTrial, select(schema.trials).filter_by(name_key=name_key(name)))), None)
+        found = self._load(StoredTrial, select(schema.trials).filter_by(name_key=name_key(name)))
+        return found[0] if found else None
 
     def all(self) -> list[StoredTrial]:
+        """Every trial, newest first."""
         return self._load(StoredTrial, select(schema.trials).order_by(schema.trials.c.id.desc()))
 
     def change(self, trial: StoredTrial, **values: Any) -> None:
         self._change(schema.trials, trial.id, **values)
 
     def plots(self, trial: StoredTrial) -> dict[int, Plot]:
+        """The trial's plots by their ids, in the order in which they were added."""
         table = schema.trial_plots
         query = select(*table.c["id", *Plot._fields]).filter_by(trial_id=trial.id).order_by(table.c.id)
         return {row[0]: Plot(*row[1:]) for row in self._connection.execute(query)}
@@ -47,20 +68,23 @@ class TrialRecords(Repository):
     def add_plots(self, trial: StoredTrial, plots: Iterable[Plot]) -> None:
         self._add_all(schema.trial_plots, ({"trial_id": trial.id, **plot._asdict()} for plot in plots))
 
-    def values(self, trial: StoredTrial, **where: Any) -> dict[Key, float]:
+    def values(self, trial: StoredTrial, **where: Any) -> dict[ObservationKey, float]:
+        """The values in force, of those rows whose columns equal ``where``."""
         table = schema.trial_observations
         query = select(*table.c["plot_id", "trait", "grader", "plant", "value"]).filter_by(trial_id=trial.id, **where)
         last = {row[:4]: row[4] for row in self._connection.execute(query.order_by(table.c.id))}
-        return {key: value for key, value in last.items() if value is not None}
+        return {ObservationKey(*key): value for key, value in last.items() if value is not None}
 
     def graders(self, trial: StoredTrial) -> list[str]:
         table = schema.trial_observations
         query = select(table.c.grader).filter_by(trial_id=trial.id).where(table.c.grader != "").distinct()
         return sorted(self._connection.scalars(query))
 
-    def observe(self, trial: StoredTrial, values: Iterable[tuple[Key, float | None]], source: str = "") -> None:
-        names = "plot_id", "trait", "grader", "plant", "value"
-        rows = (dict(zip(names, (*key, value), strict=True), trial_id=trial.id, source=source) for key, value in values)
+    def observe(
+        self, trial: StoredTrial, values: Iterable[tuple[ObservationKey, float | None]], source: str = ""
+    ) -> None:
+        """Append values. None takes one back. ``source`` is the table's name, or empty for the keyboard."""
+        rows = ({**key._asdict(), "value": value, "trial_id": trial.id, "source": source} for key, value in values)
         self._add_all(schema.trial_observations, rows)
 
     def keyed_in(self, trial: StoredTrial) -> list[tuple[str, str, int]]:

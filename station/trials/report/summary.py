@@ -20,18 +20,15 @@ def summary(trial: Trial) -> list[Block]:
         (tr("Checks"), first_few(sorted(checks_of(trial))) or "–"),
     ]
     if trial.scale:
-        facts.append(
-            (
-                tr("Scale"),
-                tr("{scale}. Higher is better.", scale=trial.scale)
-                if trial.higher_is_better
-                else tr("{scale}. Lower is better.", scale=trial.scale),
-            )
-        )
+        if trial.higher_is_better:
+            scale = tr("{scale}. Higher is better.", scale=trial.scale)
+        else:
+            scale = tr("{scale}. Lower is better.", scale=trial.scale)
+        facts.append((tr("Scale"), scale))
+    blocks: list[Block] = [Facts(facts)]
     if not plots:
-        return [Facts(facts), Paragraph(tr("Import its field layout, or a table of its results."))]
-    rows: list[list[Cell]] = [[tr(trait), grader, count] for (trait, grader), count in sorted(counts.items())]
-    return [
-        Facts(facts),
-        *([Table(tr("Observations"), [tr("Trait"), tr("Grader"), tr("Values")], rows)] if rows else []),
-    ]
+        blocks.append(Paragraph(tr("Import its field layout, or a table of its results.")))
+    elif counts:
+        rows: list[list[Cell]] = [[tr(trait), grader, count] for (trait, grader), count in sorted(counts.items())]
+        blocks.append(Table(tr("Observations"), [tr("Trait"), tr("Grader"), tr("Values")], rows))
+    return blocks

@@ -1,6 +1,7 @@
 """An analysis of ratings, for programs."""
 
 from dataclasses import asdict
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,50 +11,77 @@ from station.trials.analysis.vigor import selection
 from station.trials.analysis.vigor.analysis import VigorAnalysis
 from station.trials.analysis.vigor.comparison import Comparison, agreement
 
+_MOST_SHAPIRO_WILK = 5000
+
 
 def p_value(statistic: float) -> float:
-    """On one df, and not halved, as lmerTest gives it."""
+    """The p of a likelihood-ratio statistic: on one df, and not halved, as lmerTest gives it."""
     return float(special.chdtrc(1, statistic))
 
 
 def category_shares(analysis: VigorAnalysis) -> dict[str, list[float]]:
+    """The expected share of each rating among all candidates and among the selected, and then the paper's."""
     fit = analysis.fit
     chosen = analysis.selection
-    groups = {"all": chosen.candidates, "selected": chosen.selected}
     chances = selection.category_chances(fit)
-    return {name: chances[own].mean(axis=0).tolist() for name, own in groups.items()} | {
-        f"average_of_{name}": selection.average_genotype_chances(fit, own).tolist() for name, own in groups.items()
+    return {
+        "all": chances[chosen.candidates].mean(axis=0).tolist(),
+        "selected": chances[chosen.selected].mean(axis=0).tolist(),
+        "average_of_all": selection.average_genotype_chances(fit, chosen.candidates).tolist(),
+        "average_of_selected": selection.average_genotype_chances(fit, chosen.selected).tolist(),
     }
 
 
 def shapiro_wilk(residuals: np.ndarray) -> dict[str, float] | None:
-    """Of at most 5,000, evenly spaced, beyond which its p is not accurate."""
+    """The test's W and p, of at most 5,000 evenly spaced residuals, beyond which its p is not accurate."""
     from scipy.stats import shapiro
 
-    some = residuals[:: 1 + (len(residuals) - 1) // 5000]
-    return dict(zip(("w", "p"), map(float, shapiro(some)), strict=True)) if len(some) > 2 and np.ptp(some) else None
+    stride = 1 + (len(residuals) - 1) // _MOST_SHAPIRO_WILK
+    sample = residuals[::stride]
+    if len(sample) <= 2 or not np.ptp(sample):
+        return None
+    w, p = shapiro(sample)
+    return {"w": float(w), "p": float(p)}
+
+
+def _genotypes(analysis: VigorAnalysis) -> dict[str, dict[str, Any]]:
+    """Best first. A check has no rank and no chances."""
+    chosen = analysis.selection
+    over_checks = chosen.chance_over_checks
+    found = {}
+    rank = 0
+    for index in chosen.order.tolist():
+        is_check = bool(analysis.is_check[index])
+        if not is_check:
+            rank += 1
+        found[analysis.data.genotypes[index]] = {
+            "effect": float(analysis.effects[index]),
+            "sd": float(analysis.fit.sds[index]),
+            "expected": float(analysis.expected[index]),
+            "rank": None if is_check else rank,
+            "check": is_check,
+            "selected": not is_check and rank <= len(chosen.selected),
+            "chance_top": None if is_check else float(chosen.chance_top[index]),
+            "chance_over_checks": None if is_check or over_checks is None else float(over_checks[index]),
+        }
+    return found
+
+
+def _agreements(comparison: Comparison) -> list[dict[str, Any]]:
+    """Of every ordered pair of analyses in each scenario."""
+    found = []
+    for scenario in comparison.scenarios:
+        for method, against in product(scenario.analyses, repeat=2):
+            agreed = agreement(scenario.analyses[method], scenario.analyses[against])
+            found.append({"graders": scenario.graders, "method": method, "against": against, **asdict(agreed)})
+    return found
 
 
 def document(analysis: VigorAnalysis, comparison: Comparison | None = None) -> dict[str, Any]:
+    """The results unrounded, as ``--json`` prints them."""
     fit = analysis.fit
     chosen = analysis.selection
     names = analysis.data.genotypes
-    ranks = {index: rank for rank, index in enumerate(chosen.order[~analysis.is_check[chosen.order]].tolist(), start=1)}
-    genotypes = {
-        names[index]: {
-            "effect": float(analysis.effects[index]),
-            "sd": float(fit.sds[index]),
-            "expected": float(analysis.expected[index]),
-            "rank": ranks.get(index),
-            "check": index not in ranks,
-            "selected": index in ranks and ranks[index] <= len(chosen.selected),
-            "chance_top": float(chosen.chance_top[index]) if index in ranks else None,
-            "chance_over_checks": float(over[index])
-            if index in ranks and (over := chosen.chance_over_checks) is not None
-            else None,
-        }
-        for index in chosen.order.tolist()
-    }
     found = {
         "method": analysis.method,
         "trait": analysis.trait,
@@ -61,14 +89,14 @@ def document(analysis: VigorAnalysis, comparison: Comparison | None = None) -> d
         "observations": fit.equations.design.count,
         "plot_means": analysis.on_means,
         "converged": bool(fit.converged),
-        "variances": {name: own.mean for name, own in fit.variances.items()},
-        "variance_intervals": {name: asdict(own) for name, own in fit.variances.items()},
+        "variances": {name: variance.mean for name, variance in fit.variances.items()},
+        "variance_intervals": {name: asdict(variance) for name, variance in fit.variances.items()},
         "categories": analysis.categories.tolist() if fit.thresholds else None,
-        "thresholds": [own.mean for own in fit.thresholds],
+        "thresholds": [threshold.mean for threshold in fit.thresholds],
         "threshold_intervals": list(map(asdict, fit.thresholds)),
         "intercept": fit.intercept,
         "loglik": fit.loglik,
-        "lrt": {name: {"statistic": own, "p": p_value(own)} for name, own in fit.tests.items()},
+        "lrt": {name: {"statistic": ratio, "p": p_value(ratio)} for name, ratio in fit.tests.items()},
         "repeatability": fit.repeatability.mean,
         "repeatability_interval": asdict(fit.repeatability),
         "latent_ratio": fit.latent_ratio,
@@ -83,13 +111,9 @@ def document(analysis: VigorAnalysis, comparison: Comparison | None = None) -> d
         found |= {"boxcox": asdict(analysis.box_cox), "shapiro_wilk": shapiro_wilk(fit.residuals)}
     if fit.chains:
         found |= {"prior": analysis.options.prior, "min_ess": fit.min_ess, "max_rhat": fit.max_rhat}
-        found["diagnostics"] = {name: asdict(own) for name, own in fit.diagnoses.items()}
+        found["diagnostics"] = {name: asdict(diagnosis) for name, diagnosis in fit.diagnoses.items()}
     if comparison:
         found["kept_without_grader"] = comparison.without
-        found["comparison"] = [
-            {"graders": scenario.graders, "method": name, "against": other, **asdict(agreement(own, second))}
-            for scenario in comparison.scenarios
-            for name, own in scenario.analyses.items()
-            for other, second in scenario.analyses.items()
-        ]
-    return found | {"genotypes": genotypes}
+        found["comparison"] = _agreements(comparison)
+    found["genotypes"] = _genotypes(analysis)
+    return found

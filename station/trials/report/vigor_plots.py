@@ -21,16 +21,19 @@ def gain(analysis: VigorAnalysis, labels: Sequence[str], shares: Mapping[str, Se
     fit = analysis.fit
     chosen = analysis.selection
     places = np.arange(len(labels))
-    edges = [own.mean for own in fit.thresholds]
+    edges = [threshold.mean for threshold in fit.thresholds]
     sds = np.maximum(fit.sds, 0.02)
     reach = max(float((np.abs(analysis.effects) + 2.5 * sds).max()), *map(abs, edges)) + 0.3
     grid = np.linspace(-reach, reach, 200)[:, np.newaxis]
-    with drawing(output := io.BytesIO(), (8.4, 2.6), (1, 2)) as (latent, rated):
-        for key, name, own, colour, shift in (
+    output = io.BytesIO()
+    with drawing(output, (8.4, 2.6), (1, 2)) as (latent, rated):
+        for key, name, genotypes, colour, shift in (
             ("all", tr("All"), chosen.candidates, _ALL, -0.2),
             ("selected", tr("Selected"), chosen.selected, MAIN, 0.2),
         ):
-            density = (np.exp(-(((grid - analysis.effects[own]) / sds[own]) ** 2) / 2) / sds[own]).mean(axis=1)
+            # The mean of the genotypes' normal densities, up to a constant.
+            z = (grid - analysis.effects[genotypes]) / sds[genotypes]
+            density = (np.exp(-(z**2) / 2) / sds[genotypes]).mean(axis=1)
             latent.fill_between(grid[:, 0], density, color=colour, alpha=0.55, linewidth=0)
             rated.bar(places + shift, 100 * np.array(shares[key]), 0.4, color=colour, label=name)
         for edge in edges:
@@ -44,8 +47,10 @@ def gain(analysis: VigorAnalysis, labels: Sequence[str], shares: Mapping[str, Se
 
 
 def quantiles(residuals: np.ndarray) -> bytes:
+    """The normal Q-Q plot of the residuals."""
     normal = special.ndtri((np.arange(len(residuals)) + 0.5) / len(residuals))
-    with drawing(output := io.BytesIO()) as axes:
+    output = io.BytesIO()
+    with drawing(output) as axes:
         axes.plot(normal, residuals.mean() + residuals.std() * normal, color=_ALL, linewidth=1)
         axes.plot(normal, np.sort(residuals), ".", color=MAIN, markersize=3)
         axes.set(xlabel=tr("Normal quantile"), ylabel=tr("Residual"))
@@ -53,14 +58,16 @@ def quantiles(residuals: np.ndarray) -> bytes:
 
 
 def against_biomass(scenarios: Sequence[Scenario]) -> bytes:
-    """A row for each number of graders, with the selected in colour."""
-    with drawing(output := io.BytesIO(), (8.4, 1.8 * len(scenarios)), (len(scenarios), len(VigorMethod))) as grid:
+    """Effects on biomass against those on the rating, for each panel and method, with the selected in colour."""
+    output = io.BytesIO()
+    with drawing(output, (8.4, 1.8 * len(scenarios)), (len(scenarios), len(VigorMethod))) as grid:
         for scenario, row in zip(scenarios, np.reshape(grid, (len(scenarios), -1)), strict=True):
             row[0].set(ylabel=tr("Graders: {count}", count=len(scenario.graders)))
             for method, axes in zip(VigorMethod, row, strict=True):
                 axes.set(xlabel=method.value)
-                if own := scenario.analyses.get(method):
-                    here, there = paired(own, biomass := scenario.analyses[BIOMASS])
-                    colours = np.where(np.isin(here, own.selection.selected), MAIN, _ALL)
-                    axes.scatter(own.effects[here], biomass.effects[there], s=4, c=colours, linewidths=0)
+                if rated := scenario.analyses.get(method):
+                    biomass = scenario.analyses[BIOMASS]
+                    in_rated, in_biomass = paired(rated, biomass)
+                    colours = np.where(np.isin(in_rated, rated.selection.selected), MAIN, _ALL)
+                    axes.scatter(rated.effects[in_rated], biomass.effects[in_biomass], s=4, c=colours, linewidths=0)
     return output.getvalue()

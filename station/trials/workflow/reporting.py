@@ -17,22 +17,25 @@ from station.trials.trial import Trial
 def save(
     path: Path, trial: Trial, sections: list[Section], document: dict[str, Any], lab: LabIdentity, now: datetime
 ) -> None:
-    made = now.astimezone().isoformat(timespec="seconds")
-    origin = Facts([(tr("Tables"), first_few(trial.sources) or "–"), (tr("Analysed"), made[:16].replace("T", " "))])
-    sections = [*sections, Section(tr("This report"), [origin, Signatures([tr("Analyst"), tr("Authorised by")])])]
-    data = document | {
+    """Write an analysis' sections and JSON document as a report, in the format that the path's suffix names."""
+    analysed_at = now.astimezone().isoformat(timespec="seconds")
+    to_the_minute = analysed_at[:16].replace("T", " ")
+    origin = Facts([(tr("Tables"), first_few(trial.sources) or "–"), (tr("Analysed"), to_the_minute)])
+    closing = Section(tr("This report"), [origin, Signatures([tr("Analyst"), tr("Authorised by")])])
+    provenance = {
         "trial": trial.name,
         "sources": trial.sources,
-        "analysed_at": made,
+        "analysed_at": analysed_at,
         "software": SOFTWARE,
+        "simulated": trial.simulated,
     }
     report = Report(
-        tr("Trial report"),
-        trial.name,
-        lab.name,
-        lab.address,
-        [tr(SIMULATED)] * trial.simulated,
-        sections,
-        data | {"simulated": trial.simulated},
+        title=tr("Trial report"),
+        identifier=trial.name,
+        lab_name=lab.name,
+        lab_address=lab.address,
+        marks=[tr(SIMULATED)] if trial.simulated else [],
+        sections=[*sections, closing],
+        data=document | provenance,
     )
     write_output(path, formats.render(report, formats.format_of(path)))

@@ -28,7 +28,7 @@ def rows(name, file):
 
 
 def grown(table):
-    """Genotypes by environments by blocks, with NaN for a lost plot."""
+    """A trial from yields as genotypes by environments by blocks, with NaN for a lost plot."""
     found = [
         Observation(Plot(f"G{g}", "", str(b), f"E{e}", f"L{e // 2}"), "yield", "", "", value)
         for (g, e, b), value in np.ndenumerate(table)
@@ -39,7 +39,8 @@ def grown(table):
 
 @pytest.mark.parametrize("name", ["met_sorghum", "met_maize", "met_sorghum_missing", "met_wheat_missing"])
 def test_the_anova_and_ammi_match_r(shared, name):
-    result, r = analyse(load(name), CLASSIC), expected(name)["ammi"]
+    result = analyse(load(name), CLASSIC)
+    r = expected(name)["ammi"]
     for ours, theirs in zip(result.anova, r["anova"], strict=True):
         assert (ours.df, ours.ss, ours.p or 0) == pytest.approx((theirs["df"], theirs["ss"], theirs["p"] or 0), 1e-6)
     assert result.predicted.min() >= 0 and result.predicted.max() < 1.3 * result.yields.values.max()
@@ -69,27 +70,40 @@ def test_drifting_em_is_shrunk_and_says_so(shared):
 @pytest.mark.parametrize("separate", [False, True])
 def test_the_sampler_keeps_the_joint_distribution(separate):
     """Geweke's test. From the prior and data drawn with it, correct steps must lead to the prior again."""
-    rng, table = np.random.default_rng(0), np.arange(30.0).reshape(5, 3, 2)
-    table[0, 0], table[1, 1, 0] = np.nan, np.nan
-    yields, seen = gather(grown(table)), []
-    chains = sampler.Chains(yields, 2, 1, rng, remainder=True, separate=separate)
+    rng = np.random.default_rng(0)
+    table = np.arange(30.0).reshape(5, 3, 2)
+    table[0, 0] = np.nan
+    table[1, 1, 0] = np.nan
+    yields = gather(grown(table))
+    chains = sampler.Chains(yields, axes=2, count=1, rng=rng, remainder=True, separate=separate)
+
+    def plots_error_sds():
+        return np.broadcast_to(chains.error_sd[0], 3)[yields.environment]
+
+    seen = []
     for _ in range(1000):
-        chains.sds, chains.remainder_sd, chains.block_sd = (
-            np.abs(rng.normal(0, sampler.EFFECT_SD, n)) for n in ((1, 3), (1, 3), 1)
-        )
+        # A state from the prior, and yields from that state.
+        chains.sds = np.abs(rng.normal(0, sampler.EFFECT_SD, (1, 3)))
+        chains.remainder_sd = np.abs(rng.normal(0, sampler.EFFECT_SD, (1, 3)))
+        chains.block_sd = np.abs(rng.normal(0, sampler.EFFECT_SD, 1))
         chains.error_sd = np.abs(rng.normal(0, sampler.ERROR_SD, (1, 3 if separate else 1)))
-        chains.means, chains.blocks = rng.normal(0, sampler.MEAN_SD, (1, 3)), rng.normal(0, chains.block_sd, (1, 6))
-        chains.left, chains.right = rng.normal(size=(1, 5, 3)), rng.normal(0, chains.sds, (1, 3, 3))
+        chains.means = rng.normal(0, sampler.MEAN_SD, (1, 3))
+        chains.blocks = rng.normal(0, chains.block_sd, (1, 6))
+        chains.left = rng.normal(size=(1, 5, 3))
+        chains.right = rng.normal(0, chains.sds, (1, 3, 3))
         chains.right[..., 0] = chains.sds[0, 0]
         cells = chains.means + chains.left[0] @ chains.right[0].T + rng.normal(0, chains.remainder_sd, (5, 3))
-        errors = np.broadcast_to(chains.error_sd[0], 3)[yields.environment]
-        chains.observe(values := cells.ravel()[yields.cell] + chains.blocks[0, yields.block] + rng.normal(0, errors))
+        values = cells.ravel()[yields.cell] + chains.blocks[0, yields.block] + rng.normal(0, plots_error_sds())
+
+        chains.observe(values)
         for _ in range(4):
             chains.step()
+
+        # Under the prior each of these is standard normal, up to its sign, so its sum of squares is a chi-square.
         residuals = values - chains.cells.ravel()[yields.cell] - chains.blocks[0, yields.block]
         remainder = chains.cells[0] - chains.means - chains.left[0] @ chains.right[0].T
-        standard = (
-            residuals / np.broadcast_to(chains.error_sd[0], 3)[yields.environment],
+        standardised = (
+            residuals / plots_error_sds(),
             remainder / chains.remainder_sd,
             chains.left,
             chains.right[0, :, 1:] / chains.sds[0, 1:],
@@ -98,12 +112,13 @@ def test_the_sampler_keeps_the_joint_distribution(separate):
             *(sd / sampler.EFFECT_SD for sd in (*chains.sds[0], chains.remainder_sd, chains.block_sd)),
             chains.error_sd / sampler.ERROR_SD,
         )
-        seen.append([stats.chi2.cdf((own**2).sum(), own.size) for own in standard])
+        seen.append([stats.chi2.cdf((part**2).sum(), part.size) for part in standardised])
     assert stats.kstest(seen, "uniform").pvalue.min() > 0.001
 
 
 def test_the_posterior_is_near_that_of_ammibayes_in_any_unit(shared):
-    trial, peer = load("met_sorghum"), expected("met_sorghum")["ammibayes"]["posterior"]
+    trial = load("met_sorghum")
+    peer = expected("met_sorghum")["ammibayes"]["posterior"]
     result = analyse(trial, StabilityOptions())
     assert result.posterior.converged and (np.diff(result.posterior.singular_values) < 0).all()
     assert result.posterior.singular_values.mean(axis=(0, 1))[:2] == pytest.approx(
@@ -120,18 +135,17 @@ def test_the_posterior_is_near_that_of_ammibayes_in_any_unit(shared):
 
 def test_a_known_truth_is_found_and_a_barely_tested_genotype_is_uncertain():
     rng = np.random.default_rng(3)
-    reaction, main = np.array([3, 3, -3, -3, *[0] * 8]), np.array([0, 0, 0, 0, 2, *[0] * 6, 0.5])
+    reaction = np.array([3, 3, -3, -3, *[0] * 8])
+    main = np.array([0, 0, 0, 0, 2, *[0] * 6, 0.5])
     cells = 20 + main[:, np.newaxis] + np.outer(reaction, [1, 1, -1, -1, 0, 0])
     table = cells[..., np.newaxis] + rng.normal(0, 0.5, (12, 6, 3)) + rng.normal(0, 1, (6, 3))
     table[11, :5] = np.nan
     result = analyse(replace(grown(table), checks=frozenset(["G5"])), StabilityOptions())
-    advice, posterior = result.advice, result.posterior
+    advice = result.advice
+    posterior = result.posterior
     assert posterior.kept == 1 and sorted(map(sorted, advice.groups)) == [[0, 1], [2, 3]]
-    assert (advice.standings[4], advice.above_average[4], advice.standings[11]) == (
-        GenotypeAdvice.STABLE,
-        True,
-        GenotypeAdvice.UNCERTAIN,
-    )
+    assert advice.standings[4] == GenotypeAdvice.STABLE and advice.above_average[4]
+    assert advice.standings[11] == GenotypeAdvice.UNCERTAIN
     assert advice.over_checks["G5"][4] > 0.99 and advice.idle_environments == [4, 5]
     assert posterior.wins[:2, 6].sum() > 0.8 and posterior.wins[4, 8] > 0.9
 

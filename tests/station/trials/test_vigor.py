@@ -16,23 +16,24 @@ from station.trials.analysis.vigor.threshold import Laplace
 from station.trials.trial import Observation, Plot, Trial
 from tests.benchmarks.trial_data import DATA, load, read
 
-PAPER, ALL = "block,genotype", "block,genotype,grader,plot"
+PAPER = "block,genotype"
+ALL = "block,genotype,grader,plot"
 
 
 def expected(name, entry):
     return json.loads((DATA / name / "expected.json").read_text())[entry]
 
 
-def side(name, column, analysis):
+def reference_effects(name, column, analysis):
     with (DATA / name / "genotype_effects.csv").open() as file:
         values = {row["genotype"]: float(row[column]) for row in csv.DictReader(file)}
     return [values[genotype] for genotype in analysis.data.genotypes]
 
 
 def run(name, method, graders=None, terms=None, **more):
-    return analyse(
-        load(name), VigorOptions(method, None, graders and list(graders), terms and terms.split(","), **more)
-    )
+    """Analyse a reference trial. Each letter of ``graders`` is one grader's name."""
+    options = VigorOptions(method, graders=graders and list(graders), terms=terms and terms.split(","), **more)
+    return analyse(load(name), options)
 
 
 def means(fit):
@@ -40,7 +41,7 @@ def means(fit):
 
 
 def rated(table):
-    """Genotypes by blocks, or by blocks by graders."""
+    """A trial from ratings as genotypes by blocks, or by blocks by graders."""
     found = [
         Observation(Plot(f"G{at[0]}", block=str(at[1])), "rating", "".join(map(str, at[2:])), "", float(value))
         for at, value in np.ndenumerate(table)
@@ -59,11 +60,9 @@ def test_the_elimination_equals_the_dense_equations(seed):
     plot = np.append(np.arange(24), rng.integers(0, 24, 50))
     codes = {"block": plot % 4, "genotype": plot % 7, "grader": np.arange(74) * 5 // 74, "plot": plot}
     codes = {name: own for at, (name, own) in enumerate(codes.items()) if at != seed or name == "genotype"}
-    weights, values, variances = (
-        rng.uniform(0.1, 2, 74),
-        rng.normal(size=74),
-        dict(zip(codes, rng.uniform(0.1, 3, 4), strict=False)),
-    )
+    weights = rng.uniform(0.1, 2, 74)
+    values = rng.normal(size=74)
+    variances = dict(zip(codes, rng.uniform(0.1, 3, 4), strict=False))
     design = np.hstack([np.ones((74, 1)), *(np.eye(own.max() + 1)[own] for own in codes.values())])
     prior = np.concatenate([[0], *([1 / variances[name]] * (own.max() + 1) for name, own in codes.items())])
     inverse = np.linalg.inv(design.T * weights @ design + np.diag(prior))
@@ -96,21 +95,16 @@ def test_the_laplace_gradient_is_that_of_its_likelihood(small):
     ],
 )
 def test_lmm_matches_lmer(shared, name, entry, graders, terms):
-    options = VigorOptions(
-        VigorMethod.LMM,
-        "biomass" if "biomass" in entry else None,
-        graders and list(graders),
-        terms and terms.split(","),
-    )
-    result, lmer = analyse(load(name), options), expected(name, entry)
+    result = run(name, VigorMethod.LMM, graders, terms, trait="biomass" if "biomass" in entry else None)
+    lmer = expected(name, entry)
     assert means(result.fit) == pytest.approx(lmer["variances"], 1e-4)
     assert (result.fit.loglik, result.fit.repeatability.mean) == pytest.approx(
         (lmer["loglik"], lmer["cullis_h2"]), 1e-5
     )
     assert result.fit.tests == pytest.approx({term: own["statistic"] for term, own in lmer["lrt"].items()}, 1e-4)
-    assert result.effects == pytest.approx(side(name, f"{entry}.blup", result), rel=1e-4, abs=1e-5)
+    assert result.effects == pytest.approx(reference_effects(name, f"{entry}.blup", result), rel=1e-4, abs=1e-5)
     if entry == "lmer":
-        assert result.fit.sds**2 == pytest.approx(side(name, "lmer.pev", result), 1e-4)
+        assert result.fit.sds**2 == pytest.approx(reference_effects(name, "lmer.pev", result), 1e-4)
 
 
 @pytest.mark.parametrize(
@@ -127,11 +121,12 @@ def test_lmm_matches_lmer(shared, name, entry, graders, terms):
     ],
 )
 def test_glmm_matches_clmm(shared, name, entry, graders, terms):
-    result, clmm = run(name, None, graders, terms), expected(name, entry)
+    result = run(name, None, graders, terms)
+    clmm = expected(name, entry)
     assert result.fit.loglik == pytest.approx(clmm["loglik"], abs=1e-3)
     assert means(result.fit) == pytest.approx(clmm["variances"], 5e-3)
     assert [own.mean for own in result.fit.thresholds] == pytest.approx(clmm["thresholds"], abs=3e-3)
-    assert result.effects == pytest.approx(side(name, f"{entry}.mode", result), abs=3e-3)
+    assert result.effects == pytest.approx(reference_effects(name, f"{entry}.mode", result), abs=3e-3)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +169,8 @@ def test_the_chances_are_calibrated_on_the_simulated_truth(shared):
     result = run("vigor_simulated", None)
     with (DATA / "vigor_simulated/truth.csv").open() as file:
         known = {row["genotype"]: float(row["vigor"]) for row in csv.DictReader(file)}
-    truth, chosen = np.array([known[name] for name in result.data.genotypes]), result.selection
+    truth = np.array([known[name] for name in result.data.genotypes])
+    chosen = result.selection
     assert [result.data.genotypes[at][:5] for at in np.flatnonzero(result.is_check)] == ["CHECK"] * 2
     assert chosen.chance_top[chosen.candidates].sum() == pytest.approx(len(chosen.selected), 0.02)
     hits = (truth[chosen.selected] >= np.sort(truth)[-len(chosen.selected)]).sum()
@@ -207,20 +203,15 @@ def test_a_plot_that_the_severe_grader_missed_is_not_flattered():
 
 def test_more_graders_help_and_the_methods_agree(small):
     main = analyse(small, VigorOptions(VigorMethod.LMM, top_share=0.1))
-    assert [size.graders for size in main.panel_sizes] == [3, 4, 5] and main.panel_sizes[
-        0
-    ].gain_ratio < 1 < main.panel_sizes[2].gain_ratio
+    assert [size.graders for size in main.panel_sizes] == [3, 4, 5]
+    assert main.panel_sizes[0].gain_ratio < 1 < main.panel_sizes[2].gain_ratio
     found = comparison.compare(main, lambda _: None)
-    last = found.scenarios[-1].analyses
     assert [len(scenario.graders) for scenario in found.scenarios] == [1, 3, 4]
-    assert (
-        comparison.agreement(main, main).coincidence == 1 and comparison.agreement(main, last["bayes"]).spearman > 0.95
-    )
-    assert (
-        0
-        < comparison.agreement(main, last["biomass"]).response
-        <= last["biomass"].selection.gain(last["biomass"].effects)
-    )
+    all_graders = found.scenarios[-1].analyses
+    assert comparison.agreement(main, main).coincidence == 1
+    assert comparison.agreement(main, all_graders["bayes"]).spearman > 0.95
+    biomass = all_graders["biomass"]
+    assert 0 < comparison.agreement(main, biomass).response <= biomass.selection.gain(biomass.effects)
 
 
 @pytest.mark.parametrize(
