@@ -17,10 +17,19 @@ RECIPE = "1"
 """Stored with each sheet. Raise it when a change here finds other seeds in the same image."""
 
 _SMALLEST_SIDE = 16
+_PLAIN_THRESHOLD = 0.17
+_FAINT_THRESHOLDS = (0.09, 0.04, 0.015)
+"""Like the plain one, shares of a typical seed's contrast."""
+_UNDERSIZED = 0.8
+"""An outline with less than this share of the typical area may be only a part of a seed."""
+_LARGEST_HOLE = 2.5
+"""That is filled as a seed's cavity, in typical areas."""
 
 
 @dataclass(frozen=True)
 class FoundSeeds:
+    """The seeds of one radiograph, and the part of the image in which they were looked for."""
+
     outlines: list[np.ndarray]
     """Polygons of x and y in the image's pixels, in no particular order."""
     field_box: tuple[int, int, int, int]
@@ -31,24 +40,29 @@ class FoundSeeds:
 def find_seeds(grey: np.ndarray) -> FoundSeeds:
     field = exposed_field(grey) if min(grey.shape) >= _SMALLEST_SIDE else None
     if field is None or min(field.pixels.shape) < _SMALLEST_SIDE:
-        return FoundSeeds([], (0, 0, grey.shape[1], grey.shape[0]), dark_seeds=False)
+        return FoundSeeds(outlines=[], field_box=(0, 0, grey.shape[1], grey.shape[0]), dark_seeds=False)
     scene = survey(field.pixels, field.grey_step)
     contours = _seeds(scene) if scene else []
-    outlines = [field.to_image(cv2.approxPolyDP(contour, 0.6, True)[:, 0]).round(1) for contour in contours]
-    return FoundSeeds(outlines, field.box, field.dark_seeds)
+    polygons = [cv2.approxPolyDP(contour, 0.6, True)[:, 0] for contour in contours]
+    outlines = [field.to_image(polygon).round(1) for polygon in polygons]
+    return FoundSeeds(outlines=outlines, field_box=field.box, dark_seeds=field.dark_seeds)
 
 
 def _seeds(scene: RadiographScene) -> list[np.ndarray]:
-    mask = solid_mask(scene.residual, max(0.17 * scene.contrast, 4 * scene.noise), 2.5 * scene.size.area)
+    """The contours of the plain seeds and then of the faint ones, at working size."""
+    plain_threshold = max(_PLAIN_THRESHOLD * scene.contrast, 4 * scene.noise)
+    mask = solid_mask(scene.residual, plain_threshold, largest_hole=_LARGEST_HOLE * scene.size.area)
     mask = opened(mask, 0.3 * scene.size.half_width)
     size = Blobs(mask).typical_size() or scene.size
     scene = replace(scene, size=size)
+
+    pieces = Blobs(mask, size).contours(narrowest=0.3 * size.half_width)
     seeds = [
         contour
-        for contour in _join_broken(Blobs(mask, size).contours(narrowest=0.3 * size.half_width), size)
-        if _is_seed(contour, size, mask.shape) and _stands_out(contour, scene, mask)
+        for contour in _join_broken(pieces, size)
+        if _has_seed_size(contour, size, mask.shape) and _stands_out(contour, scene, mask)
     ]
-    thresholds = {max(share * scene.contrast, 2 * scene.noise) for share in (0.09, 0.04, 0.015)}
+    thresholds = {max(share * scene.contrast, 2 * scene.noise) for share in _FAINT_THRESHOLDS}
     for threshold in sorted(thresholds, reverse=True):
         seeds = _with_faint(seeds, scene, threshold)
     return seeds
@@ -57,11 +71,13 @@ def _seeds(scene: RadiographScene) -> list[np.ndarray]:
 def _join_broken(pieces: list[np.ndarray], size: Size) -> list[np.ndarray]:
     """Join the halves of a seed that is cracked right through: together they fill one convex outline."""
     areas = np.array([cv2.contourArea(piece) for piece in pieces])
-    small = [index for index in np.argsort(areas) if areas[index] < 0.8 * size.area]
+    small = [index for index in np.argsort(areas) if areas[index] < _UNDERSIZED * size.area]
     centres = np.array([pieces[index].mean(axis=0) for index in small])
     whole = dict(enumerate(pieces))
     for index, centre in zip(small, centres, strict=True):
-        for near in np.argsort(np.hypot(*(centres - centre).T))[1:4]:
+        distances = np.hypot(*(centres - centre).T)
+        three_nearest = np.argsort(distances)[1:4]
+        for near in three_nearest:
             other = small[near]
             if other == index or index not in whole or other not in whole:
                 continue
@@ -74,14 +90,19 @@ def _join_broken(pieces: list[np.ndarray], size: Size) -> list[np.ndarray]:
 
 
 def _touches_edge(contour: np.ndarray, shape: tuple[int, ...]) -> bool:
-    return bool((contour.min(axis=0) <= 0).any() or (contour.max(axis=0) >= np.array(shape[::-1]) - 1).any())
+    height, width = shape
+    left, top = contour.min(axis=0)
+    right, bottom = contour.max(axis=0)
+    return bool(left <= 0 or top <= 0 or right >= width - 1 or bottom >= height - 1)
 
 
-def _is_seed(contour: np.ndarray, size: Size, shape: tuple[int, ...]) -> bool:
-    share = cv2.contourArea(contour) / size.area
+def _has_seed_size(contour: np.ndarray, size: Size, shape: tuple[int, ...]) -> bool:
+    """Whether it is large and wide enough, and not too large. Less is asked of one that the frame cuts."""
+    relative_area = cv2.contourArea(contour) / size.area
     if _touches_edge(contour, shape):
-        return 0.12 < share < 8
-    return 0.2 < share < 8 and min(cv2.minAreaRect(contour)[1]) > 0.8 * size.half_width
+        return 0.12 < relative_area < 8
+    width = min(cv2.minAreaRect(contour)[1])
+    return 0.2 < relative_area < 8 and width > 0.8 * size.half_width
 
 
 def _with_faint(seeds: list[np.ndarray], scene: RadiographScene, threshold: float) -> list[np.ndarray]:
@@ -89,52 +110,69 @@ def _with_faint(seeds: list[np.ndarray], scene: RadiographScene, threshold: floa
 
     An undersized seed may be the dense part of a hollow one. A new outline that encloses it replaces it.
     """
-    residual = scene.residual
     size = scene.size
-    whole = [seed for seed in seeds if cv2.contourArea(seed) >= 0.8 * size.area]
-    parts = [seed for seed in seeds if cv2.contourArea(seed) < 0.8 * size.area]
-    taken = cv2.fillPoly(np.zeros(residual.shape, np.uint8), whole, 1)
-    mask = solid_mask(residual, threshold, largest_hole=2.5 * size.area)
+    whole = [seed for seed in seeds if cv2.contourArea(seed) >= _UNDERSIZED * size.area]
+    parts = [seed for seed in seeds if cv2.contourArea(seed) < _UNDERSIZED * size.area]
+    taken = cv2.fillPoly(np.zeros(scene.residual.shape, np.uint8), whole, 1)
+    mask = solid_mask(scene.residual, threshold, largest_hole=_LARGEST_HOLE * size.area)
     mask &= cv2.distanceTransform(1 - taken, cv2.DIST_L2, 3) > 0.1 * size.half_width
     mask = opened(mask, 0.5 * size.half_width)
     if not mask.any():
         return seeds
-    centres = np.array([part.mean(axis=0) for part in parts]).reshape(-1, 2)
-    kept = np.ones(len(parts), bool)
+
+    part_centres = np.array([part.mean(axis=0) for part in parts]).reshape(-1, 2)
+    replaced: set[int] = set()
     for contour in Blobs(mask, size).contours(narrowest=0.5 * size.half_width):
-        area = cv2.contourArea(contour)
-        if not (0.4 < area / size.area < 2.2 and solidity(contour) > 0.82):
+        looks_like_seed = 0.4 < cv2.contourArea(contour) / size.area < 2.2 and solidity(contour) > 0.82
+        if not looks_like_seed:
             continue
-        boxed = np.flatnonzero(((centres >= contour.min(axis=0)) & (centres <= contour.max(axis=0))).all(axis=1))
-        enclosed = [index for index in boxed if cv2.pointPolygonTest(contour, centres[index], False) >= 0]
+        enclosed = _points_within(contour, part_centres)
         if enclosed:
-            dense = sum(cv2.contourArea(parts[index]) for index in enclosed)
-            accepted = area < 1.5 * size.area and area > (1.1 if len(enclosed) > 1 else 1.5) * dense
+            accepted = _is_coat_of(contour, [parts[index] for index in enclosed], size)
         else:
             accepted = _stands_out(contour, scene, taken)
         if accepted:
             whole.append(contour)
-            kept[enclosed] = False
-    return whole + [part for part, keep in zip(parts, kept, strict=True) if keep]
+            replaced.update(enclosed)
+    return whole + [part for index, part in enumerate(parts) if index not in replaced]
+
+
+def _points_within(contour: np.ndarray, points: np.ndarray) -> list[int]:
+    """The indices of the points that a contour encloses."""
+    in_box = ((points >= contour.min(axis=0)) & (points <= contour.max(axis=0))).all(axis=1)
+    candidates = np.flatnonzero(in_box).tolist()
+    return [index for index in candidates if cv2.pointPolygonTest(contour, points[index], False) >= 0]
+
+
+def _is_coat_of(contour: np.ndarray, dense_parts: list[np.ndarray], size: Size) -> bool:
+    """Whether a faint outline is one hollow seed: not too large for one, and clearly more than its dense parts."""
+    area = cv2.contourArea(contour)
+    dense_area = sum(cv2.contourArea(part) for part in dense_parts)
+    least_growth = 1.1 if len(dense_parts) > 1 else 1.5
+    return least_growth * dense_area < area < 1.5 * size.area
 
 
 def _stands_out(contour: np.ndarray, scene: RadiographScene, taken: np.ndarray) -> bool:
-    """A seed has an edge nearly all the way round. A streak, or a corner of the carrier sheet, fades out."""
+    """Whether it has an edge nearly all the way round. A streak, or a corner of the carrier sheet, fades out."""
     reach = max(3, round(0.3 * scene.size.half_width))
     corner = np.maximum(contour.min(axis=0) - 2 * reach, 0)
-    (left, top) = corner
-    (right, bottom) = contour.max(axis=0) + 2 * reach + 1
+    left, top = corner
+    right, bottom = contour.max(axis=0) + 2 * reach + 1
     window = np.s_[top:bottom, left:right]
     image = scene.image[window]
     residual = scene.residual[window]
     inside = cv2.fillPoly(np.zeros(image.shape, np.uint8), [contour - corner], 1)
-    if np.percentile(residual[inside > 0], 85) > 0.5 * scene.contrast:
+    is_plainly_dense = np.percentile(residual[inside > 0], 85) > 0.5 * scene.contrast
+    if is_plainly_dense:
         return True
+
     away = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
-    level, height = (np.percentile(part[inside > 0], 80) for part in (image, residual))
+    level = np.percentile(image[inside > 0], 80)
+    height = np.percentile(residual[inside > 0], 80)
     # What is much denser is a neighbour or the dish, and says nothing of this outline.
     others = cv2.dilate((image > level + height).astype(np.uint8), disc(2)) | taken[window]
     ring = (away > 1.5) & (away <= reach + 1.5) & (others == 0)
     if not ring.any():
         return True
-    return bool(level - np.percentile(image[ring], 85) > max(1.2 * scene.noise, 0.4 * height))
+    step_at_edge = level - np.percentile(image[ring], 85)
+    return bool(step_at_edge > max(1.2 * scene.noise, 0.4 * height))

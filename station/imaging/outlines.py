@@ -10,6 +10,8 @@ from station.imaging.blobs import largest_contour
 
 @dataclass(frozen=True)
 class Extent:
+    """The size of an outline."""
+
     length: float
     width: float
     area: float
@@ -27,14 +29,23 @@ def extent_of(outline: np.ndarray, x_unit: float = 1, y_unit: float = 1) -> Exte
     points = (outline * (x_unit, y_unit)).astype(np.float32)
     along = _long_axis(points)
     across = np.array([-along[1], along[0]])
-    return Extent(float(np.ptp(points @ along)), float(np.ptp(points @ across)), cv2.contourArea(points))
+    return Extent(
+        length=float(np.ptp(points @ along)), width=float(np.ptp(points @ across)), area=cv2.contourArea(points)
+    )
 
 
 def sizes_of(outline: np.ndarray, x_mm: float | None, y_mm: float | None) -> dict[str, float | None]:
-    """In pixels, and in millimetres where the scale is known."""
-    real = vars(extent_of(outline, x_mm, y_mm)).values() if x_mm and y_mm else [None] * 3
-    names = "length_px", "width_px", "area_px", "length_mm", "width_mm", "area_mm2"
-    return dict(zip(names, (*vars(extent_of(outline)).values(), *real), strict=True))
+    """Length, width and area in pixels, and in millimetres where the scale is known."""
+    in_pixels = extent_of(outline)
+    in_mm = extent_of(outline, x_mm, y_mm) if x_mm and y_mm else None
+    return {
+        "length_px": in_pixels.length,
+        "width_px": in_pixels.width,
+        "area_px": in_pixels.area,
+        "length_mm": in_mm.length if in_mm else None,
+        "width_mm": in_mm.width if in_mm else None,
+        "area_mm2": in_mm.area if in_mm else None,
+    }
 
 
 def contains(outline: np.ndarray, x: float, y: float) -> bool:
@@ -45,7 +56,9 @@ def typical_at(x: float, y: float, others: list[np.ndarray], image_side: int) ->
     """An outline for a seed that the finder missed: a circle of its neighbours' area."""
     area = np.median([extent_of(outline).area for outline in others]) if others else (image_side / 14) ** 2
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    return (np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(area / np.pi) + (x, y)).round(1)
+    unit_circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    radius = np.sqrt(area / np.pi)
+    return (unit_circle * radius + (x, y)).round(1)
 
 
 def split(outline: np.ndarray, x: float, y: float) -> list[np.ndarray] | None:
@@ -55,25 +68,32 @@ def split(outline: np.ndarray, x: float, y: float) -> list[np.ndarray] | None:
     inside = cv2.fillPoly(np.zeros((height, width), np.uint8), [np.rint(outline - corner).astype(np.int32)], 1)
     rows, columns = np.nonzero(inside)
     offsets = np.column_stack([columns, rows]) + corner - (x, y)
-    best = None
-    shortest = np.inf
-    for angle in np.radians(np.arange(0, 180, 5)):
-        side = offsets @ (np.cos(angle), np.sin(angle))
-        length = int(np.count_nonzero(np.abs(side) < 1.5))
-        if 0.15 < np.mean(side > 0) < 0.85 and length < shortest:
-            best = side > 0
-            shortest = length
-    if best is None:
+    beyond_cut = _beyond_shortest_cut(offsets)
+    if beyond_cut is None:
         return None
     parts = []
-    for chosen in (~best, best):
+    for chosen in (~beyond_cut, beyond_cut):
         part = np.zeros_like(inside)
         part[rows[chosen], columns[chosen]] = 1
         parts.append(cv2.approxPolyDP(largest_contour(part), 0.8, True)[:, 0] + corner)
     return parts
 
 
+def _beyond_shortest_cut(pixels: np.ndarray) -> np.ndarray | None:
+    """Which pixels lie on one side of the shortest straight cut through the origin that leaves 15% on each."""
+    best = None
+    shortest = np.inf
+    for angle in np.radians(np.arange(0, 180, 5)):
+        from_cut = pixels @ (np.cos(angle), np.sin(angle))
+        length = int(np.count_nonzero(np.abs(from_cut) < 1.5))
+        if 0.15 < np.mean(from_cut > 0) < 0.85 and length < shortest:
+            best = from_cut > 0
+            shortest = length
+    return best
+
+
 def _long_axis(points: np.ndarray) -> np.ndarray:
+    """The unit vector along the longest chord, which is the maximum Feret diameter."""
     hull = cv2.convexHull(points)[:, 0]
     chords = (hull[:, np.newaxis] - hull).reshape(-1, 2)
     longest = chords[np.hypot(*chords.T).argmax()]

@@ -8,6 +8,9 @@ import numpy as np
 
 from station.imaging.outlines import centre_of
 
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+# Colours, as blue, green and red.
 _OUTLINE = (150, 220, 60)
 _FLAGGED = (40, 160, 255)
 _NUMBER = (120, 245, 255)
@@ -15,6 +18,8 @@ _NUMBER = (120, 245, 255)
 
 @dataclass(frozen=True)
 class Mark:
+    """One seed to draw. A flagged one needs a second look, and gets another colour."""
+
     number: int
     outline: np.ndarray
     flagged: bool
@@ -22,11 +27,13 @@ class Mark:
 
 def default_window(grey: np.ndarray) -> tuple[float, float]:
     """The values to show as black and as white, so that even a dim sheet uses the whole range."""
-    low, high = np.percentile(grey[:: 1 + len(grey) // 400, :: 1 + grey.shape[1] // 400], (0.5, 99.99))
+    sample = grey[:: 1 + len(grey) // 400, :: 1 + grey.shape[1] // 400]
+    low, high = np.percentile(sample, (0.5, 99.99))
     return float(low), float(high if high > low else low + 1)
 
 
 def windowed(grey: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Eight-bit greys, with ``low`` as black and ``high`` as white."""
     return np.clip((grey - np.float32(low)) * np.float32(255 / (high - low)), 0, 255).astype(np.uint8)
 
 
@@ -38,18 +45,33 @@ def draw(image: np.ndarray, marks: Sequence[Mark], suffix: str, longest_side: in
     shown = cv2.resize(shown, size, interpolation=cv2.INTER_AREA)
     picture = cv2.cvtColor(shown, cv2.COLOR_RGB2BGR if image.ndim == 3 else cv2.COLOR_GRAY2BGR)
     if marks:
-        seed_size = zoom * float(np.median([np.ptp(mark.outline, axis=0).mean() for mark in marks]))
-        font = cv2.FONT_HERSHEY_SIMPLEX, float(np.clip(seed_size / 110, 0.35, max(0.35, max(size) / 900)))
-        stroke = max(1, round(2 * font[1]))
-        for mark in marks:
-            polygon = np.rint(mark.outline * zoom).astype(np.int32)
-            cv2.polylines(picture, [polygon], True, _FLAGGED if mark.flagged else _OUTLINE, stroke, cv2.LINE_AA)
-        for mark in marks:
-            # Just inside the upper edge, where it hides little and cannot be taken for a neighbour's.
-            (width, height), _ = cv2.getTextSize(str(mark.number), *font, stroke)
-            x = int(np.clip(centre_of(mark.outline)[0] * zoom - width / 2, 2, max(2, size[0] - width - 2)))
-            y = int(min(mark.outline[:, 1].min() * zoom + height + 3, centre_of(mark.outline)[1] * zoom + height / 2))
-            cv2.rectangle(picture, (x - 3, y - height - 1), (x + width + 3, y + 4), (0, 0, 0), cv2.FILLED)
-            cv2.putText(picture, str(mark.number), (x, y), *font, _NUMBER, stroke, cv2.LINE_AA)
+        _draw_marks(picture, marks, zoom)
     options = [cv2.IMWRITE_JPEG_QUALITY, 85] if suffix == ".jpg" else []
-    return cv2.imencode(suffix, picture, options)[1].tobytes()
+    _, encoded = cv2.imencode(suffix, picture, options)
+    return encoded.tobytes()
+
+
+def _draw_marks(picture: np.ndarray, marks: Sequence[Mark], zoom: float) -> None:
+    """Draw all the outlines, and then the numbers over them in a size that suits the seeds."""
+    seed_size = zoom * float(np.median([np.ptp(mark.outline, axis=0).mean() for mark in marks]))
+    largest_font = max(0.35, max(picture.shape[:2]) / 900)
+    font_scale = float(np.clip(seed_size / 110, 0.35, largest_font))
+    stroke = max(1, round(2 * font_scale))
+    for mark in marks:
+        polygon = np.rint(mark.outline * zoom).astype(np.int32)
+        cv2.polylines(picture, [polygon], True, _FLAGGED if mark.flagged else _OUTLINE, stroke, cv2.LINE_AA)
+    for mark in marks:
+        _draw_number(picture, mark, zoom, font_scale, stroke)
+
+
+def _draw_number(picture: np.ndarray, mark: Mark, zoom: float, font_scale: float, stroke: int) -> None:
+    """Write it just inside the seed's upper edge, where it hides little and cannot be taken for a neighbour's."""
+    text = str(mark.number)
+    (width, height), _ = cv2.getTextSize(text, _FONT, font_scale, stroke)
+    centre_x, centre_y = centre_of(mark.outline) * zoom
+    top = mark.outline[:, 1].min() * zoom
+    rightmost = max(2, picture.shape[1] - width - 2)
+    x = int(np.clip(centre_x - width / 2, 2, rightmost))
+    y = int(min(top + height + 3, centre_y + height / 2))
+    cv2.rectangle(picture, (x - 3, y - height - 1), (x + width + 3, y + 4), (0, 0, 0), cv2.FILLED)
+    cv2.putText(picture, text, (x, y), _FONT, font_scale, _NUMBER, stroke, cv2.LINE_AA)

@@ -6,12 +6,14 @@ import cv2
 import numpy as np
 
 _SIZE = 100
-_PROBE = 2.0
+"""The root of a seed's area, in pixels, to which a larger seed is shrunk before its blur is measured."""
+_REBLUR_PX = 3.0
 MOST_BLUR = 0.03
 """The width of a seed's edge, as a Gaussian's SD over the root of the seed's area."""
 _ALWAYS_SHARP_PX = 1.5
 MOST_CLIPPED = 0.35
 _MOST_CHANGE = 12
+"""In grey levels. A pixel that differs by more has changed."""
 
 
 def mask_of(outlines: Sequence[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
@@ -27,19 +29,27 @@ def crop(rgb: np.ndarray, outline: np.ndarray, margin: float) -> tuple[np.ndarra
 
 
 def blur(rgb: np.ndarray, outline: np.ndarray) -> float:
-    """From how little a further blur flattens the seed's edge. Zero for an edge as sharp as pixels allow."""
+    """The blur of a seed's edge, in the units of ``MOST_BLUR``. Zero for an edge as sharp as pixels allow.
+
+    It comes from the ratio of the edge's gradients after two further blurs, which flatten a blurred edge less.
+    """
     size = np.sqrt(cv2.contourArea(outline.astype(np.float32)))
     patch, outline = crop(rgb, outline, 0.2)
     zoom = min(1.0, _SIZE / size)
     patch = cv2.resize(patch.astype(np.float32), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    edge = cv2.polylines(np.zeros(patch.shape[:2], np.uint8), [np.rint(outline * zoom).astype(np.int32)], True, 1) > 0
+    polygon = np.rint(outline * zoom).astype(np.int32)
+    edge = cv2.polylines(np.zeros(patch.shape[:2], np.uint8), [polygon], True, 1) > 0
 
     def steepness(sigma: float) -> float:
-        slopes = np.linalg.norm(np.hypot(*np.gradient(cv2.GaussianBlur(patch, (0, 0), sigma), axis=(0, 1))), axis=2)
-        return float(np.median(cv2.dilate(slopes, np.ones((7, 7)))[edge])) + 1e-6
+        down, across = np.gradient(cv2.GaussianBlur(patch, (0, 0), sigma), axis=(0, 1))
+        slopes = np.linalg.norm(np.hypot(down, across), axis=2)
+        steepest_nearby = cv2.dilate(slopes, np.ones((7, 7)))
+        return float(np.median(steepest_nearby[edge])) + 1e-6
 
-    ratio = max((steepness(1) / steepness(1 + _PROBE)) ** 2, 1.001)
-    sigma_px = np.sqrt(max(((1 + _PROBE) ** 2 - ratio) / (ratio - 1), 0)) / zoom
+    # An edge of blur σ, blurred again by s, has a slope in proportion to 1 / √(σ² + s²).
+    ratio = max((steepness(1) / steepness(_REBLUR_PX)) ** 2, 1.001)
+    variance = max((_REBLUR_PX**2 - ratio) / (ratio - 1), 0)
+    sigma_px = np.sqrt(variance) / zoom
     return float(sigma_px / size) if sigma_px > _ALWAYS_SHARP_PX else 0.0
 
 
@@ -56,6 +66,8 @@ def has_changed(first: np.ndarray, second: np.ndarray, mask: np.ndarray) -> bool
     left, top, width, height = cv2.boundingRect(mask)
     window = np.s_[max(top - 3, 0) : top + height + 3, max(left - 3, 0) : left + width + 3]
     near = cv2.dilate(mask[window], np.ones((7, 7))) > 0
-    one, other = (cv2.blur(picture[window], (3, 3))[near].astype(np.float32) for picture in (first, second))
-    difference = np.abs(one - other * (one.mean() + 1) / (other.mean() + 1)).max(axis=1)
+    before = cv2.blur(first[window], (3, 3))[near].astype(np.float32)
+    after = cv2.blur(second[window], (3, 3))[near].astype(np.float32)
+    without_flicker = after * (before.mean() + 1) / (after.mean() + 1)
+    difference = np.abs(before - without_flicker).max(axis=1)
     return bool(np.mean(difference > _MOST_CHANGE) > 0.05)

@@ -11,12 +11,16 @@ from station.core.language import tr
 from station.imaging.features import STEADY
 
 _FRAME = re.compile(r"(.+)[ _.-]frame[ _-]?\d+\.\w+", re.IGNORECASE)
-_ALIKE, _ALIKE_IN_PLACE = 0.2, 0.42
-"""Mean differences of shape and colour, in SDs of a cultivar, below which two sightings are one seed."""
+_ALIKE = 0.2
+"""The mean difference of shape and colour, in SDs of a cultivar, below which two sightings are one seed."""
+_ALIKE_IN_PLACE = 0.42
+"""The same, for two sightings at the same place in their pictures."""
 
 
 @dataclass(frozen=True)
 class Sighting:
+    """One seed as one picture shows it. ``label`` is its cultivar, and ``bounds`` its two corners there."""
+
     picture: int
     label: int
     name: str
@@ -28,52 +32,73 @@ class Sighting:
 
 
 def one_per_seed(sightings: list[Sighting]) -> list[Sighting]:
-    """Frames are known by names such as ``7_frame2.jpg``, or by their likeness. Their numbers are averaged."""
-    labels = np.array([s.label for s in sightings])
-    steady = np.array([s.features[0, :STEADY] for s in sightings])
-    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    spread = np.sqrt(sum(steady[own].var(axis=0) * len(own) for own in members) / len(labels))
-    steady = steady / np.maximum(spread, 0.002)
-    pictures = np.array([s.picture for s in sightings])
-    bounds = np.array([s.bounds for s in sightings])
-    alone = np.bincount(pictures)[pictures] == 1
-    exact: dict[bytes, Sighting] = {}
-    named: dict[str, int] = {}
-    seed_of = np.arange(len(sightings))
-    for own in members:
-        for position, index in enumerate(own):
-            sighting = sightings[index]
-            earlier = own[:position]
-            twin = exact.setdefault(sighting.features.tobytes(), sighting)
-            if twin.label != sighting.label:
-                raise InputError(
-                    tr(
-                        "{name} and {name2} show the same seed as two cultivars. Take one out.",
-                        name=sighting.name,
-                        name2=twin.name,
-                    )
-                )
-            earlier = earlier[pictures[earlier] != sighting.picture]
-            differences = np.abs(steady[earlier] - steady[index]).mean(axis=1)
-            in_place = (
-                np.abs(bounds[earlier] - sighting.bounds).max(axis=1)
-                <= 1.5 + 0.025 * (sighting.bounds[2:] - sighting.bounds[:2]).max()
-            )
-            same = earlier[differences < np.where(in_place, _ALIKE_IN_PLACE, _ALIKE)].tolist()
-            if alone[index] and (frame := _FRAME.fullmatch(sighting.name)):
-                same.append(named.setdefault(frame[1], int(index)))
-            if same:
-                joined = seed_of[[*same, index]]
-                seed_of[own[np.isin(seed_of[own], joined)]] = joined.min()
-
+    """Average the frames of each seed. They are known by names such as ``7_frame2.jpg``, or by their likeness."""
     frames: dict[int, list[Sighting]] = defaultdict(list)
-    for seed, sighting in zip(seed_of.tolist(), sightings, strict=True):
+    for seed, sighting in zip(_seed_of_each(sightings), sightings, strict=True):
         frames[seed].append(sighting)
-    return [
-        replace(
-            some[0],
-            features=np.mean([s.features for s in some], axis=0),
-            histograms=np.mean([s.histograms for s in some], axis=0),
-        )
-        for some in frames.values()
-    ]
+    return [_averaged(of_one_seed) for of_one_seed in frames.values()]
+
+
+def _seed_of_each(sightings: list[Sighting]) -> list[int]:
+    """For each sighting, the index of the first sighting of the same seed."""
+    labels = np.array([sighting.label for sighting in sightings])
+    pictures = np.array([sighting.picture for sighting in sightings])
+    bounds = np.array([sighting.bounds for sighting in sightings])
+    cultivars = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    steady = _steady_features(sightings, cultivars)
+    _check_no_seed_has_two_labels(sightings)
+
+    is_alone = np.bincount(pictures)[pictures] == 1
+    first_of_name: dict[str, int] = {}
+    seed_of = np.arange(len(sightings))
+    for members in cultivars:
+        for position, index in enumerate(members):
+            earlier = members[:position]
+            earlier = earlier[pictures[earlier] != pictures[index]]
+            differences = np.abs(steady[earlier] - steady[index]).mean(axis=1)
+            limits = np.where(_is_in_place(bounds[earlier], bounds[index]), _ALIKE_IN_PLACE, _ALIKE)
+            same_seed = earlier[differences < limits].tolist()
+
+            frame_name = _FRAME.fullmatch(sightings[index].name)
+            if is_alone[index] and frame_name:
+                same_seed.append(first_of_name.setdefault(frame_name[1], int(index)))
+            if same_seed:
+                joined = seed_of[[*same_seed, index]]
+                seed_of[members[np.isin(seed_of[members], joined)]] = joined.min()
+    return seed_of.tolist()
+
+
+def _steady_features(sightings: list[Sighting], cultivars: list[np.ndarray]) -> np.ndarray:
+    """Each sighting's shape and colour, in pooled within-cultivar SDs."""
+    steady = np.array([sighting.features[0, :STEADY] for sighting in sightings])
+    sum_of_squares = sum(steady[members].var(axis=0) * len(members) for members in cultivars)
+    pooled_sd = np.sqrt(sum_of_squares / len(sightings))
+    return steady / np.maximum(pooled_sd, 0.002)
+
+
+def _check_no_seed_has_two_labels(sightings: list[Sighting]) -> None:
+    first_with_features: dict[bytes, Sighting] = {}
+    for sighting in sorted(sightings, key=lambda sighting: sighting.label):
+        twin = first_with_features.setdefault(sighting.features.tobytes(), sighting)
+        if twin.label != sighting.label:
+            raise InputError(
+                tr(
+                    "{name} and {name2} show the same seed as two cultivars. Take one out.",
+                    name=sighting.name,
+                    name2=twin.name,
+                )
+            )
+
+
+def _is_in_place(others: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Which other bounds match these, to within a pixel and a half and a fortieth of the seed's size."""
+    longest_side = (bounds[2:] - bounds[:2]).max()
+    return np.abs(others - bounds).max(axis=1) <= 1.5 + 0.025 * longest_side
+
+
+def _averaged(frames: list[Sighting]) -> Sighting:
+    return replace(
+        frames[0],
+        features=np.mean([frame.features for frame in frames], axis=0),
+        histograms=np.mean([frame.histograms for frame in frames], axis=0),
+    )

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from station.imaging.blobs import Blobs, Size, disc, opened, solidity
+from station.imaging.blobs import Blobs, Size, disc, holes_in, opened, solidity
 from station.imaging.field import lower_envelope
 from station.imaging.rim import without_dish
 
 
 @dataclass(frozen=True)
 class RadiographScene:
+    """A radiograph made ready for thresholding, with the measures that the thresholds come from."""
+
     image: np.ndarray
     residual: np.ndarray
     """The image less its background."""
@@ -22,36 +24,52 @@ class RadiographScene:
 
 
 def survey(pixels: np.ndarray, grey_step: float) -> RadiographScene | None:
-    """None if nothing stands clear of the noise."""
+    """Take a radiograph's background away, and measure what is left. None if nothing stands clear of the noise."""
     image = cv2.GaussianBlur(pixels, (0, 0), 1.0)
     image -= _beam_profile(image)
-    rough = image - lower_envelope(image)
-    image, off_rim = without_dish(image, (rough > 0.7 * _otsu(rough)).astype(np.uint8))
-    rough = (image - lower_envelope(image)) * off_rim
-    threshold = _otsu(rough)
-    grain = 1.5 * float(np.median(np.abs(image - cv2.blur(image, (9, 9)))[::3, ::3]))
-    if threshold < 2.5 * grain:
+    top_hat = image - lower_envelope(image)
+    image, off_rim = without_dish(image, (top_hat > 0.7 * _otsu(top_hat)).astype(np.uint8))
+
+    # A first look, under a wide envelope, gives the size of a seed.
+    top_hat = (image - lower_envelope(image)) * off_rim
+    otsu = _otsu(top_hat)
+    grain = _grain(image)
+    if otsu < 2.5 * grain:
         return None
-    size = Blobs(
-        solid_mask(rough, _above_grain(rough, 0.7 * threshold, grain), largest_hole=image.size / 8)
-    ).typical_size()
+    mask = solid_mask(top_hat, _above_grain(top_hat, 0.7 * otsu, grain), largest_hole=image.size / 8)
+    size = Blobs(mask).typical_size()
     if size is None:
         return None
 
-    rough = (image - lower_envelope(image, 5 * size.half_width)) * off_rim
-    mask = solid_mask(rough, _above_grain(rough, 0.7 * _otsu(rough), grain), largest_hole=4 * size.area)
-    residual, noise = _above_background(rough, mask | ~off_rim, size)
+    # A second, under an envelope that suits that size, gives the gaps through which the background is drawn.
+    top_hat = (image - lower_envelope(image, 5 * size.half_width)) * off_rim
+    mask = solid_mask(top_hat, _above_grain(top_hat, 0.7 * _otsu(top_hat), grain), largest_hole=4 * size.area)
+    residual, noise = _above_background(top_hat, mask | ~off_rim, size)
+    noise = max(noise, grey_step / 3)
     cores = residual[opened(mask, size.half_width / 2) > 0]
     contrast = float(np.percentile(cores, 75)) if cores.size else 0.0
-    if contrast < 5 * max(noise, grain, grey_step / 3):
+    if contrast < 5 * max(noise, grain):
         return None
     return RadiographScene(
-        np.where(off_rim, image, image.min()), residual * off_rim, max(noise, grey_step / 3), contrast, size
+        image=np.where(off_rim, image, image.min()),
+        residual=residual * off_rim,
+        noise=noise,
+        contrast=contrast,
+        size=size,
     )
 
 
+def _grain(image: np.ndarray) -> float:
+    """A robust SD of the fine noise, from the median absolute deviation of pixels from their local mean."""
+    deviations = np.abs(image - cv2.blur(image, (9, 9)))
+    return 1.5 * float(np.median(deviations[::3, ::3]))
+
+
 def _beam_profile(image: np.ndarray) -> np.ndarray:
-    """The smooth surface that the darkest parts lie on. The lower envelope alone would cut a dome's top off."""
+    """The smooth surface that the darkest parts lie on. The lower envelope alone would cut a dome's top off.
+
+    It is a polynomial fitted to a low quantile, by iteratively reweighted least squares.
+    """
     cells = cv2.resize(image, (160, 160), interpolation=cv2.INTER_AREA)
     floor = cells.reshape(40, 4, 40, 4).min(axis=(1, 3)).ravel()
     y, x = np.mgrid[-1:1:40j, -1:1:40j].reshape(2, -1)
@@ -65,10 +83,12 @@ def _beam_profile(image: np.ndarray) -> np.ndarray:
 
 
 def _otsu(image: np.ndarray) -> float:
+    """Otsu's threshold, in the image's own units."""
     low, high = np.percentile(image[::2, ::2], (1, 99.9))
     high = max(high, low + 1e-6)
     levels = np.clip((image - low) * (255 / (high - low)), 0, 255).astype(np.uint8)
-    return float(low + cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0] * (high - low) / 255)
+    level, _ = cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)
+    return float(low + level * (high - low) / 255)
 
 
 def _above_grain(image: np.ndarray, threshold: float, grain: float) -> float:
@@ -81,32 +101,40 @@ def _above_background(image: np.ndarray, mask: np.ndarray, size: Size) -> tuple[
     clear = cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3) > 0.25 * size.half_width
     if not clear.any():
         clear = mask == 0
+    gaps = clear
+    for _ in range(4):
+        residual = image - _background_through(image, gaps, size)
+        middle, noise = _median_and_noise(residual, clear)
+        gaps = clear & (residual <= middle + 2.5 * noise + 1e-6)
+    residual -= middle
+
+    # Detector lines and scanner streaks run the whole way down or across.
+    residual -= _line_levels(residual[::3], clear[::3])
+    residual -= _line_levels(residual.T[::3], clear.T[::3])[:, np.newaxis]
+    middle, noise = _median_and_noise(residual, clear)
+    return residual - middle, noise
+
+
+def _background_through(image: np.ndarray, gaps: np.ndarray, size: Size) -> np.ndarray:
+    """The local mean of the gaps' pixels, carried on under the seeds by normalised convolution."""
     shrink = min(1.0, 3 / size.half_width)
     sigma = 1.5 * np.sqrt(size.area / np.pi) * shrink
-    between = clear
-    for _ in range(4):
-        weight = between.astype(np.float32)
-        total, weight = (
-            cv2.resize(part, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-            for part in (image * weight, weight)
-        )
-        total, weight = (
-            cv2.GaussianBlur(part, (0, 0), sigma)
-            + 0.02 * cv2.GaussianBlur(part, (0, 0), 4 * sigma)
-            + 1e-4 * part.mean()
-            for part in (total, weight)
-        )
-        residual = image - cv2.resize(total / weight, image.shape[::-1])
-        # Faint seeds lie among the gaps. They raise only the upper half of the values.
-        lower, middle = np.percentile(residual[clear][::7], (16, 50))
-        noise = float(middle - lower)
-        between = clear & (residual <= middle + 2.5 * noise + 1e-6)
-    residual -= middle
-    # Detector lines and scanner streaks run the whole way down or across.
-    for lines, usable in ((residual, clear), (residual.T, clear.T)):
-        lines -= _line_levels(lines[::3], usable[::3])
-    lower, middle = np.percentile(residual[clear][::7], (16, 50))
-    return residual - middle, float(middle - lower)
+
+    def smoothed(values: np.ndarray) -> np.ndarray:
+        """The two faint, wider terms reach where no gap is near."""
+        small = cv2.resize(values, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        near = cv2.GaussianBlur(small, (0, 0), sigma)
+        far = cv2.GaussianBlur(small, (0, 0), 4 * sigma)
+        return near + 0.02 * far + 1e-4 * small.mean()
+
+    weight = gaps.astype(np.float32)
+    return cv2.resize(smoothed(image * weight) / smoothed(weight), image.shape[::-1])
+
+
+def _median_and_noise(residual: np.ndarray, clear: np.ndarray) -> tuple[float, float]:
+    """The median and SD of the clear pixels. The SD is of their lower half, since faint seeds raise the upper."""
+    one_sd_below, median = np.percentile(residual[clear][::7], (16, 50))
+    return median, float(median - one_sd_below)
 
 
 def _line_levels(residual: np.ndarray, clear: np.ndarray) -> np.ndarray:
@@ -115,21 +143,22 @@ def _line_levels(residual: np.ndarray, clear: np.ndarray) -> np.ndarray:
     ordered = np.sort(np.where(clear, residual, np.inf), axis=0)
     levels = ordered[(0.25 * count).astype(int), np.arange(len(count))]
     enough = count > 0.12 * len(residual)
-    return np.where(enough, levels - np.median(levels[enough]), 0) if enough.any() else np.zeros_like(levels)
+    if not enough.any():
+        return np.zeros_like(levels)
+    return np.where(enough, levels - np.median(levels[enough]), 0)
 
 
 def solid_mask(residual: np.ndarray, threshold: float, largest_hole: float) -> np.ndarray:
     """What lies above the threshold, with hollow seeds filled but not the gaps among touching ones."""
     mask = cv2.morphologyEx((residual > threshold).astype(np.uint8), cv2.MORPH_CLOSE, disc(1))
-    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for contour, (_, _, _, parent) in zip(contours, hierarchy[0] if contours else (), strict=True):
-        if parent >= 0 and cv2.contourArea(contour) < largest_hole and _is_cavity(contour, residual, threshold):
-            cv2.drawContours(mask, [contour], -1, 1, cv2.FILLED)
+    for hole in holes_in(mask):
+        if cv2.contourArea(hole) < largest_hole and _is_cavity(hole, residual, threshold):
+            cv2.drawContours(mask, [hole], -1, 1, cv2.FILLED)
     return mask
 
 
 def _is_cavity(hole: np.ndarray, residual: np.ndarray, threshold: float) -> bool:
-    """A gap among seeds is star-shaped and bare. A cavity is round, or has the coat above and below it."""
+    """Whether a hole is within a seed: round, or with coat over it. A gap among seeds is star-shaped and bare."""
     area = cv2.contourArea(hole)
     if area < 12:
         return True
