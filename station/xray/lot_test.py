@@ -22,7 +22,10 @@ XrayFinding = Finding[XrayPremises, list[Sheet]]
 
 
 class XrayLotTest(LotTest[XrayPremises, list[Sheet]]):
-    """Its finding holds only the sheets. The grades are analysed for the chapter, since that takes longer."""
+    """The X-ray test of a lot.
+
+    Its finding holds only the sheets. The grades are analysed for the chapter, since that takes longer.
+    """
 
     key = XrayPremises.key
     title = phrase("X-ray test")

@@ -5,7 +5,7 @@ python -m tests.benchmarks.finder
 
 import csv
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import cv2
@@ -20,11 +20,11 @@ FOLDER = Path(__file__).resolve().parents[3] / "shared/data/xray/radiographs"
 
 
 def seedlab(grey):
-    return np.array([(seed["x"], seed["y"]) for seed in survey(grey).seeds]).reshape(-1, 2)
+    return np.array([(seed.x, seed.y) for seed in survey(grey).seeds]).reshape(-1, 2)
 
 
 def distance_peaks(grey):
-    """For time only: it is given no help with banners or rims."""
+    """The peer, for time only: it is given no help with banners or rims."""
     blurred = cv2.normalize(cv2.GaussianBlur(grey, (0, 0), 3), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     distance = cv2.distanceTransform(cv2.threshold(blurred, 0, 1, cv2.THRESH_OTSU)[1], cv2.DIST_L2, 0)
     reach = int(distance.max()) | 1
@@ -33,21 +33,23 @@ def distance_peaks(grey):
 
 
 def matched(points, found):
-    distances = cdist(points, found)
-    spacing = np.median(np.sort(cdist(points, points), axis=1)[:, 1])
-    near = distances < spacing / 2
+    """How many true points can be paired, one to one, with a find within half the seeds' spacing."""
+    nearest_neighbours = np.sort(cdist(points, points), axis=1)[:, 1]
+    near = cdist(points, found) < np.median(nearest_neighbours) / 2
     return int(near[linear_sum_assignment(~near)].sum())
+
+
+def widened_mask(outlines, grey):
+    return cv2.dilate(cv2.fillPoly(np.zeros_like(grey), outlines, 1), np.ones((7, 7)))
 
 
 def faded(contrast):
     """Every fifth seed keeps only this share of its height above the background around it."""
 
     def change(grey, points):
-        outlines = [np.rint(seed["outline"]).astype(np.int32) for seed in survey(grey).seeds]
-        every, chosen = (
-            cv2.dilate(cv2.fillPoly(np.zeros_like(grey), some, 1), np.ones((7, 7)))
-            for some in (outlines, outlines[::5])
-        )
+        outlines = [np.rint(seed.outline).astype(np.int32) for seed in survey(grey).seeds]
+        every = widened_mask(outlines, grey)
+        chosen = widened_mask(outlines[::5], grey)
         gaps = (1 - every) * (grey < np.median(grey[chosen > 0]) * 0.7)
         background = cv2.blur(grey * gaps, (151, 151)) / np.maximum(cv2.blur(gaps, (151, 151)), 1e-3)
         return grey - cv2.GaussianBlur(chosen, (0, 0), 1.5) * (1 - contrast) * (grey - background), points
@@ -75,13 +77,18 @@ CHANGES = {
 
 
 def score(title, cases):
-    right = hits = finds = seeds = 0
+    wholly_right = 0
+    totals = Counter()
     for grey, points in cases:
         found = seedlab(grey.astype("f"))
-        hit = matched(points, found)
-        right += hit == len(points) == len(found)
-        hits, finds, seeds = hits + hit, finds + len(found), seeds + len(points)
-    print(f"{title:28} {right} of {len(cases)} wholly right, {hits} of {seeds} seeds, {finds - hits} false")
+        hits = matched(points, found)
+        if hits == len(points) == len(found):
+            wholly_right += 1
+        totals.update(hits=hits, seeds=len(points), false=len(found) - hits)
+    print(
+        f"{title:28} {wholly_right} of {len(cases)} wholly right, "
+        f"{totals['hits']} of {totals['seeds']} seeds, {totals['false']} false"
+    )
 
 
 def seconds(find, grey):
@@ -100,7 +107,8 @@ def main():
     for title, change in CHANGES.items():
         score(title, [change(*case) for case in sheets])
     score("achenes heaped in packets", [case for name, case in cases.items() if name.startswith("echinacea")])
-    own, peer = (np.array([seconds(find, grey) for grey, _ in sheets]) for find in (seedlab, distance_peaks))
+    own = np.array([seconds(seedlab, grey) for grey, _ in sheets])
+    peer = np.array([seconds(distance_peaks, grey) for grey, _ in sheets])
     print(
         f"CPU seconds: median {np.median(own):.2f}, most {own.max():.2f}; {own.sum() / peer.sum():.1f} times the peer"
     )

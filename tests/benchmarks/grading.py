@@ -27,7 +27,8 @@ DETECTOR = (2368, 2340)
 
 
 def prepare(lab):
-    rng, paths = np.random.default_rng(0), [lab.folder / f"{number}.dcm" for number in range(8)]
+    rng = np.random.default_rng(0)
+    paths = [lab.folder / f"{number}.dcm" for number in range(8)]
     for path in paths:
         path.write_bytes(export_dicom(cv2.resize(draw_sheet(["full"] * 50, rng).pixels, DETECTOR)))
     registering.register(lab, "L", LotDetails("x"))
@@ -36,7 +37,9 @@ def prepare(lab):
 
 
 def key_to_paint(lab):
-    workspace, session, loop = Workspace(lab), grading.Session(lab, "L", "A"), QEventLoop()
+    workspace = Workspace(lab)
+    session = grading.Session(lab, "L", "A")
+    loop = QEventLoop()
     screen = SessionScreen(workspace, session)
     screen.resize(1180, 610)
     screen.show()
@@ -68,7 +71,8 @@ def main():
     app = start_qt()
     with tempfile.TemporaryDirectory() as folder, closing(open_lab(Path(folder))) as lab:
         prepare(lab)
-        own, peer = (1000 * np.array(list(times)) for times in (key_to_paint(lab), bare_commits(Path(folder) / "peer")))
+        own = 1000 * np.array(list(key_to_paint(lab)))
+        peer = 1000 * np.array(list(bare_commits(Path(folder) / "peer")))
     print(f"{len(own)} seeds on {app.platformName()}: median {np.median(own):.1f} ms, longest {own.max():.1f} ms")
     print(
         f"A bare commit: median {np.median(peer):.2f} ms; the whole step takes {np.median(own) / np.median(peer):.0f} "

@@ -12,15 +12,17 @@ from station.xray.analysis import mixture, viability
 from station.xray.analysis.mixture import Constraint
 from station.xray.analysis.votes import VoteCounts
 
-LOTS, SEEDS = 500, 400
+LOTS = 500
+SEEDS = 400
 SHARES = (0.01, 0.05, 0.3, 0.6, 0.83, 0.95, 0.99)
 
 
 def coverage(share, p1, p2, constraint, rng):
+    """The share of simulated lots, each graded by three evaluators, whose interval holds the true share."""
     chances = share * binom.pmf(range(4), 3, p1) + (1 - share) * binom.pmf(range(4), 3, p2)
     lots = rng.multinomial(SEEDS, chances, LOTS).tolist()
     estimates = [viability.estimate(VoteCounts.from_counts(counts), constraint).sound_share for counts in lots]
-    return np.mean([e.low <= share <= e.high for e in estimates])
+    return np.mean([estimate.low <= share <= estimate.high for estimate in estimates])
 
 
 def seconds(job, *arguments):

@@ -17,6 +17,8 @@ from station.xray.analysis.votes import VoteCounts
 
 @dataclass(frozen=True)
 class GibbsRun:
+    """One run of the sampler: its estimates, its chains, and whether they converged."""
+
     viability: Viability
     chains: dict[str, np.ndarray]
     """For ``sound_share``, ``p1`` and ``p2``: chains by draws."""
@@ -34,6 +36,7 @@ class GibbsRun:
 def run(
     tally: VoteCounts, constraint: Constraint, rng: np.random.Generator, progress: Callable[[float], None]
 ) -> GibbsRun:
+    """Sample the mixture's posterior and diagnose the chains. Votes that do not identify it are refused."""
     if not viability.is_identified(tally):
         raise InputError(
             tr(

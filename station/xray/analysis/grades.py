@@ -14,9 +14,13 @@ from station.xray.analysis.mixture import Constraint
 from station.xray.analysis.viability import Viability
 from station.xray.analysis.votes import MAX_EVALUATORS, NO_VOTE, SOUND, UNSOUND, VoteCounts
 
+_NOT_GRADED = -1
+
 
 @dataclass(frozen=True)
 class EvaluatorResult:
+    """What one evaluator graded, and how accurately."""
+
     graded: int
     grade_shares: dict[str, float]
     sensitivity: Estimate | None
@@ -26,6 +30,8 @@ class EvaluatorResult:
 
 @dataclass(frozen=True)
 class GradeAnalysis:
+    """A lot's sound share, with the grades behind it and the agreement of its evaluators."""
+
     tally: VoteCounts
     viability: Viability
     counts_as_sound: dict[str, bool]
@@ -56,9 +62,9 @@ def analyse(
     rng: np.random.Generator,
     constraint: Constraint = Constraint.HALF,
 ) -> GradeAnalysis:
-    """From the grade of each seed and evaluator. The order in which they are given does not matter."""
-    seeds = {seed: row for row, seed in enumerate(dict.fromkeys(seed for seed, _ in grades))}
-    names = {name: column for column, name in enumerate(sorted({name for _, name in grades}, key=str.casefold))}
+    """Analyse the grades, which are keyed by seed and evaluator. Their order does not matter."""
+    seeds = list(dict.fromkeys(seed for seed, _ in grades))
+    names = sorted({name for _, name in grades}, key=str.casefold)
     if len(names) > MAX_EVALUATORS:
         raise InputError(
             tr(
@@ -68,30 +74,50 @@ def analyse(
             )
         )
     codes = {grade: code for code, grade in enumerate(counts_as_sound)}
-    given = np.full((len(seeds), len(names)), -1)
-    for (seed, name), grade in grades.items():
-        given[seeds[seed], names[name]] = codes[grade]
-    votes = np.array([SOUND if sound else UNSOUND for sound in counts_as_sound.values()] + [NO_VOTE])[given]
+    given = _grade_matrix(grades, seeds, names, codes)
+    vote_of_code = np.array([SOUND if sound else UNSOUND for sound in counts_as_sound.values()])
+    votes = np.where(given == _NOT_GRADED, NO_VOTE, vote_of_code[given])
 
     tally = VoteCounts.from_votes(votes)
     accuracies = agreement.evaluator_accuracy(votes, rng) if viability.is_identified(tally) else None
     evaluators = {}
-    for name, column in names.items():
-        own = given[given[:, column] >= 0, column]
-        evaluators[name] = EvaluatorResult(
-            len(own),
-            {grade: float(np.mean(own == code)) for grade, code in codes.items()},
-            accuracies[column].sensitivity if accuracies else None,
-            accuracies[column].specificity if accuracies else None,
-        )
+    for column, name in enumerate(names):
+        accuracy = accuracies[column] if accuracies else None
+        evaluators[name] = _evaluator_result(given[:, column], codes, accuracy)
+
     cast = (votes != NO_VOTE).sum(axis=1)
     unsound = (votes == UNSOUND).sum(axis=1)
+    votes_on_seeds = zip(unsound.tolist(), cast.tolist(), strict=True)
     return GradeAnalysis(
-        tally,
-        viability.estimate(tally, constraint),
-        dict(counts_as_sound),
-        {grade: float(np.mean((given == code).sum(axis=1) / cast)) for grade, code in codes.items()},
-        agreement.fleiss_kappa(votes),
-        evaluators,
-        dict(zip(seeds, zip(unsound.tolist(), cast.tolist(), strict=True), strict=True)),
+        tally=tally,
+        viability=viability.estimate(tally, constraint),
+        counts_as_sound=dict(counts_as_sound),
+        grade_shares={grade: float(np.mean((given == code).sum(axis=1) / cast)) for grade, code in codes.items()},
+        fleiss_kappa=agreement.fleiss_kappa(votes),
+        evaluators=evaluators,
+        votes=dict(zip(seeds, votes_on_seeds, strict=True)),
+    )
+
+
+def _grade_matrix(
+    grades: Mapping[tuple[Any, str], str], seeds: list[Any], names: list[str], codes: Mapping[str, int]
+) -> np.ndarray:
+    """The code of each grade, with a row for each seed and a column for each evaluator."""
+    row_of = {seed: row for row, seed in enumerate(seeds)}
+    column_of = {name: column for column, name in enumerate(names)}
+    given = np.full((len(seeds), len(names)), _NOT_GRADED)
+    for (seed, name), grade in grades.items():
+        given[row_of[seed], column_of[name]] = codes[grade]
+    return given
+
+
+def _evaluator_result(
+    column: np.ndarray, codes: Mapping[str, int], accuracy: agreement.EvaluatorAccuracy | None
+) -> EvaluatorResult:
+    given = column[column != _NOT_GRADED]
+    return EvaluatorResult(
+        graded=len(given),
+        grade_shares={grade: float(np.mean(given == code)) for grade, code in codes.items()},
+        sensitivity=accuracy.sensitivity if accuracy else None,
+        specificity=accuracy.specificity if accuracy else None,
     )

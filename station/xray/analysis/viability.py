@@ -17,6 +17,8 @@ THRICE_GRADED_NEEDED = 30
 
 @dataclass(frozen=True)
 class VoteClass:
+    """The seeds that got the same votes, and the chance that one of them is sound."""
+
     votes: int
     """Unsound votes."""
     graded_by: int
@@ -28,6 +30,8 @@ class VoteClass:
 
 @dataclass(frozen=True)
 class Moments:
+    """The relative-frequency solution: the mixture fitted by the method of moments."""
+
     sound_share: float
     p1: float
     p2: float
@@ -38,6 +42,8 @@ class Moments:
 
 @dataclass(frozen=True)
 class Viability:
+    """The share of a lot that looks sound, and the evaluators' rates of error that it allows for."""
+
     seeds: int
     sound_share: Estimate
     p1: Estimate | None
@@ -65,31 +71,50 @@ class Viability:
 
 
 def is_identified(tally: VoteCounts) -> bool:
-    return bool(tally.seeds[tally.cast >= 3].sum() >= min(THRICE_GRADED_NEEDED, tally.total / 2))
+    """Whether enough seeds have the three grades without which the mixture has no single solution."""
+    thrice_graded = tally.seeds[tally.cast >= 3].sum()
+    return bool(thrice_graded >= min(THRICE_GRADED_NEEDED, tally.total / 2))
 
 
 def estimate(
     tally: VoteCounts, constraint: Constraint = Constraint.HALF, posterior: MixturePosterior | None = None
 ) -> Viability:
-    """From the given posterior, or else by direct integration."""
-    classes = list(zip(tally.unsound.tolist(), tally.cast.tolist(), tally.seeds.tolist(), strict=True))
+    """Estimate the sound share from the given posterior, or else by direct integration."""
     if not is_identified(tally):
-        plain = float(tally.seeds @ (1 - tally.unsound / tally.cast)) / tally.total
-        by_votes = [VoteClass(*row, None, None) for row in classes]
-        return Viability(tally.total, from_share(plain, tally.total), None, None, by_votes, None, constraint)
+        return _plain_share(tally, constraint)
 
     posterior = posterior or mixture.integrate(tally, constraint)
     weights = posterior.weights
     pair_weights = None if weights is None else weights.sum(axis=1)
-    chances = np.moveaxis(tally.chance_sound(posterior.share, posterior.p1, posterior.p2), -1, 0)
-    p_sound = [from_draws(chance, weights, (0, 1)) for chance in chances]
+    chances = tally.chance_sound(posterior.share, posterior.p1, posterior.p2)
+    by_votes = []
+    for index, (votes, graded_by, seeds) in enumerate(tally.classes()):
+        p_sound = from_draws(chances[..., index], weights, (0, 1))
+        by_votes.append(VoteClass(votes, graded_by, seeds, p_sound=p_sound, expected=p_sound.times(seeds)))
     return Viability(
         seeds=tally.total,
         sound_share=from_draws(posterior.share, weights, (0, 1)),
         p1=from_draws(posterior.p1, pair_weights, constraint.ranges[0]),
         p2=from_draws(posterior.p2, pair_weights, constraint.ranges[1]),
-        by_votes=[VoteClass(*row, p, p.times(row[2])) for row, p in zip(classes, p_sound, strict=True)],
+        by_votes=by_votes,
         moments=_moments(tally, constraint),
+        constraint=constraint,
+    )
+
+
+def _plain_share(tally: VoteCounts, constraint: Constraint) -> Viability:
+    """The mean of each seed's share of sound grades, with no allowance for the evaluators' errors."""
+    share = float(tally.seeds @ (1 - tally.unsound / tally.cast)) / tally.total
+    by_votes = [
+        VoteClass(votes, graded_by, seeds, p_sound=None, expected=None) for votes, graded_by, seeds in tally.classes()
+    ]
+    return Viability(
+        seeds=tally.total,
+        sound_share=from_share(share, tally.total),
+        p1=None,
+        p2=None,
+        by_votes=by_votes,
+        moments=None,
         constraint=constraint,
     )
 
@@ -98,5 +123,6 @@ def _moments(tally: VoteCounts, constraint: Constraint) -> Moments | None:
     solution = mixture.solve_moments(tally, constraint)
     if solution is None:
         return None
-    chances = tally.chance_sound(*map(np.array, solution))
-    return Moments(*solution, chances.tolist(), (chances * tally.seeds).tolist())
+    share, p1, p2 = solution
+    p_sound = tally.chance_sound(np.array(share), np.array(p1), np.array(p2))
+    return Moments(sound_share=share, p1=p1, p2=p2, p_sound=p_sound.tolist(), expected=(p_sound * tally.seeds).tolist())

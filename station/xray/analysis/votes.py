@@ -8,8 +8,10 @@ import numpy as np
 from station.core.errors import InputError
 from station.core.language import tr
 
-NO_VOTE, SOUND, UNSOUND = -1, 0, 1
-"""The entries of a vote matrix, which has a row for each seed and a column for each evaluator."""
+# The entries of a vote matrix, which has a row for each seed and a column for each evaluator.
+NO_VOTE = -1
+SOUND = 0
+UNSOUND = 1
 
 MAX_EVALUATORS = 50
 MAX_SEEDS = 10**9
@@ -41,28 +43,37 @@ class VoteCounts:
                     max_seeds=MAX_SEEDS,
                 )
             )
-        return cls(np.full(len(counts), len(counts) - 1), np.arange(len(counts)), np.array(counts))
+        evaluators = len(counts) - 1
+        return cls(cast=np.full(len(counts), evaluators), unsound=np.arange(len(counts)), seeds=np.array(counts))
 
     @classmethod
     def from_votes(cls, votes: np.ndarray) -> "VoteCounts":
-        """Every class of the most-graded seeds comes first, then those classes with gaps that occur."""
+        """From a vote matrix. Every class of the most-graded seeds comes first, then those with gaps that occur."""
         cast = (votes != NO_VOTE).sum(axis=1)
         unsound = (votes == UNSOUND).sum(axis=1)
-        panel = int(cast.max())
-        table = np.zeros((panel + 1, panel + 1), int)
-        np.add.at(table, (panel - cast, unsound), 1)
-        listed = table > 0
-        listed[0] = True
-        listed[panel] = False
-        gaps, unsound = np.nonzero(listed)
-        return cls(panel - gaps, unsound, table[listed])
+        most_cast = int(cast.max())
+        seeds = np.zeros((most_cast + 1, most_cast + 1), int)  # By missing votes and by unsound votes.
+        np.add.at(seeds, (most_cast - cast, unsound), 1)
+
+        listed = seeds > 0
+        listed[0] = True  # No vote is missing.
+        listed[most_cast] = False  # Nobody graded the seed.
+        missing_votes, unsound_votes = np.nonzero(listed)
+        return cls(cast=most_cast - missing_votes, unsound=unsound_votes, seeds=seeds[listed])
+
+    def classes(self) -> list[tuple[int, int, int]]:
+        """The unsound votes, the votes cast and the number of seeds of each class."""
+        return list(zip(self.unsound.tolist(), self.cast.tolist(), self.seeds.tolist(), strict=True))
 
     @property
     def total(self) -> int:
         return int(self.seeds.sum())
 
     def log_chances(self, p: np.ndarray) -> np.ndarray:
-        """Of each class's votes, in one order, if each is "unsound" with chance ``p``. Classes are last."""
+        """The log chance of each class's votes, in one given order, if each is "unsound" with chance ``p``.
+
+        The classes are a new last axis.
+        """
         p = np.clip(p, 1e-300, 1 - 1e-16)[..., np.newaxis]
         return self.unsound * np.log(p) + (self.cast - self.unsound) * np.log1p(-p)
 

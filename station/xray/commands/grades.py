@@ -68,7 +68,7 @@ def reopen(lot: LotCode, reason: Reason = "", by: By = None) -> None:
 @app.command()
 def disputed(lot: LotCode, as_json: AsJson = False) -> None:
     """List the seeds that some call sound and others unsound, once grading is closed."""
-    from station.xray.report import viability as blocks
+    from station.xray.report import viability
     from station.xray.workflow import results
 
     with open_lab() as lab:
@@ -77,11 +77,10 @@ def disputed(lot: LotCode, as_json: AsJson = False) -> None:
         raise InputError(
             tr("The grading of the lot {lot!r} is still blind. Close it first, with seedlab grades close.", lot=lot)
         )
-    table = blocks.disputed(found.analysis, found.grades)
+    table = viability.disputed(found.analysis, found.grades)
     if as_json:
-        seeds = [
-            {"seed": seed, "grades": dict(zip(table.columns[1:], given, strict=True))} for seed, *given in table.rows
-        ]
+        evaluators = table.columns[1:]
+        seeds = [{"seed": seed, "grades": dict(zip(evaluators, given, strict=True))} for seed, *given in table.rows]
         print_json({"disputed": seeds})
     else:
         print_blocks([table])
@@ -106,34 +105,35 @@ def viability(
     as_json: AsJson = False,
 ) -> None:
     """Estimate the share of seeds that look sound on X-ray. It is not germination."""
-    from station.xray.report import viability as blocks
-    from station.xray.workflow import viability as workflow
+    from station.xray.report import viability as viability_report
+    from station.xray.workflow import viability as viability_workflow
 
     if (table is None) == (counts is None):
         raise InputError(tr("Give either a table of grades, or --counts such as 303,30,13,54."))
     details: list[Block]
     if table is None:
-        tally, result = workflow.from_counts(parse_numbers(counts, "--counts", ranges=False), constraint)
+        tally, result = viability_workflow.from_counts(parse_numbers(counts, "--counts", ranges=False), constraint)
         document = result.document()
         details = []
     else:
-        sound_codes, unsound_codes = (
-            [code.strip() for code in text.split(",") if code.strip()] for text in (sound, unsound)
-        )
-        analysis = workflow.from_table(table, constraint, species, sound_codes, unsound_codes, reader)
+        analysis = viability_workflow.from_table(table, constraint, species, _codes(sound), _codes(unsound), reader)
         tally = analysis.tally
         result = analysis.viability
         document = analysis.document()
-        details = [blocks.grade_shares(analysis), blocks.evaluators(analysis)]
+        details = [viability_report.grade_shares(analysis), viability_report.evaluators(analysis)]
     if gibbs or plot:
         with progress_bar(tr("Sampling")) as progress:
-            run = workflow.by_sampling(tally, constraint, progress, plot)
+            run = viability_workflow.by_sampling(tally, constraint, progress, plot)
         result = run.viability
         document = document | run.document()
-        details += [*blocks.sampling(run), blocks.by_votes(result)]
+        details += [*viability_report.sampling(run), viability_report.by_votes(result)]
     else:
-        details += blocks.of_votes(result)
+        details += viability_report.of_votes(result)
     if as_json:
         print_json(document)
     else:
-        print_blocks([blocks.finding(result), *details])
+        print_blocks([viability_report.finding(result), *details])
+
+
+def _codes(text: str) -> list[str]:
+    return [code.strip() for code in text.split(",") if code.strip()]

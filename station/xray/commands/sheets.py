@@ -3,7 +3,7 @@
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,6 +15,7 @@ from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, grou
 from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
+    from station.xray.results import SheetSeeds
     from station.xray.workflow.importing import Imported
 
 app = group("Import radiographs, and check the seeds found in them.")
@@ -38,7 +39,15 @@ def inspect(
     if as_json:
         print_json(found)
         return
-    scale = found["mm_per_pixel"]
+    scale = "unknown"
+    if found["mm_per_pixel"]:
+        row_mm, column_mm = found["mm_per_pixel"]
+        scale = tr(
+            "{across:g} × {down:g} mm per pixel ({scale_source})",
+            across=row_mm,
+            down=column_mm,
+            scale_source=found["scale_source"],
+        )
     seeds = found["seeds"]
     facts = {
         tr("Image"): tr(
@@ -49,14 +58,7 @@ def inspect(
             frames=plural(found["frames"], "frame", "frames"),
         ),
         tr("Stored values"): tr("{min:g} to {max:g}, mean {mean:g}").format(**found["stored"]),
-        tr("Scale"): tr(
-            "{across:g} × {down:g} mm per pixel ({scale_source})",
-            across=scale[0],
-            down=scale[1],
-            scale_source=found["scale_source"],
-        )
-        if scale
-        else "unknown",
+        tr("Scale"): scale,
         tr("Seeds"): str(len(seeds)),
         tr("Cut by the frame"): number_ranges(seed["number"] for seed in seeds if seed["cut_by_frame"]) or "none",
     }
@@ -103,7 +105,8 @@ def watch(
         try:
             while sheets is None or taken < sheets:
                 time.sleep(0.25)
-                _tell(imported := importing.import_arrivals(lab, lot, watcher))
+                imported = importing.import_arrivals(lab, lot, watcher)
+                _tell(imported)
                 taken += len(imported.sheets)
         except KeyboardInterrupt:
             return
@@ -139,29 +142,32 @@ def seeds(
         content = sheets.one(lab, lot, sheet)
         if overlay:
             sheets.save_picture(lab, content, overlay)
+    if as_json:
+        print_json({"sheet": sheet, "numbers_fixed": content.sheet.numbers_fixed, "seeds": _seed_documents(content)})
+    else:
+        print_blocks([_seed_table(content)])
+
+
+def _seed_documents(content: "SheetSeeds") -> list[dict[str, Any]]:
+    fields = ("number", "x", "y", "row", "column", "density", "fill", "cut_by_frame")
+    unit = content.unit
+    documents = []
+    for seed in content.seeds:
+        length, width, area = content.size(seed)
+        sizes = {f"length_{unit}": length, f"width_{unit}": width, f"area_{unit}2": area}
+        documents.append({name: getattr(seed, name) for name in fields} | sizes)
+    return documents
+
+
+def _seed_table(content: "SheetSeeds") -> Table:
     flags = content.flags
     unit = content.unit
-    if as_json:
-        fields = ("number", "x", "y", "row", "column", "density", "fill", "cut_by_frame")
-        sizes = (f"length_{unit}", f"width_{unit}", f"area_{unit}2")
-        listed = [
-            {name: getattr(s, name) for name in fields} | dict(zip(sizes, content.size(s), strict=True))
-            for s in content.seeds
-        ]
-        print_json({"sheet": sheet, "numbers_fixed": content.sheet.numbers_fixed, "seeds": listed})
-        return
-    rows: list[list[Cell]] = [
-        [
-            s.number,
-            s.row,
-            s.column,
-            round(s.x),
-            round(s.y),
-            *(number(value, 2) for value in (*content.size(s), s.density, s.fill)),
-            flags.get(s.id, ""),
-        ]
-        for s in content.seeds
-    ]
+    rows: list[list[Cell]] = []
+    for seed in content.seeds:
+        measures = [number(value, 2) for value in (*content.size(seed), seed.density, seed.fill)]
+        rows.append(
+            [seed.number, seed.row, seed.column, round(seed.x), round(seed.y), *measures, flags.get(seed.id, "")]
+        )
     columns = [
         tr("Seed"),
         tr("Row"),
@@ -176,9 +182,8 @@ def seeds(
         tr("Flag"),
     ]
     note = "" if content.sheet.numbers_fixed else tr("The numbers are provisional until the sheet is confirmed.")
-    print_blocks(
-        [Table(tr("Sheet {sheet}, {file_name}", sheet=sheet, file_name=content.sheet.file_name), columns, rows, note)]
-    )
+    title = tr("Sheet {sheet}, {file_name}", sheet=content.sheet.number, file_name=content.sheet.file_name)
+    return Table(title, columns, rows, note)
 
 
 @app.command()
@@ -233,7 +238,8 @@ def add(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason = ""
     from station.xray.workflow import seed_edits
 
     with open_lab(by) as lab:
-        say(tr("Added: {name}.", name=seed_edits.add(lab, lot, sheet, x, y, reason)))
+        done = seed_edits.add(lab, lot, sheet, x, y, reason)
+        say(tr("Added: {name}.", name=done))
 
 
 @app.command()
@@ -242,7 +248,9 @@ def remove(lot: LotCode, seed: _Seed, reason: Reason = "", by: By = None) -> Non
     from station.xray.workflow import seed_edits
 
     with open_lab(by) as lab:
-        say(tr("Removed: {name}.", name=seed_edits.remove(lab, lot, *seed_edits.locate(lab, lot, seed), reason)))
+        sheet, seed_id = seed_edits.locate(lab, lot, seed)
+        done = seed_edits.remove(lab, lot, sheet, seed_id, reason)
+        say(tr("Removed: {name}.", name=done))
 
 
 @app.command()
@@ -251,7 +259,8 @@ def restore(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason 
     from station.xray.workflow import seed_edits
 
     with open_lab(by) as lab:
-        say(tr("Restored: {name}.", name=seed_edits.restore(lab, lot, sheet, x, y, reason)))
+        done = seed_edits.restore(lab, lot, sheet, x, y, reason)
+        say(tr("Restored: {name}.", name=done))
 
 
 @app.command()
@@ -269,7 +278,9 @@ def split(
     from station.xray.workflow import seed_edits
 
     with open_lab(by) as lab:
-        say(tr("Split: {name}.", name=seed_edits.split(lab, lot, *seed_edits.locate(lab, lot, seed), at, reason)))
+        sheet, seed_id = seed_edits.locate(lab, lot, seed)
+        done = seed_edits.split(lab, lot, sheet, seed_id, at, reason)
+        say(tr("Split: {name}.", name=done))
 
 
 @app.command()
@@ -278,4 +289,6 @@ def move(lot: LotCode, seed: _Seed, x: _Pixels, y: _Pixels, reason: Reason = "",
     from station.xray.workflow import seed_edits
 
     with open_lab(by) as lab:
-        say(tr("Moved: {name}.", name=seed_edits.move(lab, lot, *seed_edits.locate(lab, lot, seed), x, y, reason)))
+        sheet, seed_id = seed_edits.locate(lab, lot, seed)
+        done = seed_edits.move(lab, lot, sheet, seed_id, x, y, reason)
+        say(tr("Moved: {name}.", name=done))

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +14,9 @@ from station.core.text import fold, parse_numbers
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say, warn
 from station.ui.commands.tables import reads_tables
+
+if TYPE_CHECKING:
+    from station.xray.workflow.assisting import AssistedSession
 
 
 @reads_tables
@@ -41,9 +44,9 @@ def learn(
             model = suggesting.learn_from_table(points, reader, progress)
         if species:
             with open_lab(by) as lab:
-                model = suggesting.keep(
-                    lab, species, model if points else suggesting.learn_from_lots(lab, species, progress)
-                )
+                if not points:
+                    model = suggesting.learn_from_lots(lab, species, progress)
+                suggesting.keep(lab, species, model)
     if out:
         write_output(out, model.to_bytes())
     if as_json:
@@ -60,7 +63,11 @@ def suggest(reader: Reader, model: Path, points: Path, as_json: AsJson = False) 
     with progress_bar(tr("Reading")) as progress:
         found = suggesting.suggest_for_table(suggesting.read_model(model), points, reader, progress)
     if as_json:
-        print_json({"seeds": [{"file": at.row.text("file"), "x": at.x, "y": at.y, **vars(said)} for at, said in found]})
+        seeds = [
+            {"file": point.row.text("file"), "x": point.x, "y": point.y, **vars(suggested)}
+            for point, suggested in found
+        ]
+        print_json({"seeds": seeds})
     else:
         print_blocks([suggesting.as_table(found)])
 
@@ -75,42 +82,54 @@ def assist(
     by: By = None,
 ) -> None:
     """Grade with suggestions. Keep the picture open, and answer each question. q stops."""
-    from station.core.records.outputs import write_output
-    from station.core.settings.species import spellings
     from station.xray.workflow.assisting import AssistedSession
 
     if picture.suffix.lower() != ".png":
         raise InputError(tr("The picture is a PNG. End the name {picture} in .png.", picture=picture))
 
-    def ask(image: bytes, question: str) -> str | None:
-        write_output(picture, image)
-        warn(question)
-        answer = (sys.stdin.readline() or "q").strip()
-        return None if answer == "q" else answer
-
     with open_lab(by) as lab:
         session = AssistedSession(lab, lot, lab.operator)
-        for gallery in session.galleries:
-            question = tr(
-                "Are all of these {grade}? Type y, or the numbers of those that are not.", grade=gallery.grade
-            )
-            if (reply := ask(session.picture_of(gallery.seeds), question)) is None:
-                break
-            session.confirm(gallery, [] if reply == "y" else parse_numbers(reply, tr("The answer")))
-        else:
-            meant = spellings(session.scheme) | {fold(grade.key): name for name, grade in session.scheme.items()}
-            while session.current:
-                seed = session.current[1]
-                if (
-                    answer := ask(
-                        session.picture_of([seed]),
-                        tr("Seed {number}: {scheme}?", number=seed.number, scheme=", ".join(session.scheme)),
-                    )
-                ) is None:
-                    break
-                if answer:
-                    session.grade(seed.id, meant.get(fold(answer), answer))
+        if _confirm_galleries(session, picture):
+            _grade_the_rest(session, picture)
     say(tr("{done} of {count} seeds are graded.", done=session.done, count=len(session.seeds)))
+
+
+def _confirm_galleries(session: "AssistedSession", picture: Path) -> bool:
+    """Ask about each gallery. Returns False if the user stopped before the end."""
+    for gallery in session.galleries:
+        question = tr("Are all of these {grade}? Type y, or the numbers of those that are not.", grade=gallery.grade)
+        answer = _ask(question, session.picture_of(gallery.seeds), picture)
+        if answer is None:
+            return False
+        rejected = [] if answer == "y" else parse_numbers(answer, tr("The answer"))
+        session.confirm(gallery, rejected)
+    return True
+
+
+def _grade_the_rest(session: "AssistedSession", picture: Path) -> None:
+    """Ask for each remaining seed's grade, by its name or its key."""
+    from station.core.settings.species import spellings
+
+    grade_of_key = {fold(grade.key): name for name, grade in session.scheme.items()}
+    grade_of_answer = spellings(session.scheme) | grade_of_key
+    while session.current:
+        _, seed = session.current
+        question = tr("Seed {number}: {scheme}?", number=seed.number, scheme=", ".join(session.scheme))
+        answer = _ask(question, session.picture_of([seed]), picture)
+        if answer is None:
+            return
+        if answer:
+            session.grade(seed.id, grade_of_answer.get(fold(answer), answer))
+
+
+def _ask(question: str, image: bytes, picture: Path) -> str | None:
+    """Write the image and read the answer about it. None for q, or at the end of the input."""
+    from station.core.records.outputs import write_output
+
+    write_output(picture, image)
+    warn(question)
+    answer = (sys.stdin.readline() or "q").strip()
+    return None if answer == "q" else answer
 
 
 def withdraw_assisted(lot: LotCode, reason: Reason = "", by: By = None) -> None:

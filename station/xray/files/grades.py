@@ -26,6 +26,8 @@ _SUBJECT = Subject("grades", _COLUMNS, ["seed"], has_panel=True)
 
 @dataclass(frozen=True)
 class GradeEntry:
+    """One evaluator's grade of one seed, and the row that gives it."""
+
     seed: str
     evaluator: str
     grade: str
@@ -35,8 +37,9 @@ class GradeEntry:
 def read_grades(path: Path, spellings: Mapping[str, str], reader: Reader, lot: str | None = None) -> list[GradeEntry]:
     """One entry for each seed and evaluator; a blank grade is a gap. ``spellings`` maps folded text to grades."""
     table = InputTable(path, _SUBJECT, reader)
-    evaluators = _settle(table, spellings)
-    table.check_lot(lot or next(filter(None, (row.text("lot") for row in table.rows)), ""))
+    evaluators = _settle_columns(table, spellings)
+    lots_named = (row.text("lot") for row in table.rows if row.text("lot"))
+    table.check_lot(lot or next(lots_named, ""))
     entries: dict[tuple[str, str], GradeEntry] = {}
     names: dict[str, str] = {}
     for row, evaluator, text in _cells(table, evaluators):
@@ -75,8 +78,8 @@ def read_grades(path: Path, spellings: Mapping[str, str], reader: Reader, lot: s
     return list(entries.values())
 
 
-def _settle(table: InputTable, spellings: Mapping[str, str]) -> list[str]:
-    """Closes the table's account. Returns the evaluators' columns, which a long table does not have."""
+def _settle_columns(table: InputTable, spellings: Mapping[str, str]) -> list[str]:
+    """Say what each of the table's columns is for. Returns those of evaluators, which a long table does not have."""
     grades = list(dict.fromkeys(spellings.values()))
 
     @cache
@@ -86,7 +89,8 @@ def _settle(table: InputTable, spellings: Mapping[str, str]) -> list[str]:
     absent = [column for column in ("evaluator", "grade") if column not in table.columns]
     candidates = [column for column in table.columns if column not in _COLUMNS] if absent else []
     names = ["seed"] if absent else ["seed", "evaluator"]
-    table.sort_rows(RowRules(names, candidates or ["grade"], ["seed"], is_value=lambda cell: score(cell) is not None))
+    grade_columns = candidates or ["grade"]
+    table.sort_rows(RowRules(names, grade_columns, ["seed"], is_value=lambda cell: score(cell) is not None))
     if len(absent) == 1:
         problem = tr(
             "{path} has no column {absent!r}. Use the columns seed, evaluator and grade, or seed and one column "
@@ -97,12 +101,13 @@ def _settle(table: InputTable, spellings: Mapping[str, str]) -> list[str]:
         table.refuse(problem, absent[0])
     table.use(*_COLUMNS)
     evaluators = find_panel(table, candidates, score, are_ratings=False)
-    table.pass_over_unfilled(candidates or ["grade"])
+    table.pass_over_unfilled(grade_columns)
     table.close()
     return evaluators
 
 
 def _cells(table: InputTable, evaluators: Sequence[str]) -> Iterator[tuple[Row, str, str]]:
+    """The row, the evaluator and the text of each cell that may hold a grade."""
     for row in table.rows:
         if "grade" in table.columns:
             yield row, row.cells.get("evaluator", ""), row.text("grade")

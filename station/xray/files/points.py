@@ -16,6 +16,8 @@ _SUBJECT = Subject("points", _COLUMNS, ["file"])
 
 @dataclass(frozen=True)
 class SeedPoint:
+    """A seed's centre in a radiograph's pixels, with its grade if the table gives one."""
+
     row: Row
     file: Path
     x: float
@@ -24,7 +26,7 @@ class SeedPoint:
 
 
 def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[SeedPoint]:
-    """With ``labelled``, only the rows that have a label."""
+    """The table's points. With ``labelled``, only those that have a label."""
     table = InputTable(path, _SUBJECT, reader)
     table.sort_rows(RowRules(["file"], ["x", "y"]))
     needed = ["file", "x", "y", "label"] if labelled else ["file", "x", "y"]
@@ -40,19 +42,16 @@ def read_points(path: Path, reader: Reader, *, labelled: bool) -> list[SeedPoint
         table.pass_over_unfilled(["label"])
     table.close()
     rows = table.rows
-    spellings = dict[str, str]()
     for row in rows:
         for name in ("file", "x", "y"):
             if not row.text(name) or not row.text(name).isprintable():
                 raise row.error(tr("{column} is {cell}. Fill it in.", column=name, cell=repr(row.cells.get(name, ""))))
-    places = iter(numbers([(row, name) for row in rows for name in "xy"]))
-    return [
-        SeedPoint(
-            row,
-            path.parent / row.text("file").replace("\\", "/"),
-            next(places),
-            next(places),
-            spellings.setdefault(name_key(row.text("label")), printable(row.text("label"))),
-        )
-        for row in rows
-    ]
+
+    coordinates = iter(numbers([(row, name) for row in rows for name in ("x", "y")]))
+    first_spellings: dict[str, str] = {}
+    points = []
+    for row in rows:
+        file = path.parent / row.text("file").replace("\\", "/")
+        label = first_spellings.setdefault(name_key(row.text("label")), printable(row.text("label")))
+        points.append(SeedPoint(row=row, file=file, x=next(coordinates), y=next(coordinates), label=label))
+    return points

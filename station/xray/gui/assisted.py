@@ -13,6 +13,8 @@ from station.xray.workflow.assisting import THUMBNAIL_PX, AssistedSession
 
 
 class GalleryScreen(QWidget):
+    """The screen that shows one gallery after another, on which the evaluator clicks the seeds that do not belong."""
+
     ended = pyqtSignal()
     confirmed = pyqtSignal()
     """No gallery is left."""
@@ -21,7 +23,7 @@ class GalleryScreen(QWidget):
         super().__init__()
         self._workspace = workspace
         self._session = session
-        self._at = 0
+        self._page = 0
         self._open = True
         self.title = label(role="figure")
         self.seeds = QListWidget()
@@ -51,12 +53,12 @@ class GalleryScreen(QWidget):
 
     def _show(self) -> None:
         galleries = self._session.galleries
-        if self._at == len(galleries):
+        if self._page == len(galleries):
             self.confirmed.emit()
             return
-        gallery = galleries[self._at]
+        gallery = galleries[self._page]
         text = tr("All {grade}? ({page} of {pages})")
-        self.title.setText(fill_in(text, grade=tr(gallery.grade), page=self._at + 1, pages=len(galleries)))
+        self.title.setText(fill_in(text, grade=tr(gallery.grade), page=self._page + 1, pages=len(galleries)))
         self.seeds.clear()
         for seed in gallery.seeds:
             pixels = self._session.thumbnails[seed.id].tobytes()
@@ -65,19 +67,18 @@ class GalleryScreen(QWidget):
         self.confirm.setEnabled(True)
 
     def _confirm(self) -> None:
-        def ended(error: Exception | None) -> None:
-            if error:
-                self._workspace.tasks.show_error(error)
+        def saved(_: None) -> None:
             if self._open:
-                self._at += error is None
-                if error:
-                    self.confirm.setEnabled(True)
-                else:
-                    self._show()
+                self._page += 1
+                self._show()
 
+        def failed(error: Exception) -> None:
+            self._workspace.tasks.show_error(error)
+            if self._open:
+                self.confirm.setEnabled(True)
+
+        gallery = self._session.galleries[self._page]
         rejected = [int(item.text()) for item in self.seeds.selectedItems()]
         self.confirm.setEnabled(False)
         self._workspace.notice.emit("", "")
-        self._workspace.tasks.run(
-            partial(self._session.confirm, self._session.galleries[self._at], rejected), ended, ended
-        )
+        self._workspace.tasks.run(partial(self._session.confirm, gallery, rejected), saved, failed)

@@ -24,16 +24,20 @@ _USUAL_PANEL = 3
 
 
 class GradingTab(Page):
+    """The tab that shows each evaluator's progress. A grading session takes its place while it lasts."""
+
     closed = pyqtSignal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.session: SessionScreen | GalleryScreen | None = None
         self._panel: grading.Panel | None = None
+
         self.name = name_box(tr("Pick your name, or type it"))
         self.start = button(tr("Start or resume grading"), self._start, "primary")
         self.name.lineEdit().returnPressed.connect(self.start.click)
         self.state = label(wrap=True)
+
         self.progress = DataTable([tr("Evaluator"), tr("Seeds graded")], stretch=0)
         self.progress.itemClicked.connect(lambda item: self.name.setEditText(self.progress.item(item.row(), 0).text()))
         self.import_table = button(tr("Import grades from a table…"), self._import)
@@ -46,11 +50,15 @@ class GradingTab(Page):
         self.learn_table = button(tr("From a table…"), self._learn_from_table)
         self.withdraw = button(tr("Withdraw the assisted grades…"), lambda: self.change(assisting.withdraw))
 
+        self._stack = QStackedWidget()
+        self._lay_out()
+
+    def _lay_out(self) -> None:
         blind = tr(
             "Each evaluator grades every seed alone, and sees nobody else's grades. With three evaluators, the result "
             "allows for their errors."
         )
-        own = column(
+        start_grading = column(
             label(tr("Grade"), "heading"),
             label(blind, "quiet", wrap=True),
             self.state,
@@ -67,13 +75,13 @@ class GradingTab(Page):
         )
         actions = row(self.import_table, None, self.close_grading, self.reopen)
         everyone = column(label(tr("Progress"), "heading"), (self.progress, 1), actions, margin=16, spacing=12)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(panel(row(panel(own, "card", 400), (panel(everyone, "card"), 1), spacing=12)))
+        self._stack.addWidget(panel(row(panel(start_grading, "card", 400), (panel(everyone, "card"), 1), spacing=12)))
         self.setLayout(column(self._stack, margin=12))
 
     def refresh(self) -> None:
         def read(lab: Lab, code: str) -> tuple[grading.Panel, GradeModel | None]:
-            return (found := grading.panel(lab, code)), suggesting.kept(lab, found.lot.species)
+            found = grading.panel(lab, code)
+            return found, suggesting.kept(lab, found.lot.species)
 
         self.load(read, lambda found: self._show(*found))
 
@@ -81,7 +89,7 @@ class GradingTab(Page):
         self._end()
 
     def hideEvent(self, event: QHideEvent | None) -> None:
-        """Whoever comes back may be another evaluator."""
+        """End the session, since whoever comes back may be another evaluator."""
         if not event.spontaneous():
             self._end()
 
@@ -103,8 +111,7 @@ class GradingTab(Page):
         self.state.setText(fill_in(text, ready=shown.ready, total=shown.seeds))
         for widget in (self.name, self.start):
             widget.setEnabled(bool(shown.ready) and not is_closed)
-        told = model and grade_model(model.card)
-        self.model.setText(f"{told.headline}." if told else tr("This species has no model yet."))
+        self.model.setText(f"{grade_model(model.card).headline}." if model else tr("This species has no model yet."))
         self.assist.setEnabled(bool(model) and self.start.isEnabled() and (shown.is_assisted or not shown.graded))
         self.withdraw.setVisible(shown.is_assisted and not is_closed)
         self.import_table.setEnabled(bool(shown.seeds) and not is_closed)
@@ -153,8 +160,10 @@ class GradingTab(Page):
 
         def learn(lab: Lab, _code: str, progress: Progress) -> GradeModel:
             if table and reader:
-                return suggesting.keep(lab, species, suggesting.learn_from_table(table, reader, progress))
-            return suggesting.keep(lab, species, suggesting.learn_from_lots(lab, species, progress))
+                model = suggesting.learn_from_table(table, reader, progress)
+            else:
+                model = suggesting.learn_from_lots(lab, species, progress)
+            return suggesting.keep(lab, species, model)
 
         self.change_slowly(tr("Learning"), learn, lambda model: self.tell(grade_model(model.card).text))
 
@@ -173,13 +182,13 @@ class GradingTab(Page):
             self.session = None
 
     def _import(self) -> None:
-        def told(done: grading.ImportedGrades) -> None:
+        def imported(done: grading.ImportedGrades) -> None:
             text = tr("Grades imported. New: {added}. Changed: {changed}. As before: {unchanged}.")
             self.tell(fill_in(text, **vars(done)), "caution" if done.changed else "good")
 
         if path := choose_table(self, tr("Import grades")):
             table_import.import_table(
-                self, lambda lab, code, why, reader: grading.import_table(lab, code, path, why, reader), told
+                self, lambda lab, code, why, reader: grading.import_table(lab, code, path, why, reader), imported
             )
 
     def _close(self) -> None:

@@ -14,6 +14,8 @@ from station.xray.workflow import importing
 
 
 class Intake(QWidget):
+    """The buttons that import radiographs and watch the export folder."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -31,7 +33,7 @@ class Intake(QWidget):
         self.setLayout(column(self.choose, self.watch, self._watching))
 
     def import_files(self, paths: list[Path]) -> None:
-        """In the order of their names, since a dialog or a drop gives them in no dependable one."""
+        """Import files in the order of their names, since a dialog or a drop gives them in no dependable one."""
         lab = self._workspace.lab
         code = self._workspace.code
         ordered = sorted(paths, key=lambda path: natural_order(path.name))
@@ -55,9 +57,8 @@ class Intake(QWidget):
         lines = list(imported.notices)
         if imported.sheets:
             text = tr("Sheets imported: {sheets}. Seeds found: {seeds}.")
-            lines.insert(
-                0, fill_in(text, sheets=len(imported.sheets), seeds=sum(sheet.seeds for sheet in imported.sheets))
-            )
+            seeds = sum(sheet.seeds for sheet in imported.sheets)
+            lines.insert(0, fill_in(text, sheets=len(imported.sheets), seeds=seeds))
             self._workspace.changed.emit()
         if lines:
             self._workspace.notice.emit(" ".join(lines), "caution" if imported.notices else "good")
@@ -65,9 +66,9 @@ class Intake(QWidget):
     def _toggle_watch(self) -> None:
         if self._watcher:
             self._set_watcher(None)
-        elif folder := QFileDialog.getExistingDirectory(
-            self, tr("The X-ray software's export folder"), self._start_folder()
-        ):
+            return
+        folder = QFileDialog.getExistingDirectory(self, tr("The X-ray software's export folder"), self._start_folder())
+        if folder:
             self._folder = folder
             code = self._workspace.code
             self._workspace.tasks.run_behind(
@@ -85,7 +86,8 @@ class Intake(QWidget):
             self._timer.start()
 
     def _poll(self) -> None:
-        if (watcher := self._watcher) is None:
+        watcher = self._watcher
+        if watcher is None:
             return
         lab = self._workspace.lab
         code = self._workspace.code

@@ -15,6 +15,8 @@ from station.xray.gui.sheets import SheetsTab
 
 
 class XrayPage(QWidget):
+    """The bench's three tabs. Files that are dropped anywhere on it are imported."""
+
     def __init__(self, workspace: Workspace, forecasts: Forecasts) -> None:
         super().__init__()
         self.sheets = SheetsTab(workspace)

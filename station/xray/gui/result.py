@@ -16,10 +16,11 @@ from station.ui.workspace import Page, Workspace
 from station.xray import steps
 from station.xray.analysis.mixture import Constraint
 from station.xray.gui.seed_view import LoadedSheet, SeedViewer
-from station.xray.report import chapter
-from station.xray.report import viability as blocks
-from station.xray.results import XrayResults
-from station.xray.workflow import results, viability
+from station.xray.records.sheets import Seed
+from station.xray.report import chapter, viability
+from station.xray.results import SheetSeeds, XrayResults
+from station.xray.workflow import results
+from station.xray.workflow.viability import by_sampling
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ class Forecasts:
 
     of_lot: Callable[[Lab, str], list[Block]]
     track_record: Callable[[Lab, str], list[Block]]
+
+
+def _find_seed(found: XrayResults, number: int) -> tuple[SheetSeeds, Seed]:
+    for content in found.sheets:
+        for seed in content.seeds:
+            if seed.number == number:
+                return content, seed
+    raise LookupError(number)
 
 
 class ResultTab(Page):
@@ -73,7 +82,8 @@ class ResultTab(Page):
         return results.of_lot(lab, code), self._forecasts.of_lot(lab, code)
 
     def forget(self) -> None:
-        self._results = self._loaded = None
+        self._results = None
+        self._loaded = None
         self._why.setText(tr("Loading…"))
         self._stack.setCurrentIndex(0)
         self.summary.show_blocks([])
@@ -85,8 +95,8 @@ class ResultTab(Page):
             self._why.setText(tr("The result appears when grading is closed, so that the evaluators stay blind."))
             return
         self._results = found
-        self.summary.show_blocks([chapter.conclusion(found), *forecast, *blocks.tables(analysis)])
-        table = blocks.disputed(analysis, found.grades)
+        self.summary.show_blocks([chapter.conclusion(found), *forecast, *viability.tables(analysis)])
+        table = viability.disputed(analysis, found.grades)
         self.disputed.set_columns([tr("Seed"), *table.columns[1:]])
         self.disputed.fill(table.rows, 0 if table.rows else None)
         self._show_seed()
@@ -102,19 +112,21 @@ class ResultTab(Page):
 
     def _show_forecast(self) -> None:
         found = self._results
+
+        def show(blocks: list[Block]) -> None:
+            if found is self._results:
+                self.forecast.show_blocks(blocks)
+
         self.forecast.show_blocks([])
         if found and self.tabs.currentWidget().isAncestorOf(self.forecast):
-            self.tasks.run_behind(
-                lambda: drawn(self._forecasts.track_record(self.lab, found.lot.code)),
-                lambda blocks: self.forecast.show_blocks(blocks) if found is self._results else None,
-            )
+            self.tasks.run_behind(lambda: drawn(self._forecasts.track_record(self.lab, found.lot.code)), show)
 
     def _show_seed(self) -> None:
         if self._results is None or not self.disputed.selectedItems():
             self.viewer.clear(tr("No seed is selected."))
             return
         number = int(self.disputed.selectedItems()[0].text())
-        content, seed = next((c, seed) for c in self._results.sheets for seed in c.seeds if seed.number == number)
+        content, seed = _find_seed(self._results, number)
         if self._loaded and self._loaded[0] == content.sheet.id:
             self.viewer.show_seed(content.sheet, seed, self._loaded[1])
         else:
@@ -139,6 +151,6 @@ class ResultTab(Page):
 
         self.tasks.run_slow(
             tr("Sampling"),
-            lambda progress: drawn(blocks.sampling(viability.by_sampling(tally, constraint, progress))),
+            lambda progress: drawn(viability.sampling(by_sampling(tally, constraint, progress))),
             show,
         )

@@ -15,7 +15,7 @@ from station.xray.workflow import sheets
 
 
 class ScaleForm(Form):
-    """From a line that was drawn over a known length, or without one from the shelf."""
+    """The form that sets the scale from a line drawn over a known length, or without one from the shelf."""
 
     def __init__(
         self, parent: QWidget, workspace: Workspace, sheet: Sheet, unscaled: list[int], length_px: float | None
@@ -43,17 +43,20 @@ class ScaleForm(Form):
             self.millimetres.setRange(0, 1000)
             text = tr("The line is {pixels:.1f} pixels long.", pixels=length_px)
             fields = [(tr("Real length"), self.millimetres)]
-        fields += [("", self.others)] if set(unscaled) - {sheet.number} else []
+        if set(unscaled) - {sheet.number}:
+            fields.append(("", self.others))
         self.lay_out(tr("Scale of sheet {number}", number=sheet.number), text, fields, tr("Set the scale"))
         self.millimetres.selectAll()
         self.submit_to(workspace.tasks, self._read, lambda _: workspace.changed.emit())
 
     def _read(self) -> Callable[[], None]:
-        numbers = sorted({self._sheet.number, *(self._unscaled if self.others.isChecked() else ())})
-        where = (self._workspace.lab, self._workspace.code, numbers)
+        lab = self._workspace.lab
+        code = self._workspace.code
+        numbers = {self._sheet.number}
+        if self.others.isChecked():
+            numbers.update(self._unscaled)
         millimetres = self.millimetres.value()
         if self._length_px is None:
-            return partial(
-                sheets.scale_from_shelf, *where, SHELF_MAGNIFICATIONS[self.shelf.currentIndex()], millimetres
-            )
-        return partial(sheets.scale_from_length, *where, self._length_px, millimetres)
+            magnification = SHELF_MAGNIFICATIONS[self.shelf.currentIndex()]
+            return partial(sheets.scale_from_shelf, lab, code, sorted(numbers), magnification, millimetres)
+        return partial(sheets.scale_from_length, lab, code, sorted(numbers), self._length_px, millimetres)

@@ -21,6 +21,8 @@ _THUMBNAIL = 600
 
 @dataclass(frozen=True)
 class LoadedSheet:
+    """A sheet's pixels, read and ready to show."""
+
     picture: sheets.SheetPicture
     thumbnail: QImage
     seed_size: float
@@ -32,11 +34,12 @@ class LoadedSheet:
         thumbnail = to_image(picture.shown()).scaled(
             _THUMBNAIL, _THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
-        return cls(picture, thumbnail, float(np.percentile([np.ptp(seed.outline, axis=0).max() for seed in seeds], 90)))
+        lengths = [np.ptp(seed.outline, axis=0).max() for seed in seeds]
+        return cls(picture, thumbnail, seed_size=float(np.percentile(lengths, 90)))
 
 
 class _MarkedView(ImageView):
-    """Marks the corners of a box, and so hides nothing of the seed."""
+    """An image view that marks only the corners of a box, and so hides nothing of the seed."""
 
     mark = QRectF()
 
@@ -49,7 +52,7 @@ class _MarkedView(ImageView):
 
 
 class SeedViewer(QWidget):
-    """Holds the controls. Its owner lays out ``enlarged``, ``place`` and ``caption``."""
+    """The controls for looking at one seed. Its owner lays out ``enlarged``, ``place`` and ``caption``."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -85,7 +88,8 @@ class SeedViewer(QWidget):
         self.enlarged.fit()
 
     def clear(self, message: str = "") -> None:
-        self.seed = self._sheet = None
+        self.seed = None
+        self._sheet = None
         self.enlarged.placeholder = message
         self.caption.clear()
         for view in (self.enlarged, self.place):
@@ -98,8 +102,9 @@ class SeedViewer(QWidget):
         size = max(loaded.seed_size, bounds.width(), bounds.height(), 8)
         centre = bounds.center()
         height, width = loaded.picture.grey.shape
-        corners = np.add([centre.x(), centre.y()] * 2, np.multiply([-1, -1, 1, 1], 2 * size))
-        self._box = tuple(np.clip(corners, 0, [width, height] * 2).astype(int).tolist())
+        reach = 2 * size
+        corners = [centre.x() - reach, centre.y() - reach, centre.x() + reach, centre.y() + reach]
+        self._box = tuple(np.clip(corners, 0, [width, height, width, height]).astype(int).tolist())
         margin = 0.07 * size
         self.enlarged.mark = bounds.adjusted(-margin, -margin, margin, margin)
         self.enlarged.frame(QRectF(centre.x() - 0.7 * size, centre.y() - 0.7 * size, 1.4 * size, 1.4 * size))
@@ -110,20 +115,22 @@ class SeedViewer(QWidget):
         self.place.mark = QRectF(mark.topLeft() * shrink, mark.bottomRight() * shrink).adjusted(-4, -4, 4, 4)
         self.place.set_image(loaded.thumbnail)
         self.place.frame(QRectF(loaded.thumbnail.rect()))
-        where = (
-            tr("Seed {seed}: sheet {sheet}, row {row}, column {column}")
-            if seed.row
-            else tr("Seed {seed}: sheet {sheet}")
-        )
+
+        if seed.row:
+            where = tr("Seed {seed}: sheet {sheet}, row {row}, column {column}")
+        else:
+            where = tr("Seed {seed}: sheet {sheet}")
         text = fill_in(where, seed=seed.number, sheet=sheet.number, row=seed.row, column=seed.column)
         self.caption.setText(tr("{place}. Cut by the frame.", place=text) if seed.cut_by_frame else text)
 
     def _draw(self) -> None:
-        """The window is the sheet's and not the seed's, or an empty seed would be stretched to look full."""
+        """Draw the seed in the sheet's window of greys. In its own, an empty seed would be stretched to look full."""
         if self._sheet is None:
             return
         low, high = self._sheet.picture.window
         middle = low + (high - low) * (0.5 + self.level.value() / 180)
-        half = (high - low) / 2 * 2 ** (self.window_width.value() / (100 if self.window_width.value() > 0 else 25))
+        widening = self.window_width.value()
+        steps_per_doubling = 100 if widening > 0 else 25
+        half = (high - low) / 2 * 2 ** (widening / steps_per_doubling)
         pixels = self._sheet.picture.shown((middle - half, middle + half), self._box)
         self.enlarged.set_image(to_image(pixels), *self._box[:2])

@@ -16,6 +16,8 @@ from station.xray.workflow.grading import Session
 
 
 class SessionScreen(QWidget):
+    """One seed enlarged, beside a button and a key for each grade."""
+
     ended = pyqtSignal()
     advanced = pyqtSignal()
     """The last key's grade is on disk, and the next seed is in view."""
@@ -26,10 +28,12 @@ class SessionScreen(QWidget):
         self._session = session
         self._sheets: dict[int, tuple[Sheet, list[Seed]]] = {}
         for sheet, seed in session.seeds:
-            self._sheets.setdefault(sheet.id, (sheet, []))[1].append(seed)
+            _, seeds = self._sheets.setdefault(sheet.id, (sheet, []))
+            seeds.append(seed)
         self._loaded: dict[int, LoadedSheet | None] = {}
         self._saving = False
         self._open = True
+
         self.viewer = SeedViewer()
         self.count = label()
         self.bar = QProgressBar()
@@ -43,13 +47,17 @@ class SessionScreen(QWidget):
         self.leave = button(tr("Pause"), self.ended.emit)
         for each in (*self.grades.values(), self.undo, self.leave):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
         self._bind(Qt.Key.Key_Backspace, self._undo)
         self._bind(QKeySequence.StandardKey.Undo, self._undo)
         for key, factor in (("+", 1.25), ("=", 1.25), ("-", 0.8)):
             self._bind(key, partial(self.viewer.enlarged.zoom_by, factor))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._lay_out()
+        self._show()
 
-        who = label(session.evaluator, "title", wrap=True)
+    def _lay_out(self) -> None:
+        who = label(self._session.evaluator, "title", wrap=True)
         keys = column(
             who,
             self.count,
@@ -62,10 +70,9 @@ class SessionScreen(QWidget):
         )
         looks = column((self.viewer.place, 1), self.viewer.caption, self.viewer)
         self.setLayout(row(panel(keys, width=236), (self.viewer.enlarged, 1), panel(looks, width=320), spacing=12))
-        self._show()
 
     def end(self) -> None:
-        """Work that is under way finishes, and no longer touches this screen."""
+        """Close the screen. Work that is under way finishes, and no longer touches it."""
         self._open = False
         self.deleteLater()
 
@@ -118,10 +125,12 @@ class SessionScreen(QWidget):
         self.advanced.emit()
 
     def _keep_loaded(self, current: Sheet) -> None:
-        """The sheet in view and its neighbours, so that neither the next seed nor an undo waits for a picture."""
+        """Load the sheet in view and its neighbours, so that neither the next seed nor an undo waits for a picture."""
         order = list(self._sheets)
         index = order.index(current.id)
-        wanted = order[index : index + 2] + order[max(index - 1, 0) : index]
+        this_and_next = order[index : index + 2]
+        previous = order[max(index - 1, 0) : index]
+        wanted = this_and_next + previous
         for sheet_id in wanted:
             if sheet_id not in self._loaded:
                 job = partial(LoadedSheet.load, self._workspace.lab, *self._sheets[sheet_id])

@@ -8,10 +8,15 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPolygonF
 from station.ui.image_view import ImageView, thin_pen
 from station.xray.records.sheets import Seed
 
-_FOUND, _FLAGGED, _REMOVED, _SELECTED = map(QColor, ("#3cdc96", "#ffa028", "#c0c8c8", "#58b6ff"))
+_FOUND = QColor("#3cdc96")
+_FLAGGED = QColor("#ffa028")
+_REMOVED = QColor("#c0c8c8")
+_SELECTED = QColor("#58b6ff")
 
 
 class Tool(Enum):
+    """What a click or a drag on the sheet does."""
+
     LOOK = auto()
     ADD = auto()
     REMOVE = auto()
@@ -25,6 +30,8 @@ def polygon_of(seed: Seed) -> QPolygonF:
 
 
 class SheetView(ImageView):
+    """A radiograph with its seeds' outlines and numbers. It reports gestures, and changes nothing itself."""
+
     used = pyqtSignal(Tool, object, QPointF, QPointF)
     """The tool, the seed under the press if any, and where the press began and ended."""
 
@@ -70,7 +77,10 @@ class SheetView(ImageView):
             painter.drawLine(self._drag)
             if self.tool is Tool.MOVE and (moved := self.seed_at(self._drag.p1())):
                 painter.drawPolygon(polygon_of(moved).translated(self._drag.dx(), self._drag.dy()))
+        self._paint_numbers(painter)
 
+    def _paint_numbers(self, painter: QPainter) -> None:
+        """Write the numbers in screen pixels, so that they keep their size at any zoom."""
         to_screen = painter.transform()
         metrics = painter.fontMetrics()
         painter.resetTransform()
@@ -90,7 +100,7 @@ class SheetView(ImageView):
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
-        """Is one click, or it would remove a seed and restore it."""
+        """Ignore the second click, which would restore the seed that the first removed."""
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         super().mouseMoveEvent(event)

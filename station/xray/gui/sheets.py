@@ -26,18 +26,23 @@ _LEAST_DRAG = 3
 
 
 class SheetsTab(Page):
+    """The tab that lists the lot's sheets, and shows one with its seeds and the tools that correct them."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._sheets: list[SheetSeeds] = []
         self._removed: dict[int, list[Seed]] = {}
         self._shown_id: int | None = None
+
         self.intake = Intake(workspace)
         self.list = DataTable([tr("Sheet"), tr("Seeds"), tr("State")], stretch=2)
         self.list.itemSelectionChanged.connect(self._show_sheet)
         self.withdraw = button(tr("Withdraw this sheet…"), self._withdraw)
+
         self.view = SheetView()
         self.view.used.connect(self._use)
         self.hint = label(role="quiet", wrap=True)
+
         self.about = label(wrap=True)
         self.flags = label(role="problem", wrap=True)
         self.seeds = DataTable()
@@ -46,7 +51,12 @@ class SheetsTab(Page):
         self.confirm = button(tr("Confirm the sheet"), self._confirm, "primary")
 
         self.tools = QButtonGroup(self)
-        self._hints = {}
+        self._hints: dict[Tool, str] = {}
+        self._add_tools()
+        self._lay_out()
+        self._pick(Tool.LOOK)
+
+    def _add_tools(self) -> None:
         for tool, name, hint in (
             (
                 Tool.LOOK,
@@ -68,12 +78,13 @@ class SheetsTab(Page):
             entry.setCheckable(True)
             self.tools.addButton(entry, tool.value)
             self._hints[tool] = hint
+
+    def _lay_out(self) -> None:
         self._toolbar = panel(row(*self.tools.buttons(), None, button(tr("Fit"), self.view.fit), spacing=4))
         left = panel(column(self.intake, (self.list, 1), self.withdraw), width=236)
         self._details = panel(column(self.about, self.flags, (self.seeds, 1), self.shelf, self.confirm), width=320)
         middle = column(self._toolbar, (self.view, 1), self.hint, spacing=6)
         self.setLayout(row(left, (middle, 1), self._details, margin=12, spacing=12))
-        self._pick(Tool.LOOK)
 
     def refresh(self) -> None:
         def read(lab: Lab, code: str) -> tuple[list[SheetSeeds], dict[int, list[Seed]]]:
@@ -90,15 +101,9 @@ class SheetsTab(Page):
         return self._sheets[self.list.currentRow()]
 
     def _show(self, found: list[SheetSeeds], removed: dict[int, list[Seed]]) -> None:
-        """Stays on the sheet in view, unless another now waits to be checked in its place."""
-        was_open = {content.sheet.id for content in self._sheets if content.sheet.confirmed_by is None}
+        index = self._index_to_show(found)
         self._sheets = found
         self._removed = removed
-        still_open = [index for index, content in enumerate(found) if content.sheet.confirmed_by is None]
-        index = next((index for index, content in enumerate(found) if content.sheet.id == self._shown_id), None)
-        just_confirmed = self._shown_id in was_open and index not in still_open
-        if index is None or (still_open and (just_confirmed or not was_open)):
-            index = still_open[0] if still_open else 0
         rows: list[list[Cell]] = [
             [
                 content.sheet.number,
@@ -110,6 +115,19 @@ class SheetsTab(Page):
         self.list.fill(rows, index if found else None)
         restyle(self.intake.choose, "role", "" if found else "primary")
         self._show_sheet()
+
+    def _index_to_show(self, found: list[SheetSeeds]) -> int:
+        """Stay on the sheet in view, unless another now waits to be checked in its place."""
+        was_open = {content.sheet.id for content in self._sheets if content.sheet.confirmed_by is None}
+        still_open = [index for index, content in enumerate(found) if content.sheet.confirmed_by is None]
+        ids = [content.sheet.id for content in found]
+        if self._shown_id not in ids:
+            return still_open[0] if still_open else 0
+        in_view = ids.index(self._shown_id)
+        just_confirmed = self._shown_id in was_open and in_view not in still_open
+        if still_open and (just_confirmed or not was_open):
+            return still_open[0]
+        return in_view
 
     def _show_sheet(self) -> None:
         for widget in (self._toolbar, self._details, self.hint, self.withdraw):
@@ -136,8 +154,11 @@ class SheetsTab(Page):
         self._describe(content)
         cut = number_ranges(seed.number for seed in content.seeds if seed.cut_by_frame)
         large = number_ranges(seed.number for seed in content.seeds if seed.id in flags and not seed.cut_by_frame)
-        lines = [tr("Cut by the frame, and counted: {seeds}", seeds=cut)] if cut else []
-        lines += [tr("Large, perhaps two seeds: {seeds}", seeds=large)] if large else []
+        lines = []
+        if cut:
+            lines.append(tr("Cut by the frame, and counted: {seeds}", seeds=cut))
+        if large:
+            lines.append(tr("Large, perhaps two seeds: {seeds}", seeds=large))
         self.flags.setText("\n".join(lines))
         self.flags.setVisible(bool(lines))
         self.confirm.setEnabled(sheet.confirmed_by is None and self.view.has_image)
@@ -148,25 +169,19 @@ class SheetsTab(Page):
         sheet = content.sheet
         numbers = tr("Seeds {numbers}") if sheet.numbers_fixed else tr("Seeds {numbers} (numbers provisional)")
         scale = tr("{mm:.4g} mm per pixel") if sheet.column_mm else tr("Scale unknown: sizes are in pixels")
-        found = (
-            fill_in(numbers, numbers=number_ranges(seed.number for seed in content.seeds))
-            if content.seeds
-            else tr("No seeds")
-        )
+        if content.seeds:
+            found = fill_in(numbers, numbers=number_ranges(seed.number for seed in content.seeds))
+        else:
+            found = tr("No seeds")
         self.about.setText("\n".join([sheet.file_name, found, fill_in(scale, mm=sheet.column_mm)]))
         self.seeds.set_columns([tr("Seed"), tr("Size, {unit}", unit=content.unit), tr("Density"), tr("Fill, %")])
-        size = ".2f" if sheet.column_mm else ".0f"
-        self.seeds.fill(
-            [
-                [
-                    seed.number,
-                    " × ".join(figure(side, size) for side in content.size(seed)[:2]),
-                    number(seed.density, 2),
-                    percent(seed.fill, 0),
-                ]
-                for seed in content.seeds
-            ]
-        )
+        size_format = ".2f" if sheet.column_mm else ".0f"
+        rows: list[list[Cell]] = []
+        for seed in content.seeds:
+            length, width, _ = content.size(seed)
+            size = f"{figure(length, size_format)} × {figure(width, size_format)}"
+            rows.append([seed.number, size, number(seed.density, 2), percent(seed.fill, 0)])
+        self.seeds.fill(rows)
 
     def _show_image(self, sheet_id: int, image: QImage) -> None:
         if sheet_id == self._shown_id:
@@ -213,11 +228,13 @@ class SheetsTab(Page):
     def _confirm(self) -> None:
         sheet = self._current.sheet.number
         is_last = sum(content.sheet.confirmed_by is None for content in self._sheets) == 1
+
+        def confirmed(_: object) -> None:
+            if is_last:
+                self.workspace.step_wanted.emit(steps.GRADE)
+
         self.confirm.setEnabled(False)
-        self.change(
-            lambda lab, code, _: sheets.confirm(lab, code, [sheet]),
-            lambda _: self.workspace.step_wanted.emit(steps.GRADE) if is_last else None,
-        )
+        self.change(lambda lab, code, _: sheets.confirm(lab, code, [sheet]), confirmed)
 
     def _withdraw(self) -> None:
         sheet = self._current.sheet.number

@@ -11,7 +11,9 @@ from station.core.records.repository import Repository
 from station.core.text import name_key
 from station.xray.records import schema
 
-CONFIRMED, GRADED_BY_HAND = ASSISTED = "/suggestion confirmed", "/graded beside suggestions"
+CONFIRMED = "/suggestion confirmed"
+GRADED_BY_HAND = "/graded beside suggestions"
+ASSISTED = (CONFIRMED, GRADED_BY_HAND)
 """The sources of assisted grades. No file's name has a slash."""
 CORRECTED = phrase("Corrected grades")
 """The one kind of event in a lot's history that names grades."""
@@ -21,12 +23,16 @@ REOPENED = phrase("Reopened grading")
 
 @dataclass(frozen=True)
 class Evaluator:
+    """A person who grades seeds."""
+
     id: int
     name: str
 
 
 @dataclass(frozen=True)
 class GivenGrade:
+    """One evaluator's grade in force on one seed, whose number is ``number``."""
+
     seed_id: int
     number: int
     evaluator: str
@@ -38,11 +44,33 @@ class GivenGrade:
     recorded_at: str
 
 
+@dataclass(frozen=True)
+class NewGrade:
+    """A grade to record."""
+
+    seed_id: int
+    evaluator: Evaluator
+    grade: str | None
+    """None withdraws the grade in force."""
+
+
+@dataclass(frozen=True)
+class LastGrade:
+    """The newest row of some grades."""
+
+    grade: str | None
+    """None where it withdrew a grade."""
+    source: str
+    evaluator: str
+
+
 def any_assisted(grades: Iterable[GivenGrade]) -> bool:
     return any(grade.source in ASSISTED for grade in grades)
 
 
 class GradeRecords(Repository):
+    """The evaluators and their grades. Rows are only added, and an evaluator's newest on a seed is in force."""
+
     def evaluators(self) -> list[Evaluator]:
         return self._load(Evaluator, select(schema.evaluators).order_by(schema.evaluators.c.name_key))
 
@@ -59,33 +87,29 @@ class GradeRecords(Repository):
         known = self.find_evaluator(name)
         return known or Evaluator(self._add(schema.evaluators, name=name, name_key=name_key(name)), name)
 
-    def add(
-        self,
-        lot_id: int,
-        grades: Iterable[tuple[int, Evaluator, str | None]],
-        *,
-        source: str = "",
-        reason: str = "",
-    ) -> None:
-        """Each is a seed's id, its evaluator and the grade. None withdraws the grade in force."""
+    def add(self, lot_id: int, grades: Iterable[NewGrade], *, source: str = "", reason: str = "") -> None:
         result_known = LotRecords(self._access).has_event(lot_id, REOPENED)
         common = {"lot_id": lot_id, "source": source, "reason": reason, "result_known": result_known}
-        rows = (common | {"seed_id": seed, "evaluator_id": who.id, "grade": grade} for seed, who, grade in grades)
+        rows = (
+            common | {"seed_id": new.seed_id, "evaluator_id": new.evaluator.id, "grade": new.grade} for new in grades
+        )
         self._add_all(schema.grades, rows)
 
-    def last(self, lot_id: int, **where: int) -> tuple[str | None, str, str] | None:
-        """The grade, source and evaluator of the newest row."""
+    def last(self, lot_id: int, **where: int) -> LastGrade | None:
+        """The lot's newest row, or that of one ``seed_id`` or ``evaluator_id``."""
         grades = schema.grades
-        query = select(grades.c.grade, grades.c.source, schema.evaluators.c.name).select_from(grades)
         # The sum keeps PostgreSQL from walking back through all lots' grades by id.
+        newest_first = (grades.c.id + 0).desc()
         query = (
-            query.filter_by(lot_id=lot_id, **where).join(schema.evaluators).order_by((grades.c.id + 0).desc()).limit(1)
+            select(grades.c.grade, grades.c.source, schema.evaluators.c.name.label("evaluator"))
+            .select_from(grades)
+            .filter_by(lot_id=lot_id, **where)
+            .join(schema.evaluators)
         )
-        row = self._connection.execute(query).first()
-        return row and (row[0], row[1], row[2])
+        return next(iter(self._load(LastGrade, query.order_by(newest_first).limit(1))), None)
 
     def in_force(self, lot_id: int, evaluator: Evaluator | None = None) -> list[GivenGrade]:
-        """On seeds that have not been removed, in the order in which they were given."""
+        """The grades in force on seeds that have not been removed, in the order in which they were given."""
         grades = schema.grades
         seeds = schema.seeds
         evaluators = schema.evaluators

@@ -8,8 +8,10 @@ from station.xray.records import schema
 
 
 class LearningRecords(Repository):
+    """The closed lots and the grade models. A species' newest model is in force."""
+
     def closed_lots(self) -> list[tuple[str, str]]:
-        """The code and species of each, newest first."""
+        """The code and species of each lot whose grading is closed, newest first."""
         query = select(lots.c.code, lots.c.species).where(lots.c.grading_closed).order_by(lots.c.id.desc())
         return [(code, species) for code, species in self._connection.execute(query)]
 
@@ -17,6 +19,7 @@ class LearningRecords(Repository):
         self._add(schema.grade_models, species_key=species_key, sha256=sha256)
 
     def model(self, species_key: str) -> str | None:
+        """The SHA-256 under which the species' model is stored."""
         table = schema.grade_models
         query = select(table.c.sha256).filter_by(species_key=species_key).order_by(table.c.id.desc()).limit(1)
         return self._connection.scalar(query)

@@ -12,7 +12,52 @@ from station.xray.records import schema
 
 
 @dataclass(frozen=True)
+class NewSheet:
+    """A frame of an export, ready to be recorded as a sheet."""
+
+    file_name: str
+    sha256: str
+    """Of the whole file."""
+    frame: int
+    reading: int
+    pixels_sha256: str
+    """Of this frame's greys, by which a second import of it is known."""
+    field_box: list[int]
+    dark_seeds: bool
+    tissue_level: float | None
+    row_mm: float | None
+    column_mm: float | None
+    scale_source: str
+    detector_pitch_mm: float | None
+    exposure: str
+    method: str
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class MeasuredSeed:
+    """A seed's outline, with what was measured of it."""
+
+    x: float
+    y: float
+    outline: list[list[float]]
+    density: float
+    fill: float
+    cut_by_frame: bool
+
+
+@dataclass(frozen=True)
+class PlacedSeed(MeasuredSeed):
+    """A measured seed with its place in the sheet's grid, which is None where the seeds lie loose."""
+
+    row: int | None
+    column: int | None
+
+
+@dataclass(frozen=True)
 class Sheet:
+    """One frame of a radiograph, as a lot keeps it."""
+
     id: int
     number: int
     file_name: str
@@ -36,6 +81,8 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Seed:
+    """One seed on a sheet, as the records keep it."""
+
     id: int
     sheet_id: int
     number: int
@@ -54,7 +101,7 @@ class Seed:
 
 @dataclass(frozen=True)
 class SeedPlace:
-    """A seed without its picture."""
+    """Where a seed is, on which sheet and in the germination box, without its outline or measurements."""
 
     id: int
     number: int
@@ -66,17 +113,21 @@ class SeedPlace:
 
 @dataclass(frozen=True)
 class EarlierImport:
+    """A sheet that was imported before: its lot's code, its number and its file."""
+
     code: str
     number: int
     file_name: str
 
 
 class SheetRecords(Repository):
-    def add(self, lot_id: int, **values: Any) -> int:
-        """Returns its number. That of a withdrawn sheet is not given again."""
+    """The sheets and their seeds. Neither is ever deleted: a sheet is withdrawn, and a seed marked as removed."""
+
+    def add(self, lot_id: int, sheet: NewSheet) -> int:
+        """Record a sheet, and return its number. That of a withdrawn sheet is not given again."""
         sheets = schema.sheets
         last = self._connection.scalar(select(func.max(sheets.c.number)).where(sheets.c.lot_id == lot_id)) or 0
-        self._add(sheets, lot_id=lot_id, number=last + 1, **values)
+        self._add(sheets, lot_id=lot_id, number=last + 1, **vars(sheet))
         return last + 1
 
     def of_lot(self, lot_id: int) -> list[Sheet]:
@@ -94,19 +145,30 @@ class SheetRecords(Repository):
     def change(self, sheet: Sheet, **values: Any) -> None:
         self._change(schema.sheets, sheet.id, **values)
 
-    def add_seeds(self, lot_id: int, sheet_id: int, seeds: Iterable[Mapping[str, Any]]) -> None:
-        self._add_all(schema.seeds, ({"lot_id": lot_id, "sheet_id": sheet_id, **seed} for seed in seeds))
+    def add_seeds(self, lot_id: int, sheet_id: int, seeds: Iterable[PlacedSeed], first_number: int) -> None:
+        rows = (
+            {"lot_id": lot_id, "sheet_id": sheet_id, "number": number, **vars(seed)}
+            for number, seed in enumerate(seeds, start=first_number)
+        )
+        self._add_all(schema.seeds, rows)
 
-    def add_seed(self, lot_id: int, sheet_id: int, **values: Any) -> int:
-        return self._add(schema.seeds, lot_id=lot_id, sheet_id=sheet_id, **values)
+    def add_seed(self, lot_id: int, sheet_id: int, seed: MeasuredSeed) -> int:
+        """Record a seed that has no number or place yet, and return its id."""
+        return self._add(schema.seeds, lot_id=lot_id, sheet_id=sheet_id, **vars(seed))
+
+    def move_seed(self, seed_id: int, moved: MeasuredSeed) -> None:
+        self.change_seed(seed_id, **vars(moved))
 
     def change_seed(self, seed_id: int, **values: Any) -> None:
         self._change(schema.seeds, seed_id, **values)
 
     def remove_seeds(self, sheet: Sheet, seed_ids: Iterable[int]) -> None:
-        """A fixed number stays with its removed seed, so that no other seed ever gets it."""
+        """Mark seeds as removed. A fixed number stays with its seed, so that no other seed ever gets it."""
         for seed_id in seed_ids:
-            self.change_seed(seed_id, removed=True, **({} if sheet.numbers_fixed else {"number": None}))
+            if sheet.numbers_fixed:
+                self.change_seed(seed_id, removed=True)
+            else:
+                self.change_seed(seed_id, removed=True, number=None)
 
     def seeds(self, sheet: Sheet, *, removed: bool = False) -> list[Seed]:
         seeds = schema.seeds
@@ -147,10 +209,12 @@ class SheetRecords(Repository):
         if last is None:
             return 1, 1
         box_row, box_column, grid_row = last
-        return (box_row + 1, 1) if grid_row or box_column >= columns else (box_row, box_column + 1)
+        if grid_row or box_column >= columns:
+            return box_row + 1, 1
+        return box_row, box_column + 1
 
     def set_numbers(self, numbers: Mapping[int, int]) -> None:
-        """By seed id. The old numbers are cleared first, since no two seeds may share one even for a moment."""
+        """Number seeds by their ids. The old numbers are cleared first, since no two may share one even briefly."""
         seeds = schema.seeds
         statement = update(seeds).where(seeds.c.id == bindparam("seed")).values(number=bindparam("new"))
         if numbers:

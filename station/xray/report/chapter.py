@@ -150,6 +150,7 @@ def _history(grades: list[GivenGrade]) -> list[Event]:
 
 
 def _withheld(results: XrayResults) -> Withheld | None:
+    """What stands in for the result while the grading is blind."""
     if results.lot.grading_closed or not results.grades:
         return None
     why = tr("The result appears when grading is closed, so that the evaluators stay blind.")

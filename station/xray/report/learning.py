@@ -6,9 +6,9 @@ from station.core.reports.model import Conclusion
 
 
 def grade_model(card: GradeCard) -> Conclusion:
-    said = [tr("Learned from {seeds} seeds of {source}.", seeds=card.seeds, source=card.source)]
+    sentences = [tr("Learned from {seeds} seeds of {source}.", seeds=card.seeds, source=card.source)]
     if card.confident_error is not None:
-        said.append(
+        sentences.append(
             tr(
                 "It is confident of {confident_share:.0%} of seeds, and wrong on {confident_error:.1%} of those.",
                 confident_share=card.confident_share,
@@ -18,5 +18,5 @@ def grade_model(card: GradeCard) -> Conclusion:
     return Conclusion(
         tr("Grade model"),
         tr("Right on {accuracy:.1%} of seeds in images held out", accuracy=card.accuracy),
-        " ".join(said),
+        " ".join(sentences),
     )

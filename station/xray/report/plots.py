@@ -12,7 +12,8 @@ def votes(viability: Viability) -> bytes:
     panel = viability.by_votes[0].graded_by
     classes = [row for row in viability.by_votes if row.graded_by == panel]
     places = [row.votes for row in classes]
-    with drawing(output := io.BytesIO()) as axes:
+    output = io.BytesIO()
+    with drawing(output) as axes:
         bars = axes.bar(places, [row.seeds for row in classes], color=OTHER, label=tr("All seeds"))
         if panel <= 12:
             axes.bar_label(bars, fontsize=9)

@@ -18,26 +18,7 @@ from station.xray.results import SheetSeeds, XrayResults
 
 
 def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
-    rows: list[list[Cell]] = []
-    for content in sheets:
-        sheet = content.sheet
-        seeds = content.seeds
-        sizes = [content.size(seed) for seed in seeds]
-        sides = " × ".join(figure(median(size[side] for size in sizes), ".3g") for side in (0, 1) if seeds)
-        size = f"{sides} {content.unit}" if seeds else None
-        fill = percent(median(seed.fill for seed in seeds), 0) if seeds else None
-        numbers = number_ranges(seed.number for seed in seeds) or None
-        rows.append(
-            [
-                sheet.number,
-                sheet.file_name,
-                len(seeds),
-                numbers,
-                size,
-                fill,
-                sheet.confirmed_by or tr("not confirmed"),
-            ]
-        )
+    rows = [_sheet_row(content) for content in sheets]
     cut = [seed.number for content in sheets for seed in content.seeds if seed.cut_by_frame]
     note = tr("Cut by the frame, and counted: seeds {cut}.", cut=number_ranges(cut)) if cut else ""
     if any(content.unit == "px" for content in sheets):
@@ -58,20 +39,43 @@ def sheet_table(sheets: Sequence[SheetSeeds]) -> Table:
     )
 
 
-def sheet_sources(sheets: Sequence[SheetSeeds]) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            s.number,
-            s.file_name,
-            s.frame + 1,
-            s.sha256,
-            number(s.column_mm, 5),
-            s.scale_source or tr("unknown"),
-            s.exposure,
-            s.method,
-        ]
-        for s in (content.sheet for content in sheets)
+def _sheet_row(content: SheetSeeds) -> list[Cell]:
+    sheet = content.sheet
+    seeds = content.seeds
+    return [
+        sheet.number,
+        sheet.file_name,
+        len(seeds),
+        number_ranges(seed.number for seed in seeds) or None,
+        _median_size(content) if seeds else None,
+        percent(median(seed.fill for seed in seeds), 0) if seeds else None,
+        sheet.confirmed_by or tr("not confirmed"),
     ]
+
+
+def _median_size(content: SheetSeeds) -> str:
+    lengths, widths, _ = zip(*(content.size(seed) for seed in content.seeds), strict=True)
+    length = figure(median(lengths), ".3g")
+    width = figure(median(widths), ".3g")
+    return f"{length} × {width} {content.unit}"
+
+
+def sheet_sources(sheets: Sequence[SheetSeeds]) -> Table:
+    rows: list[list[Cell]] = []
+    for content in sheets:
+        sheet = content.sheet
+        rows.append(
+            [
+                sheet.number,
+                sheet.file_name,
+                sheet.frame + 1,
+                sheet.sha256,
+                number(sheet.column_mm, 5),
+                sheet.scale_source or tr("unknown"),
+                sheet.exposure,
+                sheet.method,
+            ]
+        )
     return Table(
         tr("Image files"),
         [
@@ -94,7 +98,7 @@ def pictures(results: XrayResults) -> Gallery:
 
 def picture(content: SheetSeeds, draw: Callable[[SheetSeeds], bytes]) -> Figure:
     numbers = number_ranges(seed.number for seed in content.seeds) or tr("none")
-    caption = tr("Sheet {number}: seeds {numbers}", number=content.sheet.number, numbers=numbers) + (
-        "" if content.sheet.numbers_fixed else tr(" (provisional)")
-    )
+    caption = tr("Sheet {number}: seeds {numbers}", number=content.sheet.number, numbers=numbers)
+    if not content.sheet.numbers_fixed:
+        caption += tr(" (provisional)")
     return Figure(caption, partial(draw, content), "jpg")

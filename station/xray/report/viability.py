@@ -14,6 +14,7 @@ from station.xray.analysis.viability import Viability
 from station.xray.report import plots
 
 if TYPE_CHECKING:  # The plain command needs neither SciPy nor the database, and starts sooner without.
+    from station.core.statistics.chains import Diagnosis
     from station.xray.analysis.gibbs import GibbsRun
     from station.xray.records.grades import GivenGrade
 
@@ -25,6 +26,7 @@ _PARAMETERS = {
 
 
 def finding(viability: Viability, remark: str = "") -> Conclusion:
+    """The sound share as a conclusion, with its interval and what it does not mean."""
     share = viability.sound_share
     basis = tr(
         "95% interval {share}%, from {seeds}.",
@@ -36,17 +38,18 @@ def finding(viability: Viability, remark: str = "") -> Conclusion:
 
 
 def estimates(viability: Viability) -> Table:
-    rows: list[list[Cell]] = []
-    for name, label in _PARAMETERS.items():
-        if estimate := getattr(viability, name):
-            plain = number(getattr(viability.moments, name, None), 4)
-            rows.append([tr(label), number(estimate.mean, 4), number(estimate.sd, 4), interval(estimate), plain])
     if viability.p1 is None:
+        share = viability.sound_share
         return Table(
             tr("Plain share"),
             [tr("Quantity"), tr("Share"), tr("SD"), tr("95% interval")],
-            [[tr("Looks sound"), *rows[0][1:4]]],
+            [[tr("Looks sound"), number(share.mean, 4), number(share.sd, 4), interval(share)]],
         )
+    rows: list[list[Cell]] = []
+    for name, label in _PARAMETERS.items():
+        estimate = getattr(viability, name)
+        by_moments = number(getattr(viability.moments, name, None), 4)
+        rows.append([tr(label), number(estimate.mean, 4), number(estimate.sd, 4), interval(estimate), by_moments])
     note = "" if viability.moments else tr("These votes have no admissible relative-frequency solution.")
     if viability.moments and any(row.graded_by < 3 for row in viability.by_votes):
         note = tr("The relative-frequency solution uses only the seeds with three grades or more.")
@@ -108,9 +111,8 @@ def grade_shares(analysis: GradeAnalysis) -> Table:
 def evaluators(analysis: GradeAnalysis) -> Table:
     judged = analysis.viability.p1 is not None
     columns = [tr("Evaluator"), tr("Seeds"), tr("Called sound, %")]
-    columns += (
-        [tr("Sensitivity, %"), tr("Its 95% interval"), tr("Specificity, %"), tr("Its 95% interval")] if judged else []
-    )
+    if judged:
+        columns += [tr("Sensitivity, %"), tr("Its 95% interval"), tr("Specificity, %"), tr("Its 95% interval")]
     rows = []
     for name, result in analysis.evaluators.items():
         sound = sum(share for grade, share in result.grade_shares.items() if analysis.counts_as_sound[grade])
@@ -154,18 +156,7 @@ def disputed(analysis: GradeAnalysis, grades: Sequence["GivenGrade"]) -> Table:
 def sampling(run: "GibbsRun") -> list[Block]:
     chains, draws = run.chains["p1"].shape
     state = tr("have converged") if run.converged else tr("have NOT converged, so do not rely on these figures")
-    rows: list[list[Cell]] = []
-    for name, diagnosis in run.diagnoses.items():
-        row: list[Cell] = [
-            tr(_PARAMETERS[name]).partition(",")[0],
-            number(diagnosis.rhat, 4),
-            number(diagnosis.ess, 0),
-        ]
-        length = diagnosis.raftery_lewis
-        welch = diagnosis.heidelberger_welch
-        row += [length.burn_in, length.total, number(length.dependence_factor, 2)] if length else [None] * 3
-        row += [_passed(welch.stationary), number(welch.p, 3), _passed(welch.halfwidth_passed)] if welch else [None] * 3
-        rows.append(row)
+    rows = [_diagnosis_row(name, diagnosis) for name, diagnosis in run.diagnoses.items()]
     columns = [
         tr("Quantity"),
         "R-hat",
@@ -186,5 +177,21 @@ def sampling(run: "GibbsRun") -> list[Block]:
     ]
 
 
+def _diagnosis_row(parameter: str, diagnosis: "Diagnosis") -> list[Cell]:
+    symbol, _, _ = tr(_PARAMETERS[parameter]).partition(",")
+    row: list[Cell] = [symbol, number(diagnosis.rhat, 4), number(diagnosis.ess, 0)]
+    if length := diagnosis.raftery_lewis:
+        row += [length.burn_in, length.total, number(length.dependence_factor, 2)]
+    else:
+        row += [None, None, None]
+    if welch := diagnosis.heidelberger_welch:
+        row += [_passed(welch.stationary), number(welch.p, 3), _passed(welch.halfwidth_passed)]
+    else:
+        row += [None, None, None]
+    return row
+
+
 def _passed(outcome: bool | None) -> str | None:
-    return None if outcome is None else tr("passed") if outcome else tr("failed")
+    if outcome is None:
+        return None
+    return tr("passed") if outcome else tr("failed")

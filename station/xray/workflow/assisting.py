@@ -10,29 +10,35 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from calibration.suggestion import GradeModel
 from station.core.errors import InputError
 from station.core.lab import Lab, Progress, unwatched
 from station.core.language import phrase, plural, tr
 from station.core.records.store import sha256
 from station.core.settings.species import spellings
 from station.core.text import fold, reason_for
-from station.xray.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND, GradeRecords
-from station.xray.records.sheets import Seed
+from station.xray.records.grades import ASSISTED, CONFIRMED, GRADED_BY_HAND, GradeRecords, NewGrade
+from station.xray.records.sheets import Seed, Sheet
 from station.xray.workflow import grading, sheets, suggesting
 from station.xray.workflow.grading import Session
 
 GALLERY_SEEDS = 40
 THUMBNAIL_PX = 120
+_PICTURE_COLUMNS = 8
 
 
 @dataclass(frozen=True)
 class SuggestedGroup:
+    """One gallery: seeds for which the model confidently suggests the same grade."""
+
     grade: str
     seeds: list[Seed]
     """The least sure first, where they get the closest look."""
 
 
 class AssistedSession(Session):
+    """A grading session that starts with galleries of suggestions. Opening one is logged in the lot's history."""
+
     source = GRADED_BY_HAND
 
     def __init__(self, lab: Lab, code: str, name: str, progress: Progress = unwatched) -> None:
@@ -43,8 +49,9 @@ class AssistedSession(Session):
             raise InputError(
                 tr("There is no model for {species} yet. Learn one from the graded lots first.", species=lot.species)
             )
-        meant = spellings(self.scheme)
-        if strange := [label for label in model.card.labels if fold(label) not in meant]:
+        self._grade_of_spelling = spellings(self.scheme)
+        strange = [label for label in model.card.labels if fold(label) not in self._grade_of_spelling]
+        if strange:
             raise InputError(
                 tr(
                     "The model's label {strange!r} is not a grade of this lot. Add it as an alias in species.toml.",
@@ -52,31 +59,28 @@ class AssistedSession(Session):
                 )
             )
         self.thumbnails: dict[int, np.ndarray] = {}
-        sure: dict[str, list[tuple[float, Seed]]] = {grade: [] for grade in self.scheme}
-        for done, sheet in enumerate(every := list({sheet.id: sheet for sheet, _ in self.seeds}.values())):
-            progress(done / len(every))
-            seeds = [seed for own, seed in self.seeds if own.id == sheet.id]
-            picture = sheets.picture(lab, sheet).shown()
-            side = round(1.35 * np.median([np.ptp(seed.outline, axis=0).max() for seed in seeds])) + 2
-            for seed, said in zip(seeds, suggesting.suggest_for_sheet(lab, model, sheet, seeds), strict=True):
-                patch = cv2.getRectSubPix(picture, (side, side), (seed.x, seed.y))
-                self.thumbnails[seed.id] = cv2.resize(
-                    patch, (THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_AREA if side > THUMBNAIL_PX else cv2.INTER_CUBIC
-                )
-                if said.confident and not seed.cut_by_frame and seed.id not in self._graded:
-                    sure[meant[fold(said.label)]].append((said.probability, seed))
-        ranked = {grade: [seed for _, seed in sorted(own, key=lambda pair: pair[0])] for grade, own in sure.items()}
-        self.galleries = [
-            SuggestedGroup(grade, own[at : at + GALLERY_SEEDS])
-            for grade, own in ranked.items()
-            for at in range(0, len(own), GALLERY_SEEDS)
-        ]
+        self.galleries = _galleries(self._suggest(model, progress))
         with lab.changing(code, by=self.evaluator) as (records, lot):
             grading.check_may_grade(records, lot, self.evaluator, self.source)
             records.lots.log(lot.id, grading.SAW_SUGGESTIONS, sha256(model.to_bytes())[:12])
 
+    def _suggest(self, model: GradeModel, progress: Progress) -> dict[str, list[tuple[float, Seed]]]:
+        """By grade, the ungraded seeds that the model is sure of, with its chance. It also makes the thumbnails."""
+        sheet_by_id = {sheet.id: sheet for sheet, _ in self.seeds}
+        confident: dict[str, list[tuple[float, Seed]]] = {grade: [] for grade in self.scheme}
+        for done, sheet in enumerate(sheet_by_id.values()):
+            progress(done / len(sheet_by_id))
+            seeds = [seed for _, seed in self.seeds if seed.sheet_id == sheet.id]
+            self.thumbnails |= _thumbnails(self._lab, sheet, seeds)
+            suggestions = suggesting.suggest_for_sheet(self._lab, model, sheet, seeds)
+            for seed, suggestion in zip(seeds, suggestions, strict=True):
+                if suggestion.confident and not seed.cut_by_frame and seed.id not in self._graded:
+                    grade = self._grade_of_spelling[fold(suggestion.label)]
+                    confident[grade].append((suggestion.probability, seed))
+        return confident
+
     def confirm(self, gallery: SuggestedGroup, rejected: Collection[int] = ()) -> None:
-        """``rejected`` are seed numbers. Those are left to be graded one by one."""
+        """Give a gallery's seeds its grade. Those whose numbers are ``rejected`` are left to be graded one by one."""
         seeds = [seed.id for seed in gallery.seeds if seed.number not in rejected and seed.id not in self._graded]
         self._record(dict.fromkeys(seeds, gallery.grade), CONFIRMED)
         self._graded.update(seeds)
@@ -84,25 +88,50 @@ class AssistedSession(Session):
         self._advance()
 
     def picture_of(self, seeds: list[Seed]) -> bytes:
-        """Numbered, as PNG."""
-        tiles = [
-            cv2.putText(self.thumbnails[seed.id].copy(), str(seed.number), (3, 14), 0, 0.45, (255,)) for seed in seeds
-        ]
-        tiles += [0 * tiles[0]] * (-len(tiles) % 8)
-        return cv2.imencode(".png", np.vstack([np.hstack(tiles[at : at + 8]) for at in range(0, len(tiles), 8)]))[
-            1
-        ].tobytes()
+        """The seeds' numbered thumbnails in rows, as PNG."""
+        tiles = []
+        for seed in seeds:
+            tile = self.thumbnails[seed.id].copy()
+            cv2.putText(tile, str(seed.number), (3, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255,))
+            tiles.append(tile)
+        while len(tiles) % _PICTURE_COLUMNS:
+            tiles.append(np.zeros_like(tiles[0]))
+        rows = [np.hstack(tiles[first : first + _PICTURE_COLUMNS]) for first in range(0, len(tiles), _PICTURE_COLUMNS)]
+        _, encoded = cv2.imencode(".png", np.vstack(rows))
+        return encoded.tobytes()
+
+
+def _thumbnails(lab: Lab, sheet: Sheet, seeds: list[Seed]) -> dict[int, np.ndarray]:
+    """A square picture of each seed by its id, all at one scale."""
+    picture = sheets.picture(lab, sheet).shown()
+    typical_length = np.median([np.ptp(seed.outline, axis=0).max() for seed in seeds])
+    side = round(1.35 * typical_length) + 2
+    interpolation = cv2.INTER_AREA if side > THUMBNAIL_PX else cv2.INTER_CUBIC
+    thumbnails = {}
+    for seed in seeds:
+        patch = cv2.getRectSubPix(picture, (side, side), (seed.x, seed.y))
+        thumbnails[seed.id] = cv2.resize(patch, (THUMBNAIL_PX, THUMBNAIL_PX), interpolation=interpolation)
+    return thumbnails
+
+
+def _galleries(confident: dict[str, list[tuple[float, Seed]]]) -> list[SuggestedGroup]:
+    galleries = []
+    for grade, chances_and_seeds in confident.items():
+        least_sure_first = [seed for _, seed in sorted(chances_and_seeds, key=lambda pair: pair[0])]
+        for first in range(0, len(least_sure_first), GALLERY_SEEDS):
+            galleries.append(SuggestedGroup(grade, least_sure_first[first : first + GALLERY_SEEDS]))
+    return galleries
 
 
 def withdraw(lab: Lab, code: str, reason: str) -> None:
-    """So that the lot can be graded blind, by others."""
+    """Withdraw a lot's assisted grades, so that others can grade it blind."""
     with lab.changing(code) as (records, lot):
         grading.check_open(lot)
-        if not (given := [grade for grade in GradeRecords(records).in_force(lot.id) if grade.source in ASSISTED]):
+        given = [grade for grade in GradeRecords(records).in_force(lot.id) if grade.source in ASSISTED]
+        if not given:
             raise InputError(tr("The lot {code!r} has no assisted grades.", code=lot.code))
         reason = reason_for(tr("This withdraws all the lot's assisted grades."), reason)
-        who = GradeRecords(records).evaluator(given[0].evaluator)
-        GradeRecords(records).add(
-            lot.id, [(grade.seed_id, who, None) for grade in given], source=GRADED_BY_HAND, reason=reason
-        )
+        evaluator = GradeRecords(records).evaluator(given[0].evaluator)
+        withdrawals = [NewGrade(grade.seed_id, evaluator, grade=None) for grade in given]
+        GradeRecords(records).add(lot.id, withdrawals, source=GRADED_BY_HAND, reason=reason)
         records.lots.log(lot.id, phrase("Withdrew the assisted grades"), plural(len(given), "grade", "grades"), reason)

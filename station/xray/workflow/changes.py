@@ -8,7 +8,7 @@ from station.core.records.lots import Lot
 
 @dataclass(frozen=True)
 class SheetsAdded:
-    """Announced within the transaction that imports them."""
+    """Sheets were added to a lot. Announced within the transaction that imports them."""
 
     records: Transaction
     lot: Lot
@@ -37,6 +37,6 @@ class SeedMoving:
 
 @dataclass(frozen=True)
 class GradingClosed:
-    """Announced once it is on disk."""
+    """A lot's grading was closed. Announced once that is on disk."""
 
     code: str

@@ -10,11 +10,12 @@ _NEWEST = 80
 
 
 def closed_lots(lab: Lab, species: str, *, simulated: bool) -> list[Lot]:
-    """The newest whose grading is closed. Simulated lots and real ones never teach each other."""
+    """The species' newest lots whose grading is closed. Simulated lots and real ones never teach each other."""
     rules = lab.rules
     key = rules.species_key(species)
     with lab.database.reading() as records:
         closed = LearningRecords(records).closed_lots()
-        names = {name for name in {own for _, own in closed} if rules.species_key(name) == key}
-        lots = (find_lot(records, code) for code, own in closed if own in names)
+        spellings = {name for _, name in closed}
+        of_this_species = {name for name in spellings if rules.species_key(name) == key}
+        lots = (find_lot(records, code) for code, name in closed if name in of_this_species)
         return list(islice((lot for lot in lots if lot.simulated == simulated), _NEWEST))

@@ -1,9 +1,10 @@
 """Blind grading on screen, grades from tables, and closing a lot's grading."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from station.core.errors import InputError, SettingsError
 from station.core.lab import Lab
@@ -16,10 +17,13 @@ from station.core.settings.species import Scheme, spellings
 from station.core.tables.account import Reader
 from station.core.text import first_few, name_key, number_ranges, printable, reason_for, required, tidy
 from station.xray.analysis.votes import MAX_EVALUATORS
-from station.xray.records.grades import ASSISTED, CORRECTED, REOPENED, Evaluator, GradeRecords, any_assisted
+from station.xray.records.grades import ASSISTED, CORRECTED, REOPENED, GradeRecords, NewGrade, any_assisted
 from station.xray.records.sheets import Seed, Sheet, SheetRecords
 from station.xray.workflow import numbering
 from station.xray.workflow.changes import GradingClosed
+
+if TYPE_CHECKING:
+    from station.xray.files.grades import GradeEntry
 
 SAW_SUGGESTIONS = phrase("Saw suggested grades")
 
@@ -63,7 +67,14 @@ def panel(lab: Lab, code: str) -> Panel:
         graded = Counter(grade.evaluator for grade in grades)
         is_assisted = any_assisted(grades)
         known = [evaluator.name for evaluator in GradeRecords(records).evaluators()]
-        return Panel(lot, len(places), sum(place.numbers_fixed for place in places), dict(graded), known, is_assisted)
+        return Panel(
+            lot=lot,
+            seeds=len(places),
+            ready=sum(place.numbers_fixed for place in places),
+            graded=dict(graded),
+            known_evaluators=known,
+            is_assisted=is_assisted,
+        )
 
 
 class Session:
@@ -80,13 +91,15 @@ class Session:
             self.scheme = scheme_of(lab, lot)
             self._scheme_name = scheme_name(lab, lot)
             sheets = [sheet for sheet in SheetRecords(records).of_lot(lot.id) if sheet.numbers_fixed]
-            self.seeds = [(sheet, seed) for sheet in sheets for seed in SheetRecords(records).seeds(sheet)]
+            self.seeds: list[tuple[Sheet, Seed]] = []
+            for sheet in sheets:
+                self.seeds += [(sheet, seed) for seed in SheetRecords(records).seeds(sheet)]
             known = GradeRecords(records).find_evaluator(name)
             given = GradeRecords(records).in_force(lot.id, known) if known else []
-            _check_panel_size({*GradeRecords(records).evaluators_of(lot.id), known.name if known else name})
+            self.evaluator = known.name if known else name
+            _check_panel_size({*GradeRecords(records).evaluators_of(lot.id), self.evaluator})
         if not self.seeds:
             raise InputError(tr("The lot {code!r} has no confirmed seeds. Confirm its sheets first.", code=lot.code))
-        self.evaluator = known.name if known else name
         self._graded = {grade.seed_id for grade in given}
         self._undoable = [grade.seed_id for grade in given if grade.source in ("", *ASSISTED)]
         self._position = 0
@@ -94,7 +107,7 @@ class Session:
 
     @property
     def current(self) -> tuple[Sheet, Seed] | None:
-        """None when every seed has its grade."""
+        """The seed to grade now, with its sheet. None when every seed has its grade."""
         return self.seeds[self._position] if self._position < len(self.seeds) else None
 
     @property
@@ -106,7 +119,10 @@ class Session:
         return bool(self._undoable)
 
     def grade(self, seed_id: int, grade: str) -> None:
-        """On disk when this returns. Takes the seed that was on screen, so a late key cannot grade the next."""
+        """Record a grade and move on. It takes the seed that was on screen, so a late key cannot grade the next.
+
+        The grade is on disk when this returns.
+        """
         if self.current is None or self.current[1].id != seed_id:
             return
         if grade not in self.scheme:
@@ -127,20 +143,23 @@ class Session:
             self._position = next(index for index, (_, seed) in enumerate(self.seeds) if seed.id == seed_id)
 
     def _record(self, grades: Mapping[int, str | None], source: str) -> None:
-        """After a lost connection, a grade that is given again may be there already."""
+        """Store grades by seed id, unless they are there already, as they may be after a lost connection."""
         with self._lab.changing(self._code, by=self.evaluator) as (records, lot):
             check_may_grade(records, lot, self.evaluator, source)
             if lot.scheme is None:
                 records.lots.change(lot, scheme=self._scheme_name)
-            who = GradeRecords(records).evaluator(self.evaluator)
+            grade_records = GradeRecords(records)
+            evaluator = grade_records.evaluator(self.evaluator)
             for seed_id, grade in grades.items():
-                if grade != (GradeRecords(records).last(lot.id, seed_id=seed_id, evaluator_id=who.id) or [None])[0]:
-                    GradeRecords(records).add(
-                        lot.id, [(seed_id, who, grade)], source=source, reason="" if grade else tr("undo")
-                    )
+                last = grade_records.last(lot.id, seed_id=seed_id, evaluator_id=evaluator.id)
+                in_force = last.grade if last else None
+                if grade != in_force:
+                    reason = "" if grade else tr("undo")
+                    grade_records.add(lot.id, [NewGrade(seed_id, evaluator, grade)], source=source, reason=reason)
 
     def _advance(self) -> None:
-        while (current := self.current) and current[1].id in self._graded:
+        """Go to the next seed without a grade, round to the start if one was passed over."""
+        while self.current and self.current[1].id in self._graded:
             self._position += 1
         if self.current is None and self.done < len(self.seeds):
             self._position = 0
@@ -149,14 +168,27 @@ class Session:
 
 @dataclass(frozen=True)
 class ImportedGrades:
+    """How many of a table's grades were new, changed or as before, and whose they were."""
+
     added: int
     changed: int
     unchanged: int
     evaluators: list[str]
 
 
+@dataclass
+class _GradeChanges:
+    """How a table's grades differ from those in force."""
+
+    evaluators: list[str]
+    added: list[NewGrade] = field(default_factory=list)
+    changed: list[NewGrade] = field(default_factory=list)
+    corrections: list[str] = field(default_factory=list)
+    """Each changed grade in words, for the lot's history."""
+
+
 def import_table(lab: Lab, code: str, path: Path, reason: str = "", reader: Reader | None = None) -> ImportedGrades:
-    """All rows or none. A grade that differs from the one in force supersedes it, and the history keeps both."""
+    """Import all of a table's grades or none. One that differs supersedes that in force; the history keeps both."""
     from station.xray.files.grades import read_grades
 
     with lab.viewing(code) as (_, lot):
@@ -166,72 +198,62 @@ def import_table(lab: Lab, code: str, path: Path, reason: str = "", reader: Read
     with lab.changing(code) as (records, lot):
         for name in {entry.evaluator for entry in entries}:
             check_may_grade(records, lot, name, source)
-        seeds = {str(place.number): place for place in SheetRecords(records).places(lot.id)}
-        before = {(grade.seed_id, grade.evaluator): grade.grade for grade in GradeRecords(records).in_force(lot.id)}
-        _check_panel_size({name_key(name) for _, name in before} | {name_key(e.evaluator) for e in entries})
-        evaluators = {
-            name: GradeRecords(records).evaluator(name) for name in dict.fromkeys(e.evaluator for e in entries)
-        }
-        added: list[tuple[int, Evaluator, str | None]] = []
-        changed: list[tuple[int, Evaluator, str | None]] = []
-        told = []
-        for entry in entries:
-            if entry.seed not in seeds:
-                numbers = number_ranges(place.number for place in seeds.values())
-                has = tr("Its seeds are {numbers}.", numbers=numbers) if seeds else tr("Import its radiographs first.")
-                raise entry.row.error(
-                    tr("the lot {code!r} has no seed {seed!r}. {has}", code=lot.code, seed=entry.seed, has=has)
-                )
-            seed_id = seeds[entry.seed].id
-            evaluator = evaluators[entry.evaluator]
-            old = before.get((seed_id, evaluator.name))
-            if old is None:
-                added.append((seed_id, evaluator, entry.grade))
-            elif old != entry.grade:
-                changed.append((seed_id, evaluator, entry.grade))
-                told.append(
-                    tr(
-                        "seed {seed}, {name}: {old} → {grade}",
-                        seed=entry.seed,
-                        name=evaluator.name,
-                        old=tr(old),
-                        grade=tr(entry.grade),
-                    )
-                )
-        names = [evaluator.name for evaluator in evaluators.values()]
-        _store(
-            records,
-            lot,
-            source,
-            added,
-            changed,
-            told,
-            tidy(reason, tr("reason")) or tr("superseded by {source}", source=source),
-        )
+        changes = _compare(records, lot, entries)
+        reason = tidy(reason, tr("reason")) or tr("superseded by {source}", source=source)
+        _store(records, lot, changes, source, reason)
         records.lots.change(lot, scheme=scheme_name(lab, lot))
-    return ImportedGrades(len(added), len(changed), len(entries) - len(added) - len(changed), names)
+    return ImportedGrades(
+        added=len(changes.added),
+        changed=len(changes.changed),
+        unchanged=len(entries) - len(changes.added) - len(changes.changed),
+        evaluators=changes.evaluators,
+    )
 
 
-def _store(
-    records: Transaction,
-    lot: Lot,
-    source: str,
-    added: list[tuple[int, Evaluator, str | None]],
-    changed: list[tuple[int, Evaluator, str | None]],
-    told: list[str],
-    reason: str,
-) -> None:
+def _compare(records: Transaction, lot: Lot, entries: Sequence["GradeEntry"]) -> _GradeChanges:
+    """Compare a table's grades with those in force. Evaluators who are new are added to the records."""
+    grade_records = GradeRecords(records)
+    seeds = {str(place.number): place for place in SheetRecords(records).places(lot.id)}
+    before = {(grade.seed_id, grade.evaluator): grade.grade for grade in grade_records.in_force(lot.id)}
+    names = list(dict.fromkeys(entry.evaluator for entry in entries))
+    _check_panel_size({name_key(name) for _, name in before} | {name_key(name) for name in names})
+    evaluators = {name: grade_records.evaluator(name) for name in names}
+
+    changes = _GradeChanges(evaluators=[evaluator.name for evaluator in evaluators.values()])
+    for entry in entries:
+        if entry.seed not in seeds:
+            numbers = number_ranges(place.number for place in seeds.values())
+            has = tr("Its seeds are {numbers}.", numbers=numbers) if seeds else tr("Import its radiographs first.")
+            raise entry.row.error(
+                tr("the lot {code!r} has no seed {seed!r}. {has}", code=lot.code, seed=entry.seed, has=has)
+            )
+        new = NewGrade(seeds[entry.seed].id, evaluators[entry.evaluator], entry.grade)
+        old = before.get((new.seed_id, new.evaluator.name))
+        if old is None:
+            changes.added.append(new)
+        elif old != entry.grade:
+            changes.changed.append(new)
+            changes.corrections.append(
+                tr(
+                    "seed {seed}, {name}: {old} → {grade}",
+                    seed=entry.seed,
+                    name=new.evaluator.name,
+                    old=tr(old),
+                    grade=tr(entry.grade),
+                )
+            )
+    return changes
+
+
+def _store(records: Transaction, lot: Lot, changes: _GradeChanges, source: str, reason: str) -> None:
     numbering.fix_all(records, lot)
-    GradeRecords(records).add(lot.id, added, source=source)
-    GradeRecords(records).add(lot.id, changed, source=source, reason=reason)
-    if added:
-        records.lots.log(
-            lot.id,
-            phrase("Imported grades"),
-            tr("{grades} from {source}", grades=plural(len(added), "grade", "grades"), source=source),
-        )
-    if changed:
-        records.lots.log(lot.id, CORRECTED, first_few(told), reason)
+    GradeRecords(records).add(lot.id, changes.added, source=source)
+    GradeRecords(records).add(lot.id, changes.changed, source=source, reason=reason)
+    if changes.added:
+        detail = tr("{grades} from {source}", grades=plural(len(changes.added), "grade", "grades"), source=source)
+        records.lots.log(lot.id, phrase("Imported grades"), detail)
+    if changes.changed:
+        records.lots.log(lot.id, CORRECTED, first_few(changes.corrections), reason)
 
 
 def close(lab: Lab, code: str) -> None:
@@ -256,29 +278,39 @@ def reopen(lab: Lab, code: str, reason: str) -> None:
 
 
 def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> None:
-    """A lot's grades are all assisted and one person's, or none is assisted."""
+    """Refuse a grade once grading is closed, or where it would mix assisted grading with blind."""
     check_open(lot)
     is_assisted = source in ASSISTED
-    last = GradeRecords(records).last(lot.id)
-    if last and (is_assisted or last[1] in ASSISTED) and (last[0] or GradeRecords(records).in_force(lot.id)):
-        if last[1] not in ASSISTED:
-            raise InputError(
-                tr("The lot {code!r} is being graded blind, so no suggestion is shown for it.", code=lot.code)
-            )
-        if not is_assisted or name_key(last[2]) != name_key(name):
-            raise InputError(
-                tr(
-                    "{last} grades the lot {code!r} with suggestions. Withdraw those grades first.",
-                    last=last[2],
-                    code=lot.code,
-                )
-            )
+    _check_not_mixed(records, lot, name, is_assisted)
     seen_by = {name_key(event.recorded_by) for event in records.lots.events(lot) if event.action == SAW_SUGGESTIONS}
     if not is_assisted and name_key(name) in seen_by:
         raise InputError(
             tr(
                 "{name} has seen suggestions for the lot {code!r}, and so cannot grade it blind.",
                 name=name,
+                code=lot.code,
+            )
+        )
+
+
+def _check_not_mixed(records: Transaction, lot: Lot, name: str, is_assisted: bool) -> None:
+    """A lot's grades are all assisted and one person's, or none is assisted. So its newest row speaks for all."""
+    last = GradeRecords(records).last(lot.id)
+    if last is None:
+        return
+    was_assisted = last.source in ASSISTED
+    if not (is_assisted or was_assisted):
+        return
+    all_are_withdrawn = not last.grade and not GradeRecords(records).in_force(lot.id)
+    if all_are_withdrawn:
+        return
+    if not was_assisted:
+        raise InputError(tr("The lot {code!r} is being graded blind, so no suggestion is shown for it.", code=lot.code))
+    if not is_assisted or name_key(last.evaluator) != name_key(name):
+        raise InputError(
+            tr(
+                "{last} grades the lot {code!r} with suggestions. Withdraw those grades first.",
+                last=last.evaluator,
                 code=lot.code,
             )
         )

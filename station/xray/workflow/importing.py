@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from station.core.records.lots import Lot
 from station.core.records.store import sha256
 from station.core.text import printable
 from station.imaging.finder import RECIPE
-from station.xray.records.sheets import SheetRecords
+from station.xray.records.sheets import EarlierImport, NewSheet, PlacedSeed, Seed, SheetRecords
 from station.xray.workflow import sheets
 from station.xray.workflow.changes import SheetsAdded
 from station.xray.workflow.numbering import find_sheet
@@ -32,10 +31,13 @@ MAX_SEEDS = 50_000
 """In one import. Other PCs wait while its rows are written, which must stay a matter of seconds."""
 
 _Comparison = Callable[[bytes, bytes], bool]
+"""Whether two sheets' seeds lie in the same places, from their ``_centres``."""
 
 
 @dataclass(frozen=True)
 class ImportedSheet:
+    """A sheet that an import added, with the numbers of its seeds."""
+
     sheet: int
     file: str
     seeds: int
@@ -45,19 +47,25 @@ class ImportedSheet:
 
 @dataclass(frozen=True)
 class Imported:
+    """The sheets that an import added, and what the operator should know about it."""
+
     sheets: list[ImportedSheet]
     notices: list[str]
 
 
 @dataclass(frozen=True)
 class _Frame:
+    """A frame of an export that has been read but not stored."""
+
     path: Path
-    values: dict[str, Any]
-    seeds: list[dict[str, Any]]
+    sheet: NewSheet
+    seeds: list[PlacedSeed]
 
 
 @dataclass(frozen=True)
-class _Known:
+class _KnownSheet:
+    """A sheet of the lot, or an earlier one of this import, that a new frame may repeat."""
+
     number: int
     file_name: str
     sha256: str
@@ -65,13 +73,14 @@ class _Known:
 
 
 def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress = unwatched) -> Imported:
-    """Each frame becomes a sheet. Everything is read and checked before anything is stored."""
+    """Import each frame of the files as a sheet. Everything is read and checked before anything is stored."""
     if len(paths) > MAX_FILES:
         raise InputError(
             tr("{count} files were given. Import at most {max_files} at a time.", count=len(paths), max_files=MAX_FILES)
         )
     with lab.viewing(code):
-        frames: list[_Frame] = []
+        pass  # An unknown lot is refused before the slow reading.
+    frames: list[_Frame] = []
     for index, path in enumerate(paths):
         progress(index / len(paths))
         frames += _read(path)
@@ -83,7 +92,8 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
     with lab.viewing(code) as (records, lot):
         _check_new(records, lot, frames, same_places)
     # The images are on disk before the rows that name them, and nobody else's change waits while they are copied.
-    for path, key in {frame.path: frame.values["sha256"] for frame in frames}.items():
+    keys = {frame.path: frame.sheet.sha256 for frame in frames}
+    for path, key in keys.items():
         if lab.images.put(exports.read_bytes(path)) != key:
             raise InputError(
                 tr("{path} changed while it was being imported. Import it again when it is whole.", path=path)
@@ -119,8 +129,10 @@ def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher) -> Imported:
 
 
 def _withdraw_unfinished(lab: Lab, code: str, path: Path, key: str | None) -> list[str]:
-    """The sheets of a file that was taken before its writer had finished, so that no seed is counted twice."""
-    numbers = [each.sheet.number for each in sheets.of_lot(lab, code) if each.sheet.sha256 == key] if key else []
+    """Withdraw the sheets of a file that was taken before it was whole, so that no seed is counted twice."""
+    if not key:
+        return []
+    numbers = [content.sheet.number for content in sheets.of_lot(lab, code) if content.sheet.sha256 == key]
     reason = tr("{name} was still being written when it was imported.", name=printable(path.name))
     for number in numbers:
         sheets.withdraw(lab, code, number, reason)
@@ -145,24 +157,24 @@ def _read(path: Path) -> Iterator[_Frame]:
                     max_seeds_per_sheet=MAX_SEEDS_PER_SHEET,
                 )
             )
-        values = {
-            "file_name": printable(path.name),
-            "sha256": key,
-            "frame": frame,
-            "reading": int(Decoding.AS_SHOWN),
-            "pixels_sha256": sha256(np.ascontiguousarray(grey).data),
-            "field_box": found.field_box,
-            "dark_seeds": found.dark_seeds,
-            "tissue_level": found.tissue_level,
-            "row_mm": scale.row_mm if scale else None,
-            "column_mm": scale.column_mm if scale else None,
-            "scale_source": shown_text(scale.source) if scale else "",
-            "detector_pitch_mm": radiograph.detector_pitch_mm,
-            "exposure": printable(shown_text(radiograph.exposure)),
-            "method": f"seed finder {RECIPE}, {SOFTWARE}",
-            "simulated": radiograph.simulated,
-        }
-        yield _Frame(path, values, found.seeds)
+        sheet = NewSheet(
+            file_name=printable(path.name),
+            sha256=key,
+            frame=frame,
+            reading=int(Decoding.AS_SHOWN),
+            pixels_sha256=sha256(np.ascontiguousarray(grey).data),
+            field_box=found.field_box,
+            dark_seeds=found.dark_seeds,
+            tissue_level=found.tissue_level,
+            row_mm=scale.row_mm if scale else None,
+            column_mm=scale.column_mm if scale else None,
+            scale_source=shown_text(scale.source) if scale else "",
+            detector_pitch_mm=radiograph.detector_pitch_mm,
+            exposure=printable(shown_text(radiograph.exposure)),
+            method=f"seed finder {RECIPE}, {SOFTWARE}",
+            simulated=radiograph.simulated,
+        )
+        yield _Frame(path, sheet, found.seeds)
 
 
 def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Comparison) -> Imported:
@@ -172,19 +184,26 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Com
     for frame in frames:
         if not _is_new(records, lot, frame, known, result.notices, same_places):
             continue
-        name = frame.values["file_name"]
+        name = frame.sheet.file_name
         count = len(frame.seeds)
-        sheet = find_sheet(records, lot, SheetRecords(records).add(lot.id, **frame.values))
-        numbered = (seed | {"number": number} for number, seed in enumerate(frame.seeds, start=last + 1))
-        SheetRecords(records).add_seeds(lot.id, sheet.id, numbered)
+        number = SheetRecords(records).add(lot.id, frame.sheet)
+        sheet = find_sheet(records, lot, number)
+        SheetRecords(records).add_seeds(lot.id, sheet.id, frame.seeds, first_number=last + 1)
         records.lots.log(
             lot.id,
             phrase("Imported a sheet"),
             tr("sheet {number}, {name}, {seeds}", number=sheet.number, name=name, seeds=plural(count, "seed", "seeds")),
         )
-        known.append(_Known(sheet.number, name, sheet.sha256, _centres(frame.seeds)))
-        first_seed, last_seed = (last + 1, last + count) if count else (None, None)
-        result.sheets.append(ImportedSheet(sheet.number, name, count, first_seed, last_seed))
+        known.append(_KnownSheet(sheet.number, name, sheet.sha256, _centres(frame.seeds)))
+        result.sheets.append(
+            ImportedSheet(
+                sheet=sheet.number,
+                file=name,
+                seeds=count,
+                first_seed=last + 1 if count else None,
+                last_seed=last + count if count else None,
+            )
+        )
         last += count
         if not count:
             result.notices.append(
@@ -198,44 +217,47 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Com
 
 
 def _check_new(records: Transaction, lot: Lot, frames: Sequence[_Frame], same_places: _Comparison) -> None:
-    """So that a file which will be refused as a duplicate is not copied first."""
+    """Refuse duplicates as ``_add`` will, so that a file which is refused is not copied first."""
     known = _known_sheets(records, lot)
     for frame in frames:
         if _is_new(records, lot, frame, known, [], same_places):
-            known.append(_Known(0, frame.values["file_name"], frame.values["sha256"], _centres(frame.seeds)))
+            known.append(_KnownSheet(0, frame.sheet.file_name, frame.sheet.sha256, _centres(frame.seeds)))
 
 
-def _known_sheets(records: Transaction, lot: Lot) -> list[_Known]:
+def _known_sheets(records: Transaction, lot: Lot) -> list[_KnownSheet]:
     return [
-        _Known(sheet.number, sheet.file_name, sheet.sha256, _centres(map(vars, SheetRecords(records).seeds(sheet))))
+        _KnownSheet(sheet.number, sheet.file_name, sheet.sha256, _centres(SheetRecords(records).seeds(sheet)))
         for sheet in SheetRecords(records).of_lot(lot.id)
     ]
 
 
 def _is_new(
-    records: Transaction, lot: Lot, frame: _Frame, known: list[_Known], notices: list[str], same_places: _Comparison
+    records: Transaction,
+    lot: Lot,
+    frame: _Frame,
+    known: list[_KnownSheet],
+    notices: list[str],
+    same_places: _Comparison,
 ) -> bool:
-    """Refuses a file that the lot has, and leaves out a later frame that repeats one."""
-    name = frame.values["file_name"]
+    """Whether to add a frame. It refuses a file that the lot has, and leaves out a later frame that repeats one."""
+    new = frame.sheet
+    name = new.file_name
+    is_first_frame = new.frame == 0
     centres = _centres(frame.seeds)
-    earlier = SheetRecords(records).with_pixels(frame.values["pixels_sha256"])
+    earlier = SheetRecords(records).with_pixels(new.pixels_sha256)
     alike = [sheet for sheet in known if same_places(sheet.centres, centres)]
-    # The unit's software can export one radiograph in several formats, under one name.
-    twins = [(sheet.number, sheet.file_name) for sheet in earlier if sheet.code == lot.code] + [
-        (sheet.number, sheet.file_name)
-        for sheet in alike
-        if Path(sheet.file_name).stem == Path(name).stem
-        and (sheet.file_name != name or sheet.sha256 == frame.values["sha256"])
-    ]
-    if not frame.values["frame"]:  # The same file may have been read another way before.
-        twins += [(sheet.number, sheet.file_name) for sheet in known if sheet.sha256 == frame.values["sha256"]]
-    if twins and frame.values["frame"]:
+
+    twins: list[EarlierImport | _KnownSheet] = [sheet for sheet in earlier if sheet.code == lot.code]
+    twins += [sheet for sheet in alike if _is_same_export(sheet, new)]
+    if is_first_frame:  # The same file may have been read another way before.
+        twins += [sheet for sheet in known if sheet.sha256 == new.sha256]
+    if twins and not is_first_frame:
         notices.append(
             tr(
                 "Frame {frame} of {name} repeats sheet {twins}, and was left out.",
-                frame=frame.values["frame"] + 1,
+                frame=new.frame + 1,
                 name=name,
-                twins=twins[0][0],
+                twins=twins[0].number,
             )
         )
         return False
@@ -245,7 +267,7 @@ def _is_new(
                 "{path} is the same radiograph as {twins}, so its seeds would be counted twice in the lot {code!r}. "
                 "Nothing was imported. Leave it out.",
                 path=frame.path,
-                twins=twins[0][1],
+                twins=twins[0].file_name,
                 code=lot.code,
             )
         )
@@ -270,9 +292,16 @@ def _is_new(
     return True
 
 
-def _centres(seeds: Any) -> bytes:
+def _is_same_export(known: _KnownSheet, new: NewSheet) -> bool:
+    """Whether it is the same file, or the same name in another format, as the unit's software can export."""
+    if known.file_name == new.file_name:
+        return known.sha256 == new.sha256
+    return Path(known.file_name).stem == Path(new.file_name).stem
+
+
+def _centres(seeds: Sequence[Seed | PlacedSeed]) -> bytes:
     """Where the seeds lie, free of the image's size and margins. Complex numbers, as bytes to be a key."""
-    centres = np.array([complex(seed["x"], seed["y"]) for seed in seeds])
+    centres = np.array([complex(seed.x, seed.y) for seed in seeds])
     if not len(centres):
         return b""
     span = max(np.ptp(centres.real), np.ptp(centres.imag), 1)

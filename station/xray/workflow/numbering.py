@@ -24,18 +24,25 @@ def find_sheet(records: Transaction, lot: Lot, number: int) -> Sheet:
 
 
 def renumber(records: Transaction, lot: Lot, edited: Sheet | None = None, order: Sequence[int] = ()) -> None:
-    """``order`` holds seed ids: all those of a provisional sheet, or the new ones of a fixed sheet."""
+    """Give the numbers after the last fixed one to the seeds that have no fixed number.
+
+    ``order`` holds seed ids of the edited sheet: all those of a provisional sheet, or the new ones of a fixed sheet.
+    """
+    sheets = SheetRecords(records)
     seed_ids = list(order) if edited and edited.numbers_fixed else []
-    for sheet in SheetRecords(records).of_lot(lot.id):
-        if not sheet.numbers_fixed:
-            is_edited = edited is not None and sheet.id == edited.id
-            seed_ids += order if is_edited else [seed.id for seed in SheetRecords(records).seeds(sheet)]
-    first = SheetRecords(records).last_fixed_number(lot.id) + 1
-    SheetRecords(records).set_numbers({seed_id: first + index for index, seed_id in enumerate(seed_ids)})
+    for sheet in sheets.of_lot(lot.id):
+        if sheet.numbers_fixed:
+            continue
+        if edited and sheet.id == edited.id:
+            seed_ids += order
+        else:
+            seed_ids += [seed.id for seed in sheets.seeds(sheet)]
+    first = sheets.last_fixed_number(lot.id) + 1
+    sheets.set_numbers({seed_id: number for number, seed_id in enumerate(seed_ids, start=first)})
 
 
 def fix(records: Transaction, sheet: Sheet) -> None:
-    """Also gives each seed its place in the germination box, which mirrors the sheet where that is a grid."""
+    """Fix a sheet's numbers, and give each seed its place in the germination box, which mirrors a sheet's grid."""
     if sheet.numbers_fixed:
         return
     for index, seed in enumerate(SheetRecords(records).seeds(sheet)):

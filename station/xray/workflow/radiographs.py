@@ -13,41 +13,58 @@ from station.core.records.outputs import write_output
 from station.imaging import finder, measure, overlay
 from station.imaging.numbering import lay_out
 from station.imaging.outlines import centre_of, sizes_of
+from station.xray.records.sheets import MeasuredSeed, PlacedSeed
 
 MAX_SEEDS_PER_SHEET = 2000
 
 
 @dataclass(frozen=True)
 class Survey:
-    seeds: list[dict[str, Any]]
-    """In the order of their numbers, each with the fields that the records keep."""
+    """What was found in one frame."""
+
+    seeds: list[PlacedSeed]
+    """In the order of their numbers."""
     field_box: list[int]
     dark_seeds: bool
     tissue_level: float | None
 
 
 def survey(grey: np.ndarray) -> Survey:
+    """Find, measure and order the seeds of one frame."""
     found = finder.find_seeds(grey)
     bright = -grey if found.dark_seeds else grey
     tissue = measure.tissue_level(bright, found.outlines)
     box = [int(edge) for edge in found.field_box]
     seeds = [describe(bright, outline, tissue, box) for outline in found.outlines]
-    ordered = [seeds[index] | cell for index, cell in arrange([(seed["x"], seed["y"]) for seed in seeds])]
-    return Survey(ordered, box, bool(found.dark_seeds), tissue)
+    placed = [
+        PlacedSeed(**vars(seeds[index]), row=row, column=column)
+        for index, row, column in arrange([(seed.x, seed.y) for seed in seeds])
+    ]
+    return Survey(seeds=placed, field_box=box, dark_seeds=bool(found.dark_seeds), tissue_level=tissue)
 
 
-def describe(bright: np.ndarray, outline: np.ndarray, tissue: float | None, field_box: list[int]) -> dict[str, Any]:
-    """``bright`` is the sheet with dense tissue brighter than the background."""
+def describe(bright: np.ndarray, outline: np.ndarray, tissue: float | None, field_box: list[int]) -> MeasuredSeed:
+    """Measure one seed. ``bright`` is the sheet with dense tissue brighter than the background."""
     x, y = centre_of(outline).round(1).tolist()
     interior = measure.interior_of(bright, outline, tissue, field_box)
-    return {"x": x, "y": y, "outline": outline.astype(float).round(1).tolist(), **vars(interior)}
+    return MeasuredSeed(
+        x=x,
+        y=y,
+        outline=outline.astype(float).round(1).tolist(),
+        density=interior.density,
+        fill=interior.fill,
+        cut_by_frame=interior.cut_by_frame,
+    )
 
 
-def arrange(centres: list[tuple[float, float]]) -> list[tuple[int, dict[str, int | None]]]:
-    """The index of each seed, from first to last, with its row and column."""
+def arrange(centres: list[tuple[float, float]]) -> list[tuple[int, int | None, int | None]]:
+    """The index, row and column of each seed, from first to last."""
     layout = lay_out(np.array(centres).reshape(-1, 2))
-    cells = [(None, None)] * len(centres) if layout.cells is None else layout.cells.tolist()
-    return [(index, {"row": cells[index][0], "column": cells[index][1]}) for index in layout.order.tolist()]
+    order = layout.order.tolist()
+    if layout.cells is None:
+        return [(index, None, None) for index in order]
+    cells = layout.cells[order].tolist()
+    return [(index, row, column) for index, (row, column) in zip(order, cells, strict=True)]
 
 
 def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
@@ -55,13 +72,15 @@ def inspect(path: Path, overlay_path: Path | None = None) -> dict[str, Any]:
     radiograph = exports.read(path)
     grey = radiograph.grey()
     scale = radiograph.scale
+    x_mm = scale.column_mm if scale else None
+    y_mm = scale.row_mm if scale else None
     seeds = []
     marks = []
     for number, seed in enumerate(survey(grey).seeds, start=1):
-        outline = np.array(seed.pop("outline"))
-        marks.append(overlay.Mark(number, outline, seed["cut_by_frame"]))
-        sizes = sizes_of(outline, *((scale.column_mm, scale.row_mm) if scale else (None, None)))
-        seeds.append({"number": number, **seed, **sizes})
+        outline = np.array(seed.outline)
+        marks.append(overlay.Mark(number, outline, flagged=seed.cut_by_frame))
+        fields = {name: value for name, value in vars(seed).items() if name != "outline"}
+        seeds.append({"number": number, **fields, **sizes_of(outline, x_mm, y_mm)})
     if overlay_path:
         write_output(overlay_path, overlay.draw(grey, marks, ".png"))
     return _header(radiograph) | {"seeds": seeds}

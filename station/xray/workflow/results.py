@@ -68,7 +68,7 @@ def _premises_in_force(lab: Lab, records: Transaction, lot: Lot) -> XrayPremises
 
 
 def _counts_as_sound(lab: Lab, lot: Lot, premises: XrayPremises, grades: list[GivenGrade]) -> dict[str, bool]:
-    """A grade that the scheme has gained since the lot's report counts as the scheme now says."""
+    """Whether each grade counts as sound. One added to the scheme since the lot's report counts as it now says."""
     counts_as_sound = {name: name in premises.sound_grades for name in premises.grades}
     for name in sorted({grade.grade for grade in grades} - set(counts_as_sound)):
         scheme = grading.scheme_of(lab, lot)

@@ -17,7 +17,7 @@ from station.core.records.lots import Lot
 from station.core.text import number_ranges, reason_for, tidy
 from station.imaging import outlines
 from station.xray.records.grades import GradeRecords
-from station.xray.records.sheets import Seed, SheetRecords
+from station.xray.records.sheets import MeasuredSeed, Seed, SheetRecords
 from station.xray.workflow import numbering, radiographs, sheets
 from station.xray.workflow.changes import SeedMoving, SeedsChanged
 from station.xray.workflow.numbering import find_sheet
@@ -33,7 +33,7 @@ def locate(lab: Lab, code: str, number: int) -> tuple[int, int]:
 
 
 def add(lab: Lab, code: str, sheet: int, x: float, y: float, reason: str = "") -> str:
-    """Like the other edits, returns what it did, as the lot's history tells it."""
+    """Mark a seed that was missed. Like the other edits, it returns what it did, as the lot's history tells it."""
     with _editing(lab, code, sheet, phrase("Added a seed"), reason) as edit:
         edit.check_free(x, y)
         if len(edit.seeds) >= radiographs.MAX_SEEDS_PER_SHEET:
@@ -109,9 +109,8 @@ def move(lab: Lab, code: str, sheet: int, seed_id: int, x: float, y: float, reas
             if was_graded or not outlines.contains(outline, x, y):
                 raise refusal
             lab.announce(SeedMoving(edit.records, edit.lot, seed.id, refusal))
-        SheetRecords(edit.records).change_seed(
-            seed.id, **edit.describe(outline + np.subtract((x, y), (seed.x, seed.y)))
-        )
+        shift = np.subtract((x, y), (seed.x, seed.y))
+        SheetRecords(edit.records).move_seed(seed.id, edit.describe(outline + shift))
         edit.detail = tr(
             "seed {number} from {x:.0f}, {y:.0f} to {x2:.0f}, {y2:.0f}",
             number=seed.number,
@@ -124,6 +123,8 @@ def move(lab: Lab, code: str, sheet: int, seed_id: int, x: float, y: float, reas
 
 
 class _Edit:
+    """One correction to a sheet, within its transaction. ``detail`` is what the lot's history will say of it."""
+
     def __init__(self, records: Transaction, lot: Lot, number: int, grey: np.ndarray) -> None:
         self.records = records
         self.lot = lot
@@ -142,6 +143,7 @@ class _Edit:
         )
 
     def check_free(self, x: float, y: float, but: Seed | None = None) -> None:
+        """Refuse a point that is outside the image, or on any seed but the given one."""
         height, width = self.bright.shape
         if not (0 <= x < width and 0 <= y < height):
             raise InputError(
@@ -159,29 +161,31 @@ class _Edit:
                     tr("Seed {number} is already there. If it is really two seeds, split it.", number=seed.number)
                 )
 
-    def describe(self, outline: np.ndarray) -> dict[str, object]:
+    def describe(self, outline: np.ndarray) -> MeasuredSeed:
         inside = np.clip(outline, 0, np.array(self.bright.shape[::-1]) - 1)
         return radiographs.describe(self.bright, inside, self.sheet.tissue_level, self.sheet.field_box)
 
     def add(self, outline: np.ndarray) -> None:
-        self.added.append(SheetRecords(self.records).add_seed(self.lot.id, self.sheet.id, **self.describe(outline)))
+        seed_id = SheetRecords(self.records).add_seed(self.lot.id, self.sheet.id, self.describe(outline))
+        self.added.append(seed_id)
 
     def remove(self, seed: Seed) -> None:
         SheetRecords(self.records).remove_seeds(self.sheet, [seed.id])
         self.detail = tr("seed {number} at {x:.0f}, {y:.0f}", number=seed.number, x=seed.x, y=seed.y)
 
-    def number(self) -> None:
+    def renumber(self) -> None:
+        """Number the added seeds of a fixed sheet, or all the seeds of a provisional one."""
         sheets = SheetRecords(self.records)
         if self.sheet.numbers_fixed:
             order = self.added
             for seed_id in order:
-                row, column = sheets.spare_box_place(self.sheet, numbering.BOX_COLUMNS)
-                sheets.change_seed(seed_id, row=None, column=None, box_row=row, box_column=column)
+                box_row, box_column = sheets.spare_box_place(self.sheet, numbering.BOX_COLUMNS)
+                sheets.change_seed(seed_id, row=None, column=None, box_row=box_row, box_column=box_column)
         else:
             seeds = sheets.seeds(self.sheet)
             order = []
-            for index, cell in radiographs.arrange([(seed.x, seed.y) for seed in seeds]):
-                sheets.change_seed(seeds[index].id, **cell)
+            for index, row, column in radiographs.arrange([(seed.x, seed.y) for seed in seeds]):
+                sheets.change_seed(seeds[index].id, row=row, column=column)
                 order.append(seeds[index].id)
         numbering.renumber(self.records, self.lot, self.sheet, order)
         if self.added:
@@ -191,6 +195,7 @@ class _Edit:
 
 @contextmanager
 def _editing(lab: Lab, code: str, number: int, action: str, reason: str) -> Iterator[_Edit]:
+    """Open a sheet for one edit. Afterwards, renumber its seeds and log the edit, which may need a reason."""
     with lab.viewing(code) as (records, lot):
         sheet = find_sheet(records, lot, number)
     grey = sheets.picture(lab, sheet).grey
@@ -206,7 +211,7 @@ def _editing(lab: Lab, code: str, number: int, action: str, reason: str) -> Iter
                 ),
                 reason,
             )
-        edit.number()
+        edit.renumber()
         lab.announce(SeedsChanged(records, lot))
         edit.detail = tr("sheet {number}, {detail}", number=number, detail=edit.detail)
         records.lots.log(lot.id, action, edit.detail, tidy(reason, tr("reason")))

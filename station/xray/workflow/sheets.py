@@ -26,13 +26,18 @@ from station.xray.workflow.numbering import find_sheet
 
 @dataclass(frozen=True)
 class SheetPicture:
+    """A sheet's pixels, with the greys that are shown as black and as white by default."""
+
     grey: np.ndarray
     """At full depth, as it is meant to be seen."""
     window: tuple[float, float]
 
     def shown(self, window: tuple[float, float] | None = None, box: Sequence[int] | None = None) -> np.ndarray:
         """Eight-bit pixels for a screen. ``box`` is left, top, right and bottom."""
-        part = self.grey[box[1] : box[3], box[0] : box[2]] if box else self.grey
+        part = self.grey
+        if box:
+            left, top, right, bottom = box
+            part = self.grey[top:bottom, left:right]
         return overlay.windowed(part, *(window or self.window))
 
 
@@ -53,7 +58,7 @@ def removed_seeds(lab: Lab, sheet: Sheet) -> list[Seed]:
 
 
 def radiograph_of(lab: Lab, sheet: Sheet) -> Radiograph:
-    """Read as it was when its seeds were found."""
+    """The sheet's file, read as it was when its seeds were found."""
     return exports.decode(lab.images.get(sheet.sha256, sheet.file_name), sheet.file_name, Decoding(sheet.reading))
 
 
@@ -73,7 +78,7 @@ def save_picture(lab: Lab, content: SheetSeeds, path: Path) -> None:
 
 
 def confirm(lab: Lab, code: str, numbers: Sequence[int] = ()) -> list[int]:
-    """The given sheets, or all. Returns those that had not been confirmed before."""
+    """Confirm the given sheets, or all, which fixes their numbers. Returns those that were not confirmed before."""
     with lab.changing(code) as (records, lot):
         sheets = SheetRecords(records).of_lot(lot.id)
         chosen = [find_sheet(records, lot, number) for number in sorted(set(numbers))] or sheets

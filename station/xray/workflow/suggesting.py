@@ -30,34 +30,42 @@ from station.xray.workflow import earlier_lots, grading
 from station.xray.workflow.sheets import radiograph_of
 
 _SEED_RADIUS_PX = 30
+"""The size of seed for which the rings are at their own scale."""
 _MOST_LEARNED = 8000
+"""Once so many seeds are gathered, no further lot is read."""
+_READING_SHARE = 0.6
+"""Of the time that learning takes, for the progress bar."""
 
 
 @dataclass(frozen=True)
 class Suggestion:
+    """The grade that a model suggests for one seed, and whether it is sure enough for a gallery."""
+
     label: str
     probability: float
     confident: bool
 
 
 def _features(radiograph: Radiograph, points: np.ndarray, frame: int = 0, sign: int = 1, zoom: float = 1) -> np.ndarray:
+    """The ring features at points, with greys scaled to eight bits. ``sign`` is −1 for a negative."""
     depth = 255 if radiograph.stored.dtype.itemsize == 1 else 65_535
     return rings.features(radiograph.grey(frame) * np.float32(sign * 255 / depth), points, zoom)
 
 
-def _of_points(points: Sequence[SeedPoint], zoom: float, progress: Progress) -> np.ndarray:
+def _features_of_points(points: Sequence[SeedPoint], zoom: float, progress: Progress) -> np.ndarray:
     if len(points) > suggestion.MOST_SEEDS:
         raise InputError(
             tr("The table has more than {most_seeds:,} points. Split it.", most_seeds=suggestion.MOST_SEEDS)
         )
     by_file = defaultdict(list)
-    found = dict[int, np.ndarray]()
+    found: dict[int, np.ndarray] = {}
     for index, point in enumerate(points):
         by_file[point.file].append(index)
-    for path, own in by_file.items():
+    for path, indices in by_file.items():
         progress(len(found) / len(points))
         radiograph = exports.read(path)
-        for point in (points[index] for index in own):
+        in_file = [points[index] for index in indices]
+        for point in in_file:
             if not (0 <= point.x < radiograph.width and 0 <= point.y < radiograph.height):
                 raise point.row.error(
                     tr(
@@ -67,20 +75,21 @@ def _of_points(points: Sequence[SeedPoint], zoom: float, progress: Progress) -> 
                         height=radiograph.height,
                     )
                 )
-        places = np.array([(points[index].x, points[index].y) for index in own])
-        found |= zip(own, _features(radiograph, places, zoom=zoom), strict=True)
+        places = np.array([(point.x, point.y) for point in in_file])
+        found |= zip(indices, _features(radiograph, places, zoom=zoom), strict=True)
     return np.array([found[index] for index in range(len(points))])
 
 
-def _radius(seeds: Sequence[Seed]) -> float:
-    return float(np.sqrt(np.median([extent_of(np.array(seed.outline)).area for seed in seeds]) / np.pi))
+def _typical_radius(seeds: Sequence[Seed]) -> float:
+    """The radius of a circle of the seeds' median area."""
+    areas = [extent_of(np.array(seed.outline)).area for seed in seeds]
+    return float(np.sqrt(np.median(areas) / np.pi))
 
 
-def _of_sheet(lab: Lab, sheet: Sheet, seeds: Sequence[Seed], zoom: float) -> np.ndarray:
-    radiograph = radiograph_of(lab, sheet)
-    return _features(
-        radiograph, np.array([(seed.x, seed.y) for seed in seeds]), sheet.frame, -1 if sheet.dark_seeds else 1, zoom
-    )
+def _features_of_sheet(lab: Lab, sheet: Sheet, seeds: Sequence[Seed], zoom: float) -> np.ndarray:
+    centres = np.array([(seed.x, seed.y) for seed in seeds])
+    sign = -1 if sheet.dark_seeds else 1
+    return _features(radiograph_of(lab, sheet), centres, sheet.frame, sign, zoom)
 
 
 def _learn(
@@ -90,7 +99,7 @@ def _learn(
         features,
         labels,
         groups,
-        part_of(progress, 0.6, 1),
+        part_of(progress, _READING_SHARE, 1),
         recipe=rings.RECIPE,
         software=SOFTWARE,
         **origin,
@@ -99,46 +108,60 @@ def _learn(
 
 def learn_from_table(path: Path, reader: Reader, progress: Progress = unwatched) -> GradeModel:
     points = read_points(path, reader, labelled=True)
-    features = _of_points(points, 1, part_of(progress, 0, 0.6))
+    features = _features_of_points(points, 1, part_of(progress, 0, _READING_SHARE))
     labels = [point.label for point in points]
     groups = [str(point.file) for point in points]
     return _learn(features, labels, groups, progress, seed_radius_px=None, source=printable(path.name), simulated=False)
 
 
 def _consensus(lab: Lab, lot: Lot) -> Iterator[tuple[Sheet, list[Seed], dict[int, str]]]:
-    """The grade of more than half of a seed's evaluators. Assisted grades would only teach the model itself."""
+    """Each sheet and its seeds, with the grade of more than half of a seed's evaluators by its index there.
+
+    Assisted grades are left out, since they would only teach the model itself. So are seeds that the frame cuts.
+    """
     votes: dict[int, Counter[str]] = defaultdict(Counter)
     with lab.database.reading() as records:
         for grade in GradeRecords(records).in_force(lot.id):
             if grade.source not in ASSISTED:
                 votes[grade.seed_id][grade.grade] += 1
         sheets = [(sheet, SheetRecords(records).seeds(sheet)) for sheet in SheetRecords(records).of_lot(lot.id)]
-    agreed = {seed: own.most_common(1)[0][0] for seed, own in votes.items() if 2 * max(own.values()) > own.total()}
+    agreed = {}
+    for seed_id, tally in votes.items():
+        commonest, count = tally.most_common(1)[0]
+        if 2 * count > tally.total():
+            agreed[seed_id] = commonest
     for sheet, seeds in sheets:
-        if labels := {
-            at: agreed[seed.id] for at, seed in enumerate(seeds) if seed.id in agreed and not seed.cut_by_frame
-        }:
+        labels = {
+            index: agreed[seed.id] for index, seed in enumerate(seeds) if seed.id in agreed and not seed.cut_by_frame
+        }
+        if labels:
             yield sheet, seeds, labels
 
 
 def learn_from_lots(lab: Lab, species: str, progress: Progress = unwatched) -> GradeModel:
-    """From the species' newest closed lots. Simulated ones count only where there are no others."""
-    lots = earlier_lots.closed_lots(lab, species, simulated=False) or earlier_lots.closed_lots(
-        lab, species, simulated=True
-    )
+    """Learn from the species' newest closed lots. Simulated ones count only where there are no others."""
+    lots = earlier_lots.closed_lots(lab, species, simulated=False)
+    if not lots:
+        lots = earlier_lots.closed_lots(lab, species, simulated=True)
+    scheme = lab.rules.rules_for(species).scheme
+    of_this_scheme = [lot for lot in lots if grading.scheme_name(lab, lot) == scheme]
+
     features = []
-    labels = list[str]()
-    groups = list[tuple[str, int]]()
+    labels: list[str] = []
+    origins: list[tuple[str, int]] = []  # Each seed's lot and sheet.
     radii = []
-    for done, lot in enumerate(
-        own for own in lots if grading.scheme_name(lab, own) == lab.rules.rules_for(species).scheme
-    ):
-        for sheet, seeds, agreed in _consensus(lab, lot) if len(labels) < _MOST_LEARNED else ():
-            progress(0.6 * min(max(len(labels) / _MOST_LEARNED, done / len(lots)), 1))
-            radii.append(_radius(seeds))
-            features.append(_of_sheet(lab, sheet, [seeds[at] for at in agreed], radii[-1] / _SEED_RADIUS_PX))
+    for done, lot in enumerate(of_this_scheme):
+        if len(labels) >= _MOST_LEARNED:
+            break
+        for sheet, seeds, agreed in _consensus(lab, lot):
+            share_read = max(len(labels) / _MOST_LEARNED, done / len(lots))
+            progress(_READING_SHARE * min(share_read, 1))
+            radius = _typical_radius(seeds)
+            labelled = [seeds[index] for index in agreed]
+            radii.append(radius)
+            features.append(_features_of_sheet(lab, sheet, labelled, zoom=radius / _SEED_RADIUS_PX))
             labels += agreed.values()
-            groups += [(lot.code, sheet.number)] * len(agreed)
+            origins += [(lot.code, sheet.number) for _ in labelled]
     if not labels:
         raise InputError(
             tr(
@@ -146,15 +169,28 @@ def learn_from_lots(lab: Lab, species: str, progress: Progress = unwatched) -> G
                 species=species,
             )
         )
-    codes = list(dict.fromkeys(code for code, _ in groups))
-    held = [code if len(codes) >= 3 else f"{code} {number}" for code, number in groups]
-    origin = {"seed_radius_px": float(np.median(radii)), "source": first_few(codes), "simulated": lots[0].simulated}
-    return _learn(np.concatenate(features), labels, held, progress, **origin)
+
+    # Cross-validation holds out whole lots, or whole sheets where there are too few lots.
+    codes = list(dict.fromkeys(code for code, _ in origins))
+    groups = [code if len(codes) >= 3 else f"{code} {number}" for code, number in origins]
+    return _learn(
+        np.concatenate(features),
+        labels,
+        groups,
+        progress,
+        seed_radius_px=float(np.median(radii)),
+        source=first_few(codes),
+        simulated=lots[0].simulated,
+    )
 
 
 def _suggestions(model: GradeModel, features: np.ndarray) -> list[Suggestion]:
-    pairs = zip(model.rule.chances(features), model.rule.is_confident(features).tolist(), strict=True)
-    return [Suggestion(model.card.labels[own.argmax()], float(own.max()), sure) for own, sure in pairs]
+    chances_by_seed = model.rule.chances(features)
+    confident_by_seed = model.rule.is_confident(features).tolist()
+    return [
+        Suggestion(label=model.card.labels[chances.argmax()], probability=float(chances.max()), confident=confident)
+        for chances, confident in zip(chances_by_seed, confident_by_seed, strict=True)
+    ]
 
 
 def suggest_for_table(
@@ -162,20 +198,21 @@ def suggest_for_table(
 ) -> list[tuple[SeedPoint, Suggestion]]:
     points = read_points(path, reader, labelled=False)
     zoom = (model.card.seed_radius_px or _SEED_RADIUS_PX) / _SEED_RADIUS_PX
-    return list(zip(points, _suggestions(model, _of_points(points, zoom, progress)), strict=True))
+    return list(zip(points, _suggestions(model, _features_of_points(points, zoom, progress)), strict=True))
 
 
 def as_table(found: Sequence[tuple[SeedPoint, Suggestion]]) -> Table:
     rows: list[list[Cell]] = [
-        [at.row.number, at.row.text("file"), said.label, percent(said.probability)] for at, said in found
+        [point.row.number, point.row.text("file"), suggested.label, percent(suggested.probability)]
+        for point, suggested in found
     ]
     return Table(tr("Suggestions"), [tr("Row"), tr("File"), tr("Grade"), tr("Chance, %")], rows)
 
 
 def suggest_for_sheet(lab: Lab, model: GradeModel, sheet: Sheet, seeds: Sequence[Seed]) -> list[Suggestion]:
-    """A model from the lab's lots follows the size of the seeds, and so any magnification."""
-    zoom = _radius(seeds) / _SEED_RADIUS_PX if model.card.seed_radius_px else 1
-    return _suggestions(model, _of_sheet(lab, sheet, seeds, zoom))
+    """A suggestion for each seed. A model from the lab's lots follows the seeds' size, and so any magnification."""
+    zoom = _typical_radius(seeds) / _SEED_RADIUS_PX if model.card.seed_radius_px else 1
+    return _suggestions(model, _features_of_sheet(lab, sheet, seeds, zoom))
 
 
 def read_model(path: Path) -> GradeModel:
@@ -183,7 +220,7 @@ def read_model(path: Path) -> GradeModel:
 
 
 def keep(lab: Lab, species: str, model: GradeModel) -> GradeModel:
-    """As the species' model from now on."""
+    """Store a model as the species' own from now on."""
     key = lab.models.put(model.to_bytes())
     with lab.database.writing(lab.stamp()) as records:
         LearningRecords(records).add_model(lab.rules.species_key(species), key)
@@ -191,6 +228,7 @@ def keep(lab: Lab, species: str, model: GradeModel) -> GradeModel:
 
 
 def kept(lab: Lab, species: str) -> GradeModel | None:
+    """The species' model, if it has one."""
     with lab.database.reading() as records:
         key = LearningRecords(records).model(lab.rules.species_key(species))
     return GradeModel.from_bytes(lab.models.get(key, species), species) if key else None

@@ -43,21 +43,21 @@ def from_table(
     unsound: Sequence[str] = (),
     reader: Reader | None = None,
 ) -> GradeAnalysis:
-    """By the species' grade scheme, or else by the table's own codes for sound and unsound seeds."""
+    """Analyse a table by the species' grade scheme, or else by its own codes for sound and unsound seeds."""
     from station.core import settings
     from station.xray.files.grades import read_grades
 
     if sound or unsound:
         counts_as_sound = dict.fromkeys(sound, True) | dict.fromkeys(unsound, False)
-        meant = {fold(code): code for code in counts_as_sound}
-        if not (sound and unsound) or len(meant) < len(sound) + len(unsound):
+        grade_of_spelling = {fold(code): code for code in counts_as_sound}
+        if not (sound and unsound) or len(grade_of_spelling) < len(sound) + len(unsound):
             raise InputError(tr("Name both the sound and the unsound grades, each of them once."))
     else:
         rules = settings.load_rules(settings.data_folder())
         scheme = rules.schemes[rules.rules_for(species).scheme]
         counts_as_sound = {name: grade.sound for name, grade in scheme.items()}
-        meant = spellings(scheme)
-    entries = read_grades(path, meant, reader or reader_for(settings.data_folder()))
+        grade_of_spelling = spellings(scheme)
+    entries = read_grades(path, grade_of_spelling, reader or reader_for(settings.data_folder()))
     return from_grades({(entry.seed, entry.evaluator): entry.grade for entry in entries}, counts_as_sound, constraint)
 
 

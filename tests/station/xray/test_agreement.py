@@ -20,7 +20,8 @@ def reference(shared, name):
 def test_kappa_and_latent_classes_match_the_reference(shared, name):
     votes, expected = reference(shared, name)
     assert agreement.fleiss_kappa(votes) == pytest.approx(expected["fleiss_kappa"], abs=1e-5)
-    fit, two_class = agreement.likeliest_classes(votes), expected["two_class"]
+    fit = agreement.expectation_maximisation(agreement.VotePatterns(votes), iterations=1000)
+    two_class = expected["two_class"]
     assert fit.unsound_share == pytest.approx(two_class["prevalence"], abs=1e-3)
     assert fit.sensitivity == pytest.approx(list(two_class["sensitivity"].values()), abs=1e-3)
     assert fit.specificity == pytest.approx(list(two_class["specificity"].values()), abs=1e-3)
