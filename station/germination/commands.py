@@ -104,7 +104,8 @@ def tetrazolium(
 
     chosen = parse_numbers(seeds, tr("The list of seeds"))
     with open_lab(by) as lab:
-        counting.record_tetrazolium(lab, lot, chosen, None if result == "none" else result == "viable", reason)
+        viable = {"viable": True, "not-viable": False, "none": None}[result]
+        counting.record_tetrazolium(lab, lot, chosen, viable, reason)
     say(tr("Recorded {seeds}.", seeds=plural(len(chosen), "seed", "seeds")))
 
 
@@ -162,8 +163,9 @@ def import_table(
     """
     from station.germination.workflow import counting
 
+    options = counting.ImportOptions(day=day, sown_on=sown, replicate_seeds=seeds, reason=reason)
     with open_lab(by) as lab:
-        changes = counting.import_table(lab, lot, table, counting.ImportOptions(day, sown, seeds, reason), reader)
+        changes = counting.import_table(lab, lot, table, options, reader)
     say(tr("New or changed: {rows}.", rows=plural(changes, "row", "rows")))
 
 
@@ -180,7 +182,7 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
         test = chapter.document(found)["germination"]
         print_json({"lot": tested.code, "simulated": tested.simulated, "germination": test})
     else:
-        print_blocks([counts.finding(found.current, found.specification), *chapter.blocks(found)])
+        print_blocks([counts.conclusion(found.current, found.specification), *chapter.blocks(found)])
 
 
 @app.command()
@@ -191,7 +193,7 @@ def forecast(
     as_json: AsJson = False,
 ) -> None:
     """Show the lot's germination forecast, and how the species' earlier forecasts turned out."""
-    from station.germination.report import forecast as blocks
+    from station.germination.report import forecast
     from station.germination.workflow import forecasting
 
     with open_lab(by) as lab:
@@ -208,9 +210,10 @@ def forecast(
             )
         )
     if as_json:
-        print_json(asdict(stored) | {"past": [asdict(own) | {"germination_percent": result} for own, result in record]})
+        past = [asdict(earlier) | {"germination_percent": result} for earlier, result in record]
+        print_json(asdict(stored) | {"past": past})
     else:
-        print_blocks([blocks.forecast(stored), *blocks.track_record(record)])
+        print_blocks([forecast.conclusion(stored), *forecast.track_record(record)])
 
 
 def sowing_map(

@@ -31,7 +31,7 @@ GerminationFinding = Finding[GerminationPremises, GerminationState]
 
 
 class GerminationLotTest(LotTest[GerminationPremises, GerminationState]):
-    """Its finding is that of the lot's last germination test. It follows the seeds of the X-ray bench."""
+    """The germination test of a lot. Its finding is that of the last sowing, and it follows the X-rayed seeds."""
 
     key = GerminationPremises.key
     title = phrase("Germination test")
@@ -97,7 +97,7 @@ class GerminationLotTest(LotTest[GerminationPremises, GerminationState]):
     def follow(self, lab: Lab, change: object) -> None:
         match change:
             case SheetsAdded(records, lot, numbers, notices):
-                sowing.take_in(lab, records, lot, numbers, notices)
+                sowing.add_new_sheets(lab, records, lot, numbers, notices)
             case SeedsChanged(records, lot):
                 sowing.update_due(records, lot)
             case SeedMoving(records, lot, seed_id, refusal) if GerminationRecords(records).was_counted(lot.id, seed_id):
@@ -113,10 +113,13 @@ def _percent(finding: GerminationFinding | None) -> int | None:
 
 def _chapter(lab: Lab, records: Transaction, lot: Lot, premises: GerminationPremises) -> Chapter:
     found = results.gather(lab, records, lot, premises)
+    history = []
+    for state in found.tests:
+        history += GerminationRecords(records).entries(state.test)
     return chapter.build(
         found,
         forecasting.in_force(records, lot),
         sheets=xray_results.sheets_of(records, lot),
         grades=GradeRecords(records).in_force(lot.id),
-        history=[entry for state in found.tests for entry in GerminationRecords(records).entries(state.test)],
+        history=history,
     )

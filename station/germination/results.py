@@ -23,7 +23,7 @@ class GerminationPremises(Premises):
     specification: str = Field(title=phrase("specification"))
 
     def as_reported_in(self, report: Mapping[str, Any]) -> Self | None:
-        """Such a report asked for no number of seeds, and cited its specification only in a sentence."""
+        """The premises of an early report, which asked for no number of seeds and cited its specification in words."""
         test = report["germination"]
         is_this_run = len(report["earlier_germination_tests"]) + 1 == self.run
         if not test or not is_this_run or test["verdict"] in (Verdict.IN_PROGRESS, Verdict.RETEST):

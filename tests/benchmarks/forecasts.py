@@ -12,22 +12,27 @@ from station.germination.analysis.forecast import PastLot, forecast
 
 
 def lot(rng, between, same_seeds, as_assumed):
-    """About the paper's rates. Unless `as_assumed`, luck has long tails and doubtful seeds keep a fixed share."""
-    shares, rates = rng.dirichlet([15, 2, 3]), expit(np.array([1, -0.3, -5]) + rng.normal(0, between))
+    """A lot of about the paper's rates. Unless `as_assumed`, luck has long tails and doubtful seeds a fixed share."""
+    shares = rng.dirichlet([15, 2, 3])
+    rates = expit(np.array([1, -0.3, -5]) + rng.normal(0, between))
     if not as_assumed:
         rates = expit(1 + between * rng.standard_t(5) * 0.6**0.5) * np.array([1, 0.6, 0])
     looks = rng.multinomial(400, shares)
-    normal = rng.binomial(looks if same_seeds else rng.multinomial(400, shares), rates)
-    return PastLot(looks.tolist(), 400, int(normal.sum()), normal.tolist() if same_seeds else None)
+    sown = looks if same_seeds else rng.multinomial(400, shares)
+    normal = rng.binomial(sown, rates)
+    normal_by_look = normal.tolist() if same_seeds else None
+    return PastLot(looks=looks.tolist(), sown=400, normal=int(normal.sum()), normal_by_look=normal_by_look)
 
 
 def coverage(rng, earlier, between, same_seeds, as_assumed, labs):
-    """With the mean width, the mean chance given of reaching 60%, and the share that did."""
+    """The share of intervals that hold, their mean width, the mean chance given of 60%, and the share reaching it."""
     found = []
     for _ in range(labs):
         new, *history = (lot(rng, between, same_seeds, as_assumed) for _ in range(earlier + 1))
-        made, result = forecast(new.looks, history, 60, rng), new.normal / 400
-        low, high = made.germination.low, made.germination.high
+        made = forecast(new.looks, history, 60, rng)
+        result = new.normal / 400
+        low = made.germination.low
+        high = made.germination.high
         found.append([low <= result <= high, high - low, made.chance_of_minimum, result >= 0.595])
     return np.mean(found, axis=0)
 
@@ -38,7 +43,7 @@ def main():
         cells = [coverage(rng, earlier, between, same_seeds, as_assumed, 600) for between in (0.1, 0.4, 1.0)]
         print(
             f"as assumed {as_assumed}, same seeds {same_seeds}, {earlier} lots:",
-            *(f"{a:.1%} ({b:.0%}; {c:.0%}/{d:.0%})" for a, b, c, d in cells),
+            *(f"{held:.1%} ({width:.0%}; {chance:.0%}/{reached:.0%})" for held, width, chance, reached in cells),
         )
 
 

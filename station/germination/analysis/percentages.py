@@ -13,10 +13,13 @@ OUTCOMES = ("normal", "abnormal", "hard", "fresh", "dead")
 
 _REPLICATE_SEEDS = 100
 _RANGE_QUANTILES = {2: 3.17, 3: 3.68, 4: 3.98}
+"""The 97.5% point of the studentized range, by the number of replicates. The usual ones need no SciPy."""
 
 
 @dataclass(frozen=True)
 class Replicate:
+    """About 100 seeds of a test, and how many of them gave normal seedlings."""
+
     seeds: int
     normal: int
     percent: int
@@ -24,6 +27,8 @@ class Replicate:
 
 @dataclass(frozen=True)
 class Tolerance:
+    """The range between replicates, in percentage points, against the range that chance explains."""
+
     observed_range: int
     tolerated_range: int
     within: bool
@@ -31,17 +36,23 @@ class Tolerance:
 
 @dataclass(frozen=True)
 class Speed:
+    """How fast the normal seedlings came."""
+
     gsi: float
     """Maguire's index over all seeds sown."""
     gsi_per_100: float
     mgt_days: float | None
+    """The mean germination time."""
     t50_days: float | None
     """Farooq's: the day on which half of the final number is reached."""
     t50_coolbear_days: float | None
+    """Coolbear's: the day on which (N + 1) / 2 of the final N are reached."""
 
 
 @dataclass(frozen=True)
 class Germination:
+    """The result of a completed test. Counts and percentages are by outcome."""
+
     seeds: int
     counts: dict[str, int]
     percentages: dict[str, int]
@@ -52,18 +63,24 @@ class Germination:
 
 
 def whole_percent(part: int, total: int) -> int:
-    """Halves go upward, which ``round`` does not do."""
+    """The share as a whole percentage. Halves go upward, which ``round`` does not do."""
     return (200 * part + total) // (2 * total)
 
 
 def percentages(counts: Sequence[int]) -> list[int]:
-    """Whole percentages of the five outcomes that total 100."""
+    """Whole percentages of the five outcomes that total 100.
+
+    The normal seedlings are rounded first. The others share what is left by the largest remainder method.
+    """
     total = sum(counts)
-    result = [whole_percent(counts[0], total)] + [100 * count // total for count in counts[1:]]
-    by_fraction = sorted(range(1, len(counts)), key=lambda index: -(100 * counts[index] % total))
-    for index in by_fraction[: 100 - sum(result)]:
-        result[index] += 1
-    return result
+    normal, *others = counts
+    rounded = [whole_percent(normal, total)] + [100 * count // total for count in others]
+    remainders = [100 * count % total for count in counts]
+    largest_first = sorted(range(1, len(counts)), key=lambda index: -remainders[index])
+    points_left = 100 - sum(rounded)
+    for index in largest_first[:points_left]:
+        rounded[index] += 1
+    return rounded
 
 
 def tolerated_range(mean_percent: int, replicates: int, seeds_per_replicate: float) -> int:
@@ -74,8 +91,9 @@ def tolerated_range(mean_percent: int, replicates: int, seeds_per_replicate: flo
 
         quantile = round(float(studentized_range.ppf(0.975, replicates, np.inf)), 2)
     p = min(max(mean_percent, 2), 99)
-    hundredths = math.floor(100 * quantile * math.sqrt((p - 0.5) * (100.5 - p) / seeds_per_replicate) + 0.5)
-    return (hundredths + 20) // 100
+    standard_error = math.sqrt((p - 0.5) * (100.5 - p) / seeds_per_replicate)
+    hundredths = math.floor(100 * quantile * standard_error + 0.5)
+    return (hundredths + 20) // 100  # A fraction of 0.80 or more goes up.
 
 
 def pool(sizes: Sequence[int]) -> list[int]:
@@ -83,35 +101,51 @@ def pool(sizes: Sequence[int]) -> list[int]:
     total = sum(sizes)
     pools = max(2, round(total / _REPLICATE_SEEDS))
     middles = np.cumsum(sizes) - np.array(sizes) / 2
-    return np.unique((middles * pools / total).astype(int), return_inverse=True)[1].tolist()
+    pool_of_box = (middles * pools / total).astype(int)
+    _, without_gaps = np.unique(pool_of_box, return_inverse=True)
+    return without_gaps.tolist()
 
 
 def summarise(boxes: np.ndarray) -> Germination:
-    """From each box's final count of the five outcomes."""
-    pools = pool(boxes.sum(axis=1).tolist())
-    pooled = np.zeros((max(pools) + 1, len(OUTCOMES)), int)
-    np.add.at(pooled, pools, boxes)
-    replicates = [Replicate(sum(row), row[0], whole_percent(row[0], sum(row))) for row in pooled.tolist()]
-    counts = pooled.sum(axis=0).tolist()
-    seeds = sum(counts)
-    rounded = percentages(counts)
-    tolerance = None
-    if len(replicates) > 1:
-        observed = max(r.percent for r in replicates) - min(r.percent for r in replicates)
-        tolerated = tolerated_range(rounded[0], len(replicates), seeds / len(replicates))
-        tolerance = Tolerance(observed, tolerated, observed <= tolerated)
+    """The test's result, from each box's final count of the five outcomes."""
+    replicates = _replicates(boxes)
+    counts = dict(zip(OUTCOMES, boxes.sum(axis=0).tolist(), strict=True))
+    seeds = sum(counts.values())
+    rounded = dict(zip(OUTCOMES, percentages(list(counts.values())), strict=True))
     return Germination(
-        seeds,
-        dict(zip(OUTCOMES, counts, strict=True)),
-        dict(zip(OUTCOMES, rounded, strict=True)),
-        from_share(counts[0] / seeds, seeds),
-        replicates,
-        tolerance,
+        seeds=seeds,
+        counts=counts,
+        percentages=rounded,
+        normal_share=from_share(counts["normal"] / seeds, seeds),
+        replicates=replicates,
+        tolerance=_tolerance(replicates, rounded["normal"]),
     )
 
 
+def _replicates(boxes: np.ndarray) -> list[Replicate]:
+    replicate_of_box = pool(boxes.sum(axis=1).tolist())
+    pooled = np.zeros((max(replicate_of_box) + 1, len(OUTCOMES)), int)
+    np.add.at(pooled, replicate_of_box, boxes)
+    replicates = []
+    for counts in pooled.tolist():
+        seeds = sum(counts)
+        normal = counts[OUTCOMES.index("normal")]
+        replicates.append(Replicate(seeds=seeds, normal=normal, percent=whole_percent(normal, seeds)))
+    return replicates
+
+
+def _tolerance(replicates: Sequence[Replicate], mean_percent: int) -> Tolerance | None:
+    if len(replicates) < 2:
+        return None
+    percents = [replicate.percent for replicate in replicates]
+    seeds = sum(replicate.seeds for replicate in replicates)
+    observed = max(percents) - min(percents)
+    tolerated = tolerated_range(mean_percent, len(replicates), seeds / len(replicates))
+    return Tolerance(observed_range=observed, tolerated_range=tolerated, within=observed <= tolerated)
+
+
 def speed(days: Sequence[int], new_normal: Sequence[int], sown: int) -> Speed:
-    """From the normal seedlings that are new at each count, counts with none included."""
+    """The speed indices, from the normal seedlings that are new at each count, counts with none included."""
     t = np.array(days)
     n = np.array(new_normal)
     gsi = float((n / t).sum())
@@ -119,10 +153,17 @@ def speed(days: Sequence[int], new_normal: Sequence[int], sown: int) -> Speed:
     reached = np.cumsum(n)
 
     def day_reaching(target: float) -> float | None:
+        """Interpolated between the counts on either side. None if the first count reaches it already."""
         after = int(np.searchsorted(reached, target))
         if not total or after == 0:
             return None
-        return float(np.interp(target, reached[after - 1 : after + 1], t[after - 1 : after + 1]))
+        either_side = slice(after - 1, after + 1)
+        return float(np.interp(target, reached[either_side], t[either_side]))
 
-    mean_time = float(n @ t / total) if total else None
-    return Speed(gsi, 100 * gsi / sown, mean_time, day_reaching(total / 2), day_reaching((total + 1) / 2))
+    return Speed(
+        gsi=gsi,
+        gsi_per_100=100 * gsi / sown,
+        mgt_days=float(n @ t / total) if total else None,
+        t50_days=day_reaching(total / 2),
+        t50_coolbear_days=day_reaching((total + 1) / 2),
+    )

@@ -17,7 +17,7 @@ def _is_date(cell: str) -> bool:
 
 
 class CountDays:
-    """Making one settles the table's columns of days and dates."""
+    """The reader of each row's count day. Making one settles which of the table's columns hold days and dates."""
 
     def __init__(self, table: InputTable, reader: Reader, default: int | None, sown_on: date | None) -> None:
         self._default = default
@@ -28,11 +28,12 @@ class CountDays:
             table.use("date")
             if not {"day", "date"} & set(table.columns):
                 self._ask_about_other_dates(table)
-        self._has = {"day", "date"} & set(table.columns)
+        self._columns = {"day", "date"} & set(table.columns)
         self._has_dates = any(map(self._date_in, table.rows))
         if default is not None and not self._has_dates and lacks_days:
             table.remark(tr("Rows that give no day are counted on day {day}.", day=default))
-        self._order = self._order_of(table, next(iter(reader.said_of(PartKind.DATES).values()), None))
+        stated_order = next(iter(reader.said_of(PartKind.DATES).values()), None)
+        self._order = self._order_of(table, stated_order)
 
     def of(self, row: Row) -> int:
         if text := self._date_in(row):
@@ -45,10 +46,11 @@ class CountDays:
         return day
 
     def _date_in(self, row: Row) -> str:
-        day = row.text("day") if "day" in self._has else ""
+        """The text of the row's date, which may stand in the column of days. Empty if it has none."""
+        day = row.text("day") if "day" in self._columns else ""
         if day:
             return day if _is_date(day) else ""
-        return row.text("date") if "date" in self._has else ""
+        return row.text("date") if "date" in self._columns else ""
 
     def _days_since_sowing(self, row: Row, text: str) -> int:
         counted_on = read_date(text, self._order)
@@ -60,24 +62,38 @@ class CountDays:
             raise row.error(tr("its date, {counted_on}, is not after the sowing.", counted_on=counted_on))
         return (counted_on - self._sown_on).days
 
-    def _order_of(self, table: InputTable, said: str | None) -> str:
-        """Of day and month. Often only one order puts every date within the test."""
+    def _order_of(self, table: InputTable, stated_order: str | None) -> str:
+        """Whether the day or the month comes first. Often only one order puts every date within the test."""
         texts = list(dict.fromkeys(filter(None, map(self._date_in, table.rows))))
         readings = {order: [read_date(text, order) for text in texts] for order in _ORDERS}
         if readings[DAY_FIRST] == readings[MONTH_FIRST]:
             return DAY_FIRST
         faults = {order: sum(not self._is_possible(day) for day in readings[order]) for order in _ORDERS}
-        order = said or min(_ORDERS, key=faults.__getitem__)
-        is_open = not said and not any(faults.values())
+        order = stated_order or min(_ORDERS, key=faults.__getitem__)
+        is_open = not stated_order and not any(faults.values())
         question = tr("Does the day or the month come first?") if is_open else ""
         options = tr("Say so with {yes} or {no}.", yes="--dates dmy", no="--dates mdy")
         fate = Fate.ASKED if is_open else Fate.USED
-        table.note(Part(PartKind.DATES, "", fate, question, ", ".join(texts[:3]), order, _ORDERS, options))
+        sample = ", ".join(texts[:3])
+        table.note(
+            Part(
+                kind=PartKind.DATES,
+                name="",
+                fate=fate,
+                why=question,
+                sample=sample,
+                role=order,
+                choices=_ORDERS,
+                options=options,
+            )
+        )
         return order
 
     def _is_possible(self, counted_on: date | None) -> bool:
-        if counted_on is None or self._sown_on is None:
-            return counted_on is not None
+        if counted_on is None:
+            return False
+        if self._sown_on is None:
+            return True
         return 0 < (counted_on - self._sown_on).days <= MAX_COUNT_DAY
 
     @staticmethod

@@ -1,6 +1,6 @@
 """Tables of germination results: a row for each seed, or counts for each replicate and day."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -51,14 +51,16 @@ _COLUMNS = {
     **_CUT_TEST_COUNTS,
 }
 _SUBJECT = Subject("outcomes", _COLUMNS, ["seed", "replicate"])
+_VIABLE_WORDS = ("viable", "viavel", "yes", "sim")
+_NOT_VIABLE_WORDS = ("notviable", "nonviable", "unviable", "inviavel", "naoviavel", "no", "nao")
+_VIABLE_SPELLINGS = dict.fromkeys(_VIABLE_WORDS, True) | dict.fromkeys(_NOT_VIABLE_WORDS, False)
 _OUTCOME_SPELLINGS = {fold(word): name for name, others in _OUTCOMES.items() for word in (name, *others)}
-_VIABLE_SPELLINGS = dict.fromkeys(("viable", "viavel", "yes", "sim"), True) | dict.fromkeys(
-    ("notviable", "nonviable", "unviable", "inviavel", "naoviavel", "no", "nao"), False
-)
 
 
 @dataclass(frozen=True)
 class SeedEntry:
+    """What a table says of one seed, by its number."""
+
     seed: int
     day: int | None
     outcome: str | None
@@ -69,6 +71,8 @@ class SeedEntry:
 
 @dataclass(frozen=True)
 class CountEntry:
+    """What a table says was new in one replicate at one count."""
+
     replicate: str
     day: int
     sown: int | None
@@ -78,7 +82,7 @@ class CountEntry:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One of the two lists is empty."""
+    """The entries of a table, which is either by seed or by replicate. The other list is empty."""
 
     seeds: list[SeedEntry]
     counts: list[CountEntry]
@@ -87,7 +91,7 @@ class Outcomes:
 def read_outcomes(
     path: Path, reader: Reader, lot: str, day: int | None = None, sown_on: date | None = None
 ) -> Outcomes:
-    """``day`` serves the rows that give neither a day nor a date. Dates count from ``sown_on``."""
+    """Read a table of either kind. ``day`` serves rows with neither day nor date. Dates count from ``sown_on``."""
     table = InputTable(path, _SUBJECT, reader)
     is_by_seed = "seed" in table.columns and bool({"outcome", "tetrazolium"} & set(table.columns))
     if is_by_seed:
@@ -115,7 +119,9 @@ def read_outcomes(
     table.check_lot(lot)
     if not table.rows:
         raise TableError(tr("{path} holds no outcomes.", path=path))
-    return Outcomes(_seed_entries(table, days), []) if is_by_seed else Outcomes([], _count_entries(table, days))
+    if is_by_seed:
+        return Outcomes(seeds=_one_per_seed(_seed_entries(table, days)), counts=[])
+    return Outcomes(seeds=[], counts=_count_entries(table, days))
 
 
 def _is_result(cell: str) -> bool:
@@ -139,10 +145,20 @@ def _seed_entries(table: InputTable, days: CountDays) -> list[SeedEntry]:
             raise row.error(tr("tetrazolium is {stain!r}. Use viable or not viable.", stain=stain))
         if outcome or stain:
             day = days.of(row) if outcome else None
-            meant = _OUTCOME_SPELLINGS.get(fold(outcome)), _VIABLE_SPELLINGS.get(fold(stain))
-            entries.append(SeedEntry(row.whole_number("seed"), day, *meant, row))
+            entries.append(
+                SeedEntry(
+                    seed=row.whole_number("seed"),
+                    day=day,
+                    outcome=_OUTCOME_SPELLINGS.get(fold(outcome)),
+                    viable=_VIABLE_SPELLINGS.get(fold(stain)),
+                    row=row,
+                )
+            )
+    return entries
 
-    # A seed may be listed at every count. Its result dates from the first count that settled it.
+
+def _one_per_seed(entries: list[SeedEntry]) -> list[SeedEntry]:
+    """Merge the rows of a seed that is listed at several counts. Its result dates from the first that settled it."""
     merged: dict[int, SeedEntry] = {}
     for entry in sorted(entries, key=lambda entry: (entry.day is None, entry.day)):
         earlier = merged.setdefault(entry.seed, entry)
@@ -158,7 +174,7 @@ def _seed_entries(table: InputTable, days: CountDays) -> list[SeedEntry]:
             )
         kept = entry if was_waiting else earlier
         viable = earlier.viable if entry.viable is None else entry.viable
-        merged[entry.seed] = SeedEntry(kept.seed, kept.day, kept.outcome, viable, kept.row)
+        merged[entry.seed] = replace(kept, viable=viable)
     return list(merged.values())
 
 
@@ -166,7 +182,13 @@ def _count_entries(table: InputTable, days: CountDays) -> list[CountEntry]:
     entries: dict[tuple[str, int], CountEntry] = {}
     for row in table.rows:
         counts = {name: row.optional_number(name) or 0 for name in _COUNTS}
-        entry = CountEntry(row.label("replicate"), days.of(row), row.optional_number("seeds"), counts, row)
+        entry = CountEntry(
+            replicate=row.label("replicate"),
+            day=days.of(row),
+            sown=row.optional_number("seeds"),
+            counts=counts,
+            row=row,
+        )
         first = entries.setdefault((entry.replicate, entry.day), entry)
         if first.counts != entry.counts:
             raise row.error(

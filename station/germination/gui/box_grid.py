@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-from PyQt6.QtCore import QItemSelectionModel, QModelIndex, QObject, Qt, pyqtSignal
+from PyQt6.QtCore import QItemSelectionModel, QModelIndex, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PyQt6.QtWidgets import (
     QAbstractItemView,
@@ -27,19 +27,19 @@ from station.xray.records.sheets import SeedPlace
 _COLOURS = {"normal": "#bfe6cb", "abnormal": "#fbe3a8", "hard": "#d9d2ee", "fresh": "#c4e0f3", "dead": "#e6c3bf"}
 
 
-class OutcomeWords(QObject):
-    def names(self) -> dict[str, str]:
-        return {
-            "normal": tr("Normal"),
-            "abnormal": tr("Abnormal"),
-            "hard": tr("Hard"),
-            "fresh": tr("Fresh"),
-            "dead": tr("Dead"),
-        }
+def outcome_names() -> dict[str, str]:
+    """Each outcome's name in the user's language."""
+    return {
+        "normal": tr("Normal"),
+        "abnormal": tr("Abnormal"),
+        "hard": tr("Hard"),
+        "fresh": tr("Fresh"),
+        "dead": tr("Dead"),
+    }
 
 
 class _SeedCell(QStyledItemDelegate):
-    """Frames a selected cell, so that its colour still shows."""
+    """The painter of a seed's cell. It frames a selected one, so that its colour still shows."""
 
     def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         selected = QStyle.StateFlag.State_Selected in option.state
@@ -52,6 +52,8 @@ class _SeedCell(QStyledItemDelegate):
 
 
 class _Grid(QTableWidget):
+    """A table that hands typed keys on, instead of searching by them. A held key counts once."""
+
     key_pressed = pyqtSignal(int)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
@@ -64,22 +66,24 @@ class _Grid(QTableWidget):
 
 
 class BoxGrid(QWidget):
-    """The cursor moves on at once. A cell changes only when its outcome is on disk."""
+    """The grid on which outcomes are typed. The cursor moves on at once, and a cell changes once it is on disk."""
 
     outcome_given = pyqtSignal(list, object)
     stain_given = pyqtSignal(list, object)
 
     def __init__(self) -> None:
         super().__init__()
-        self._names = OutcomeWords(self).names()
+        self._names = outcome_names()
         self._test: GerminationState | None = None
         self._day = 0
         self._marked: set[int] = set()  # In this box, some perhaps still on their way to the disk.
         self._places: list[SeedPlace] = []
         self._sheets: list[int] = []
+
         self.boxes = DataTable([tr("Sheet"), tr("Seeds left")], stretch=0)
         self.boxes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.boxes.itemSelectionChanged.connect(self._draw)
+
         self.grid = _Grid()
         self.grid.setItemDelegate(_SeedCell(self.grid))
         self.grid.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
@@ -87,24 +91,32 @@ class BoxGrid(QWidget):
             header.setMinimumSectionSize(least)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             header.setHighlightSections(False)
-        self.grid.key_pressed.connect(lambda key: self._keys[key]() if key in self._keys else None)
+        self.grid.key_pressed.connect(self._press)
 
-        self._keys = {}
-        buttons = []
-        for key, name, action in (
-            *((outcome[0].upper(), name, partial(self._give, outcome)) for outcome, name in self._names.items()),
-            ("V", tr("TZ viable"), partial(self._stain, True)),
-            ("X", tr("TZ not viable"), partial(self._stain, False)),
-        ):
-            self._keys[ord(key)] = action
-            buttons.append(button(f"{key}  {name}", action))
-        self._keys |= {
+        self._keys: dict[int, Callable[[], None]] = {
             Qt.Key.Key_Space: partial(self._step_on, self._is_left),
             Qt.Key.Key_Delete: partial(self._give, None),
+            Qt.Key.Key_Backspace: partial(self._give, None),
         }
-        self._keys[Qt.Key.Key_Backspace] = self._keys[Qt.Key.Key_Delete]
+        buttons = []
+        for outcome, name in self._names.items():
+            buttons.append(self._key_button(outcome[0].upper(), name, partial(self._give, outcome)))
+        buttons.append(self._key_button("V", tr("TZ viable"), partial(self._stain, True)))
+        buttons.append(self._key_button("X", tr("TZ not viable"), partial(self._stain, False)))
         self.rest = button(tr("Select the seeds left"), self._select_rest)
         buttons.append(button(tr("Clear"), partial(self._give, None)))
+        self._lay_out(buttons)
+
+    def _key_button(self, key: str, name: str, action: Callable[[], None]) -> QWidget:
+        """A button for an action, which its key then does too."""
+        self._keys[ord(key)] = action
+        return button(f"{key}  {name}", action)
+
+    def _press(self, key: int) -> None:
+        if key in self._keys:
+            self._keys[key]()
+
+    def _lay_out(self, buttons: list[QWidget]) -> None:
         for each in (*buttons, self.rest):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         hint = label(
@@ -116,14 +128,16 @@ class BoxGrid(QWidget):
             wrap=True,
         )
         left = panel(column((self.boxes, 1), self.rest), width=180)
-        self.setLayout(row(left, (column(row(*buttons, None, spacing=4), (self.grid, 1), hint), 1), spacing=12))
+        right = column(row(*buttons, None, spacing=4), (self.grid, 1), hint)
+        self.setLayout(row(left, (right, 1), spacing=12))
 
     def show_test(self, test: GerminationState, day: int) -> None:
-        """Another count starts again at the first seed that is left."""
+        """Show a test at one count. Another count starts again at the first seed that is left."""
         same = self._test is not None and (self._test.test.id, self._day) == (test.test.id, day)
         self._test = test
         self._day = day
-        self._places = self._places if same else []
+        if not same:
+            self._places = []
         self._sheets = sorted({place.sheet_number for place in test.places})
         left = Counter(place.sheet_number for place in test.places if self._is_left(place))
         index = self.boxes.currentRow() if same and self.boxes.currentRow() < len(self._sheets) else 0
@@ -131,6 +145,7 @@ class BoxGrid(QWidget):
         self._draw()
 
     def _is_left(self, place: SeedPlace) -> bool:
+        """Whether the seed has no final outcome yet."""
         assert self._test is not None
         result = self._test.outcomes.get(place.id)
         return result is None or not is_final(result.outcome, result.day, self._test.test.count_days[-1])
@@ -138,33 +153,38 @@ class BoxGrid(QWidget):
     def _draw(self) -> None:
         assert self._test is not None
         sheet = self._sheets[self.boxes.currentRow()] if self._sheets else None
-        places = sorted(
-            (p for p in self._test.places if p.sheet_number == sheet), key=lambda p: (p.box_row, p.box_column)
-        )
+        places = [place for place in self._test.places if place.sheet_number == sheet]
+        places.sort(key=lambda place: (place.box_row, place.box_column))
         if not places or places != self._places:
-            self._places = places
-            self._marked = set()
-            self.grid.clear()
-            self.grid.setRowCount(max((place.box_row for place in places), default=0))
-            self.grid.setColumnCount(max((place.box_column for place in places), default=0))
-            for cell in product(range(self.grid.rowCount()), range(self.grid.columnCount())):
-                self.grid.setItem(*cell, item := QTableWidgetItem())
-                item.setBackground(QColor("#e3e7e6"))
-                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            if first := next(filter(self._is_left, places), None):
-                self.grid.setCurrentItem(self._item(first))
-            self.grid.setFocus()
+            self._start_box(places)
+
         stains = {True: tr("TZ viable"), False: tr("TZ not viable")}
         for place in places:
             result = self._test.outcomes.get(place.id)
             lines = [str(place.number)]
+            colour = "white"
             if result and result.outcome:
-                lines += [
-                    self._names[result.outcome],
-                    tr("day {day}", day=result.day) if result.viable is None else stains[result.viable],
-                ]
+                lines.append(self._names[result.outcome])
+                lines.append(tr("day {day}", day=result.day) if result.viable is None else stains[result.viable])
+                colour = _COLOURS[result.outcome]
             self._item(place).setText("\n".join(lines))
-            self._item(place).setBackground(QColor(_COLOURS[result.outcome] if result and result.outcome else "white"))
+            self._item(place).setBackground(QColor(colour))
+
+    def _start_box(self, places: list[SeedPlace]) -> None:
+        """Make an empty grid for another box, with the cursor on its first seed that is left."""
+        self._places = places
+        self._marked = set()
+        self.grid.clear()
+        self.grid.setRowCount(max((place.box_row for place in places), default=0))
+        self.grid.setColumnCount(max((place.box_column for place in places), default=0))
+        for cell in product(range(self.grid.rowCount()), range(self.grid.columnCount())):
+            item = QTableWidgetItem()
+            self.grid.setItem(*cell, item)
+            item.setBackground(QColor("#e3e7e6"))
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+        if first := next(filter(self._is_left, places), None):
+            self.grid.setCurrentItem(self._item(first))
+        self.grid.setFocus()
 
     def _item(self, place: SeedPlace) -> QTableWidgetItem:
         item = self.grid.item(place.box_row - 1, place.box_column - 1)
@@ -192,7 +212,7 @@ class BoxGrid(QWidget):
         return result is not None and result.outcome in UNGERMINATED and result.viable is None
 
     def _step_on(self, wanted: Callable[[SeedPlace], bool]) -> None:
-        """Past the last seed nothing is selected, so that a stray key marks none."""
+        """Select the next wanted seed. Past the last one nothing is selected, so that a stray key marks none."""
         here = self.grid.currentRow() + 1, self.grid.currentColumn() + 1
         later = (place for place in self._places if (place.box_row, place.box_column) > here and wanted(place))
         self.grid.clearSelection()

@@ -8,7 +8,7 @@ from station.germination.workflow import forecasting
 
 def of_lot(lab: Lab, code: str) -> list[Block]:
     stored = forecasting.of_lot(lab, code)
-    return [forecast.forecast(stored)] if stored else []
+    return [forecast.conclusion(stored)] if stored else []
 
 
 def track_record(lab: Lab, code: str) -> list[Block]:

@@ -19,6 +19,8 @@ def _days_field(days: Sequence[int]) -> QLineEdit:
 
 
 class SowingForm(Form):
+    """The form that starts a test or a retest, of the X-rayed seeds or of plain replicates."""
+
     def __init__(
         self, parent: QWidget, workspace: Workspace, unsown: int, count_days: Sequence[int], *, retest: bool
     ) -> None:
@@ -60,11 +62,14 @@ class SowingForm(Form):
                 tr("Start the test"),
             )
         self.xrayed.setEnabled(bool(unsown))
-        (self.xrayed if unsown else self.plain).setChecked(True)
+        usual_kind = self.xrayed if unsown else self.plain
+        usual_kind.setChecked(True)
         self.submit_to(workspace.tasks, self._read, lambda _: workspace.changed.emit())
 
     def _read(self) -> Callable[[], object]:
-        sizes = [self.seeds.value()] * self.replicates.value() if self.plain.isChecked() else []
+        sizes = []
+        if self.plain.isChecked():
+            sizes = [self.seeds.value() for _ in range(self.replicates.value())]
         days = parse_numbers(self.days.text(), tr("The list of count days"))
         return partial(
             sowing.sow, self._workspace.lab, self._workspace.code, self.sown.value(), sizes, days, self.reason.text()
@@ -72,6 +77,8 @@ class SowingForm(Form):
 
 
 class DatesForm(Form):
+    """The form that corrects a test's sowing date and count days."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, test: GerminationTest) -> None:
         super().__init__(parent)
         self._workspace = workspace

@@ -1,9 +1,10 @@
 """The germination bench: sowing, the counts and the verdict."""
 
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 
-from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget
+from PyQt6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QWidget
 
 from station.core.lab import Lab
 from station.core.language import fill_in, tr
@@ -12,7 +13,7 @@ from station.core.settings.species import MAX_COUNT_DAY
 from station.germination.gui.box_grid import BoxGrid
 from station.germination.gui.forms import DatesForm, SowingForm
 from station.germination.gui.replicates import ReplicateCounts
-from station.germination.report import counts as blocks
+from station.germination.report import counts
 from station.germination.results import GerminationState
 from station.germination.workflow import counting, results, sowing, sowing_maps
 from station.ui import table_import
@@ -22,28 +23,34 @@ from station.ui.widgets import button, column, label, panel, row
 from station.ui.workspace import Page, Workspace
 
 
+@dataclass(frozen=True)
+class _DayListBasis:
+    """What the list of days was made from. While it stays the same, so does the user's choice of day."""
+
+    test_id: int
+    finished_days: tuple[int, ...]
+    sown_on: date | None
+    age_days: int | None
+
+
 class GerminationPage(Page):
+    """The bench's page: an invitation to sow, and then the tabs of the counts and the result."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._bench: sowing.Bench | None = None
-        self._due: tuple[int, tuple[int, ...], date | None, int | None] | None = None
+        self._listed: _DayListBasis | None = None
+
         self.start = button(tr("Start the germination test…"), self._sow, "primary")
-        self.maps = [button(tr("Sowing map…"), self._save_map) for _ in range(2)]
+        self.maps = [button(tr("Sowing map…"), self._save_map) for _ in range(2)]  # Before sowing, and after.
         self._intro = label(wrap=True)
-        first = column(
-            label(tr("Not sown yet"), "title"),
-            self._intro,
-            label(tr("A report of the X-ray result alone can be issued now, under Report."), "quiet", wrap=True),
-            row(self.maps[0], None, self.start),
-            margin=24,
-            spacing=16,
-        )
 
         self.day = QComboBox()
         self.state = label(wrap=True)
         self.day.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.day.activated.connect(self._show_entry)
         self.finish = button(tr("Finish this count"), self._finish, "primary")
+
         self.box = BoxGrid()
         self.replicates = ReplicateCounts()
         self.box.outcome_given.connect(self._record_outcome)
@@ -52,11 +59,20 @@ class GerminationPage(Page):
         self._entry = QStackedWidget()
         self._entry.addWidget(self.box)
         self._entry.addWidget(self.replicates)
+
         self.result = GerminationResult(workspace)
         self.import_table = button(tr("Import a table…"), self._import)
         self.dates = button(tr("Dates…"), self._change_dates)
         self.retest = button(tr("Retest…"), self._sow)
         self.tabs = QTabWidget()
+        self._lay_out_tabs()
+
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._invitation())
+        self._stack.addWidget(self.tabs)
+        self.setLayout(column(self._stack))
+
+    def _lay_out_tabs(self) -> None:
         top = row(self.day, (self.state, 1), self.finish, spacing=12)
         self.tabs.addTab(panel(column(top, (self._entry, 1), margin=12, spacing=10)), tr("Counts"))
         self.tabs.addTab(self.result, tr("Result"))
@@ -64,10 +80,16 @@ class GerminationPage(Page):
         corner.setContentsMargins(0, 3, 12, 3)
         self.tabs.setCornerWidget(panel(corner))
 
-        self._stack = QStackedWidget()
-        self._stack.addWidget(panel(column(None, row(None, panel(first, "card", 560), None), None)))
-        self._stack.addWidget(self.tabs)
-        self.setLayout(column(self._stack))
+    def _invitation(self) -> QWidget:
+        card = column(
+            label(tr("Not sown yet"), "title"),
+            self._intro,
+            label(tr("A report of the X-ray result alone can be issued now, under Report."), "quiet", wrap=True),
+            row(self.maps[0], None, self.start),
+            margin=24,
+            spacing=16,
+        )
+        return panel(column(None, row(None, panel(card, "card", 560), None), None))
 
     def refresh(self) -> None:
         self.load(sowing.bench, self._show)
@@ -93,25 +115,37 @@ class GerminationPage(Page):
         self._show_entry()
 
     def _list_days(self, current: GerminationState) -> None:
-        """The counts that have come, and today, since a count may be made early or late."""
+        """List the counts that have come, and today, since a count may be made early or late."""
         sown_on = current.test.sown_on
-        finished = current.finished_days
         age = (self.lab.today() - sown_on).days if sown_on else None
         days = sorted({*current.test.count_days, *current.summary.by_day, age or 0} - {0})
         days = [day for day in days if (age is None or day <= age) and day <= MAX_COUNT_DAY]
-        due = current.test.id, tuple(finished), sown_on, age
-        chosen = (
-            self.day.currentData() if due == self._due else current.next_day or max(current.summary.by_day, default=0)
-        )
-        if self._due is None or self._due[0] != due[0] or (tuple(finished) != self._due[1] and current.summary.result):
-            self.tabs.setCurrentIndex(current.summary.result is not None)
-        self._due = due
+
+        basis = _DayListBasis(current.test.id, tuple(current.finished_days), sown_on, age)
+        if basis == self._listed:
+            chosen = self.day.currentData()
+        else:
+            chosen = current.next_day or max(current.summary.by_day, default=0)
+        self._choose_tab(basis, has_result=current.summary.result is not None)
+        self._listed = basis
+
         self.day.clear()
         for day in days:
             parts = [tr("Day {day}", day=day)]
-            parts += [tr("today") if day == age else str(sown_on + timedelta(day))] if sown_on else []
-            self.day.addItem(", ".join(parts + [tr("finished")] * (day in finished)), day)
+            if sown_on:
+                parts.append(tr("today") if day == age else str(sown_on + timedelta(day)))
+            if day in current.finished_days:
+                parts.append(tr("finished"))
+            self.day.addItem(", ".join(parts), day)
         self.day.setCurrentIndex(days.index(chosen) if chosen in days else len(days) - 1)
+
+    def _choose_tab(self, basis: _DayListBasis, *, has_result: bool) -> None:
+        """Open another test at its result if it has one, and turn to the result when the last count is finished."""
+        before = self._listed
+        if before is None or before.test_id != basis.test_id:
+            self.tabs.setCurrentIndex(1 if has_result else 0)
+        elif has_result and before.finished_days != basis.finished_days:
+            self.tabs.setCurrentWidget(self.result)
 
     def _show_entry(self) -> None:
         assert self._bench is not None and self._bench.current is not None
@@ -143,10 +177,10 @@ class GerminationPage(Page):
     def _record_stain(self, seeds: list[int], viable: bool) -> None:
         self.change(lambda lab, code, why: counting.record_tetrazolium(lab, code, seeds, viable, why))
 
-    def _record_counts(self, counts: dict[str, dict[str, int]]) -> None:
+    def _record_counts(self, typed: dict[str, dict[str, int]]) -> None:
         day = self.day.currentData()
         self.change(
-            lambda lab, code, why: counting.record_counts(lab, code, day, counts, why), partial(self._saved, day)
+            lambda lab, code, why: counting.record_counts(lab, code, day, typed, why), partial(self._saved, day)
         )
 
     def _finish(self) -> None:
@@ -186,6 +220,8 @@ class GerminationPage(Page):
 
 
 class GerminationResult(Page):
+    """The tab that shows the verdict and the tables of the test in force."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view = BlocksView()
@@ -201,13 +237,13 @@ class GerminationResult(Page):
 def _result_blocks(lab: Lab, code: str) -> list[Block]:
     found = results.of_lot(lab, code)
     current = found.current
-    parts: list[Block] = [blocks.finding(current, found.specification)]
+    parts: list[Block] = [counts.conclusion(current, found.specification)]
     if current is None:
         return parts
     is_blind = not lab.lot(code).grading_closed
-    parts += blocks.blocks(current, {} if is_blind else found.votes)
+    parts += counts.blocks(current, {} if is_blind else found.votes)
     if current.has_counts:
-        parts.append(Gallery([blocks.figure(current.summary)], columns=1, height_mm=60))
+        parts.append(Gallery([counts.figure(current.summary)], columns=1, height_mm=60))
     if len(found.tests) > 1:
-        parts.append(blocks.all_tests(found.tests))
+        parts.append(counts.all_tests(found.tests))
     return drawn(parts)

@@ -6,12 +6,14 @@ from PyQt6.QtWidgets import QGridLayout, QScrollArea, QSpinBox, QWidget
 from station.core.language import tr
 from station.germination.analysis.percentages import OUTCOMES
 from station.germination.analysis.progress import STAINS, Box
-from station.germination.gui.box_grid import OutcomeWords
+from station.germination.gui.box_grid import outcome_names
 from station.germination.results import GerminationState
 from station.ui.widgets import button, column, label, panel, row
 
 
 class ReplicateCounts(QWidget):
+    """A row of fields for each replicate, in which one count is typed and then saved as a whole."""
+
     counts_given = pyqtSignal(dict)
 
     def __init__(self) -> None:
@@ -30,12 +32,13 @@ class ReplicateCounts(QWidget):
         )
 
     def show_count(self, test: GerminationState, day: int) -> None:
-        """Keeps what has been typed, unless the count or its stored values differ."""
-        if (shown := (test.test.id, test.test.count_days, test.boxes, day)) == self._shown:
+        """Show one count. What has been typed stays, unless the count or its stored values differ."""
+        shown = (test.test.id, test.test.count_days, test.boxes, day)
+        if shown == self._shown:
             return
         self._shown = shown
         self.fields = {}
-        names = OutcomeWords(self).names() | dict(zip(STAINS, (tr("TZ viable"), tr("TZ not viable")), strict=True))
+        names = outcome_names() | dict(zip(STAINS, (tr("TZ viable"), tr("TZ not viable")), strict=True))
         grid = QGridLayout()
         grid.setSpacing(10)
         for place, heading in enumerate([tr("Replicate"), tr("Sown"), *names.values(), tr("Left")]):
@@ -46,7 +49,8 @@ class ReplicateCounts(QWidget):
         self._unsaved.hide()
 
     def _add_row(self, grid: QGridLayout, line: int, box: Box, day: int, final_day: int) -> None:
-        fields = self.fields[box.name] = {name: QSpinBox() for name in (*OUTCOMES, *STAINS)}
+        fields = {name: QSpinBox() for name in (*OUTCOMES, *STAINS)}
+        self.fields[box.name] = fields
         left = label(role="heading")
 
         def count_left() -> None:
@@ -65,6 +69,7 @@ class ReplicateCounts(QWidget):
             grid.addWidget(widget, line, place)
 
     def _save(self) -> None:
-        self.counts_given.emit(
-            {box: {name: field.value() for name, field in fields.items()} for box, fields in self.fields.items()}
-        )
+        counts = {}
+        for replicate, fields in self.fields.items():
+            counts[replicate] = {name: field.value() for name, field in fields.items()}
+        self.counts_given.emit(counts)

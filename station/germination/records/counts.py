@@ -15,6 +15,8 @@ from station.germination.records import schema
 
 @dataclass(frozen=True)
 class GerminationTest:
+    """One sowing of a lot: which seeds, when, and on which days they are counted."""
+
     id: int
     sown_on: date | None
     count_days: list[int]
@@ -30,6 +32,8 @@ class GerminationTest:
 
 @dataclass(frozen=True)
 class SeedOutcome:
+    """What became of one X-rayed seed, and on which day after sowing that was seen."""
+
     seed_id: int
     day: int | None = None
     outcome: str | None = None
@@ -39,15 +43,35 @@ class SeedOutcome:
 
 @dataclass(frozen=True)
 class ReplicateCount:
+    """What was new in one plain replicate at one count."""
+
     replicate: str
     day: int
     counts: Mapping[str, int]
 
 
 class GerminationRecords(Repository):
-    def add_test(self, lot_id: int, **values: Any) -> GerminationTest:
-        self._add(schema.germination_tests, lot_id=lot_id, **values)
-        return self.tests(lot_id)[-1]
+    """The tests and their counts. A correction is a new row, which takes the place of the earlier one."""
+
+    def add_test(
+        self,
+        lot_id: int,
+        *,
+        sown_on: date | None,
+        count_days: list[int],
+        sheets: list[int],
+        replicates: dict[str, int],
+        reason: str,
+    ) -> None:
+        self._add(
+            schema.germination_tests,
+            lot_id=lot_id,
+            sown_on=sown_on,
+            count_days=count_days,
+            sheets=sheets,
+            replicates=replicates,
+            reason=reason,
+        )
 
     def change_test(self, test: GerminationTest, **values: Any) -> None:
         self._change(schema.germination_tests, test.id, **values)
@@ -72,7 +96,7 @@ class GerminationRecords(Repository):
         self._add_all(schema.outcomes, (asdict(row) | {"test_id": test.id, "reason": reason} for row in outcomes))
 
     def outcomes(self, test: GerminationTest) -> dict[int, SeedOutcome]:
-        """Those in force, by seed id."""
+        """The outcomes in force, by seed id."""
         table = schema.outcomes
         rows = self._load(SeedOutcome, select(table).where(table.c.test_id == test.id).order_by(table.c.id))
         return {row.seed_id: row for row in rows}
@@ -81,7 +105,7 @@ class GerminationRecords(Repository):
         self._add_all(schema.replicate_counts, (asdict(row) | {"test_id": test.id, "reason": reason} for row in counts))
 
     def counts(self, test: GerminationTest) -> dict[tuple[str, int], Mapping[str, int]]:
-        """Those in force, by replicate and day."""
+        """The counts in force, by replicate and day."""
         table = schema.replicate_counts
         rows = self._load(ReplicateCount, select(table).where(table.c.test_id == test.id).order_by(table.c.id))
         return {(row.replicate, row.day): row.counts for row in rows}

@@ -32,11 +32,11 @@ def build(
     grades: Sequence[GivenGrade],
     history: Sequence[Event],
 ) -> Chapter:
-    """The chapter ends with the record of each X-rayed seed, also for a lot that is not sown yet."""
+    """The chapter. It ends with the record of each X-rayed seed, also for a lot that is not sown yet."""
     current = results.current
-    conclusions = [counts.finding(current, results.specification)] if current or sheets else []
+    conclusions = [counts.conclusion(current, results.specification)] if current or sheets else []
     if stored and stored.forecast and not (current and current.summary.result):
-        conclusions.append(forecast.forecast(stored))
+        conclusions.append(forecast.conclusion(stored))
 
     records = seeds.seed_records(sheets, grades, results.tests)
     sections = [Section(tr("Germination"), blocks(results))] if current else []

@@ -8,7 +8,7 @@ from station.core.language import phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Table, number
 from station.core.reports.vocabulary import interval
 from station.germination.analysis import progress
-from station.germination.analysis.percentages import OUTCOMES, Germination
+from station.germination.analysis.percentages import OUTCOMES, Germination, Speed
 from station.germination.analysis.progress import CUT_TEST, STAINS, GerminationSummary, Verdict, VotesAndOutcomes
 from station.germination.report import plots
 from station.germination.results import GerminationState
@@ -19,7 +19,8 @@ Votes = Mapping[int, tuple[int, int]]
 _TITLE = phrase("Germination test")
 
 
-def finding(current: GerminationState | None, specification: str = "") -> Conclusion:
+def conclusion(current: GerminationState | None, specification: str = "") -> Conclusion:
+    """The test's verdict in words, or why it has none."""
     if current is None:
         return Conclusion(
             tr(_TITLE), tr("Not tested"), tr("Without this test, the lot gets no pass or fail for germination.")
@@ -39,7 +40,7 @@ def finding(current: GerminationState | None, specification: str = "") -> Conclu
 
     percent = result.percentages["normal"]
     minimum = summary.minimum_percent
-    said = [
+    sentences = [
         tr(
             "{normal} of {seeds} gave normal seedlings.",
             normal=result.counts["normal"],
@@ -47,7 +48,7 @@ def finding(current: GerminationState | None, specification: str = "") -> Conclu
         )
     ]
     if summary.verdict is Verdict.RETEST and result.tolerance:
-        said.append(
+        sentences.append(
             tr(
                 "The replicates differ by {observed_range} points, and chance explains at most {tolerated_range}. The "
                 "mean of {percent}% is not a valid result. Repeat the test.",
@@ -56,26 +57,25 @@ def finding(current: GerminationState | None, specification: str = "") -> Conclu
                 percent=percent,
             )
         )
-        return Conclusion(tr(_TITLE), tr("No verdict: a retest is needed"), " ".join(said), "caution")
+        return Conclusion(tr(_TITLE), tr("No verdict: a retest is needed"), " ".join(sentences), "caution")
     if summary.verdict is Verdict.TOO_FEW_SEEDS:
-        said.append(tr("A pass or fail needs {required:,} seeds. Test more.", required=summary.seeds_required))
+        sentences.append(tr("A pass or fail needs {required:,} seeds. Test more.", required=summary.seeds_required))
         headline = tr("Germination {percent}%: too few seeds for a verdict", percent=percent)
-        return Conclusion(tr(_TITLE), headline, " ".join(said), "caution")
+        return Conclusion(tr(_TITLE), headline, " ".join(sentences), "caution")
     if minimum is None:
-        said.append(tr("No minimum is set for this species, so the test gives no pass or fail."))
+        sentences.append(tr("No minimum is set for this species, so the test gives no pass or fail."))
     else:
-        said.append(
-            tr("The minimum is {minimum}%", minimum=minimum) + (f" ({specification})." if specification else ".")
-        )
+        citation = f" ({specification})" if specification else ""
+        sentences.append(tr("The minimum is {minimum}%", minimum=minimum) + citation + ".")
     if result.tolerance is None:
-        said.append(tr("There is one replicate, so no tolerance could be checked."))
+        sentences.append(tr("There is one replicate, so no tolerance could be checked."))
     if summary.needs_tetrazolium:
-        said.append(tr("With 5% fresh seeds or more, their viability should be confirmed by tetrazolium."))
+        sentences.append(tr("With 5% fresh seeds or more, their viability should be confirmed by tetrazolium."))
     if summary.verdict is Verdict.PASS:
-        return Conclusion(tr(_TITLE), tr("Germination {percent}%: pass", percent=percent), " ".join(said), "good")
+        return Conclusion(tr(_TITLE), tr("Germination {percent}%: pass", percent=percent), " ".join(sentences), "good")
     if summary.verdict is Verdict.FAIL:
-        return Conclusion(tr(_TITLE), tr("Germination {percent}%: fail", percent=percent), " ".join(said), "bad")
-    return Conclusion(tr(_TITLE), tr("Germination {percent}%", percent=percent), " ".join(said))
+        return Conclusion(tr(_TITLE), tr("Germination {percent}%: fail", percent=percent), " ".join(sentences), "bad")
+    return Conclusion(tr(_TITLE), tr("Germination {percent}%", percent=percent), " ".join(sentences))
 
 
 def blocks(current: GerminationState, votes: Votes) -> list[Block]:
@@ -86,35 +86,32 @@ def blocks(current: GerminationState, votes: Votes) -> list[Block]:
     if summary.by_day:
         parts.append(_counts(current))
     if summary.speed:
-        speed = summary.speed
-        values = (speed.gsi, speed.gsi_per_100, speed.mgt_days, speed.t50_days, speed.t50_coolbear_days)
-        columns = [
-            tr("Speed index (GSI)"),
-            tr("GSI per 100 seeds"),
-            tr("Mean time, days"),
-            tr("T50, days (Farooq)"),
-            tr("T50, days (Coolbear)"),
-        ]
-        note = tr("From normal seedlings. T50 is undefined when the first count already reaches it.")
-        parts.append(Table(tr("Speed of germination"), columns, [[number(value, 2) for value in values]], note))
+        parts.append(_speed(summary.speed))
     if rows := against_votes(current, votes):
-        cells: list[list[Cell]] = [
-            [
-                tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by),
-                row.seeds,
-                *row.outcomes.values(),
-                row.tetrazolium_viable,
-            ]
-            for row in rows
-        ]
-        parts.append(
-            Table(
-                tr("X-ray votes against outcomes"),
-                [tr("Unsound votes"), tr("Seeds"), *_headings(), tr("Tetrazolium viable")],
-                cells,
-            )
-        )
+        parts.append(_votes_table(rows))
     return parts
+
+
+def _speed(speed: Speed) -> Table:
+    values = (speed.gsi, speed.gsi_per_100, speed.mgt_days, speed.t50_days, speed.t50_coolbear_days)
+    columns = [
+        tr("Speed index (GSI)"),
+        tr("GSI per 100 seeds"),
+        tr("Mean time, days"),
+        tr("T50, days (Farooq)"),
+        tr("T50, days (Coolbear)"),
+    ]
+    note = tr("From normal seedlings. T50 is undefined when the first count already reaches it.")
+    return Table(tr("Speed of germination"), columns, [[number(value, 2) for value in values]], note)
+
+
+def _votes_table(rows: Sequence[VotesAndOutcomes]) -> Table:
+    cells: list[list[Cell]] = []
+    for row in rows:
+        votes = tr("{votes} of {graded_by}", votes=row.votes, graded_by=row.graded_by)
+        cells.append([votes, row.seeds, *row.outcomes.values(), row.tetrazolium_viable])
+    columns = [tr("Unsound votes"), tr("Seeds"), *_headings(), tr("Tetrazolium viable")]
+    return Table(tr("X-ray votes against outcomes"), columns, cells)
 
 
 def against_votes(current: GerminationState, votes: Votes) -> list[VotesAndOutcomes]:
@@ -134,13 +131,12 @@ def all_tests(tests: Sequence[GerminationState]) -> Table:
     for index, entry in enumerate(tests, start=1):
         summary = entry.summary
         result = entry.summary.result
-        verdict = (
-            tr("not finished")
-            if result is None
-            else tr("out of tolerance")
-            if summary.verdict is Verdict.RETEST
-            else tr(summary.verdict.value)
-        )
+        if result is None:
+            verdict = tr("not finished")
+        elif summary.verdict is Verdict.RETEST:
+            verdict = tr("out of tolerance")
+        else:
+            verdict = tr(summary.verdict.value)
         sown_on = str(entry.test.sown_on or tr("not recorded"))
         rows.append(
             [
@@ -159,34 +155,25 @@ def all_tests(tests: Sequence[GerminationState]) -> Table:
 def _facts(current: GerminationState) -> list[tuple[str, str]]:
     test = current.test
     so_far = current.summary.so_far
-    kind = (
-        tr("followed one by one from the X-ray sheets")
-        if test.sheets
-        else tr("in {replicates}", replicates=plural(len(test.replicates), "replicate", "replicates"))
-    )
+    if test.sheets:
+        kind = tr("followed one by one from the X-ray sheets")
+    else:
+        kind = tr("in {replicates}", replicates=plural(len(test.replicates), "replicate", "replicates"))
     facts = [
         (tr("Sown on"), str(test.sown_on or tr("not recorded"))),
         (tr("Seeds sown"), f"{current.summary.sown}, {kind}"),
         (tr("Count days"), ", ".join(map(str, test.count_days))),
     ]
     if test.next_count_on:
-        facts.append(
-            (
-                tr("Next count"),
-                tr("day {next_day}, on {next_count_on}", next_day=current.next_day, next_count_on=test.next_count_on),
-            )
-        )
+        due = tr("day {next_day}, on {next_count_on}", next_day=current.next_day, next_count_on=test.next_count_on)
+        facts.append((tr("Next count"), due))
     if tested := sum(so_far[stain] for stain in STAINS):
-        facts.append(
-            (
-                tr("Tetrazolium"),
-                tr(
-                    "{so_far} viable, of {seeds} tested",
-                    so_far=so_far[STAINS[0]],
-                    seeds=plural(tested, "ungerminated seed", "ungerminated seeds"),
-                ),
-            )
+        viable = tr(
+            "{so_far} viable, of {seeds} tested",
+            so_far=so_far["tetrazolium_viable"],
+            seeds=plural(tested, "ungerminated seed", "ungerminated seeds"),
         )
+        facts.append((tr("Tetrazolium"), viable))
     if any(name in so_far for name in CUT_TEST):
         found = {name: so_far.get(name, 0) for name in CUT_TEST}
         facts.append((tr("Among the dead seeds"), tr("{empty} empty and {infested} infested", **found)))
@@ -227,8 +214,10 @@ def _replicates(result: Germination) -> Table:
 
 def _counts(current: GerminationState) -> Table:
     sown_on = current.test.sown_on
-    rows: list[list[Cell]] = [
-        [tr("Day {day}", day=day) + (f", {sown_on + timedelta(day)}" if sown_on else ""), *counts.values()]
-        for day, counts in current.summary.by_day.items()
-    ]
+    rows: list[list[Cell]] = []
+    for day, counts in current.summary.by_day.items():
+        when = tr("Day {day}", day=day)
+        if sown_on:
+            when += f", {sown_on + timedelta(day)}"
+        rows.append([when, *counts.values()])
     return Table(tr("New at each count"), [tr("Count"), *_headings()], rows)

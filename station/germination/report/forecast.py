@@ -10,10 +10,11 @@ from station.core.reports.model import Block, Cell, Conclusion, Figure, Gallery,
 from station.germination.analysis.forecast import LEAST_LOTS
 from station.germination.records.forecasts import StoredForecast
 
-Record = Sequence[tuple[StoredForecast, int]]
+TrackRecord = Sequence[tuple[StoredForecast, int]]
+"""Earlier forecasts, each with the germination in per cent that followed."""
 
 
-def forecast(stored: StoredForecast) -> Conclusion:
+def conclusion(stored: StoredForecast) -> Conclusion:
     title = tr("Forecast, not a result")
     count = len(stored.earlier_lots)
     if stored.forecast is None:
@@ -23,38 +24,44 @@ def forecast(stored: StoredForecast) -> Conclusion:
             count=count,
         )
         return Conclusion(title, tr("Too little history for a forecast"), text)
-    (mean, low, high) = _percents(stored)
-    chance = stored.forecast["chance_of_minimum"]
-    said = [tr("From {count} earlier lots of the species. Only the germination test decides.", count=count)]
+    mean, low, high = _percents(stored)
+    chance = stored.forecast.chance_of_minimum
+    sentences = []
     if chance is not None:
-        minimum = stored.forecast["minimum_percent"]
-        said.insert(
-            0,
+        sentences.append(
             tr(
                 "The chance of reaching the minimum of {minimum}% is about {chance:.0%}.",
-                minimum=minimum,
-                chance=min(max(chance, 0.01), 0.99),
-            ),
+                minimum=stored.forecast.minimum_percent,
+                chance=min(max(chance, 0.01), 0.99),  # A forecast is never shown as certain.
+            )
         )
+    sentences.append(tr("From {count} earlier lots of the species. Only the germination test decides.", count=count))
     return Conclusion(
         title,
         tr("About {mean}% may germinate (95% interval {low} to {high}%)", mean=mean, low=low, high=high),
-        " ".join(said),
+        " ".join(sentences),
     )
 
 
 def _percents(stored: StoredForecast) -> list[int]:
+    """The forecast and the ends of its interval, as whole percentages."""
     assert stored.forecast is not None
-    return [int(100 * stored.forecast["germination"][name] + 0.5) for name in ("mean", "low", "high")]
+    germination = stored.forecast.germination
+    return [int(100 * share + 0.5) for share in (germination.mean, germination.low, germination.high)]
 
 
-def track_record(record: Record) -> list[Block]:
+def _is_inside(stored: StoredForecast, result: int) -> bool:
+    _, low, high = _percents(stored)
+    return low <= result <= high
+
+
+def track_record(record: TrackRecord) -> list[Block]:
     if not record:
         return [Paragraph(tr("No forecast for this species has its outcome yet."))]
     rows: list[list[Cell]] = [
         [stored.code, stored.recorded_at[:10], *_percents(stored), result] for stored, result in record
     ]
-    inside = sum(_percents(stored)[1] <= result <= _percents(stored)[2] for stored, result in record)
+    inside = sum(_is_inside(stored, result) for stored, result in record)
     return [
         Paragraph(
             tr(
@@ -72,13 +79,14 @@ def track_record(record: Record) -> list[Block]:
     ]
 
 
-def _plot(record: Record) -> bytes:
-    with drawing(output := io.BytesIO()) as axes:
+def _plot(record: TrackRecord) -> bytes:
+    output = io.BytesIO()
+    with drawing(output) as axes:
         axes.axline((50, 50), slope=1, color="black", linewidth=0.5)
         for stored, result in record:
             mean, low, high = _percents(stored)
-            colour = MAIN if low <= result <= high else LIMIT
-            axes.plot([low, high], [result] * 2, color=colour, linewidth=0.7)
+            colour = MAIN if _is_inside(stored, result) else LIMIT
+            axes.plot([low, high], [result, result], color=colour, linewidth=0.7)
             axes.plot(mean, result, "o", color=colour, markersize=3)
         axes.set(xlabel=tr("Forecast, %"), ylabel=tr("Germination, %"), xlim=(0, 100), ylim=(0, 100))
     return output.getvalue()

@@ -11,8 +11,10 @@ from station.germination.analysis.progress import GerminationSummary
 
 def germination(summary: GerminationSummary) -> bytes:
     days = [0, *summary.by_day]
-    reached = np.cumsum([0, *(counts["normal"] for counts in summary.by_day.values())]) * 100 / summary.sown
-    with drawing(output := io.BytesIO()) as axes:
+    new_normal = [counts["normal"] for counts in summary.by_day.values()]
+    reached = np.cumsum([0, *new_normal]) * 100 / summary.sown
+    output = io.BytesIO()
+    with drawing(output) as axes:
         axes.plot(days, reached, "o-", color=MAIN, clip_on=False, label=tr("Normal seedlings"))
         if summary.minimum_percent:
             axes.axhline(summary.minimum_percent, color=LIMIT, linestyle="--", linewidth=1, label=tr("Minimum"))

@@ -13,7 +13,7 @@ from station.core.reports.model import (
     Report,
     Section,
 )
-from station.xray.report import sheets as sheet_blocks
+from station.xray.report import sheets as sheet_report
 from station.xray.results import SheetSeeds
 
 _WIDEST_GRID = 16
@@ -35,18 +35,21 @@ def build(lab_name: str, lot: Lot, sheets: Sequence[SheetSeeds], draw: Callable[
                     seeds=plural(len(content.seeds), "seed", "seeds"),
                 )
             ),
-            Gallery([sheet_blocks.picture(content, draw)], 1, 112),
+            Gallery([sheet_report.picture(content, draw)], 1, 112),
             *_grids(content),
         ]
         sections.append(Section(tr("Sheet {number}", number=content.sheet.number), blocks, new_page=bool(sections)))
     marks = [tr(SIMULATED)] if lot.simulated else []
-    return Report(tr("Sowing map"), lot.code, lab_name, "", marks, sections)
+    return Report(
+        title=tr("Sowing map"), identifier=lot.code, lab_name=lab_name, lab_address="", marks=marks, sections=sections
+    )
 
 
 def _grids(content: SheetSeeds) -> list[Block]:
-    """A box too wide for the page is printed in strips."""
+    """The box as a grid of seed numbers. One too wide for the page is printed in strips."""
     numbers = {(seed.box_row or 0, seed.box_column or 0): str(seed.number) for seed in content.seeds}
-    rows, columns = (max(place[axis] for place in numbers) for axis in range(2))
+    rows = max(row for row, _ in numbers)
+    columns = max(column for _, column in numbers)
     blocks: list[Block] = []
     for first in range(1, columns + 1, _WIDEST_GRID):
         strip = range(first, min(first + _WIDEST_GRID, columns + 1))

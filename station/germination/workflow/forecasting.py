@@ -1,7 +1,7 @@
 """A forecast for each lot as its grading is closed, and how the earlier ones turned out."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from station import SOFTWARE
 from station.core.lab import Lab, find_lot
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.germination.analysis.forecast import PastLot, forecast
+from station.germination.analysis.forecast import LOOKS, SOUND_TO_ALL, SOUND_TO_NONE, SOUND_TO_SOME, PastLot, forecast
 from station.germination.records.counts import GerminationRecords
-from station.germination.records.forecasts import ForecastRecords, StoredForecast
+from station.germination.records.forecasts import ForecastFigures, ForecastRecords, StoredForecast
 from station.germination.results import GerminationState
 from station.germination.workflow import results
 from station.xray.records.grades import GradeRecords
@@ -22,13 +22,24 @@ _MOST_SHOWN = 50
 
 
 def _looks(lab: Lab, records: Transaction, lot: Lot) -> dict[int, int]:
-    """By seed id: 0 if all called it sound, 2 if none did, and else 1."""
+    """By seed id, whether it looks sound to all of its evaluators, to some or to none."""
     scheme = grading.scheme_of(lab, lot)
-    said = defaultdict(set)
+    called_sound = defaultdict(list)
     for grade in GradeRecords(records).in_force(lot.id):
         if grade.grade in scheme:
-            said[grade.seed_id].add(scheme[grade.grade].sound)
-    return {seed: 1 if len(own) > 1 else 2 * (False in own) for seed, own in said.items()}
+            called_sound[grade.seed_id].append(scheme[grade.grade].sound)
+    return {seed_id: _look(votes) for seed_id, votes in called_sound.items()}
+
+
+def _look(called_sound: list[bool]) -> int:
+    if all(called_sound):
+        return SOUND_TO_ALL
+    return SOUND_TO_SOME if any(called_sound) else SOUND_TO_NONE
+
+
+def _count_by_look(looks: Iterable[int]) -> list[int]:
+    counts = Counter(looks)
+    return [counts[look] for look in LOOKS]
 
 
 def _finished(records: Transaction, lot: Lot) -> GerminationState | None:
@@ -38,33 +49,46 @@ def _finished(records: Transaction, lot: Lot) -> GerminationState | None:
     return state if state and state.has_result else None
 
 
-def _outcome(looks: dict[int, int], test: GerminationState) -> PastLot:
-    sown = {place.id: looks[place.id] for place in test.places if place.id in looks}
-    seen = Counter((sown or looks).values())
-    normal = Counter(look for seed, look in sown.items() if test.outcomes[seed].outcome == "normal")
-    by_look = [normal[look] for look in range(3)] if sown else None
-    return PastLot([seen[look] for look in range(3)], test.summary.sown, test.summary.so_far["normal"], by_look)
+def _past_lot(looks: dict[int, int], test: GerminationState) -> PastLot:
+    """An earlier lot as the model sees it. If its graded seeds were sown, only those that were sown count."""
+    sown = test.summary.sown
+    normal = test.summary.so_far["normal"]
+    sown_looks = {place.id: looks[place.id] for place in test.places if place.id in looks}
+    if not sown_looks:
+        return PastLot(looks=_count_by_look(looks.values()), sown=sown, normal=normal)
+    normal_looks = [look for seed_id, look in sown_looks.items() if test.outcomes[seed_id].outcome == "normal"]
+    return PastLot(
+        looks=_count_by_look(sown_looks.values()), sown=sown, normal=normal, normal_by_look=_count_by_look(normal_looks)
+    )
+
+
+def _history(lab: Lab, records: Transaction, lot: Lot) -> dict[str, PastLot]:
+    """By code, the species' newest lots that were graded by the same scheme and have a germination result."""
+    history: dict[str, PastLot] = {}
+    for earlier in earlier_lots.closed_lots(lab, lot.species, simulated=lot.simulated):
+        if len(history) == _MOST_LOTS:
+            break
+        test = _finished(records, earlier) if earlier.scheme == lot.scheme else None
+        if test:
+            history[earlier.code] = _past_lot(_looks(lab, records, earlier), test)
+    return history
 
 
 def make(lab: Lab, code: str) -> None:
-    """Not once the lot's own result is known, so that the record of forecasts stays fair."""
+    """Make and store a lot's forecast. Not once its own result is known, so that the record of forecasts stays fair."""
     with lab.viewing(code) as (records, lot):
         if not lot.grading_closed or _finished(records, lot):
             return
-        seen = Counter(_looks(lab, records, lot).values())
-        history = dict[str, PastLot]()
-        for earlier in earlier_lots.closed_lots(lab, lot.species, simulated=lot.simulated):
-            if len(history) < _MOST_LOTS and earlier.scheme == lot.scheme and (test := _finished(records, earlier)):
-                history[earlier.code] = _outcome(_looks(lab, records, earlier), test)
+        looks = _count_by_look(_looks(lab, records, lot).values())
+        history = _history(lab, records, lot)
     minimum = lab.rules.rules_for(lot.species).minimum_germination
-    made = forecast([seen[look] for look in range(3)], list(history.values()), minimum, np.random.default_rng(0))
+    made = forecast(looks, list(history.values()), minimum, np.random.default_rng(0))
+    figures = ForecastFigures(made.germination, made.minimum_percent, made.chance_of_minimum) if made else None
     with lab.changing(code) as (records, lot):
-        values = {
-            "earlier_lots": list(history),
-            "forecast": made and asdict(made),
-            "software": SOFTWARE,
-        }
-        ForecastRecords(records).add_forecast(lot.id, lab.rules.species_key(lot.species), **values)
+        species_key = lab.rules.species_key(lot.species)
+        ForecastRecords(records).add_forecast(
+            lot.id, species_key, earlier_lots=list(history), forecast=figures, software=SOFTWARE
+        )
 
 
 def of_lot(lab: Lab, code: str) -> StoredForecast | None:

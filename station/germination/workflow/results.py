@@ -17,16 +17,17 @@ from station.xray.records.sheets import SeedPlace, SheetRecords
 from station.xray.workflow import results as xray_results
 
 _LARGEST_BOX = 150
+"""A sheet with more seeds is divided into boxes of about a hundred."""
 
 
 def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> GerminationPremises:
-    own = rules.rules_for(lot.species)
+    species_rules = rules.rules_for(lot.species)
     return GerminationPremises(
         species=lot.species,
         run=len(GerminationRecords(records).tests(lot.id)),
-        minimum_percent=own.minimum_germination,
-        seeds_required=own.seeds_required,
-        specification=own.specification,
+        minimum_percent=species_rules.minimum_germination,
+        seeds_required=species_rules.seeds_required,
+        specification=species_rules.specification,
     )
 
 
@@ -70,7 +71,9 @@ def state_of(
         minimum_percent=premises.minimum_percent if premises else None,
         seeds_required=premises.seeds_required if premises else 0,
     )
-    return GerminationState(test, places, outcomes, boxes, finished_days, summary)
+    return GerminationState(
+        test=test, places=places, outcomes=outcomes, boxes=boxes, finished_days=finished_days, summary=summary
+    )
 
 
 def _boxes_of_replicates(sown: Mapping[str, int], counts: Mapping[tuple[str, int], Mapping[str, int]]) -> list[Box]:
@@ -92,9 +95,10 @@ def _boxes_of_seeds(places: Sequence[SeedPlace], outcomes: Mapping[int, SeedOutc
             name = tr("Sheet {number}", number=number)
             if parts > 1:
                 name += tr(", part {part}", part=part + 1)
-            own = seeds[part * len(seeds) // parts : (part + 1) * len(seeds) // parts]
-            counted = [outcomes[place.id] for place in own if place.id in outcomes]
-            boxes.append(Box(name, len(own), _counts_by_day(counted)))
+            start = part * len(seeds) // parts
+            end = (part + 1) * len(seeds) // parts
+            counted = [outcomes[place.id] for place in seeds[start:end] if place.id in outcomes]
+            boxes.append(Box(name, end - start, _counts_by_day(counted)))
     return boxes
 
 

@@ -47,8 +47,10 @@ def start(
     count_days: Sequence[int] = (),
     reason: str = "",
 ) -> GerminationTest:
+    """Start a test within a transaction, as ``sow`` describes. ``replicates`` are the seeds sown, by name."""
     days = _checked_schedule(lab, sown_on, count_days or lab.rules.rules_for(lot.species).count_days)
-    if len(replicates) > MAX_REPLICATES or not all(0 < n <= MAX_REPLICATE_SEEDS for n in replicates.values()):
+    sizes_are_allowed = all(0 < seeds <= MAX_REPLICATE_SEEDS for seeds in replicates.values())
+    if len(replicates) > MAX_REPLICATES or not sizes_are_allowed:
         raise InputError(
             tr(
                 "A test may have {max_replicates} replicates of 1 to {max_replicate_seeds:,} seeds. Check the numbers.",
@@ -67,6 +69,7 @@ def start(
             tr("The lot {code!r} has a germination test, and a retest takes its place in the result.", code=lot.code),
             reason,
         )
+
     for test in earlier:
         GerminationRecords(records).change_test(test, next_count_on=None)
     if places:
@@ -76,20 +79,19 @@ def start(
     GerminationRecords(records).add_test(
         lot.id, sown_on=sown_on, count_days=days, sheets=sheets, replicates=dict(replicates), reason=reason
     )
-    what = (
-        tr("sheets {sheets}", sheets=number_ranges(sheets))
-        if sheets
-        else plural(len(replicates), "replicate", "replicates")
-    )
+
+    if sheets:
+        what = tr("sheets {sheets}", sheets=number_ranges(sheets))
+    else:
+        what = plural(len(replicates), "replicate", "replicates")
     detail = tr(
         "{seeds}, {what}, sown {sown_on}",
         seeds=plural(len(places) or sum(replicates.values()), "seed", "seeds"),
         what=what,
         sown_on=sown_on or tr("on a date not recorded"),
     )
-    records.lots.log(
-        lot.id, phrase("Started a retest") if earlier else phrase("Started the germination test"), detail, reason
-    )
+    action = phrase("Started a retest") if earlier else phrase("Started the germination test")
+    records.lots.log(lot.id, action, detail, reason)
     update_due(records, lot)
     return in_force(records, lot)
 
@@ -117,6 +119,8 @@ def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[i
 
 @dataclass(frozen=True)
 class Bench:
+    """What the germination page needs of a lot: its test in force, and what could be sown."""
+
     current: GerminationState | None
     unsown: int
     count_days: list[int]
@@ -131,9 +135,12 @@ def bench(lab: Lab, code: str) -> Bench:
 
 def unsown(records: Transaction, lot: Lot) -> list[SeedPlace]:
     """The seeds of sheets that are in no test, or in one that was given up before its first count."""
-    counted = [test for test in GerminationRecords(records).tests(lot.id) if GerminationRecords(records).outcomes(test)]
-    sown = {number for test in counted for number in test.sheets}
-    return [place for place in SheetRecords(records).places(lot.id) if place.sheet_number not in sown]
+    germination = GerminationRecords(records)
+    sown_sheets = set()
+    for test in germination.tests(lot.id):
+        if germination.outcomes(test):
+            sown_sheets.update(test.sheets)
+    return [place for place in SheetRecords(records).places(lot.id) if place.sheet_number not in sown_sheets]
 
 
 def in_force(records: Transaction, lot: Lot) -> GerminationTest:
@@ -144,17 +151,18 @@ def in_force(records: Transaction, lot: Lot) -> GerminationTest:
 
 
 def update_due(records: Transaction, lot: Lot) -> None:
-    """To be called after any change to the seeds or counts of the test in force."""
-    if tests := GerminationRecords(records).tests(lot.id):
-        test = tests[-1]
-        day = results.state_of(records, lot, test).next_day
-        GerminationRecords(records).change_test(
-            test, next_count_on=test.sown_on + timedelta(day) if test.sown_on and day else None
-        )
+    """Store when the next count is due. Call it after any change to the seeds or counts of the test in force."""
+    tests = GerminationRecords(records).tests(lot.id)
+    if not tests:
+        return
+    test = tests[-1]
+    day = results.state_of(records, lot, test).next_day
+    due_on = test.sown_on + timedelta(day) if test.sown_on and day else None
+    GerminationRecords(records).change_test(test, next_count_on=due_on)
 
 
-def take_in(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[int], notices: list[str]) -> None:
-    """Sheets that are imported on the day of sowing join a seed-by-seed test. Later ones were not sown."""
+def add_new_sheets(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[int], notices: list[str]) -> None:
+    """Add sheets to a seed-by-seed test, if they are imported on the day of sowing. Later ones were not sown."""
     tests = GerminationRecords(records).tests(lot.id)
     if not (tests and tests[-1].sheets and sheets):
         return
@@ -169,6 +177,7 @@ def take_in(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[int], not
 
 
 def check_day(lab: Lab, sown_on: date | None, day: int) -> None:
+    """Refuse a count day that is out of range or still to come."""
     if not 1 <= day <= MAX_COUNT_DAY:
         raise InputError(
             tr(
