@@ -17,9 +17,10 @@ from station.core.text import name_key, printable
 def save(
     lab: Lab, station: Mapping[str, Mapping[str, Any]], species: str | None = None, species_before: str | None = None
 ) -> None:
-    """``station`` holds values by section, with "" for the top, where None removes one.
+    """Save the PC's settings, and the species' text if given. Comments stay, and a bad value changes nothing.
 
-    Comments stay, and a bad value changes nothing. ``species_before`` is the text that ``species`` was edited from.
+    ``station`` holds values by section, with "" for the top, where None removes one. ``species_before`` is the text
+    that ``species`` was edited from.
     """
     texts = {STATION_FILE: edited(lab, STATION_FILE, station)}
     if species is None:
@@ -33,7 +34,7 @@ def save(
 
 
 def remember_headings(lab: Lab, subject: str, answers: Mapping[str, str]) -> None:
-    """What the lab has said of columns, for its later tables of that subject."""
+    """Save what the lab has said of columns, for its later tables of that subject."""
     if not answers:
         return
     said = {name_key(printable(heading)): answer for heading, answer in answers.items()}
@@ -43,12 +44,13 @@ def remember_headings(lab: Lab, subject: str, answers: Mapping[str, str]) -> Non
 
 
 def save_devices(lab: Lab, devices: Mapping[str, Mapping[str, Any]]) -> None:
-    """By section, such as ``gauges.length``."""
+    """Save the devices' settings, given by section, such as ``gauges.length``."""
     _write(lab, {DEVICES_FILE: edited(lab, DEVICES_FILE, devices)})
 
 
 def edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> str:
-    settings.load(lab.folder)
+    """The text of a settings file with these values put in. Nothing is saved."""
+    settings.load(lab.folder)  # It raises for a file that is broken, and says where.
     document = tomlkit.parse(settings.read_text(lab.settings_path(file)))
     for path, values in sections.items():
         section: Any = document
@@ -63,6 +65,7 @@ def edited(lab: Lab, file: str, sections: Mapping[str, Mapping[str, Any]]) -> st
 
 
 def _write(lab: Lab, texts: Mapping[str, str]) -> None:
+    """Check all the texts, and only then write them. A file with a server's address is kept private."""
     values = {name: settings.check(lab.settings_path(name), text) for name, text in texts.items()}
     for name, text in texts.items():
         holds_address = name == STATION_FILE and bool(values[name]["records"]["url"])

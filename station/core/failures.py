@@ -14,12 +14,14 @@ DEVICE_FAULT = 3
 
 @dataclass(frozen=True)
 class Failure:
+    """A foreseen error, as the operator is told of it."""
+
     message: str
     exit_status: int
 
 
 def explain(error: BaseException) -> Failure | None:
-    """None for an error that nobody foresaw, which is a defect."""
+    """What to tell the operator of an error. None for one that nobody foresaw, which is a defect."""
     if isinstance(error, UnknownOutcomeError | NotCommissionedError):
         return Failure(shown_text(error), DEVICE_FAULT)
     if isinstance(error, StationError | CalibrationError | UnreadableFileError):

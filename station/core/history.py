@@ -15,10 +15,10 @@ def _seeds(count: int) -> str:
 
 
 def daily(action: str, work: Iterable[tuple[str, str, int]], counted: Callable[[int], str] = _seeds) -> list[Event]:
-    """From who, when and how many: one event for each person and day."""
+    """Sum up work, given as who, when and how many, into one event for each person and day."""
     days: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
     for who, when, count in work:
-        days[who, when[:10]].append((when, count))
+        days[who, _day_of(when)].append((when, count))
     events = []
     for (who, _), done in days.items():
         last_time, _ = done[-1]
@@ -39,9 +39,13 @@ def history_table(events: Sequence[Event]) -> Table:
 
 
 def _run_of(event: Event) -> tuple[str, str, str, str]:
-    return event.recorded_at[:10], event.recorded_by, event.action, event.reason
+    return _day_of(event.recorded_at), event.recorded_by, event.action, event.reason
+
+
+def _day_of(stamp: str) -> str:
+    return stamp[: len("YYYY-MM-DD")]
 
 
 def local_time(stamp: str) -> str:
     """A record's time, to the minute, on the clock of the PC that recorded it."""
-    return stamp[:16].replace("T", " ")
+    return stamp[: len("YYYY-MM-DDThh:mm")].replace("T", " ")

@@ -33,7 +33,7 @@ def unwatched(_share: float) -> None:
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """For a step that takes the whole job from the share ``start`` to ``end``."""
+    """The progress of a step that takes the whole job from the share ``start`` to ``end``."""
     return lambda share: progress(start + share * (end - start))
 
 
@@ -53,25 +53,24 @@ class Lab:
         self.clock = clock
         self.notify: Callable[[str], object] = lambda _notice: None
         """Tells the operator of something that stops no work."""
+
         unfinished_move.settle(folder)
         self.settings = settings.load(folder)
         server = self.settings.records
         self.shared = Path(server.shared_folder or folder)
         self.bench = server.bench_name
-        if server.url and not self.shared.is_dir():
+        if not server.url:
+            _check_database_not_lost(folder)
+        elif not self.shared.is_dir():
             raise RecordsError(
                 tr("The shared folder {shared} cannot be reached. Check the network.", shared=self.shared)
             )
-        if not server.url and not _has_content(folder / DATABASE) and any((folder / name).is_dir() for name in STORES):
-            raise DamageError(
-                tr(
-                    "{folder} is missing or empty, though its images are there. Restore a backup.",
-                    folder=folder / DATABASE,
-                )
-            )
+
         folder.mkdir(parents=True, exist_ok=True)
         self.stores = {name: FileStore(self.shared / name, self.species_text) for name in STORES}
-        self.images, self.models, self.reports = self.stores.values()
+        self.images = self.stores["images"]
+        self.models = self.stores["models"]
+        self.reports = self.stores["reports"]
         self.database = Database(server.url or folder / DATABASE, folder / BACKUPS, when_new=self._write_species)
         try:
             if not server.url:
@@ -92,12 +91,12 @@ class Lab:
             write_whole(self.settings_path(name), packaged.default_text(name).encode())
 
     def species_text(self) -> str:
-        """Raises where the share is missing."""
+        """The text of the lab's species.toml. It raises where the share is missing."""
         return settings.species_text(self.folder, self.settings.records)
 
     @property
     def rules(self) -> SpeciesSettings:
-        """As the file has them now, since another PC or an editor may have changed it."""
+        """The species' rules as the file has them now, since another PC or an editor may have changed it."""
         self.rules_last_seen = settings.parse_rules(self.settings_path(SPECIES_FILE), self.species_text())
         return self.rules_last_seen
 
@@ -128,6 +127,7 @@ class Lab:
 
     @contextmanager
     def viewing(self, code: str) -> Iterator[tuple[Transaction, Lot]]:
+        """One consistent view of the records, with the lot that has this code."""
         with self.database.reading() as records:
             yield records, find_lot(records, code)
 
@@ -143,7 +143,7 @@ class Lab:
                 records.lots.change(lot, revision=lot.revision + 1)
 
     def _note_clock(self, records: Transaction, lot: Lot, last_entry: datetime | None) -> None:
-        """A history is in the order of its times, which a clock that was set back would upset."""
+        """Tell of a clock that was set back, since a history is shown in the order of its times."""
         if last_entry and last_entry - self.clock().astimezone() > _CLOCKS_MAY_DIFFER:
             detail = tr("the entry before this one is dated {time}", time=f"{last_entry.astimezone():%Y-%m-%d %H:%M}")
             records.lots.log(lot.id, phrase("The clock was behind"), detail)
@@ -151,7 +151,7 @@ class Lab:
 
 
 def check_is_lab(folder: Path) -> None:
-    """For work that must not begin by making a new, empty lab in a mistyped folder."""
+    """Refuse a folder that holds no lab, for work that must not begin by making an empty one in a mistyped folder."""
     if not settings.load(folder).records.url and not any((folder / name).exists() for name in (DATABASE, *STORES)):
         raise InputError(
             tr("There is no lab in {folder}. Check SEEDLAB_DATA, and that its disk is connected.", folder=folder)
@@ -165,8 +165,14 @@ def find_lot(records: Transaction, code: str) -> Lot:
     return lot
 
 
-def _has_content(path: Path) -> bool:
-    return path.is_file() and path.stat().st_size > 0
+def _check_database_not_lost(folder: Path) -> None:
+    """Refuse to begin a new database beside the stored files of an old one."""
+    database = folder / DATABASE
+    has_database = database.is_file() and database.stat().st_size > 0
+    if not has_database and any((folder / name).is_dir() for name in STORES):
+        raise DamageError(
+            tr("{folder} is missing or empty, though its images are there. Restore a backup.", folder=database)
+        )
 
 
 def _login_name() -> str:

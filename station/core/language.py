@@ -81,7 +81,7 @@ def fill_in(template: str, /, **values: object) -> str:
 
 
 def translation_notice() -> str:
-    """For the window and every report. Empty in English."""
+    """The warning that texts are machine-translated, for the window and every report. Empty in English."""
     return "" if current() == ENGLISH else tr("Machine-translated from English.")
 
 

@@ -13,6 +13,7 @@ _DIGITS = re.compile(r"[+-]?(\d{1,12}([.,]\d{3}){0,3}([.,]\d*)?|[.,]\d+)([eE][+-
 
 
 def last_mark(text: str) -> DecimalMark:
+    """Whichever of point and comma comes last in the text. A point if it has neither."""
     return "," if text.rfind(",") > text.rfind(".") else "."
 
 

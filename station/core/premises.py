@@ -48,7 +48,7 @@ class Premises(BaseModel):
         return changes
 
     def as_reported_in(self, report: Mapping[str, Any]) -> Self | None:
-        """Those of a report's JSON, from a release that stored no premises. None if it has no result of this run."""
+        """Read the premises from a report's JSON, where its release stored none. None if it lacks this run."""
         return None
 
 
@@ -82,7 +82,7 @@ class StandingPremises:
             self.problem = tr("the report {identifier} cannot be read", identifier=report.identifier)
 
     def of(self, present: OwnPremises) -> OwnPremises | None:
-        """Those that stand in place of the present ones. None if this run of the test was never reported."""
+        """The premises that stand in place of the present ones. None if this run of the test was never reported."""
         if self._old_report is not None:
             return present.as_reported_in(self._old_report)
         stored = self._stored.get(present.key)
@@ -91,5 +91,5 @@ class StandingPremises:
         return type(present).model_validate(stored)
 
     def in_force(self, present: OwnPremises) -> OwnPremises:
-        """Those to judge by."""
+        """The premises to judge by: those that stand, or else the present ones."""
         return self.of(present) or present

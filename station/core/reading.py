@@ -7,6 +7,6 @@ from station.core.tables.account import Reader
 
 
 def reader_for(folder: Path) -> Reader:
-    """With the code page of the PC whose data folder this is, and what its lab has said of columns."""
+    """A reader with the code page of the PC whose data folder this is, and what its lab has said of columns."""
     own = settings.load(folder)
     return Reader(own.tables.code_page, settings.headings(folder, own))

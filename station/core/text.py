@@ -42,17 +42,20 @@ class KnownNames:
         self._by_key = {spelling_key(name): name for name in names}
 
     def spell(self, name: str) -> str:
-        """As it is on record. One that is not stays as it is."""
+        """A name as it is on record. One that is not on record stays as it is."""
         return name if name in self._exact else self._by_key.get(spelling_key(name), name)
 
 
 def without_overrides(text: str) -> str:
-    """Without the marks that would turn the rest of a line round. Hebrew and Arabic need none of them."""
+    """The text without Unicode's bidirectional overrides, which would turn the rest of a line round.
+
+    Hebrew and Arabic need none of them.
+    """
     return re.sub("[\u202a-\u202e\u2066-\u2069]", "", text)
 
 
 def tidy(text: str, what: str, limit: int = MAX_TEXT) -> str:
-    """One line of printable text, which may be empty."""
+    """A typed text as one printable line, which may be empty. ``what`` names it in an error."""
     line = " ".join(unicodedata.normalize("NFC", without_overrides(text)).split())
     if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in line):
         raise InputError(tr("The {what} {line!r} holds a control character. Type it again.", what=what, line=line))
@@ -64,6 +67,7 @@ def tidy(text: str, what: str, limit: int = MAX_TEXT) -> str:
 
 
 def required(text: str, what: str, limit: int = MAX_NAME) -> str:
+    """Like ``tidy``, for a text that may not be empty."""
     line = tidy(text, what, limit)
     if not line:
         raise InputError(tr("The {what} is empty. Enter one.", what=what))
@@ -88,9 +92,11 @@ def natural_order(name: str) -> list[str | int]:
 
 
 def first_few(items: Sequence[str], shown: int = 12) -> str:
-    return "; ".join(items[:shown]) + (
-        tr("; and {count:,} more", count=len(items) - shown) if len(items) > shown else ""
-    )
+    """The first items in one line, and how many more there are."""
+    listed = "; ".join(items[:shown])
+    if len(items) > shown:
+        listed += tr("; and {count:,} more", count=len(items) - shown)
+    return listed
 
 
 def number_ranges(numbers: Iterable[int]) -> str:
@@ -106,11 +112,13 @@ def number_ranges(numbers: Iterable[int]) -> str:
 
 def parse_numbers(text: str | None, what: str, *, ranges: bool = True) -> list[int]:
     """``3,7-9`` as 3, 7, 8 and 9."""
+    if text is None:
+        return []
     result: list[int] = []
-    for part in text.split(",") if text is not None else ():
-        match = re.fullmatch(r"\s*(\d{1,12})(?:[-–](\d{1,12}))?\s*", part)
-        first, last = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
-        if not 0 <= last - first < (_LONGEST_LIST - len(result) if ranges else 1):
+    for part in text.split(","):
+        numbers = _range_in(part)
+        most = _LONGEST_LIST - len(result) if ranges else 1
+        if not 1 <= len(numbers) <= most:
             example = "3,7-9" if ranges else "303,30,13,54"
             raise InputError(
                 tr(
@@ -120,5 +128,15 @@ def parse_numbers(text: str | None, what: str, *, ranges: bool = True) -> list[i
                     example=example,
                 )
             )
-        result += range(first, last + 1)
+        result += numbers
     return result
+
+
+def _range_in(text: str) -> range:
+    """The numbers that ``7`` or ``7-9`` stands for. Empty for any other text."""
+    match = re.fullmatch(r"\s*(\d{1,12})(?:[-–](\d{1,12}))?\s*", text)
+    if not match:
+        return range(0)
+    first = int(match[1])
+    last = int(match[2] or match[1])
+    return range(first, last + 1)

@@ -17,7 +17,7 @@ PENDING = f"{STATION_FILE}.moving"
 
 
 def settle(folder: Path, *, ask_server: bool = True) -> None:
-    """A move that is still running holds the old database, so this waits for it.
+    """Finish or undo a move that was cut short. One that is still running holds the old database, so this waits for it.
 
     ``ask_server`` is False for a move that is known to have committed nothing there.
     """
@@ -26,7 +26,7 @@ def settle(folder: Path, *, ask_server: bool = True) -> None:
         return
     with closing(Database(folder / DATABASE)) as old:
         with old.connected(write=True) as source:
-            if not pending.exists():
+            if not pending.exists():  # The move that was waited for has ended.
                 return
             has_arrived = False
             if ask_server:
@@ -42,5 +42,6 @@ def settle(folder: Path, *, ask_server: bool = True) -> None:
 
 
 def finish(folder: Path) -> None:
+    """Put the pending settings into effect."""
     with suppress(FileNotFoundError):  # Another program has just settled it.
         (folder / PENDING).replace(folder / STATION_FILE)

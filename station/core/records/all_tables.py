@@ -1,31 +1,44 @@
 """The records as a whole: copying them, checking them, and the files that they name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Column, Connection, MetaData, func, insert, select, text
+from sqlalchemy import Column, Connection, MetaData, Row, Table, func, insert, select, text
 
 from station.core.records import schema
 
 _BATCH = 5000
+_MOST_PROBLEMS = 20
 
 
 def copy_rows(source: Connection, target: Connection, progress: Callable[[float], None] = lambda _share: None) -> None:
-    """Into empty tables of the same revision, with the same ids."""
-    (found := MetaData()).reflect(source, only=lambda name, _: name in schema.metadata.tables, resolve_fks=False)
-    tables = [table for table in schema.metadata.sorted_tables if table.name in found.tables]
+    """Copy every row, with its id, into the empty tables of a database of the same revision."""
+    # That revision may be an earlier one, with fewer tables and columns than the schema has.
+    in_source = MetaData()
+    in_source.reflect(source, only=lambda name, _: name in schema.metadata.tables, resolve_fks=False)
+    tables = [table for table in schema.metadata.sorted_tables if table.name in in_source.tables]
     total = sum(source.scalar(select(func.count()).select_from(table)) or 0 for table in tables)
+
     done = 0
     for table in tables:
-        columns, last = [table.c[name] for name in found.tables[table.name].c.keys()], 0  # noqa: SIM118
-        while rows := source.execute(
-            select(*columns).where(table.c.id > last).order_by(table.c.id).limit(_BATCH)
-        ).all():
+        columns = [table.c[column.name] for column in in_source.tables[table.name].c]
+        last_id = 0
+        for rows in _batches(source, table, columns):
             target.execute(insert(table), [row._asdict() for row in rows])
-            last = rows[-1].id
-            done = done + len(rows)
+            last_id = rows[-1].id
+            done += len(rows)
             progress(done / total)
-        if last and target.dialect.name == "postgresql":
-            target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "id"), last)))
+        if last_id and target.dialect.name == "postgresql":  # Its counter of ids does not follow those it is given.
+            target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "id"), last_id)))
+
+
+def _batches(connection: Connection, table: Table, columns: Sequence[Column[Any]]) -> Iterator[Sequence[Row[Any]]]:
+    """A table's rows in the order of their ids, a batch at a time."""
+    query = select(*columns).order_by(table.c.id).limit(_BATCH)
+    last_id = 0
+    while rows := connection.execute(query.where(table.c.id > last_id)).all():
+        yield rows
+        last_id = rows[-1].id
 
 
 def is_empty(connection: Connection) -> bool:
@@ -36,17 +49,15 @@ def count_lacking(earlier: Connection, later: Connection) -> int:
     """How many of one database's rows another lacks. No row is ever removed, and each keeps its id and its stamp."""
     count = 0
     for table in schema.metadata.sorted_tables:
-        query = select(table.c.id, table.c.recorded_at, table.c.recorded_by).order_by(table.c.id)
-        last = 0
-        while rows := earlier.execute(query.where(table.c.id > last).limit(_BATCH)).all():
-            others = later.execute(query.where(table.c.id > last, table.c.id <= rows[-1].id)).all()
-            count += len(set(rows) - set(others))
-            last = rows[-1].id
+        columns = [table.c.id, table.c.recorded_at, table.c.recorded_by]
+        for rows in _batches(earlier, table, columns):
+            same_ids = select(*columns).where(table.c.id.between(rows[0].id, rows[-1].id))
+            count += len(set(rows) - set(later.execute(same_ids)))
     return count
 
 
 def retire(connection: Connection) -> None:
-    """After a move, a window that is still open on the old SQLite file must not add to it."""
+    """Make a SQLite file refuse new rows. After a move, a window that is still open on it must not add to it."""
     for name in schema.metadata.tables:
         connection.exec_driver_sql(
             f"CREATE TRIGGER IF NOT EXISTS moved_{name} BEFORE INSERT ON {name} "
@@ -59,19 +70,22 @@ def is_retired(connection: Connection) -> bool:
 
 
 def reinstate(connection: Connection) -> None:
-    """After a move that did not come about."""
+    """Undo ``retire``, after a move that did not come about."""
     for name in schema.metadata.tables:
         connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS moved_{name}")
 
 
 def problems(connection: Connection) -> list[str]:
-    """PostgreSQL holds its constraints itself, and leaves checking its pages to its administrator."""
+    """What SQLite's own checks find wrong with a database.
+
+    PostgreSQL holds its constraints itself, and leaves checking its pages to its administrator.
+    """
     if connection.dialect.name != "sqlite":
         return []
-    found = [line for line in connection.scalars(text("PRAGMA integrity_check(20)")) if line != "ok"]
-    return found + [
-        f"{row[0]} → {row[2]}" for row in connection.execute(text("PRAGMA foreign_key_check")).fetchmany(20)
-    ]
+    integrity = connection.scalars(text(f"PRAGMA integrity_check({_MOST_PROBLEMS})"))
+    found = [line for line in integrity if line != "ok"]
+    orphans = connection.execute(text("PRAGMA foreign_key_check")).fetchmany(_MOST_PROBLEMS)
+    return found + [f"{table} → {parent}" for table, _, parent, _ in orphans]
 
 
 def named_files(connection: Connection) -> dict[tuple[str, str], str]:
@@ -87,7 +101,7 @@ def named_files(connection: Connection) -> dict[tuple[str, str], str]:
 
 
 def _files_in(connection: Connection, column: Column[str], stored: schema.StoredFile) -> list[tuple[str, str]]:
-    """The SHA-256 and the name of each. One that has no name is called after its table."""
+    """The SHA-256 and the name of each file in a column. One that has no name is called after its table."""
     table = column.table
     if stored.named_by is None:
         return [(key, table.name) for key in connection.scalars(select(column)) if key]

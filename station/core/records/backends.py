@@ -13,12 +13,18 @@ from station.core.errors import RecordsError, SettingsError
 from station.core.language import phrase, tr
 
 _WAIT_SECONDS = 30
+"""For another's change to end."""
 _ASKING_SECONDS = 10
+"""For the server to answer."""
 _WRITE_LOCK = 0x5EED1AB
+"""The key of the PostgreSQL advisory lock that every change takes."""
 _LONGEST_LOG_BYTES = 4_000_000
+"""Of SQLite's write-ahead log, before it is copied into the database."""
 
 
 class Sqlite:
+    """A database in one file, for a lab with one PC."""
+
     advice = phrase("Check that the disk has room and that the folder may be written.")
 
     def __init__(self, path: Path) -> None:
@@ -28,17 +34,22 @@ class Sqlite:
         event.listen(self.engine, "connect", _configure)
 
     def begin(self, connection: Connection, *, write: bool) -> Any:
+        """Begin a transaction, and return the ticket to give to ``commit``: whether it writes."""
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
         return write
 
     def commit(self, connection: Connection, ticket: Any) -> None:
         connection.commit()
         with suppress(OSError, sqlite3.Error):  # The change is safe in the log, and a later one will try again.
-            if ticket and self.path.with_name(f"{self.path.name}-wal").stat().st_size > _LONGEST_LOG_BYTES:
+            log = self.path.with_name(f"{self.path.name}-wal")
+            if ticket and log.stat().st_size > _LONGEST_LOG_BYTES:
                 self._checkpoint()
 
     def _checkpoint(self) -> None:
-        """Under the write lock. Before SQLite 3.51.3, a commit during one could lose data: the WAL-reset bug."""
+        """Copy the write-ahead log into the database, under the write lock.
+
+        Before SQLite 3.51.3, a commit during a checkpoint could lose data: the WAL-reset bug.
+        """
         with closing(sqlite3.connect(self.path, timeout=0.1)) as lock, closing(sqlite3.connect(self.path)) as copier:
             _configure(lock)
             _configure(copier)
@@ -46,7 +57,7 @@ class Sqlite:
             copier.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def prepare(self) -> None:
-        """For a new file, which keeps the setting. SQLite does not wait for another process that is doing the same."""
+        """Give a new file its write-ahead log. It retries, as SQLite does not wait for a process that does the same."""
         deadline = time.monotonic() + _WAIT_SECONDS
         while True:
             try:
@@ -68,6 +79,8 @@ def _configure(connection: sqlite3.Connection, _record: object = None) -> None:
 
 
 class Postgres:
+    """A database on a PostgreSQL server, which several PCs share."""
+
     advice = phrase("Check the network, the server and its address in the settings.")
 
     def __init__(self, address: str) -> None:
@@ -95,6 +108,7 @@ class Postgres:
         self.engine = create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, connect_args=options)
 
     def begin(self, connection: Connection, *, write: bool) -> Any:
+        """Begin a transaction, and return the ticket to give to ``commit``: its id, if it writes."""
         if not write:
             connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             return None
@@ -106,7 +120,7 @@ class Postgres:
         return connection.scalar(text("SELECT pg_current_xact_id()::text"))
 
     def commit(self, connection: Connection, ticket: Any) -> None:
-        """If the connection is lost just then, the server is asked what became of the change."""
+        """Commit. If the connection is lost just then, the server is asked what became of the change."""
         try:
             connection.commit()
         except DBAPIError as error:
@@ -114,7 +128,7 @@ class Postgres:
                 raise
 
     def prepare(self) -> None:
-        """The server's administrator makes the database, which must hold any text and take Seedlab's tables."""
+        """Check that a new database, which the server's administrator made, can hold any text and Seedlab's tables."""
         with self.engine.connect() as connection:
             encoding = connection.scalar(text("SHOW server_encoding"))
             may_create = connection.scalar(text("SELECT has_schema_privilege(current_schema(), 'CREATE')"))

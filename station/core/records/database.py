@@ -28,6 +28,8 @@ class Transaction(Access):
 
 
 class Database:
+    """A lab's database, in a SQLite file or on a PostgreSQL server. Opening it brings its tables up to date."""
+
     def __init__(
         self,
         place: Path | str,
@@ -36,7 +38,7 @@ class Database:
         revision: str | None = None,
         when_new: Callable[[], object] = lambda: None,
     ) -> None:
-        """A file, or a PostgreSQL URL. Before it is migrated, a copy goes into ``backups``.
+        """``place`` is a file, or a PostgreSQL URL. Before it is migrated, a copy goes into ``backups``.
 
         ``when_new`` is called before an empty database gets its tables.
         """
@@ -49,7 +51,7 @@ class Database:
 
     @staticmethod
     def holds_a_lab(path: Path) -> bool:
-        """Of a SQLite file, which opening would otherwise make into an empty lab."""
+        """Whether a SQLite file has a lab's tables. Opening one that has not would make it into an empty lab."""
         backend = Sqlite(path)
         try:
             with backend.engine.connect() as connection:
@@ -67,7 +69,7 @@ class Database:
 
     @contextmanager
     def writing(self, stamp: Stamp) -> Iterator[Transaction]:
-        """All of it is on disk when the block ends, or none of it."""
+        """One change. All of it is on disk when the block ends, or none of it."""
         with self.connected(write=True) as connection:
             yield Transaction(connection, stamp)
 
@@ -76,13 +78,14 @@ class Database:
 
     @contextmanager
     def connected(self, *, write: bool) -> Iterator[Connection]:
+        """A bare connection within one transaction, for work on all tables at once."""
         with self._explained(), self.backend.engine.connect() as connection:
             ticket = self.backend.begin(connection, write=write)
             yield connection
             self.backend.commit(connection, ticket)
 
     def snapshot(self, path: Path) -> None:
-        """The records at one moment, as a SQLite file. Others may go on working meanwhile."""
+        """Write the records as they are at one moment to a SQLite file. Others may go on working meanwhile."""
         if isinstance(self.backend, Sqlite):
             with self._explained(), self.backend.engine.connect() as connection:
                 connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
@@ -96,6 +99,7 @@ class Database:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn the database's errors into ones that tell the operator what to do."""
         try:
             yield
         except DBAPIError as error:
@@ -110,7 +114,10 @@ class Database:
             raise RecordsError(f"{text} {tr(self.backend.advice)}") from error
 
     def _migrate(self, revision: str | None, backups: Path | None, when_new: Callable[[], object]) -> None:
-        """Migrations are named ``v<revision>_<subject>.py``, so that most starts need not load Alembic."""
+        """Bring the tables up to ``revision``, or to the newest.
+
+        Migrations are named ``v<revision>_<subject>.py``, so that most starts need not load Alembic.
+        """
         known = sorted(path.name[1:].partition("_")[0] for path in (_MIGRATIONS / "versions").glob("v*.py"))
         with self.connected(write=False) as connection:
             current = _revision(connection)

@@ -12,7 +12,7 @@ from station.core.records.repository import Repository
 
 @dataclass(frozen=True)
 class Judgement:
-    """Both fields are by the key of the test, or ``lot`` for the lot as a whole."""
+    """A lot's premises and verdicts at one time. Both are by the key of the test, or ``lot`` for the lot as a whole."""
 
     premises: dict[str, dict[str, JsonValue]]
     verdicts: dict[str, str | None]

@@ -27,6 +27,8 @@ class LotDetails:
 
 @dataclass(frozen=True, kw_only=True)
 class Lot(LotDetails):
+    """A registered lot: its details, and the state of its records."""
+
     id: int
     code: str
     simulated: bool
@@ -49,6 +51,8 @@ class Lot(LotDetails):
 
 @dataclass(frozen=True)
 class Event:
+    """One entry in a lot's history."""
+
     recorded_at: str
     recorded_by: str
     action: str
@@ -58,6 +62,8 @@ class Event:
 
 @dataclass(frozen=True)
 class IssuedReport:
+    """One issue of a lot's report. Its files are in the store."""
+
     number: int
     identifier: str
     reason: str
@@ -84,12 +90,15 @@ def _search_text(code: str, details: LotDetails) -> str:
 
 
 class LotRecords(Repository):
+    """The register of lots, with each one's history and issued reports."""
+
     def add(self, code: str, details: LotDetails, *, simulated: bool) -> int:
         keys = {"code_key": name_key(code), "search_text": _search_text(code, details)}
         return self._add(schema.lots, code=code, simulated=simulated, **keys, **asdict(details))
 
     def find(self, code: str) -> Lot | None:
-        return next(iter(self._load(Lot, _lots().where(schema.lots.c.code_key == name_key(code)))), None)
+        found = self._load(Lot, _lots().where(schema.lots.c.code_key == name_key(code)))
+        return found[0] if found else None
 
     def search(self, words: str, limit: int | None, *, among: Collection[int] | None = None) -> list[Lot]:
         """The newest lots that hold all the words. ``among`` narrows the search to those ids."""
@@ -106,6 +115,7 @@ class LotRecords(Repository):
         self._change(schema.lots, lot.id, **values)
 
     def log(self, lot_id: int, action: str, detail: str = "", reason: str = "") -> None:
+        """Add an entry to a lot's history."""
         self._add(schema.events, lot_id=lot_id, action=action, detail=detail, reason=reason)
 
     def last_entry_at(self, lot: Lot) -> datetime | None:
@@ -121,6 +131,7 @@ class LotRecords(Repository):
         return self._connection.scalar(query) is not None
 
     def species(self) -> list[str]:
+        """The species of all lots, in each spelling that was registered."""
         return list(self._connection.scalars(select(schema.lots.c.species).distinct()))
 
     def events(self, lot: Lot) -> list[Event]:

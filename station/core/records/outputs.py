@@ -24,7 +24,10 @@ def write_output(path: Path, data: bytes) -> None:
 
 
 def check_replaceable(output: Path) -> None:
-    """A record is known by what it is, and so is safe in any lab's folder, not only in the one that is open."""
+    """Refuse an output that would overwrite a lab's record or backup.
+
+    A record is known by what it is, and so is safe in any lab's folder, not only in the one that is open.
+    """
     name = output.resolve().name.casefold()
     if name in _LAB_FILES or _STORED_FILE.fullmatch(name) or is_database(output):
         raise InputError(tr("{path} is a name of the lab's own records. Give the output another.", path=output))
@@ -33,16 +36,22 @@ def check_replaceable(output: Path) -> None:
 
 
 def check_apart(output: Path | None, sources: Iterable[Path]) -> None:
-    """By any spelling of its path, or any link."""
+    """Refuse an output that is one of the sources, by any spelling of its path or any link."""
     if output is None:
         return
     for source in sources:
-        if output.resolve() == source.resolve() or (output.exists() and source.exists() and output.samefile(source)):
+        if _is_same_file(output, source):
             raise InputError(tr("The output would overwrite {source}. Give it another name.", source=source))
 
 
+def _is_same_file(first: Path, second: Path) -> bool:
+    if first.resolve() == second.resolve():
+        return True
+    return first.exists() and second.exists() and first.samefile(second)
+
+
 def is_backup(path: Path) -> bool:
-    """Also one that is damaged: its first entry is the database."""
+    """Whether a file is a backup. A damaged one is known by its first entry, which is the database."""
     if zipfile.is_zipfile(path) and zipfile.Path(path, BACKUP_INDEX).exists():
         return True
     head = _head(path)

@@ -44,6 +44,7 @@ def required(name: str, kind: Any, **options: Any) -> Column[Any]:
 
 
 def refers(name: str, table: str, *, index: bool = True) -> Column[Any]:
+    """A required column that holds the id of a row of ``table``."""
     return Column(name, ForeignKey(f"{table}.id"), nullable=False, index=index)
 
 

@@ -32,7 +32,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        mode = _OWNER_ONLY if private else stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
+        mode = _OWNER_ONLY if private else _permissions_of(path)
         try:
             if mode is not None:
                 temporary.touch(_OWNER_ONLY)
@@ -46,12 +46,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
         finally:
             with suppress(OSError):
                 temporary.unlink()
-        if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        _sync_folder(path.parent)
     except OSError as error:
         raise RecordsError(
             tr(
@@ -63,13 +58,31 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
         ) from None
 
 
+def _permissions_of(path: Path) -> int | None:
+    return stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
+
+
+def _sync_folder(folder: Path) -> None:
+    """Put a rename in this folder on disk. Windows cannot open a folder, and journals the rename itself."""
+    if os.name != "posix":
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 class FileStore:
+    """A folder of files that are named by their SHA-256, and checked against it whenever they are read."""
+
     def __init__(self, folder: Path, check_reachable: Callable[[], object] = lambda: None) -> None:
         """``check_reachable`` raises for a share that is missing, where no file must be written or called lost."""
         self._folder = folder
         self._check_reachable = check_reachable
 
     def put(self, data: bytes) -> str:
+        """Store a file and return its key. A sound copy that is there already is left alone."""
         key = sha256(data)
         with suppress(DamageError):  # Windows cannot replace a file that another bench is reading.
             self.get(key, "")
@@ -78,6 +91,7 @@ class FileStore:
         return key
 
     def get(self, key: str, name: str) -> bytes:
+        """Read a stored file. ``name`` is what an error calls it."""
         path = self._path(key)
         try:
             data = path.read_bytes()

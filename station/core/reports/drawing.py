@@ -12,7 +12,11 @@ import numpy as np
 from station.core.language import decimal_mark, fill_in, tr
 from station.core.reports.pdf import font_folders
 
-MAIN, OTHER, LIMIT = "#1f7a68", "#c9d2d6", "#b3261e"
+# The colours of what a plot is about, of what it is shown beside, and of a limit.
+MAIN = "#1f7a68"
+OTHER = "#c9d2d6"
+LIMIT = "#b3261e"
+
 _SYMBOLS = {"sound_share": "λ"}
 
 # Matplotlib shares its fonts between figures, and the window draws on several threads.
@@ -23,23 +27,34 @@ _lock = threading.Lock()
 def drawing(
     output: io.BytesIO, size: tuple[float, float] = (4.2, 2.6), grid: tuple[int, int] = (1, 1)
 ) -> Iterator[Any]:
+    """Give a grid of axes to plot on, and write the figure as PNG when the block ends. ``size`` is in inches."""
     from matplotlib.figure import Figure
-    from matplotlib.ticker import ScalarFormatter
 
     with _lock:
         figure = Figure(size, dpi=200, layout="constrained")
         axes = figure.subplots(*grid)
-        for one in np.ravel(axes):
-            one.spines[["top", "right"]].set_visible(False)
-            one.tick_params(labelsize=9)
-            one.xaxis.label.set_size(9)
-            one.yaxis.label.set_size(9)
+        for plot in np.ravel(axes):
+            plot.spines[["top", "right"]].set_visible(False)
+            plot.tick_params(labelsize=9)
+            plot.xaxis.label.set_size(9)
+            plot.yaxis.label.set_size(9)
         yield axes
         if decimal_mark() != ".":
-            for axis in (axis for one in figure.axes for axis in (one.xaxis, one.yaxis)):
-                if type(axis.get_major_formatter()) is ScalarFormatter:
-                    axis.set_major_formatter(lambda value, _: fill_in("{value:.10g}", value=round(value, 12) + 0))
+            for plot in figure.axes:
+                _use_decimal_mark(plot.xaxis)
+                _use_decimal_mark(plot.yaxis)
         figure.savefig(output, format="png")
+
+
+def _use_decimal_mark(axis: Any) -> None:
+    """Write an axis's numbers as the language does, unless the plot has given it labels of its own."""
+    from matplotlib.ticker import ScalarFormatter
+
+    def tick_label(value: float, _position: int) -> str:
+        return fill_in("{value:.10g}", value=round(value, 12) + 0)  # Adding 0 turns -0 into 0.
+
+    if type(axis.get_major_formatter()) is ScalarFormatter:
+        axis.set_major_formatter(tick_label)
 
 
 @cache
@@ -47,17 +62,22 @@ def users_font() -> list[str]:
     """The families for text that a user wrote. Draw that with ``parse_math=False``."""
     from matplotlib.font_manager import fontManager
 
-    fontManager.addfont(font_folders()[1] / "ipaexg.ttf")
+    _, japanese = font_folders()
+    fontManager.addfont(japanese / "ipaexg.ttf")
     return ["DejaVu Sans", "IPAexGothic"]
 
 
 def traces(chains: Mapping[str, np.ndarray]) -> bytes:
-    """For each parameter, the trace and the density of each chain."""
-    with drawing(output := io.BytesIO(), (8.4, 1.6 * len(chains)), (len(chains), 2)) as rows:
-        for (trace, density), (name, draws) in zip(np.reshape(rows, (-1, 2)), chains.items(), strict=True):
+    """A PNG with a row for each parameter: the trace and the density of each chain."""
+    output = io.BytesIO()
+    with drawing(output, size=(8.4, 1.6 * len(chains)), grid=(len(chains), 2)) as axes:
+        rows = np.reshape(axes, (-1, 2))
+        for (trace, density), (name, draws) in zip(rows, chains.items(), strict=True):
+            symbol = _SYMBOLS.get(name, name)
             trace.plot(draws.T, linewidth=0.3, alpha=0.7)
-            trace.set(xlabel=tr("Draw"), ylabel=_SYMBOLS.get(name, name))
+            trace.set(xlabel=tr("Draw"), ylabel=symbol)
+            bins = np.histogram_bin_edges(draws, 50)
             for chain in draws:
-                density.hist(chain, np.histogram_bin_edges(draws, 50), density=True, histtype="step")
-            density.set(xlabel=_SYMBOLS.get(name, name), ylabel=tr("Density"))
+                density.hist(chain, bins, density=True, histtype="step")
+            density.set(xlabel=symbol, ylabel=tr("Density"))
     return output.getvalue()

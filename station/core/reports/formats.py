@@ -32,7 +32,10 @@ def format_of(path: Path) -> str:
 
 
 def check_target(path: Path) -> str:
-    """Its format. Call it before the work, so that a mistyped path issues no report and wastes no fit."""
+    """Check that a report can be saved under this path, and return its format.
+
+    Call it before the work, so that a mistyped path issues no report and wastes no fit.
+    """
     kind = format_of(path)
     if path.is_dir() or not path.parent.is_dir():
         problem = tr("is a folder") if path.is_dir() else tr("is in a folder that does not exist")

@@ -12,7 +12,7 @@ SIMULATED = phrase("SIMULATED DATA: not a real seed lot or trial")
 
 @dataclass(frozen=True)
 class Number:
-    """Stays a number in a spreadsheet, and is rounded only for display."""
+    """A number with its decimals. It stays a number in a spreadsheet, and is rounded only for display."""
 
     value: float
     digits: int
@@ -29,8 +29,11 @@ def number(value: float | None, digits: int) -> Number | None:
 
 
 def significant(value: float) -> Number:
-    """To three figures, or as a whole number."""
-    return Number(value, min(max(2 - math.floor(math.log10(abs(value))), 0), 8) if value else 0)
+    """A number to three significant figures, or as a whole number if it has more. It gets at most 8 decimals."""
+    if not value:
+        return Number(value, 0)
+    magnitude = math.floor(math.log10(abs(value)))
+    return Number(value, min(max(2 - magnitude, 0), 8))
 
 
 def percent(share: float | None, digits: int = 1) -> Number | None:
@@ -53,16 +56,22 @@ class Conclusion:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Running text."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Facts:
+    """A list of labels, each with its value."""
+
     rows: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of cells under headings, with a note below."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -74,6 +83,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
+    """A picture with its caption."""
+
     caption: str
     draw: Callable[[], bytes]
     """Called only by the formats that show pictures."""
@@ -82,6 +93,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Gallery:
+    """Figures of one height, set side by side."""
+
     figures: Sequence[Figure]
     columns: int
     height_mm: int
@@ -96,6 +109,8 @@ class Grid:
 
 @dataclass(frozen=True)
 class Signatures:
+    """A line to sign on for each role."""
+
     roles: Sequence[str]
 
 
@@ -104,6 +119,8 @@ Block = Conclusion | Paragraph | Facts | Table | Gallery | Grid | Signatures
 
 @dataclass(frozen=True)
 class Section:
+    """Blocks under one title."""
+
     title: str
     blocks: Sequence[Block]
     on_paper: bool = True
@@ -113,6 +130,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
+    """A whole document, ready to be rendered in any format."""
+
     title: str
     identifier: str
     lab_name: str

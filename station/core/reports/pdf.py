@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.resources import files
 from importlib.util import find_spec
@@ -13,6 +14,9 @@ from station import SOFTWARE
 from station.core.language import current, tr, translation_notice
 from station.core.reports.model import Block, Gallery, Report, Table, shown
 from station.core.text import without_overrides
+
+_WIDEST_COLUMN = 45
+"""In characters. Longer text wraps."""
 
 
 def font_folders() -> list[Path]:
@@ -30,40 +34,41 @@ def render(report: Report) -> bytes:
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        numbers = count()
+        content = json.dumps(_content(report, folder), ensure_ascii=False)
+        (folder / "report.json").write_text(without_overrides(content), encoding="utf-8")
+        template = folder / "report.typ"
+        template.write_bytes(files("station.core.reports").joinpath("report.typ").read_bytes())
+        return typst.compile(str(template), font_paths=list(map(str, font_folders())))
 
-        def describe(block: Block) -> dict[str, Any]:
-            kind = {"kind": type(block).__name__}
-            if isinstance(block, Gallery):
-                figures = []
-                for figure in block.figures:
-                    figures.append({"caption": figure.caption, "file": f"{next(numbers)}.{figure.suffix}"})
-                    (folder / figures[-1]["file"]).write_bytes(figure.draw())
-                return kind | vars(block) | {"figures": figures}
-            if isinstance(block, Table):
-                rows = [list(map(shown, row)) for row in block.rows]
-                return kind | vars(block) | {"rows": rows, "layout": _layout(block, rows)}
-            return kind | asdict(block)
 
-        sections = [
-            vars(section) | {"blocks": list(map(describe, section.blocks))}
-            for section in report.sections
-            if section.on_paper
-        ]
-        content = vars(report) | {
-            "sections": sections,
-            "data": None,
-            "software": SOFTWARE,
-            "words": _words(report),
-        }
-        (folder / "report.json").write_text(
-            without_overrides(json.dumps(content, ensure_ascii=False)), encoding="utf-8"
-        )
-        (folder / "report.typ").write_bytes(files("station.core.reports").joinpath("report.typ").read_bytes())
-        return typst.compile(str(folder / "report.typ"), font_paths=list(map(str, font_folders())))
+def _content(report: Report, folder: Path) -> dict[str, Any]:
+    """The report as the template reads it. Its pictures are drawn into ``folder``."""
+    picture_numbers = count()
+    sections = []
+    for section in report.sections:
+        if section.on_paper:
+            blocks = [_block_content(block, folder, picture_numbers) for block in section.blocks]
+            sections.append(vars(section) | {"blocks": blocks})
+    return vars(report) | {"sections": sections, "data": None, "software": SOFTWARE, "words": _words(report)}
+
+
+def _block_content(block: Block, folder: Path, picture_numbers: Iterator[int]) -> dict[str, Any]:
+    kind = {"kind": type(block).__name__}
+    if isinstance(block, Gallery):
+        figures = []
+        for figure in block.figures:
+            file = f"{next(picture_numbers)}.{figure.suffix}"
+            (folder / file).write_bytes(figure.draw())
+            figures.append({"caption": figure.caption, "file": file})
+        return kind | vars(block) | {"figures": figures}
+    if isinstance(block, Table):
+        rows = [list(map(shown, row)) for row in block.rows]
+        return kind | vars(block) | {"rows": rows, "layout": _layout(block, rows)}
+    return kind | asdict(block)
 
 
 def _words(report: Report) -> dict[str, str]:
+    """The template's own words, in the present language."""
     return {
         "language": current()[:2],
         "page": tr("page"),
@@ -75,11 +80,17 @@ def _words(report: Report) -> dict[str, str]:
 
 
 def _layout(table: Table, rows: list[list[str]]) -> list[dict[str, Any]]:
-    """Each column's share of the width grows with its text, so that one long cell cannot squeeze the rest."""
+    """Each column's share of the width, and whether it is set to the right.
+
+    Past some 20 characters a share grows more slowly than its text, so that one long cell cannot squeeze the rest.
+    """
     layout = []
     for index, heading in enumerate(table.columns):
-        longest = max((len(row[index]) for row in rows), default=0)
-        need = max(*map(len, heading.split()), min(longest, 18 + longest // 6, 45))
+        longest_cell = max((len(row[index]) for row in rows), default=0)
+        for_cells = min(longest_cell, 18 + longest_cell // 6)
+        heading_words = [len(word) for word in heading.split()]
+        width = min(max([for_cells, *heading_words]), _WIDEST_COLUMN)
         right = index > 0 and table.is_numeric(index)
-        layout.append({"share": min(need, 45) + (3 if right else 5), "right": right})
+        padding = 3 if right else 5
+        layout.append({"share": width + padding, "right": right})
     return layout

@@ -20,22 +20,31 @@ from station.core.reports.model import (
 )
 
 _Line = tuple[Literal["title", "header", "text", "data"], Sequence[Cell]]
+"""A row of the sheet: how it is set, and its cells."""
+_WIDEST_COLUMN = 70
+"""In characters."""
+_LINE_HEIGHT_POINTS = 15
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 _BLANK: _Line = ("data", [])
 
 
 def as_csv(report: Report) -> bytes:
     """All sections, one under the other. The byte-order mark makes Excel read it as UTF-8."""
-    lines = [*_heading(report), *(line for section in report.sections for line in _lines(section))]
+    lines = list(_heading(report))
+    for section in report.sections:
+        lines += _lines(section)
     lines.append(("text", [tr("End of {identifier}", identifier=report.identifier)]))
     width = max(len(cells) for _, cells in lines)
     output = io.StringIO()
     writer = csv.writer(output, delimiter=";" if decimal_mark() == "," else ",")
-    writer.writerows([*map(_csv_text, cells), *[""] * (width - len(cells))] for _, cells in lines)
+    for _, cells in lines:
+        padding = [""] * (width - len(cells))
+        writer.writerow([*map(_csv_text, cells), *padding])
     return output.getvalue().encode("utf-8-sig")
 
 
 def _csv_text(cell: Cell) -> str:
+    """A cell as text. An apostrophe keeps a spreadsheet from taking it for a formula."""
     if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS):
         return f"'{cell}"
     return "" if cell is None else str(cell)
@@ -48,26 +57,42 @@ def as_xlsx(report: Report) -> bytes:
     pages = {tr("Report"): list(_heading(report))}
     for section in report.sections:
         tabular = any(isinstance(block, Table) and len(block.columns) > 1 for block in section.blocks)
-        marks: list[_Line] = [("title", [mark]) for mark in report.marks]
-        pages.setdefault(section.title if tabular else tr("Report"), marks).extend(_lines(section))
+        title = section.title if tabular else tr("Report")
+        if title not in pages:
+            pages[title] = [("title", [mark]) for mark in report.marks]
+        pages[title] += _lines(section)
     book = openpyxl.Workbook()
     book.remove(book.active)
     for title, lines in pages.items():
         _fill(book.create_sheet(title), lines)
-    book.save(output := io.BytesIO())
+    return _saved(book)
+
+
+def _saved(book: Any) -> bytes:
+    output = io.BytesIO()
+    book.save(output)
     return output.getvalue()
+
+
+def _column_widths(lines: list[_Line]) -> dict[int, int]:
+    """In characters, by the column's number. Titles and text span all columns, and widen none."""
+    widths: dict[int, int] = {}
+    for kind, cells in lines:
+        if kind in ("header", "data"):
+            for column, value in enumerate(cells, start=1):
+                needed = min(len(_csv_text(value)) + 3, _WIDEST_COLUMN)
+                widths[column] = max(widths.get(column, 0), needed)
+    return widths
 
 
 def _fill(sheet: Any, lines: list[_Line]) -> None:
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter
 
-    widths: dict[int, int] = {}
-    for kind, cells in lines:
-        for column, value in enumerate(cells if kind in ("header", "data") else (), start=1):
-            widths[column] = min(max(widths.get(column, 0), len(_csv_text(value)) + 3), 70)
+    widths = _column_widths(lines)
     for column, width in widths.items():
         sheet.column_dimensions[get_column_letter(column)].width = width
+
     bold = Font(bold=True)
     shade = PatternFill("solid", fgColor="E8EEEC")
     wrapped = Alignment(wrap_text=True, vertical="top")
@@ -84,9 +109,10 @@ def _fill(sheet: Any, lines: list[_Line]) -> None:
             if kind == "header":
                 cell.fill = shade
         if kind in ("title", "text") and len(widths) > 1:
-            # A merged cell does not grow with its text.
             sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=len(widths))
-            sheet.row_dimensions[row].height = 15 * (1 + len(str(cells[0])) // sum(widths.values()))
+            # A merged cell does not grow with its text.
+            wrapped_lines = 1 + len(str(cells[0])) // sum(widths.values())
+            sheet.row_dimensions[row].height = _LINE_HEIGHT_POINTS * wrapped_lines
 
 
 def _heading(report: Report) -> Iterator[_Line]:
@@ -128,7 +154,9 @@ def table_as_csv(table: Table) -> bytes:
     """One table alone, for other programs to read."""
     output = io.StringIO()
     with speaking(ENGLISH):
-        csv.writer(output).writerows(map(_csv_text, cells) for cells in (table.columns, *table.rows))
+        writer = csv.writer(output)
+        for cells in (table.columns, *table.rows):
+            writer.writerow(map(_csv_text, cells))
     return output.getvalue().encode("utf-8-sig")
 
 
@@ -148,5 +176,4 @@ def table_as_xlsx(table: Table) -> bytes:
 
     for cells in (table.columns, *table.rows):
         sheet.append(list(map(cell, cells)))
-    book.save(output := io.BytesIO())
-    return output.getvalue()
+    return _saved(book)

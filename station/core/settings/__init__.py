@@ -32,7 +32,7 @@ def data_folder() -> Path:
 
 
 class Settings(StationSettings, DeviceSettings):
-    """One PC's own. The species may be on a share, and are read apart."""
+    """One PC's own settings. The species may be on a share, and are read apart."""
 
 
 _MODELS: dict[str, type[BaseModel]] = {
@@ -64,19 +64,27 @@ def check(path: Path, text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(_unparsed(path, text, error)) from None
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        problem = tr("there is no such setting") if first["type"] == "extra_forbidden" else first["msg"]
-        problem = problem.removeprefix("Value error, ")
-        raise SettingsError(
-            tr("{path}: {where}{problem}. Correct it.", path=path, where=where + ": " if where else "", problem=problem)
-        ) from None
+        raise SettingsError(_invalid(path, error)) from None
     return values
 
 
+def _invalid(path: Path, error: ValidationError) -> str:
+    """The message for the first value that is not allowed."""
+    first = error.errors()[0]
+    setting = ".".join(map(str, first["loc"]))
+    where = f"{setting}: " if setting else ""
+    problem = tr("there is no such setting") if first["type"] == "extra_forbidden" else first["msg"]
+    problem = problem.removeprefix("Value error, ")
+    return tr("{path}: {where}{problem}. Correct it.", path=path, where=where, problem=problem)
+
+
 def _unparsed(path: Path, text: str, error: tomllib.TOMLDecodeError) -> str:
-    at = re.search(r"line (\d+)", str(error))
-    line = "".join(text.split("\n")[int(at[1]) - 1 : int(at[1])]) if at else text.rstrip().rpartition("\n")[2]
+    """The message for a file that is not TOML. A backslash in the faulty line is most likely a Windows path."""
+    if named := re.search(r"line (\d+)", str(error)):
+        lines = dict(enumerate(text.split("\n"), start=1))
+        line = lines.get(int(named[1]), "")
+    else:  # The fault is at the end of the text.
+        line = text.rstrip().rpartition("\n")[2]
     if "\\" not in line:
         return tr("{path}: {error}. Correct that line.", path=path, error=error)
     return tr(
@@ -88,12 +96,14 @@ def _unparsed(path: Path, text: str, error: tomllib.TOMLDecodeError) -> str:
 
 
 def _check_text(path: Path, value: Any, key: str = "a name") -> None:
-    """No report format can hold a control character."""
-    if isinstance(value, dict | list):
-        for part in value:
-            _check_text(path, part, key)
-            if isinstance(value, dict):
-                _check_text(path, value[part], part)
+    """Refuse a control character in any name or value, since no report format can hold one."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            _check_text(path, name, key)
+            _check_text(path, item, name)
+    elif isinstance(value, list):
+        for item in value:
+            _check_text(path, item, key)
     elif isinstance(value, str) and re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", value):
         raise SettingsError(
             tr(
@@ -112,7 +122,10 @@ def load(folder: Path) -> Settings:
 
 
 def species_text(folder: Path, records: RecordsSettings) -> str:
-    """A share that is not mounted may look like an empty folder. The packaged rules must not stand in for it."""
+    """The text of the lab's species.toml.
+
+    A share that is not mounted may look like an empty folder. The packaged rules must not stand in for it.
+    """
     path = Path(records.shared_folder or folder) / SPECIES_FILE
     if records.shared_folder and not path.is_file():
         raise RecordsError(
@@ -144,12 +157,13 @@ def path_of(name: str, folder: Path, records: RecordsSettings) -> Path:
 def headings(folder: Path, own: StationSettings) -> dict[str, dict[str, str]]:
     """What the lab has said of columns, as its file has it now."""
     path = path_of(HEADINGS_FILE, folder, own.records)
-    said: dict[str, dict[str, str]] = overlay(own.tables.headings, check(path, read_text(path)).get("headings", {}))
+    shared = check(path, read_text(path)).get("headings", {})
+    said: dict[str, dict[str, str]] = overlay(own.tables.headings, shared)
     return said
 
 
 def language(folder: Path) -> str:
-    """English while the settings cannot be read. Whatever needs them will then say why."""
+    """The PC's language. English while the settings cannot be read: whatever needs them will then say why."""
     try:
         return str(check(folder / STATION_FILE, read_text(folder / STATION_FILE))["language"])
     except (SettingsError, OSError):

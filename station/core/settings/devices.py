@@ -17,12 +17,16 @@ def _one_of(names: list[str], name: str) -> str:
 
 
 class PortSettings(SettingsSection):
+    """A device's serial port. A baud rate or format that is left out is its protocol's."""
+
     port: str = ""
     baud: int | None = Field(default=None, ge=300, le=1_000_000)
     format: str | None = Field(default=None, pattern=r"^[78][NEO][12]$")
 
 
 class RegisterSettings(SettingsSection):
+    """Where a Modbus gauge keeps its reading, and in what form."""
+
     unit: int = Field(default=1, ge=1, le=247)
     function: Literal[3, 4] = 3
     address: int = Field(default=0, ge=0, le=65_530)
@@ -32,6 +36,8 @@ class RegisterSettings(SettingsSection):
 
 
 class GaugeSettings(PortSettings):
+    """One gauge of the yam line: its protocol, and the range of readings that is accepted."""
+
     weighs: ClassVar[bool] = False
 
     protocol: str
@@ -51,16 +57,22 @@ class GaugeSettings(PortSettings):
 
 
 class BalanceSettings(GaugeSettings):
+    """A gauge that weighs, and so has the protocols of balances."""
+
     weighs: ClassVar[bool] = True
 
 
 class LineGauges(SettingsSection):
+    """The three gauges of the yam line."""
+
     length: GaugeSettings
     diameter: GaugeSettings
     balance: BalanceSettings
 
 
 class CutterSettings(PortSettings):
+    """The cutter's controller, its timing and the limits of its cuts."""
+
     protocol: str
     unit: int = Field(default=1, ge=1, le=247)
     feed_mm_min: float = Field(ge=10, le=60_000)
@@ -83,5 +95,7 @@ class CutterSettings(PortSettings):
 
 
 class DeviceSettings(SettingsSection):
+    """All of devices.toml."""
+
     gauges: LineGauges
     cutter: CutterSettings

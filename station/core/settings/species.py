@@ -16,6 +16,8 @@ MAX_COUNT_DAY = 730
 
 
 class Grade(SettingsSection):
+    """One X-ray grade: its key on the keyboard, whether it counts as sound, and its other spellings."""
+
     key: str = Field(pattern=r"^[A-Za-z0-9]$")
     sound: bool
     aliases: list[str] = []
@@ -30,7 +32,23 @@ def spellings(scheme: Scheme) -> dict[str, str]:
     return {fold(spelling): name for name, grade in scheme.items() for spelling in (name, *grade.aliases)}
 
 
+def _check_scheme(name: str, scheme: Scheme) -> None:
+    if {grade.sound for grade in scheme.values()} != {True, False}:
+        raise ValueError(tr("the scheme {name!r} needs a sound grade and an unsound grade", name=name))
+    if len({grade.key.casefold() for grade in scheme.values()}) < len(scheme):
+        raise ValueError(tr("two grades of the scheme {name!r} have the same key", name=name))
+    meant = spellings(scheme)
+    for grade_name, grade in scheme.items():
+        for spelling in (grade_name, *grade.aliases):
+            if meant[fold(spelling)] != grade_name:
+                raise ValueError(
+                    tr("{spelling!r} names two grades of the scheme {name!r}", spelling=spelling, name=name)
+                )
+
+
 class SpeciesRules(SettingsSection):
+    """How lots of one species are tested, and the limits that they must meet."""
+
     scheme: str
     count_days: list[Annotated[int, Field(ge=1, le=MAX_COUNT_DAY)]] = Field(min_length=1)
     minimum_germination: int | None = Field(default=None, ge=1, le=100)
@@ -51,6 +69,8 @@ class SpeciesRules(SettingsSection):
 
 
 class SpeciesSettings(SettingsSection):
+    """All of species.toml. What a species leaves out comes from ``default``."""
+
     default: SpeciesRules
     species: dict[str, SpeciesRules]
     schemes: dict[str, dict[str, Grade]]
@@ -74,20 +94,11 @@ class SpeciesSettings(SettingsSection):
                     tr("{name} uses the scheme {scheme!r}, which is not defined", name=name, scheme=rules.scheme)
                 )
         for name, scheme in self.schemes.items():
-            if {grade.sound for grade in scheme.values()} != {True, False}:
-                raise ValueError(tr("the scheme {name!r} needs a sound grade and an unsound grade", name=name))
-            if len({grade.key.casefold() for grade in scheme.values()}) < len(scheme):
-                raise ValueError(tr("two grades of the scheme {name!r} have the same key", name=name))
-            meant = spellings(scheme)
-            for grade_name, grade in scheme.items():
-                for spelling in (grade_name, *grade.aliases):
-                    if meant[fold(spelling)] != grade_name:
-                        raise ValueError(
-                            tr("{spelling!r} names two grades of the scheme {name!r}", spelling=spelling, name=name)
-                        )
+            _check_scheme(name, scheme)
         return self
 
     def rules_for(self, species: str) -> SpeciesRules:
+        """The rules for a species as a lot states it, or the default where no entry matches."""
         matches = self._entries_for(species)
         if not matches:
             return self.default
@@ -102,7 +113,7 @@ class SpeciesSettings(SettingsSection):
         return " ".join(name_key(entry).split()[:2])
 
     def _entries_for(self, species: str) -> list[tuple[str, str]]:
-        """Those with the longest name or synonym that the species begins with, word for word; each with that name."""
+        """The entries with the longest name or synonym that the species begins with, each with that name."""
         words = name_key(species) + " "
         matches = [
             (entry, name)
@@ -115,7 +126,10 @@ class SpeciesSettings(SettingsSection):
 
 
 def _with_own_values_first(species: dict[str, Any]) -> dict[str, Any]:
-    """A lab may have its own entry for a packaged species, under another of its names. Both then get its values."""
+    """The species' entries, where a lab's own entry for a packaged species is merged with the packaged one.
+
+    The lab may have written it under another of the species' names. Both entries then get the lab's values.
+    """
     first = tomllib.loads(packaged.default_text(FIRST_SPECIES_FILE))["species"]
     newest = tomllib.loads(packaged.default_text(SPECIES_FILE))["species"]
     entries = {name: entry for name, entry in species.items() if isinstance(entry, dict)}

@@ -10,11 +10,15 @@ from station.core.settings.section import SettingsSection
 
 
 class LabIdentity(SettingsSection):
+    """What heads every report."""
+
     name: str = Field(max_length=200)
     address: str = Field(max_length=500)
 
 
 class TableSettings(SettingsSection):
+    """How tables are read."""
+
     code_page: str
     headings: dict[str, dict[str, str]] = {}
     """What the lab has said of columns, by the kind of table and the heading. headings.toml goes before it."""
@@ -30,12 +34,16 @@ class TableSettings(SettingsSection):
 
 
 class XraySettings(SettingsSection):
+    """Where the X-ray unit's software exports, and the pixel pitch of its detector."""
+
     export_folder: str
     settle_seconds: float = Field(gt=0, le=600)
     detector_pitch_mm: float | None = Field(default=None, gt=0, le=1)
 
 
 class CameraSettings(SettingsSection):
+    """The lightbox's camera, and the part of its frame in which histograms are taken."""
+
     name: str
     width: int = Field(ge=160, le=8192)
     height: int = Field(ge=120, le=8192)
@@ -43,6 +51,8 @@ class CameraSettings(SettingsSection):
 
 
 class RecordsSettings(SettingsSection):
+    """The server and the folder that a lab's PCs share. Both are empty for a lab with one PC."""
+
     url: str = Field(repr=False)
     shared_folder: str
     bench: str | None = None
@@ -62,11 +72,15 @@ class RecordsSettings(SettingsSection):
 
 
 class BackupSettings(SettingsSection):
+    """Where the daily backups go, and how many are kept."""
+
     folder: str
     keep: int = Field(ge=2, le=365)
 
 
 class StationSettings(SettingsSection):
+    """All of station.toml."""
+
     language: Literal["en", "pt_BR"]
     records: RecordsSettings
     backup: BackupSettings

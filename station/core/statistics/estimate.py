@@ -7,10 +7,15 @@ import numpy as np
 
 LEVEL = 0.95
 Z = 1.959964
+"""The normal quantile for a two-sided interval of that level."""
+_NEAR_A_BOUND = 0.02
+"""As a share of the interval's width."""
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A figure with its standard deviation and its 95% interval."""
+
     mean: float
     sd: float
     low: float
@@ -24,24 +29,32 @@ class Estimate:
 def from_draws(
     draws: np.ndarray, weights: np.ndarray | None = None, bounds: tuple[float, float] | None = None
 ) -> Estimate:
-    """Mean, SD and the shortest interval. One that runs to the last draw beside a bound takes in the bound."""
+    """The mean, SD and highest-density interval of draws: the shortest interval that holds 95% of their weight.
+
+    No draw lies on a bound of the parameter, so an interval that ends very near one is extended to it.
+    """
     order = np.argsort(draws, axis=None)
     values = draws.ravel()[order]
     mass = np.ones(len(values)) if weights is None else weights.ravel()[order]
     mass = mass / mass.sum()
     mean = float(mass @ values)
     sd = math.sqrt(mass @ (values - mean) ** 2)
-    tails = np.linspace(0, 1 - LEVEL, 101)
+
+    lower_tails = np.linspace(0, 1 - LEVEL, 101)
     cumulative = np.cumsum(mass) - mass / 2
-    lows = np.interp(tails, cumulative, values)
-    highs = np.interp(tails + LEVEL, cumulative, values)
-    best = int(np.argmin(highs - lows))
-    low = float(lows[best])
-    high = float(highs[best])
+    lows = np.interp(lower_tails, cumulative, values)
+    highs = np.interp(lower_tails + LEVEL, cumulative, values)
+    shortest = int(np.argmin(highs - lows))
+    low = float(lows[shortest])
+    high = float(highs[shortest])
+
     if bounds:
-        reach = 0.02 * (high - low)
-        low = bounds[0] if low - bounds[0] < reach else low
-        high = bounds[1] if bounds[1] - high < reach else high
+        least, most = bounds
+        reach = _NEAR_A_BOUND * (high - low)
+        if low - least < reach:
+            low = least
+        if most - high < reach:
+            high = most
     return Estimate(mean, sd, low, high)
 
 
@@ -50,4 +63,7 @@ def from_share(share: float, count: float) -> Estimate:
     total = count + Z**2
     centre = (share * count + Z**2 / 2) / total
     sd = math.sqrt(count * share * (1 - share) + Z**2 / 4) / total
-    return Estimate(share, sd, min(max(centre - Z * sd, 0), share), max(min(centre + Z * sd, 1), share))
+    low = max(centre - Z * sd, 0)
+    high = min(centre + Z * sd, 1)
+    # At a share of 0 or 1, rounding could leave the share itself outside.
+    return Estimate(mean=share, sd=sd, low=min(low, share), high=max(high, share))

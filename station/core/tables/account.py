@@ -10,13 +10,17 @@ from station.core.errors import TableError
 from station.core.language import tr
 from station.core.text import first_few, name_key, number_ranges, printable
 
-USE, IGNORE = "use", "ignore"
+USE = "use"
+IGNORE = "ignore"
 """The answers that any part takes. A column also takes the name of what it holds."""
 OTHER_SHEETS = "*"
+"""Stands for the name of every sheet that has no answer of its own."""
 _SAMPLE_LENGTH = 60
 
 
 class PartKind(StrEnum):
+    """The kinds of part that the user can be told of, or asked about."""
+
     SHEET = "sheet"
     COLUMN = "column"
     ROW = "row"
@@ -24,6 +28,8 @@ class PartKind(StrEnum):
 
 
 class Fate(Enum):
+    """What became of a part."""
+
     USED = 1
     PASSED_OVER = 2
     ASKED = 3
@@ -31,7 +37,7 @@ class Fate(Enum):
 
 @dataclass(frozen=True)
 class Part:
-    """A sheet, a column or a row; or the order of day and month."""
+    """A sheet, a column or a row, or the order of day and month; with what became of it."""
 
     kind: PartKind
     name: str
@@ -59,6 +65,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Account:
+    """What became of each part of one table. The user is shown it before anything is stored."""
+
     path: Path
     subject: str
     """What the table is of, such as grades. Answers are remembered for each subject."""
@@ -75,6 +83,7 @@ class Account:
         return [part for part in self.parts if part.fate is Fate.ASKED]
 
     def counts(self, kind: PartKind) -> Counter[Fate]:
+        """How many parts of this kind met each fate. Rows that ``parts`` leaves out are counted too."""
         counts = Counter(part.fate for part in self.parts if part.kind is kind)
         if kind is PartKind.ROW:
             counts[Fate.PASSED_OVER] += self.empty_rows
@@ -82,25 +91,27 @@ class Account:
         return counts
 
     def totals(self) -> list[str]:
+        """A line of counts for each of sheets, rows and columns."""
+        titles = {PartKind.SHEET: tr("Sheets in it"), PartKind.ROW: tr("Rows"), PartKind.COLUMN: tr("Columns")}
         lines = []
-        for kind, title in (
-            (PartKind.SHEET, tr("Sheets in it")),
-            (PartKind.ROW, tr("Rows")),
-            (PartKind.COLUMN, tr("Columns")),
-        ):
-            if counts := self.counts(kind):
-                line = tr(
-                    "{title}: {total}. Used: {used}. Passed over: {passed}.",
-                    title=title,
-                    total=counts.total(),
-                    used=counts[Fate.USED],
-                    passed=counts[Fate.PASSED_OVER],
-                )
-                lines.append(line + tr(" Asked about: {asked}.", asked=counts[Fate.ASKED]) * bool(counts[Fate.ASKED]))
+        for kind, title in titles.items():
+            counts = self.counts(kind)
+            if not counts:
+                continue
+            line = tr(
+                "{title}: {total}. Used: {used}. Passed over: {passed}.",
+                title=title,
+                total=counts.total(),
+                used=counts[Fate.USED],
+                passed=counts[Fate.PASSED_OVER],
+            )
+            if counts[Fate.ASKED]:
+                line += tr(" Asked about: {asked}.", asked=counts[Fate.ASKED])
+            lines.append(line)
         return lines
 
     def lines(self) -> list[str]:
-        """In words, with the rows that share a reason on one line."""
+        """The account in words, with the parts that share a reason on one line."""
         used = [printable(part.name) for part in self.parts if part.kind is PartKind.COLUMN and part.fate is Fate.USED]
         lines = [*self.totals(), tr("Columns used: {names}.", names=first_few(used, 30))]
         by_reason: dict[tuple[PartKind, str], list[Part]] = defaultdict(list)
@@ -151,8 +162,10 @@ class Reader:
     """Called before anything is stored. It may raise to cancel the import."""
 
     def said_of(self, kind: PartKind) -> dict[str, str]:
-        return {name_key(name): answer for (own, name), answer in self.answers.items() if own is kind}
+        """The answers about this file's parts of one kind, by the ``name_key`` of each part."""
+        return {name_key(name): answer for (its_kind, name), answer in self.answers.items() if its_kind is kind}
 
     def said_of_columns(self, subject: str) -> dict[str, str]:
+        """The answers about columns. Those for this file go before those that the lab remembers."""
         earlier = {name_key(heading): answer for heading, answer in self.remembered.get(subject, {}).items()}
         return earlier | self.said_of(PartKind.COLUMN)

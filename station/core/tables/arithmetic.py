@@ -16,7 +16,9 @@ class Written(NamedTuple):
     decimals: int
 
     def may_be(self, exact: float) -> bool:
-        return bool(abs(self.value - exact) <= 0.5 * 10**-self.decimals + 1e-9 * abs(exact))
+        """Whether ``exact`` would be written so."""
+        rounding = 0.5 * 10**-self.decimals
+        return bool(abs(self.value - exact) <= rounding + 1e-9 * abs(exact))
 
 
 @lru_cache(4096)
@@ -32,6 +34,8 @@ def written(cell: str) -> Written | None:
 
 @dataclass
 class _Sum:
+    """One column's total, how many numbers went into it, and the most decimals that any of them had."""
+
     total: float = 0
     count: int = 0
     decimals: int = 0
@@ -45,32 +49,32 @@ class ColumnSums:
         self._sums = {column: _Sum() for column in columns}
         for row in rows:
             self.rows += 1
-            for column, own in self._sums.items():
+            for column, summed in self._sums.items():
                 if number := written(row.cells.get(column, "")):
-                    own.total += number.value
-                    own.count += 1
-                    own.decimals = max(own.decimals, number.decimals)
+                    summed.total += number.value
+                    summed.count += 1
+                    summed.decimals = max(summed.decimals, number.decimals)
 
     def _beside(self, row: Row) -> list[tuple[Written, _Sum]]:
-        """The row's numbers other than zero, each with its column's sum."""
-        pairs = [(written(row.cells.get(column, "")), own) for column, own in self._sums.items()]
-        return [(number, own) for number, own in pairs if number and (number.value or own.total)]
+        """The row's numbers, each with its column's sum. Where both are zero they prove nothing, and are left out."""
+        pairs = [(written(row.cells.get(column, "")), summed) for column, summed in self._sums.items()]
+        return [(number, summed) for number, summed in pairs if number and (number.value or summed.total)]
 
     def summed_in(self, row: Row) -> list[float]:
         """The row's numbers, if each is its column's sum."""
         pairs = self._beside(row)
-        is_sum = self.rows > 1 and all(number.may_be(own.total) for number, own in pairs)
+        is_sum = self.rows > 1 and all(number.may_be(summed.total) for number, summed in pairs)
         return [number.value for number, _ in pairs] if is_sum else []
 
     def averaged_in(self, row: Row) -> list[float]:
         """The row's numbers, if each is its column's mean. A blank cell may have counted as zero."""
         pairs = self._beside(row)
         is_mean = self.rows > 1 and all(
-            number.may_be(own.total / max(own.count, 1)) or number.may_be(own.total / self.rows)
-            for number, own in pairs
+            number.may_be(summed.total / max(summed.count, 1)) or number.may_be(summed.total / self.rows)
+            for number, summed in pairs
         )
         return [number.value for number, _ in pairs] if is_mean else []
 
     def is_finer(self, row: Row) -> bool:
         """Whether the row has more decimals than any that was summed, as a mean has."""
-        return any(number.decimals > own.decimals for number, own in self._beside(row))
+        return any(number.decimals > summed.decimals for number, summed in self._beside(row))

@@ -11,8 +11,10 @@ from station.core.numbers import DecimalMark, last_mark, parse_number
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—")
 # Not "1.000", which may be one or a thousand.
-_NUMBER = re.compile(r"\+?\d{1,9}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+0?\d")
+_WHOLE_NUMBER = re.compile(r"\+?\d{1,9}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+0?\d")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
+"""For each mark, the numbers in which it may be grouping thousands."""
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9][.,]\d{3}")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
@@ -31,6 +33,7 @@ class Row:
 
     @property
     def place(self) -> str:
+        """The row as its user names it: ``7``, or ``Sheet2!7``."""
         return f"{self.sheet}!{self.number}" if self.sheet else str(self.number)
 
     def error(self, problem: str) -> TableError:
@@ -44,7 +47,7 @@ class Row:
         )
 
     def text(self, column: str) -> str:
-        """Empty where the cell is blank or marked as missing, or the table has no such column."""
+        """A cell's text. Empty where it is blank or marked as missing, or the table has no such column."""
         cell = self.cells.get(column, "")
         return "" if cell.casefold() in _MISSING else cell
 
@@ -78,14 +81,17 @@ class Row:
         return number
 
     def optional_measure(self, column: str, *, least: float, most: float, thousands: bool = False) -> float | None:
-        """With a decimal point or comma. ``thousands`` says that the value may well be one of those."""
+        """A cell's measure in millimetres or grams, written with a decimal point or comma. None if it is blank.
+
+        With ``thousands`` the value may well be in the thousands, so ``1,250`` is refused as ambiguous.
+        """
         cell = self.text(column).replace(" ", "")
         if not cell:
             return None
         unit = self.units.get(column, 1)
         least /= unit
         most /= unit
-        if thousands and unit == 1 and re.fullmatch(r"[1-9],\d{3}|[1-9]\.\d{3}", cell):
+        if thousands and unit == 1 and _THOUSANDS_OR_DECIMAL.fullmatch(cell):
             raise self.error(
                 tr(
                     "{column} is {cell!r}, which may be thousands or a decimal. Write it with no separator.",
@@ -120,12 +126,12 @@ class Row:
 
 
 def is_number(cell: str) -> bool:
-    """In any spelling, and whether or not it is one that its column allows."""
+    """Whether a cell looks like a number in any spelling, even one that its column does not allow."""
     return bool(re.fullmatch(r"[-+−]?[.,]?\d[\d., ]*([eE][-+]?\d+)? ?%?", cell))
 
 
 def _whole_number(cell: str) -> int | None:
-    value = parse_number(cell) if _NUMBER.fullmatch(cell) else None
+    value = parse_number(cell) if _WHOLE_NUMBER.fullmatch(cell) else None
     return int(value) if value is not None and value.is_integer() else None
 
 

@@ -23,12 +23,19 @@ MAX_CELLS = 3_000_000
 MAX_COLUMNS = 2000
 _MAX_UNPACKED_BYTES = 300_000_000
 _LONGEST_LINE = 10_000
+_SAMPLE_CHARACTERS = 20_000
+"""How much of a text file is looked at to learn its layout."""
+_ZIP_HEADER = b"PK\x03\x04"
+_DITTO_MARK = re.compile(r'(?<![^,;\t|\n]) *" *(?![^,;\t|\r\n])')
+"""A quotation mark that is alone in its cell, whichever the delimiter is."""
 UNSAVED_FORMULA = "#FORMULA?"
 """Stands in a cell whose formula no spreadsheet program has worked out."""
 
 
 @dataclass(frozen=True)
 class CellGrid:
+    """One sheet of a workbook, or a whole text file, as lines of text cells."""
+
     title: str
     """Empty for a text file."""
     lines: list[list[str]]
@@ -38,6 +45,7 @@ class CellGrid:
 
 
 def read_grids(path: Path, code_page: str) -> list[CellGrid]:
+    """Read a workbook or a text file. Its content tells which it is, and not its name."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -49,13 +57,18 @@ def read_grids(path: Path, code_page: str) -> list[CellGrid]:
         raise TableError(
             tr("{path} is larger than {max_bytes} MB. Split it.", path=path, max_bytes=MAX_BYTES // 1000000)
         )
-    return _workbook(path, data) if data.startswith(b"PK\x03\x04") else [CellGrid("", _text(path, data, code_page))]
+    if data.startswith(_ZIP_HEADER):
+        return _workbook(path, data)
+    text = _decoded(path, data, code_page)
+    return [CellGrid("", _delimited_lines(path, text))]
 
 
-def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
+def _decoded(path: Path, data: bytes, code_page: str) -> str:
+    """The file's text: as UTF-8 if it can be that, or else as UTF-16 or in the lab's code page."""
     readings = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", code_page], threshold=1)
-    decoded = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
+    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    text = None if best is None else str(best)
+    if text is None or "\0" in text:
         raise TableError(
             tr(
                 "{path} is neither an XLSX workbook nor text in UTF-8, UTF-16 or {code_page}. Save it as XLSX or as "
@@ -64,7 +77,12 @@ def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
                 code_page=code_page,
             )
         )
-    sample = re.sub(r'(?<![^,;\t|\n]) *" *(?![^,;\t|\r\n])', "", text[:20_000])  # Less its ditto marks.
+    return text
+
+
+def _delimited_lines(path: Path, text: str) -> list[list[str]]:
+    """Split a text into cells, at the delimiter that CleverCSV finds."""
+    sample = _DITTO_MARK.sub("", text[:_SAMPLE_CHARACTERS])
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
     text = _with_stray_quotes_as_text(text, delimiter)
@@ -83,23 +101,26 @@ def _text(path: Path, data: bytes, code_page: str) -> list[list[str]]:
 
 
 def _with_stray_quotes_as_text(text: str, delimiter: str) -> str:
-    """A ditto mark or an unclosed quote would open a quoted cell, and that would swallow the rows after it."""
-    edge = re.escape(delimiter) + r"\r\n"
-    opening = re.compile(rf'(?<![^{edge}]) *"')
-    plain = re.compile(rf"[^{edge}]*")
-    quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *(?![^{edge}])')
-    counts = [line.count(delimiter) for line in text[:20_000].splitlines() if delimiter in line]
-    in_a_row = statistics.mode(counts or [1])
+    """Escape each ditto mark and unclosed quote. It would open a quoted cell, which would swallow the rows after it."""
+    cell_ends = re.escape(delimiter) + r"\r\n"
+    opening_quote = re.compile(rf'(?<![^{cell_ends}]) *"')
+    plain_cell = re.compile(rf"[^{cell_ends}]*")
+    quoted_cell = re.compile(rf' *"((?:[^"]++|"")*+)" *(?![^{cell_ends}])')
+
+    counts = [line.count(delimiter) for line in text[:_SAMPLE_CHARACTERS].splitlines() if delimiter in line]
+    delimiters_in_a_row = statistics.mode(counts or [1])
+
     parts = []
     position = 0
-    while found := opening.search(text, position):
-        cell = quoted.match(text, found.start())
-        if cell and not _spans_cells(cell, delimiter, in_a_row):
+    while opening := opening_quote.search(text, position):
+        cell = quoted_cell.match(text, opening.start())
+        if cell and not _spans_cells(cell, delimiter, delimiters_in_a_row):
             parts.append(text[position : cell.end()])
         else:
-            cell = plain.match(text, found.start())
+            cell = plain_cell.match(text, opening.start())
             assert cell is not None
-            parts += [text[position : found.start()], '"', cell[0].replace('"', '""'), '"']
+            escaped = cell[0].replace('"', '""')
+            parts += [text[position : opening.start()], f'"{escaped}"']
         position = cell.end()
     return "".join(parts) + text[position:]
 
@@ -138,8 +159,9 @@ def _workbook(path: Path, data: bytes) -> list[CellGrid]:
                     grids.append(CellGrid(sheet.title, [], is_hidden=True))
                     continue
                 sheet.reset_dimensions()  # Some programs write a wrong size, which would cut rows off.
-                grids.append(CellGrid(sheet.title, _limited(path, sheet.iter_rows(values_only=True))))
-                _add_merges_and_formulas(grids[-1], archive.read(sheet._worksheet_path))
+                grid = CellGrid(sheet.title, _limited(path, sheet.iter_rows(values_only=True)))
+                _add_merges_and_formulas(grid, archive.read(sheet._worksheet_path))
+                grids.append(grid)
             return grids
     except TableError:
         raise
@@ -148,45 +170,60 @@ def _workbook(path: Path, data: bytes) -> list[CellGrid]:
 
 
 def _add_merges_and_formulas(grid: CellGrid, xml: bytes) -> None:
-    """openpyxl tells of neither while it streams a sheet's values."""
+    """Fill in merged cells and mark unsaved formulas. openpyxl tells of neither while it streams a sheet's values."""
     from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
     if not re.search(rb"[<:](f|mergeCell)[ >]", xml):
         return
     width = max(map(len, grid.lines), default=0)
-    unfilled = MAX_CELLS
+    cells_left = MAX_CELLS
     for _, element in ElementTree.iterparse(io.BytesIO(xml)):
         tag = element.tag.rpartition("}")[2]
-        if tag == "c" and element.find("{*}f") is not None:
-            value = element.findtext("{*}v")
-            if value is None or (not value and element.get("t") != "str"):
-                row, column = coordinate_to_tuple(element.attrib["r"])
-                _put(grid.lines[row - 1], column - 1, UNSAVED_FORMULA)
+        if tag == "c" and _is_unsaved_formula(element):
+            row, column = coordinate_to_tuple(element.attrib["r"])
+            _put(grid.lines[row - 1], column - 1, UNSAVED_FORMULA)
         elif tag == "mergeCell":
             left, top, right, bottom = range_boundaries(element.attrib["ref"])
             lines = range(top - 1, min(bottom, len(grid.lines)))
             columns = range(left - 1, min(right, width))
-            unfilled -= len(lines) * len(columns)
-            if unfilled < 0:
+            cells_left -= len(lines) * len(columns)
+            if cells_left < 0:
                 raise ValueError("merged ranges overlap")
             _fill_merged(grid, lines, columns)
         elif tag == "row":
             element.clear()
 
 
+def _is_unsaved_formula(cell: ElementTree.Element) -> bool:
+    """Whether a cell has a formula (``f``) but no value (``v``). An empty value counts only if it is typed as text."""
+    if cell.find("{*}f") is None:
+        return False
+    value = cell.findtext("{*}v")
+    return value is None or (not value and cell.get("t") != "str")
+
+
 def _fill_merged(grid: CellGrid, lines: range, columns: range) -> None:
-    if lines and columns and (text := "".join(grid.lines[lines[0]][columns[0] : columns[0] + 1])):
-        for line in lines:
-            _put(grid.lines[line], columns[0], text)
-            grid.merged_across.update({(line, column): text for column in columns[1:]})
+    """Copy a merged range's text down its first column, and note it for the other columns."""
+    if not lines or not columns:
+        return
+    top_line = grid.lines[lines[0]]
+    left = columns[0]
+    if left >= len(top_line) or not top_line[left]:
+        return
+    text = top_line[left]
+    for line in lines:
+        _put(grid.lines[line], left, text)
+        grid.merged_across.update({(line, column): text for column in columns[1:]})
 
 
 def _put(line: list[str], column: int, text: str) -> None:
+    """Set a cell, and lengthen its line if need be."""
     line += [""] * (column + 1 - len(line))
     line[column] = text
 
 
 def _limited(path: Path, rows: Iterable[Sequence[object]]) -> list[list[str]]:
+    """The rows as text. It refuses a table of too many cells or columns."""
     lines = []
     cells = 0
     for row in rows:

@@ -23,10 +23,19 @@ _UNIT_NAMES: dict[str, dict[float, str]] = {
     },
     "": {1: "n no nr count d day dia"},
 }
-_UNITS = {
-    ending: {name + plural: size for size, names in sizes.items() for name in names.split() for plural in ("", "s")}
-    for ending, sizes in _UNIT_NAMES.items()
-}
+"""By the ending of a known column's name: the size of each unit in the column's own, and the words for it."""
+
+
+def _sizes_by_word(names_by_size: Mapping[float, str]) -> dict[str, float]:
+    sizes = {}
+    for size, names in names_by_size.items():
+        for name in names.split():
+            sizes[name] = size
+            sizes[name + "s"] = size
+    return sizes
+
+
+_UNITS = {ending: _sizes_by_word(names_by_size) for ending, names_by_size in _UNIT_NAMES.items()}
 _DESCRIPTIVE = word_set(
     """note notes comment comments remark remarks obs observation observations observacao observacoes comentario
     comentarios date data time timestamp hora sheet folha placa row linha column col coluna range tray bandeja box
@@ -35,6 +44,7 @@ _DESCRIPTIVE = word_set(
 
 
 def words_of(text: str) -> list[str]:
+    """The runs of letters and the runs of digits in a text, without case or accents."""
     return [fold(word) for word in re.findall(r"[^\W\d_]+|\d+", text)]
 
 
@@ -57,12 +67,15 @@ class Headings:
         self._names = {fold(heading): name for name, others in columns.items() for heading in (name, *others)}
 
     def column_of(self, heading: str) -> str | None:
+        """The known column that has this heading, with or without a unit, as in ``Length in cm``."""
         if "%" in heading:  # No known column holds percentages.
             return None
         if name := self._names.get(fold(heading)):
             return name
-        words = words_of(heading)[:-1]
-        name = self._names.get("".join(words[:-1] if words[-1:] in (["in"], ["em"]) else words))
+        before_unit = words_of(heading)[:-1]
+        if before_unit and before_unit[-1] in ("in", "em"):
+            before_unit.pop()
+        name = self._names.get("".join(before_unit))
         return name if name and unit_of(heading, name) else None
 
     def resembled_by(self, heading: str) -> list[str]:

@@ -8,6 +8,9 @@ from station.core.tables.account import IGNORE, OTHER_SHEETS, USE, Fate, Part, P
 from station.core.tables.grids import CellGrid
 from station.core.text import fold, name_key
 
+_LINES_SEARCHED = 20
+"""For a header that has no known heading."""
+
 
 @dataclass(frozen=True)
 class Worksheet:
@@ -20,18 +23,30 @@ class Worksheet:
 
 
 def headed_pages(grids: Iterable[CellGrid], is_key: Callable[[str], bool] | None) -> list[Worksheet]:
-    """Under the first line with a key among two or more headings. With no ``is_key``, under the first full line."""
-    return [page for grid in grids if (page := _with_header(grid, is_key or _first_heading(grid).__eq__))]
+    """The sheets that have a header: the first line with a key among two or more headings.
+
+    With no ``is_key``, the key is the first cell of the fullest line near the top.
+    """
+    pages = []
+    for grid in grids:
+        page = _with_header(grid, is_key or _first_heading(grid).__eq__)
+        if page:
+            pages.append(page)
+    return pages
+
+
+def _count_filled(line: list[str]) -> int:
+    return sum(map(bool, line))
 
 
 def _first_heading(grid: CellGrid) -> str:
-    fullest = max(grid.lines[:20], key=lambda line: sum(map(bool, line)), default=[])
+    fullest = max(grid.lines[:_LINES_SEARCHED], key=_count_filled, default=[])
     return next(filter(None, fullest), "")
 
 
 def _with_header(grid: CellGrid, is_key: Callable[[str], bool]) -> Worksheet | None:
     for index, line in enumerate(grid.lines):
-        if sum(map(bool, line)) > 1 and any(map(is_key, filter(None, line))):
+        if _count_filled(line) > 1 and any(is_key(cell) for cell in line if cell):
             below = grid.lines[index + 1] if index + 1 < len(grid.lines) else []
             in_both = [cell for cell, over in zip(below, line, strict=False) if cell and cell == over]
             is_upper_half = below != line and any(map(is_key, in_both))  # Its key is merged over two lines.
@@ -41,30 +56,32 @@ def _with_header(grid: CellGrid, is_key: Callable[[str], bool]) -> Worksheet | N
 
 
 def repeats_header(line: list[str], header: list[str]) -> bool:
-    """As it does at a page break, or where two files were joined."""
+    """Whether a line is the header again, as at a page break or where two files were joined."""
     pairs = zip(line, header, strict=False)
-    return all(fold(cell) == fold(heading) for cell, heading in pairs) and sum(map(bool, line)) > 1
+    return all(fold(cell) == fold(heading) for cell, heading in pairs) and _count_filled(line) > 1
 
 
 class Sheets:
-    """Those that are read are the ones that the user chose, or else the first that has a header."""
+    """The choice of a file's sheets. Those that the user chose are read, or else the first that has a header."""
 
     def __init__(self, grids: Sequence[CellGrid], headed: Sequence[Worksheet], reader: Reader) -> None:
         said = reader.said_of(PartKind.SHEET)
         self._grids = grids
         self._answers = {grid.title: said.get(name_key(grid.title), said.get(OTHER_SHEETS)) for grid in grids}
         self._headed = {page.grid.title: page for page in headed}
+
         unanswered = [page for page in headed if self._answers[page.grid.title] is None]
         self.pages = self._chosen() or unanswered[:1] or [headed[0]]
         self._read = {page.grid.title for page in self.pages}
+
         self._asked = {page.grid.title for page in unanswered}
-        if self._answers[self.pages[0].grid.title] == IGNORE:
+        if self._answers[self.pages[0].grid.title] == IGNORE:  # Every sheet with a header was turned down.
             self._asked = self._read
-        elif len(self._asked | self._read) == 1:
+        elif len(self._asked | self._read) == 1:  # There is nothing to choose from.
             self._asked = set()
 
     def _chosen(self) -> list[Worksheet]:
-        """A sheet with no header goes on under that of the sheet before it."""
+        """The sheets that the user chose. One with no header goes on under that of the sheet before it."""
         pages = []
         above = next(iter(self._headed.values()))
         for grid in self._grids:
@@ -74,14 +91,14 @@ class Sheets:
         return pages
 
     def ask_about_others(self, looks_like_data: Callable[[list[str]], bool]) -> None:
-        """Those that have no header, but rows like the table's."""
+        """Ask also about the sheets that have no header, but rows like the table's."""
         for grid in self._grids:
             is_unclaimed = grid.title not in self._headed and self._answers[grid.title] is None
             if is_unclaimed and any(map(looks_like_data, grid.lines)):
                 self._asked = self._asked | {grid.title}
 
     def parts(self) -> list[Part]:
-        """None for a text file."""
+        """What became of each sheet. A text file has none."""
         return [self._part(grid) for grid in self._grids if grid.title]
 
     def _part(self, grid: CellGrid) -> Part:

@@ -26,18 +26,27 @@ _TRAIT_WORDS = word_set(
 )
 _CHANCE = 0.02
 """A column that follows the others more closely than a person would, but for this chance, is asked about."""
-_FEWEST_TO_COMPARE = 8
-_MOST_COMPARED = 20
+_FEWEST_SHARED_ROWS = 8
+"""For a correlation between two columns."""
+_MOST_COLUMNS_COMPARED = 20
+_MOST_ROWS_COMPARED = 500
 _MOST_CODES = 10
+"""A column of more different texts than this holds nobody's own codes for grades."""
+_LEAST_AGREEMENT = 0.2
+"""The correlation with the others, below which a column is not taken for one more grader's."""
 
 Score = Callable[[str], float | None]
 """The place of a cell's text on the scale, or None if it is no grade or rating."""
+_Formula = Callable[[float, list[float]], bool]
+"""Whether a value could have been worked out so from the others in its row."""
 
 
 def find_panel(table: InputTable, candidates: Sequence[str], score: Score, *, are_ratings: bool) -> list[str]:
-    """Uses, passes over or asks about each of the candidates, and returns those that it uses."""
+    """Use, pass over or ask about each of the candidate columns, and return those that are used."""
     cells = {column: [row.text(column) for row in table.rows] for column in candidates}
     chosen = [column for column in candidates if table.said_of(column) == USE]
+
+    # First, by their headings, those that are nobody's.
     undecided = []
     for column in candidates:
         if column in chosen:
@@ -49,16 +58,21 @@ def find_panel(table: InputTable, candidates: Sequence[str], score: Score, *, ar
             table.ask(column, tr("It is not like the other people's columns. Is it one person's?"))
         else:
             table.pass_over(column, why)
+
+    # Then those that are surely someone's: the user said so, or the heading names a person.
     scores = {column: _scored(cells[column], score) for column in chosen + undecided}
     graded = [column for column in undecided if _share_graded(cells[column], scores[column]) > 0.5]
     named = [column for column in undecided if _names_a_person(column)]
     certain = chosen + [column for column in named if column in graded or are_ratings]
+
+    # The rest are judged by how they compare with the others.
     panel = {column: scores[column] for column in candidates if column in certain or column in graded}
+    accepted = []
     for column in undecided:
         if column in certain:
             continue
         if column not in graded:
-            _settle_ungraded(table, column, cells[column], scores[column], is_named=column in named, others=named)
+            _settle_ungraded(table, column, cells[column], scores[column], named)
         elif are_ratings and certain and _is_off_scale(scores[column], [scores[other] for other in certain]):
             table.pass_over(column, tr("its numbers are not on the graders' scale"))
         elif column == list(panel)[-1] and _follows_the_others(column, panel, are_ratings=are_ratings):
@@ -66,13 +80,15 @@ def find_panel(table: InputTable, candidates: Sequence[str], score: Score, *, ar
         elif len(named) > 1 or (are_ratings and not _rates_like_the_others(column, panel)):
             table.ask(column, tr("It is not like the other people's columns. Is it one person's?"))
         else:
-            chosen.append(column)
-    members = [column for column in candidates if column in certain or column in chosen]
+            accepted.append(column)
+
+    members = [column for column in candidates if column in certain or column in accepted]
     table.use(*members, role=USE)
     return members
 
 
 def _why_nobodys(heading: str, cells: Sequence[str]) -> str | None:
+    """Why a column is no person's, in words. None if it may be someone's."""
     words = words_of(heading)
     if not any(cells):
         return tr("it is empty")
@@ -84,17 +100,17 @@ def _why_nobodys(heading: str, cells: Sequence[str]) -> str | None:
 
 
 def _is_full(cells: Sequence[str], score: Score) -> bool:
-    """Of grades, which notes and places seldom are."""
+    """Whether most of the cells are grades, as notes and places seldom are."""
     return bool(np.isfinite(_scored(cells, score)).sum() > len(cells) / 2 and UNSAVED_FORMULA not in cells)
 
 
 def _names_a_person(heading: str) -> bool:
-    """As ``B``, ``R2`` and ``Evaluator 3`` do. A word may be a name, or anything else."""
+    """Whether a heading is like ``B``, ``R2`` or ``Evaluator 3``. Another word may be a name, or anything else."""
     return bool(re.fullmatch(r"[A-Z]\d{0,2}|\d{1,2}", heading)) or not _PERSON_WORDS.isdisjoint(words_of(heading))
 
 
 def _scored(cells: Sequence[str], score: Score) -> np.ndarray:
-    """NaN where there is no score. A formula counts as one, so that its column is not dropped."""
+    """Each cell's score, or NaN. An unsaved formula counts as a score, so that its column is not dropped."""
     scores = {cell: 0 if cell == UNSAVED_FORMULA else score(cell) for cell in set(cells) if cell}
     return np.array([scores.get(cell) for cell in cells], float)
 
@@ -105,41 +121,67 @@ def _share_graded(cells: Sequence[str], scores: np.ndarray) -> float:
 
 
 def _settle_ungraded(
-    table: InputTable, column: str, cells: Sequence[str], scores: np.ndarray, *, is_named: bool, others: Sequence[str]
+    table: InputTable, column: str, cells: Sequence[str], scores: np.ndarray, named: Sequence[str]
 ) -> None:
-    """It may still be someone's, who used codes of their own."""
+    """Ask about or pass over a column that is mostly off the scale. Someone may have used codes of their own.
+
+    ``named`` are the columns whose headings name a person.
+    """
     codes = set(filter(None, cells))
-    is_filled = 2 * sum(map(bool, cells)) > len(cells)
-    has_codes = is_filled and 1 < len(codes) <= min(_MOST_CODES, len(cells) / 2)
-    if is_named or (has_codes and (len(others) < 2 or np.isfinite(scores).any())):
+    is_mostly_filled = 2 * sum(map(bool, cells)) > len(cells)
+    has_codes = is_mostly_filled and 1 < len(codes) <= min(_MOST_CODES, len(cells) / 2)
+    may_be_a_persons = has_codes and (len(named) < 2 or np.isfinite(scores).any())
+    if column in named or may_be_a_persons:
         table.ask(column, tr("Few of its cells, or none, are on the scale. Is it one person's?"))
     else:
         table.pass_over(column, tr("it holds no grades or ratings"))
 
 
 def _is_off_scale(scores: np.ndarray, graders: Sequence[np.ndarray]) -> bool:
+    """Whether most of the scores lie outside the range that the graders used."""
     theirs = np.concatenate(graders)
     theirs = theirs[np.isfinite(theirs)]
+    if not theirs.size:
+        return False
     own = scores[np.isfinite(scores)]
-    return bool(theirs.size and ((own < theirs.min()) | (own > theirs.max())).mean() > 0.5)
+    is_outside = (own < theirs.min()) | (own > theirs.max())
+    return bool(is_outside.mean() > 0.5)
 
 
 def _follows_the_others(column: str, panel: Mapping[str, np.ndarray], *, are_ratings: bool) -> bool:
-    if not 3 <= len(panel) <= _MOST_COMPARED:
+    """Whether one formula gives the column from the others in every row, as it hardly would a person's."""
+    if not 3 <= len(panel) <= _MOST_COLUMNS_COMPARED:
         return False
-    whole = np.column_stack(list(panel.values()))
-    whole = whole[np.isfinite(whole).all(axis=1)][:500].tolist()
-    place = list(panel).index(column)
-    for fits in [_is_majority] * (len(panel) > 3) + [_is_mean, _is_sum, _is_least, _is_greatest] * are_ratings:
-        hits = [sum(fits(row[at], row[:at] + row[at + 1 :]) for row in whole) for at in range(len(panel))]
-        if whole and hits.pop(place) == len(whole) and (statistics.mean(hits) / len(whole)) ** len(whole) < _CHANCE:
+    scores = np.column_stack(list(panel.values()))
+    complete_rows = scores[np.isfinite(scores).all(axis=1)][:_MOST_ROWS_COMPARED].tolist()
+    if not complete_rows:
+        return False
+
+    formulas: list[_Formula] = []
+    if len(panel) > 3:
+        formulas.append(_is_majority)
+    if are_ratings:
+        formulas += [_is_mean, _is_sum, _is_least, _is_greatest]
+
+    count = len(complete_rows)
+    for formula in formulas:
+        hits = {name: _count_hits(formula, complete_rows, place) for place, name in enumerate(panel)}
+        own_hits = hits.pop(column)
+        others_hit_rate = statistics.mean(hits.values()) / count
+        if own_hits == count and others_hit_rate**count < _CHANCE:
             return True
     return False
 
 
+def _count_hits(formula: _Formula, rows: Sequence[list[float]], place: int) -> int:
+    """In how many rows the formula gives the value at ``place`` from the rest."""
+    return sum(formula(row[place], row[:place] + row[place + 1 :]) for row in rows)
+
+
 def _is_majority(value: float, others: list[float]) -> bool:
-    most, votes = Counter(others).most_common(1)[0]
-    return value == most or 2 * votes <= len(others)
+    """Whether the value is that of most of the others. Where they have no majority, any value fits."""
+    commonest, votes = Counter(others).most_common(1)[0]
+    return value == commonest or 2 * votes <= len(others)
 
 
 def _is_mean(value: float, others: list[float]) -> bool:
@@ -159,23 +201,32 @@ def _is_greatest(value: float, others: list[float]) -> bool:
 
 
 def _rates_like_the_others(column: str, panel: Mapping[str, np.ndarray]) -> bool:
-    """Ratings come in whole or half steps, and graders of the same plots agree in part."""
-    own = panel[column][np.isfinite(panel[column])]
-    if len(panel) < 2 or (2 * own % 1 != 0).mean() > 0.5:
+    """Whether a column is like a grader's: in whole or half steps, and agreeing in part with the others."""
+    if len(panel) < 2:
         return False
-    agreements = {name: _agreement(name, panel) for name in {column, *list(panel)[:_MOST_COMPARED]}}
-    if (agreement := agreements.pop(column)) is None:
+    own = panel[column][np.isfinite(panel[column])]
+    is_between_steps = 2 * own % 1 != 0
+    if is_between_steps.mean() > 0.5:
+        return False
+
+    own_agreement = _agreement(column, panel)
+    if own_agreement is None:
         return True
-    usual = statistics.median([each for each in agreements.values() if each is not None] or [0])
-    return agreement >= max(0.2, usual / 2)
+    others = [name for name in list(panel)[:_MOST_COLUMNS_COMPARED] if name != column]
+    agreements = [_agreement(name, panel) for name in others]
+    known = [agreement for agreement in agreements if agreement is not None]
+    usual = statistics.median(known) if known else 0
+    return own_agreement >= max(_LEAST_AGREEMENT, usual / 2)
 
 
 def _agreement(column: str, panel: Mapping[str, np.ndarray]) -> float | None:
-    """The median of its correlations with the others. None where they share too few plots to tell."""
+    """The median of a column's correlations with the others. None where they share too few plots to tell."""
+    others = [name for name in panel if name != column]
     correlations = []
-    for other in [name for name in panel if name != column][:_MOST_COMPARED]:
+    for other in others[:_MOST_COLUMNS_COMPARED]:
         pair = np.stack([panel[column], panel[other]])
         pair = pair[:, np.isfinite(pair).all(axis=0)]
-        if pair.shape[1] >= _FEWEST_TO_COMPARE:
-            correlations.append(float(np.corrcoef(pair)[0, 1]) if np.ptp(pair, axis=1).all() else 0)
+        if pair.shape[1] >= _FEWEST_SHARED_ROWS:
+            both_vary = np.ptp(pair, axis=1).all()
+            correlations.append(float(np.corrcoef(pair)[0, 1]) if both_vary else 0)
     return statistics.median_high(correlations) if correlations else None

@@ -27,10 +27,12 @@ _FILLERS = word_set(
     """grand general geral sub all of the da das de do dos lot lote trial ensaio block bloco day dia site replicates
     repeticoes standard padrao dev arithmetic aritmetica"""
 )
+"""Words that may stand beside those above, as in ``Grand total``, without making the cell a name."""
 _LEAST_TELLING_SUM = 30
 """Smaller counts and ratings add up to one another by chance."""
 
 RowFinding = tuple[Fate, str]
+"""What becomes of a row that is not plainly data, with the reason or the question."""
 
 
 @dataclass(frozen=True)
@@ -55,23 +57,31 @@ class RowRules:
 
 @lru_cache(4096)
 def _form(cell: str) -> str:
-    """``L19`` and ``Ab7`` have one form."""
+    """A cell's pattern of letters and digits. ``L19`` and ``Ab7`` both have the form ``a9``."""
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", cell))
 
 
 @lru_cache(4096)
 def _is_code(cell: str) -> bool:
+    """Whether a cell is very short, has a digit or is a Roman numeral."""
     return len(fold(cell)) <= 2 or bool(re.search(r"\d|^[IVXivx]+$", cell))
 
 
 @lru_cache(4096)
 def _summary_words(cell: str, *, alone: bool) -> frozenset[str]:
-    """With ``alone``, only where the cell says nothing else, since it may be a name."""
+    """A cell's words for a total or a statistic. With ``alone``, none if it says more, since it may then be a name."""
     words = frozenset(word for word in words_of(cell) if not word.isdecimal())
     found = words & (_TOTALS | _STATISTICS)
-    if alone and (words - found - _FILLERS or (re.search(r"\d", cell) and not words & _TOTALS)):
-        return frozenset()
-    return found
+    if not alone:
+        return found
+    has_other_words = bool(words - found - _FILLERS)
+    is_numbered_name = bool(re.search(r"\d", cell)) and not words & _TOTALS  # Such as the line "SD 12".
+    return frozenset() if has_other_words or is_numbered_name else found
+
+
+def _holds_for_most(rows: Sequence[Row], column: str, test: Callable[[str], bool]) -> bool:
+    passed = sum(test(row.cells.get(column, "")) for row in rows)
+    return 2 * passed > len(rows)
 
 
 def is_called_a_total(row: Row) -> bool:
@@ -79,32 +89,38 @@ def is_called_a_total(row: Row) -> bool:
 
 
 class Sorter:
-    """Knows what most of a table's rows are like, and finds those that are not."""
+    """Knows what most of a table's rows are like, and finds those that are not.
+
+    A row is *odd* if it lacks a name or a code where most rows have one. It is *labelled* if it calls itself a total or
+    a statistic. The *plain* rows are those that are taken for data, and whose sums the others are compared with.
+    """
 
     def __init__(self, rows: Sequence[Row], rules: RowRules) -> None:
         self._rows = rows
         self._rules = rules
-        with_values = [row for row in rows if rules.has_values(row)]
-        sample = with_values or rows
-        self._filled = [name for name in rules.names if 2 * sum(bool(r.cells.get(name)) for r in sample) > len(sample)]
-        self._coded = [
-            name for name in rules.numbered if 2 * sum(_is_code(r.cells.get(name, "")) for r in sample) > len(sample)
-        ]
+
+        sample = [row for row in rows if rules.has_values(row)] or rows
+        self._filled_columns = [name for name in rules.names if _holds_for_most(sample, name, bool)]
+        self._coded_columns = [name for name in rules.numbered if _holds_for_most(sample, name, _is_code)]
+
+        # A row holds a dict and so has no hash. It is known by its id.
         self._odd = {id(row) for row in rows if self._lacks_its_names(row)}
         self._labels = {id(row): label for row in rows if (label := self._read_label(row))}
+
         self._plain = list(self._plain_among(sample))
         self._forms = {name: {_form(row.cells.get(name, "")) for row in self._plain} for name in rules.names}
         self._seen = {name: {row.cells.get(name) for row in self._plain} for name in (*rules.names, *rules.groups)}
         self._tallies: dict[tuple[str, ...], dict[tuple[str, ...], ColumnSums]] = {}
+        """The sums of the plain rows: by the columns that group them, and then by those columns' cells."""
         self._disguised = dict(self._disguised_totals())
 
     def looks_like_data(self, row: Row) -> bool:
-        """For a row from outside the table."""
+        """Whether a row from outside the table is named like those in it, and has values."""
         is_named = all(_form(row.cells.get(name, "")) in forms for name, forms in self._forms.items())
         return is_named and self._rules.has_values(row) and not self._read_label(row)
 
     def findings(self) -> Iterator[tuple[Row, RowFinding | None]]:
-        """None for a row of data, or for one whose fault its reader will name."""
+        """Each row with its finding. That is None for a row of data, or for one whose fault its reader will name."""
         follows_total = False
         for row in self._rows:
             label = self._label(row)
@@ -113,16 +129,20 @@ class Sorter:
             yield row, finding
 
     def _plain_among(self, rows: Sequence[Row]) -> Iterator[Row]:
-        """A row that is named like a statistic is one only where it follows a total."""
-        follows_total = False
+        """The plain rows. One that is named like a statistic may be a cultivar, unless it follows a total."""
+        is_summary = False
         for row in rows:
             label = self._label(row)
-            follows_total = bool(label & _TOTALS or (label and follows_total))
-            if not (follows_total or self._is_odd(row) or (label and self._is_labelled_in_code(row))):
+            follows_summary = is_summary
+            is_summary = bool(label & _TOTALS or (label and follows_summary))
+            if is_summary or self._is_odd(row):
+                continue
+            if not (label and self._is_labelled_in_code(row)):
                 yield row
 
     def _is_labelled_in_code(self, row: Row) -> bool:
-        return any(_summary_words(row.cells.get(name, ""), alone=False) for name in self._coded)
+        """Whether the row has a word such as "mean" in a column where the others have a code."""
+        return any(_summary_words(row.cells.get(name, ""), alone=False) for name in self._coded_columns)
 
     def _is_odd(self, row: Row) -> bool:
         return id(row) in self._odd
@@ -131,16 +151,19 @@ class Sorter:
         return self._labels.get(id(row), frozenset())
 
     def _lacks_its_names(self, row: Row) -> bool:
-        is_blank = any(not row.cells.get(name) for name in self._filled)
-        return is_blank or any(not _is_code(row.cells.get(name, "")) for name in self._coded)
+        is_blank = any(not row.cells.get(name) for name in self._filled_columns)
+        return is_blank or self._lacks_a_code(row)
+
+    def _lacks_a_code(self, row: Row) -> bool:
+        return any(not _is_code(row.cells.get(name, "")) for name in self._coded_columns)
 
     def _read_label(self, row: Row) -> frozenset[str]:
         """The words with which the row calls itself a total or a statistic."""
         rules = self._rules
-        is_odd = self._is_odd(row)
-        for name in row.cells if is_odd else (*rules.names, *rules.groups):
-            cell = row.cells.get(name, "")
-            found = _summary_words(cell, alone=name not in (*self._coded, *rules.groups))
+        columns = row.cells if self._is_odd(row) else (*rules.names, *rules.groups)
+        for name in columns:
+            may_hold_a_name = name not in self._coded_columns and name not in rules.groups
+            found = _summary_words(row.cells.get(name, ""), alone=may_hold_a_name)
             if found & _TOTALS or (found and name in rules.names):
                 return found
         return frozenset()
@@ -151,34 +174,40 @@ class Sorter:
             return total
         if not label & _TOTALS:
             return None
-        if not self._rules.has_values(row) or any(
-            t.summed_in(row) or t.averaged_in(row) for t in self._tallies_for(row)
-        ):
+        if not self._rules.has_values(row):
+            return total
+        if any(tally.summed_in(row) or tally.averaged_in(row) for tally in self._tallies_for(row)):
             return total
         return Fate.ASKED, tr("It is named like a total or a mean, but is not that of the other rows. Is it data?")
 
     def _of_unlabelled(self, row: Row) -> RowFinding | None:
-        is_odd = self._is_odd(row)
         if not self._rules.has_values(row):
-            named = [(name, row.cells[name]) for name in self._rules.names if row.cells.get(name)]
-            is_strange = not named or any(_form(cell) not in self._forms[name] for name, cell in named)
-            is_bare = len(self._rules.names) == 1 and not any(map(row.cells.get, self._rules.values))
-            has_colon = any(re.search(r":( |$)", cell) for _, cell in named)
-            is_note = is_strange and (is_odd or is_bare or has_colon) and self._plain
-            return (Fate.PASSED_OVER, tr("a note")) if is_note else None
-        if not is_odd:
+            return (Fate.PASSED_OVER, tr("a note")) if self._is_note(row) else None
+        if not self._is_odd(row):
             return self._disguised.get(id(row))
         for tally in self._tallies_for(row):
             means = tally.averaged_in(row)
-            if tally.summed_in(row) or len(means) > 1 or (means and tally.is_finer(row)):
+            is_mean = len(means) > 1 or (means and tally.is_finer(row))  # One number alone may match by chance.
+            if is_mean or tally.summed_in(row):
                 return Fate.PASSED_OVER, tr("the total or the mean of other rows")
         is_rare = len(self._rules.names) == 1 or len(self._plain) > 0.9 * len(self._rows)
-        if is_rare and any(not _is_code(row.cells.get(name, "")) for name in self._coded):
+        if is_rare and self._lacks_a_code(row):
             return Fate.ASKED, tr("It is not numbered like the other rows. Is it data?")
         return None
 
+    def _is_note(self, row: Row) -> bool:
+        """Whether a row without values is a remark, and not data that is still to be filled in."""
+        if not self._plain:
+            return False
+        names = {column: row.cells[column] for column in self._rules.names if row.cells.get(column)}
+        if names and all(_form(cell) in self._forms[column] for column, cell in names.items()):
+            return False
+        is_bare = len(self._rules.names) == 1 and not any(map(row.cells.get, self._rules.values))
+        has_colon = any(re.search(r":( |$)", cell) for cell in names.values())
+        return self._is_odd(row) or is_bare or has_colon
+
     def _tallies_for(self, row: Row) -> list[ColumnSums]:
-        """Of the whole table, and of the rows that have this one's day, block or the like."""
+        """The sums that a row may hold: of the whole table, and of the rows that have its day, block or the like."""
         shared = tuple(name for name, seen in self._seen.items() if row.cells.get(name) and row.cells[name] in seen)
         found = []
         for names in {shared, ()}:
@@ -189,6 +218,7 @@ class Sorter:
         return [tally for tally in found if tally]
 
     def _grouped(self, names: Sequence[str]) -> dict[tuple[str, ...], list[Row]]:
+        """The plain rows, by their cells in these columns."""
         groups = defaultdict(list)
         for row in self._plain:
             groups[tuple(row.cells.get(name, "") for name in names)].append(row)

@@ -134,7 +134,8 @@ def decorated(table, first_value, rng):
             row.insert(place, "")
     for row in summaries + [[]] * rng.randint(0, 2) + [header] * rng.randint(0, 1):
         rows.insert(rng.choice([0, len(rows), len(rows), rng.randint(0, len(rows))]), row)
-    title, footers = [["Seed laboratory"], []][: rng.randint(0, 2)], rng.sample(FOOTERS, rng.randint(0, 2))
+    title = [["Seed laboratory"], []][: rng.randint(0, 2)]
+    footers = rng.sample(FOOTERS, rng.randint(0, 2))
     whole = [*title, header, *rows, *footers]
     while not whole[-1]:  # A workbook does not keep those at its end.
         whole.pop()
@@ -143,7 +144,8 @@ def decorated(table, first_value, rng):
 
 def save(path, rows, rng):
     """By a spreadsheet program, or typed by hand with its quotes left as they are."""
-    delimiter, way = rng.choice(",;\t"), rng.choice(["typed", "typed", "csv", "xlsx"])
+    delimiter = rng.choice(",;\t")
+    way = rng.choice(["typed", "typed", "csv", "xlsx"])
     if way == "xlsx":
         return workbook(path, Sheet=rows)
     text = io.StringIO()
@@ -176,7 +178,8 @@ def workbook(path, merged=(), **sheets):
 )
 def test_decoration_never_changes_the_result_and_the_account_adds_up(make, read, first_value, table, tmp_path):
     for seed in range(60):
-        rng, accounts = random.Random(seed), []
+        rng = random.Random(seed)
+        accounts = []
         clean = make(rng)
         rows = decorated(clean, first_value, rng)
         path = save(tmp_path / "decorated", rows, rng)
@@ -236,7 +239,8 @@ def test_a_column_of_numbers_is_no_grader_for_want_of_another_use(table, names, 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_people_who_are_named_are_not_asked_about(table, seed):
-    names, rng = ["Ana", "Max", "Dias", "Di"], random.Random(seed)
+    names = ["Ana", "Max", "Dias", "Di"]
+    rng = random.Random(seed)
     assert len(grades(table(*lines(clean_grades(rng, names))))) == 160
     assert len(ratings(table(*lines(clean_ratings(rng, names))))[1]) == 144
 

@@ -33,7 +33,8 @@ def certificate(folder, name):
 
 def test_tls_is_used_and_only_with_the_labs_own_server(need, postgres, tmp_path):
     need(shutil.which("openssl"), "openssl is not installed")
-    (own, key), (other, _) = certificate(tmp_path, "own"), certificate(tmp_path, "other")
+    own, key = certificate(tmp_path, "own")
+    other, _ = certificate(tmp_path, "other")
     verified = "/postgres?sslmode=verify-full&sslrootcert="
     with running_postgres(need, {"server.crt": own.read_bytes(), "server.key": key.read_bytes()}, "-c ssl=on") as url:
         with closing(Database(f"{url}{verified}{own}")) as database, database.connected(write=False) as connection:
@@ -101,7 +102,8 @@ def test_others_work_on_while_an_import_copies_its_files(two_pcs, exports, monke
 
 
 def test_sqlite_checkpoints_only_under_the_write_lock_and_its_log_stays_short(lab, monkeypatch):
-    locked, connect = [], sqlite3.connect
+    locked = []
+    connect = sqlite3.connect
 
     def note_lock(statement):
         if "wal_checkpoint" in statement:
