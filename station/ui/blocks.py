@@ -14,19 +14,23 @@ _PIXELS_PER_MM = 4.4
 
 
 def drawn(blocks: Iterable[Block]) -> list[Block]:
-    """With the figures drawn already. Call it from a worker."""
+    """The blocks with their figures drawn already. Call it from a worker, so that the window need not draw them."""
+    ready = []
+    for block in blocks:
+        if isinstance(block, Gallery):
+            block = replace(block, figures=[_drawn_figure(figure) for figure in block.figures])
+        ready.append(block)
+    return ready
 
-    def kept(figure: Figure) -> Figure:
-        data = figure.draw()
-        return replace(figure, draw=lambda: data)
 
-    return [
-        replace(block, figures=list(map(kept, block.figures))) if isinstance(block, Gallery) else block
-        for block in blocks
-    ]
+def _drawn_figure(figure: Figure) -> Figure:
+    data = figure.draw()
+    return replace(figure, draw=lambda: data)
 
 
 class BlocksView(QScrollArea):
+    """A scrolling column of report blocks. It keeps its position when they are replaced."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setWidgetResizable(True)
@@ -35,43 +39,63 @@ class BlocksView(QScrollArea):
     def show_blocks(self, blocks: Sequence[Block]) -> None:
         self.blocks = blocks
         position = self.verticalScrollBar().value()
-        content = panel(column(*filter(None, map(_widget, blocks)), None, spacing=16))
+        widgets = filter(None, map(_widget, blocks))
+        content = panel(column(*widgets, None, spacing=16))
         content.layout().setContentsMargins(0, 0, 10, 0)
         self.setWidget(content)
         self.verticalScrollBar().setValue(position)
 
 
 def _widget(block: Block) -> QWidget | None:
+    """A block on screen. None for those that serve only on paper."""
     match block:
         case Conclusion():
-            lines = (
-                label(block.title, "quiet"),
-                label(block.headline, "headline", wrap=True),
-                label(block.text, wrap=True),
-            )
-            card = panel(column(*lines, margin=12, spacing=4), "finding")
-            card.setProperty("tone", block.tone)
-            return card
+            return _card(block)
         case Paragraph():
             return label(block.text, wrap=True)
         case Facts():
-            form = QFormLayout()
-            form.setContentsMargins(0, 0, 0, 0)
-            for name, value in block.rows:
-                form.addRow(label(name, "quiet"), label(value, wrap=True))
-            return panel(form)
+            return _facts(block)
         case Table():
-            table = DataTable(block.columns, stretch=0 if len(block.columns) == 1 else None)
-            table.fill(block.rows)
-            table.fit_rows()
-            note = [label(block.note, "quiet", wrap=True)] if block.note else []
-            placed = table if len(block.columns) == 1 else row(table, None)
-            return panel(column(label(block.title, "heading"), placed, *note, spacing=5))
+            return _table(block)
         case Gallery():
-            pictures = [_picture(figure, block.height_mm) for figure in block.figures]
-            strips = (pictures[first : first + block.columns] for first in range(0, len(pictures), block.columns))
-            return panel(column(*(row(*strip, None) for strip in strips)))
+            return _gallery(block)
     return None
+
+
+def _card(conclusion: Conclusion) -> QWidget:
+    title = label(conclusion.title, "quiet")
+    headline = label(conclusion.headline, "headline", wrap=True)
+    text = label(conclusion.text, wrap=True)
+    card = panel(column(title, headline, text, margin=12, spacing=4), "finding")
+    card.setProperty("tone", conclusion.tone)
+    return card
+
+
+def _facts(facts: Facts) -> QWidget:
+    form = QFormLayout()
+    form.setContentsMargins(0, 0, 0, 0)
+    for name, value in facts.rows:
+        form.addRow(label(name, "quiet"), label(value, wrap=True))
+    return panel(form)
+
+
+def _table(block: Table) -> QWidget:
+    fills_width = len(block.columns) == 1
+    table = DataTable(block.columns, stretch=0 if fills_width else None)
+    table.fill(block.rows)
+    table.fit_rows()
+    layout = column(label(block.title, "heading"), table if fills_width else row(table, None), spacing=5)
+    if block.note:
+        layout.addWidget(label(block.note, "quiet", wrap=True))
+    return panel(layout)
+
+
+def _gallery(gallery: Gallery) -> QWidget:
+    pictures = [_picture(figure, gallery.height_mm) for figure in gallery.figures]
+    layout = column()
+    for first in range(0, len(pictures), gallery.columns):
+        layout.addLayout(row(*pictures[first : first + gallery.columns], None))
+    return panel(layout)
 
 
 def _picture(figure: Figure, height_mm: int) -> QWidget:
@@ -79,13 +103,12 @@ def _picture(figure: Figure, height_mm: int) -> QWidget:
     pixmap = QPixmap()
     pixmap.loadFromData(figure.draw())
     ratio = view.devicePixelRatioF()
-    pixmap = pixmap.scaledToHeight(
-        round(height_mm * _PIXELS_PER_MM * ratio), Qt.TransformationMode.SmoothTransformation
-    )
+    height = round(height_mm * _PIXELS_PER_MM * ratio)
+    pixmap = pixmap.scaledToHeight(height, Qt.TransformationMode.SmoothTransformation)
     pixmap.setDevicePixelRatio(ratio)
     view.setPixmap(pixmap)
-    caption = label(figure.caption, "quiet", wrap=True) if figure.suffix == "jpg" else label(figure.caption, "heading")
-    return panel(
-        column(view, caption, None, spacing=2) if figure.suffix == "jpg" else column(caption, view, spacing=5),
-        width=round(pixmap.width() / ratio),
-    )
+    if figure.suffix == "jpg":  # A photograph has its caption below, and a plot has it above.
+        layout = column(view, label(figure.caption, "quiet", wrap=True), None, spacing=2)
+    else:
+        layout = column(label(figure.caption, "heading"), view, spacing=5)
+    return panel(layout, width=round(pixmap.width() / ratio))

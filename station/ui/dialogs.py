@@ -10,11 +10,14 @@ from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdi
 
 from station.core.errors import StationError
 from station.core.language import tr
+from station.core.text import MAX_TEXT
 from station.ui.tasks import Done, Tasks
 from station.ui.widgets import button, column, label, row
 
 
 class Form(QDialog):
+    """A dialog of labelled fields, with Cancel and one action. Call ``lay_out``, and then ``then`` or ``submit_to``."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -33,16 +36,22 @@ class Form(QDialog):
         intro = [label(text, wrap=True)] if text else []
         self.setLayout(column(*intro, form, self.problem, None, buttons, margin=18, spacing=12))
         self.setMinimumWidth(520)
-        if fields and isinstance(first := fields[0][1], QWidget):
-            first.setFocus()
+        if fields:
+            _, first = fields[0]
+            if isinstance(first, QWidget):
+                first.setFocus()
         return self
 
     def then(self, action: Callable[[], object]) -> None:
+        """Open the form, and call ``action`` if it is accepted."""
         self.accepted.connect(action)
         self.open()
 
     def submit_to(self, tasks: Tasks, read: Callable[[], Callable[[], Any]], done: Done[Any]) -> None:
-        """``read`` takes the fields' values, and returns the job that stores them."""
+        """Open the form, and close it only once its input is stored. An error is shown in the form.
+
+        ``read`` takes the fields' values, and returns the job that stores them.
+        """
 
         def submit() -> None:
             try:
@@ -62,7 +71,8 @@ class Form(QDialog):
             self.setEnabled(True)
             self.problem.setText(tasks.message_for(error))
             self.problem.show()
-            self.resize(self.width(), max(self.height(), self.layout().totalHeightForWidth(self.width())))
+            needed_height = self.layout().totalHeightForWidth(self.width())
+            self.resize(self.width(), max(self.height(), needed_height))
 
         self._submit = submit
         self.open()
@@ -74,7 +84,7 @@ class Form(QDialog):
 
 def ask_reason(parent: QWidget, text: str, answered: Callable[[str], object]) -> None:
     field = QLineEdit()
-    field.setMaxLength(500)
+    field.setMaxLength(MAX_TEXT)
     title = tr("Reason for the change")
     name = tr("Reason")
     form = Form(parent).lay_out(title, text, [(name, field)], tr("Record"))
@@ -90,7 +100,7 @@ def choose_table(parent: QWidget, title: str) -> Path | None:
 
 
 def choose_target(parent: QWidget, title: str, stem: str, suffix: str) -> Path | None:
-    """Where to save. The suggested name keeps only what every file system accepts."""
+    """Ask where to save. The suggested name keeps only what every file system accepts."""
     suggested = re.sub(r"[^\w-]+", "_", stem)[-60:]
     dialog = QFileDialog(parent, title, f"{suggested}.{suffix}", f"{suffix.upper()} (*.{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

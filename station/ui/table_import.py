@@ -20,6 +20,11 @@ from station.ui.workspace import Page
 
 _MOST_PARTS = 300
 
+# Columns of the list of parts.
+_SAMPLE_COLUMN = 1
+_ANSWER_COLUMN = 2
+_WHY_COLUMN = 3
+
 
 class _PreviewedError(Exception):
     """Ends an import as soon as its table has given its account."""
@@ -29,7 +34,7 @@ class _PreviewedError(Exception):
 
 
 class _Choice(QComboBox):
-    """Scrolling the list past it must not change an answer."""
+    """A box of answers that ignores the wheel, so that scrolling the list past it changes none."""
 
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         event.ignore()
@@ -45,23 +50,30 @@ def review_table(
     go_on: Callable[[Reader], object],
     said: Mapping[str, str] = {},
 ) -> None:
-    """``read`` is run only until the account is given. ``said`` is what is already known of columns, to remember."""
+    """Show a table's account, and call ``go_on`` with a reader that holds the user's answers.
+
+    ``read`` is run only until the account is given. ``said`` is what is already known of columns, to remember.
+    """
     AccountForm(page, read, go_on, said).look()
 
 
 def import_table(
     page: Page, job: Callable[[Lab, str, str, Reader], Any], done: Callable[[Any], object], said: Mapping[str, str] = {}
 ) -> None:
-    """``job`` takes the lab, the lot's code, a reason and the reader."""
-    review_table(
-        page,
-        lambda lab, code, reader: job(lab, code, "", reader),
-        lambda reader: page.change(lambda lab, code, why: job(lab, code, why, reader), done),
-        said,
-    )
+    """Review a table, then import it into the open lot. ``job`` takes the lab, the code, a reason and the reader."""
+
+    def read(lab: Lab, code: str, reader: Reader) -> None:
+        job(lab, code, "", reader)
+
+    def store(reader: Reader) -> None:
+        page.change(lambda lab, code, reason: job(lab, code, reason, reader), done)
+
+    review_table(page, read, store, said)
 
 
 class AccountForm(Form):
+    """The dialog that shows a table's account. It reads the table again after each answer."""
+
     def __init__(
         self,
         page: Page,
@@ -80,9 +92,13 @@ class AccountForm(Form):
         self._reader: Reader
         """That of the last look."""
         self.boxes: dict[tuple[PartKind, str], QComboBox] = {}
+        self._add_widgets()
+        self.accepted.connect(self._remember_and_go_on)
+
+    def _add_widgets(self) -> None:
         self.totals = label(wrap=True)
         self.preview = DataTable()
-        self.parts = DataTable([tr("Part"), tr("Begins with"), tr("Taken as"), tr("Why")], stretch=3)
+        self.parts = DataTable([tr("Part"), tr("Begins with"), tr("Taken as"), tr("Why")], stretch=_WHY_COLUMN)
         self.parts.setWordWrap(True)
         self.preview.fit_rows()
         self.preview.setMinimumHeight(120)
@@ -91,10 +107,9 @@ class AccountForm(Form):
         self.lay_out(tr("Import a table"), "", [], tr("Import"))
         self.layout().insertLayout(0, content, 100)
         self.resize(980, 640)
-        self.accepted.connect(self._remember_and_go_on)
 
     def look(self) -> None:
-        """Reads the table with the answers so far."""
+        """Read the table with the answers so far."""
         lab = self._page.lab
         answers = dict(self._answers)
 
@@ -106,16 +121,20 @@ class AccountForm(Form):
         self._page.tasks.run(read, None, self._looked)
 
     def _looked(self, outcome: Exception) -> None:
+        """Show how the reading ended. It always ends by raising, since ``_stop`` does if nothing else has."""
         self.setEnabled(True)
-        if isinstance(outcome, _PreviewedError | QuestionError):
+        if isinstance(outcome, _PreviewedError):
             self._show(outcome.account)
-        elif self._account is None or not isinstance(outcome, StationError):
+            problem = ""
+        elif isinstance(outcome, QuestionError):
+            self._show(outcome.account)
+            problem = outcome.problem or tr("Say what to do with each part that is asked about.")
+        elif isinstance(outcome, StationError) and self._account is not None:  # Another answer may mend it.
+            problem = str(outcome)
+        else:
             self._page.tasks.show_error(outcome)
             self.reject()
             return
-        problem = "" if isinstance(outcome, _PreviewedError) else str(outcome)
-        if isinstance(outcome, QuestionError):
-            problem = outcome.problem or tr("Say what to do with each part that is asked about.")
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
         self.ok.setEnabled(not problem)
@@ -124,26 +143,26 @@ class AccountForm(Form):
 
     def _show(self, account: Account) -> None:
         self._account = account
-        parts = sorted(account.parts, key=lambda part: part.fate is not Fate.ASKED)
-        left_out = [tr("Only the first {most} parts are listed.", most=_MOST_PARTS)] * (len(parts) > _MOST_PARTS)
-        parts = parts[:_MOST_PARTS]
-        empty = [tr("Empty rows: {count}.", count=account.empty_rows)] * bool(account.empty_rows)
-        lines = [account.path.name, "  ·  ".join(account.totals()), " ".join([*empty, *account.remarks, *left_out])]
-        self.totals.setText("\n".join(filter(None, lines)))
+        self.totals.setText(_summary(account))
+        questions_first = sorted(account.parts, key=lambda part: part.fate is not Fate.ASKED)
+        self._list_parts(questions_first[:_MOST_PARTS])
+        headings, *first_rows = account.preview
+        self.preview.set_columns(headings)
+        self.preview.fill(first_rows)
+
+    def _list_parts(self, parts: list[Part]) -> None:
         self.parts.setRowCount(0)
         self.parts.fill([[part.title, part.sample, _taken_as(part, _answer_in(part)), part.why] for part in parts])
         self.boxes = {(part.kind, part.name): self._box(part) for part in parts if part.choices}
         for place, part in enumerate(parts):
             if part.choices:
-                self.parts.item(place, 2).setText("")
-                self.parts.setCellWidget(place, 2, self.boxes[part.kind, part.name])
-        self.parts.setColumnWidth(1, min(self.parts.columnWidth(1), 240))
-        self.parts.setColumnWidth(2, 200)
+                self.parts.item(place, _ANSWER_COLUMN).setText("")
+                self.parts.setCellWidget(place, _ANSWER_COLUMN, self.boxes[part.kind, part.name])
+        self.parts.setColumnWidth(_SAMPLE_COLUMN, min(self.parts.columnWidth(_SAMPLE_COLUMN), 240))
+        self.parts.setColumnWidth(_ANSWER_COLUMN, 200)
         for place, part in enumerate(parts):
             if part.fate is Fate.ASKED:
                 self.parts.setRowHeight(place, 2 * self.parts.rowHeight(place))
-        self.preview.set_columns(account.preview[0])
-        self.preview.fill(account.preview[1:])
 
     def _box(self, part: Part) -> QComboBox:
         box = _Choice()
@@ -171,11 +190,25 @@ class AccountForm(Form):
             self._go_on(reader)
 
 
+def _summary(account: Account) -> str:
+    """The lines above the list: the file's name, its counts, and any remarks."""
+    remarks = []
+    if account.empty_rows:
+        remarks.append(tr("Empty rows: {count}.", count=account.empty_rows))
+    remarks += account.remarks
+    if len(account.parts) > _MOST_PARTS:
+        remarks.append(tr("Only the first {most} parts are listed.", most=_MOST_PARTS))
+    lines = [account.path.name, "  ·  ".join(account.totals()), " ".join(remarks)]
+    return "\n".join(filter(None, lines))
+
+
 def _answer_in(part: Part) -> str | None:
+    """The answer that a part's fate amounts to."""
     return {Fate.USED: part.role, Fate.PASSED_OVER: IGNORE, Fate.ASKED: None}[part.fate]
 
 
 def _taken_as(part: Part, answer: str | None) -> str:
+    """An answer in words. A column's role is shown as it is."""
     words = {
         None: "",
         IGNORE: tr("Passed over"),

@@ -19,11 +19,11 @@ Failed = Callable[[Exception], object] | None
 
 
 class _CancelledError(Exception):
-    pass
+    """Raised inside a slow job, the next time that it reports progress after Cancel."""
 
 
 class Tasks(QObject):
-    """Quick jobs run one at a time in the order given, and never wait behind a slow one.
+    """The window's workers. Quick jobs run one at a time in the order given, and never wait behind a slow one.
 
     A job must not touch a widget. Its ``done`` or ``failed`` is called on the window's thread.
     """
@@ -35,22 +35,27 @@ class Tasks(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._quick, self._slow, self._background = (ThreadPoolExecutor(1) for _ in range(3))
+        self._quick = ThreadPoolExecutor(1)
+        self._slow = ThreadPoolExecutor(1)
+        self._background = ThreadPoolExecutor(1)
         self._cancelled = threading.Event()
         self._closed = False
         self.pending = 0
         self._deliver.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def run(self, job: Callable[[], Result], done: Done[Result] = None, failed: Failed = None) -> None:
+        """Run a quick job, such as saving an entry."""
         self._submit(self._quick, job, done, failed)
 
     def run_behind(self, job: Callable[[], Result], done: Done[Result] = None, failed: Failed = None) -> None:
-        """For reading that may take a moment, such as decoding a picture."""
+        """Run a job that only reads but may take a moment, such as decoding a picture."""
         self._submit(self._background, job, done, failed)
 
     def run_slow(
         self, title: str, job: Callable[[Progress], Result], done: Done[Result] = None, failed: Failed = None
     ) -> None:
+        """Run a job that shows its progress under ``title``, and can be cancelled."""
+
         def report(share: float) -> None:
             if self._cancelled.is_set() or self._closed:
                 raise _CancelledError
@@ -77,6 +82,7 @@ class Tasks(QObject):
         self._quick.shutdown()
 
     def message_for(self, error: BaseException) -> str:
+        """What to tell the operator of an error. One that nobody foresaw is also logged."""
         if isinstance(error, _CancelledError):
             return tr("Cancelled.")
         if failure := explain(error):
@@ -94,7 +100,7 @@ class Tasks(QObject):
             except Exception as error:
                 self._deliver.emit(partial(failed or self.show_error, error))
             else:
-                self._deliver.emit(done and partial(done, result))
+                self._deliver.emit(partial(done, result) if done else None)
 
         if not self._closed:
             self.pending += 1

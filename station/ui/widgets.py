@@ -1,4 +1,7 @@
-"""Small builders. Labels made here show their text as it is, never as markup."""
+"""Small builders of widgets and layouts. Labels made here show their text as it is, never as markup.
+
+A ``role`` is a property by which the style sheet selects a widget.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
@@ -29,9 +32,11 @@ from PyQt6.QtWidgets import (
 from station.core.reports.model import Cell, shown
 
 Part = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
-"""None is a spring, and a pair gives the part its stretch."""
+"""What a row or column holds. None is empty space that stretches, and a pair gives a part its stretch factor."""
 
 _EARLIEST = date(2000, 1, 1)
+_WIDEST_FITTED_COLUMN = 330
+"""In pixels."""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -46,7 +51,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
-    widget = QPushButton(text.replace("&", "&&"))
+    widget = QPushButton(text.replace("&", "&&"))  # Qt takes a single one for the mark of a shortcut.
     widget.setProperty("role", role)
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: action())
@@ -54,7 +59,7 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
 
 
 def name_box(placeholder: str) -> QComboBox:
-    """To pick a name or type a new one. It completes none, or a new "Ana" would become the known "Anabela"."""
+    """A box to pick a name or type a new one. It completes none, or a new "Ana" would become the known "Anabela"."""
     box = QComboBox()
     box.setEditable(True)
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -65,15 +70,17 @@ def name_box(placeholder: str) -> QComboBox:
 
 
 def offer(box: QComboBox, names: Sequence[str]) -> None:
-    """Replaces the names to pick from, and keeps what is typed."""
-    if list(names) != [box.itemText(index) for index in range(box.count())]:
-        typed = box.currentText()
-        box.blockSignals(True)
-        box.clear()
-        box.addItems(names)
-        box.setCurrentIndex(-1)
-        box.setEditText(typed)
-        box.blockSignals(False)
+    """Replace the names to pick from, and keep what is typed."""
+    offered = [box.itemText(index) for index in range(box.count())]
+    if list(names) == offered:
+        return
+    typed = box.currentText()
+    box.blockSignals(True)
+    box.clear()
+    box.addItems(names)
+    box.setCurrentIndex(-1)
+    box.setEditText(typed)
+    box.blockSignals(False)
 
 
 def restyle(widget: QWidget, name: str, value: str) -> None:
@@ -107,6 +114,7 @@ def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int
 
 
 def panel(layout: QLayout, role: str = "", width: int | None = None) -> QFrame:
+    """A widget that holds a layout."""
     frame = QFrame()
     frame.setProperty("role", role)
     frame.setLayout(layout)
@@ -116,7 +124,7 @@ def panel(layout: QLayout, role: str = "", width: int | None = None) -> QFrame:
 
 
 class DataTable(QTableWidget):
-    """Read-only rows, of which one can be selected."""
+    """Read-only rows, of which one can be selected. The column ``stretch`` takes the width that is left."""
 
     def __init__(self, columns: Sequence[str] = (), stretch: int | None = None) -> None:
         super().__init__()
@@ -141,22 +149,26 @@ class DataTable(QTableWidget):
             self.horizontalHeader().setSectionResizeMode(self._stretch, QHeaderView.ResizeMode.Stretch)
 
     def fill(self, rows: Sequence[Sequence[Cell]], selected: int | None = None) -> None:
-        """Emits no signal."""
+        """Replace the rows and the selection, and emit no signal."""
         self.blockSignals(True)
         self.setRowCount(len(rows))
         for index in range(self.columnCount()):
-            numeric = bool(rows) and not any(isinstance(cells[index], str) for cells in rows)
-            side = Qt.AlignmentFlag.AlignRight if numeric and index else Qt.AlignmentFlag.AlignLeft
-            self.horizontalHeaderItem(index).setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-            for place, cells in enumerate(rows):
-                item = QTableWidgetItem(shown(cells[index]))
-                item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-                self.setItem(place, index, item)
-            if index != self._stretch:
-                self.resizeColumnToContents(index)
-                self.setColumnWidth(index, min(self.columnWidth(index), 330))
+            self._fill_column(index, [cells[index] for cells in rows])
         self.setCurrentCell(-1 if selected is None else selected, 0)
         self.blockSignals(False)
+
+    def _fill_column(self, index: int, cells: Sequence[Cell]) -> None:
+        is_numeric = bool(cells) and not any(isinstance(cell, str) for cell in cells)
+        side = Qt.AlignmentFlag.AlignRight if is_numeric and index > 0 else Qt.AlignmentFlag.AlignLeft
+        alignment = side | Qt.AlignmentFlag.AlignVCenter
+        self.horizontalHeaderItem(index).setTextAlignment(alignment)
+        for place, cell in enumerate(cells):
+            item = QTableWidgetItem(shown(cell))
+            item.setTextAlignment(alignment)
+            self.setItem(place, index, item)
+        if index != self._stretch:
+            self.resizeColumnToContents(index)
+            self.setColumnWidth(index, min(self.columnWidth(index), _WIDEST_FITTED_COLUMN))
 
     def fit_rows(self) -> None:
         """Takes the height of all its rows, for a page that scrolls as a whole."""
@@ -174,9 +186,8 @@ class TickList(QListWidget):
         self.clear()
         ticked = set(ticked)
         for name in names:
-            QListWidgetItem(name, self).setCheckState(
-                Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
-            )
+            item = QListWidgetItem(name, self)
+            item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
 
     def ticked(self) -> list[str]:
         items = map(self.item, range(self.count()))
@@ -184,7 +195,10 @@ class TickList(QListWidget):
 
 
 class DecimalField(QDoubleSpinBox):
-    """Takes a point or a comma. Qt would drop the one that the language does not use, and read 1.5 as 15."""
+    """A field for a number, with a decimal point or comma.
+
+    Qt alone would drop the mark that the language does not use, and read 1.5 as 15.
+    """
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         if event.text() in (".", ","):
@@ -193,12 +207,13 @@ class DecimalField(QDoubleSpinBox):
 
 
 class DateField(QDateEdit):
-    """A date, or none if ``blank`` gives the words for that."""
+    """A field for a date, or for none if ``blank`` gives the words for that."""
 
     def __init__(self, value: date | None, today: date, blank: str = "") -> None:
         super().__init__()
         self.setDisplayFormat("yyyy-MM-dd")
         self.setCalendarPopup(True)
+        # Qt has no empty date. It shows the special text for the minimum, which so stands for none.
         self.setMinimumDate(min(_EARLIEST, value or _EARLIEST) - timedelta(1))
         self.setSpecialValueText(blank)
         self.setDate(value or self.minimumDate())
@@ -208,6 +223,7 @@ class DateField(QDateEdit):
         return None if self.date() == self.minimumDate() else self.date().toPyDate()
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        """Open an empty field's calendar at this month, and not at the minimum."""
         super().mousePressEvent(event)
         if self.value() is None:
             self.calendarWidget().setCurrentPage(self._today.year, self._today.month)

@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 
 
 class Workspace(QObject):
+    """The lab, its workers and the lot that is open, with the signals by which pages hear of one another."""
+
     opened = pyqtSignal()
     """Another lot is open."""
     changed = pyqtSignal()
@@ -26,6 +28,7 @@ class Workspace(QObject):
     noticed = pyqtSignal(str)
     """Something that stops no work, and must stay in sight."""
     step_wanted = pyqtSignal(Step)
+    """The window should show the page on which this step is taken."""
 
     def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
         super().__init__()
@@ -42,7 +45,10 @@ class Workspace(QObject):
 
 
 class Page(QWidget):
-    """Shows one lot. It reloads whenever it comes into view or the lot changes, and never acts on stale content."""
+    """A page about the open lot.
+
+    It reloads whenever it comes into view or the lot changes, and never acts on stale content.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -54,16 +60,20 @@ class Page(QWidget):
         workspace.changed.connect(self._refresh_if_shown)
 
     def refresh(self) -> None:
+        """Load what the page shows."""
         raise NotImplementedError
 
     def forget(self) -> None:
         """Drops what belongs to the lot that was open before."""
 
     def load(self, job: Callable[[Lab, str], Result], show: Callable[[Result], object], *, slow: bool = False) -> None:
-        """Only the answer to the latest request is shown."""
+        """Run ``job(lab, code)`` on a worker, and show its result unless a later load has been asked for."""
         self._loads += 1
         ticket = self._loads
         code = self.workspace.code
+
+        def read() -> Result | None:
+            return job(self.lab, code) if ticket == self._loads else None
 
         def arrived(result: Any) -> None:
             if ticket == self._loads:
@@ -71,7 +81,7 @@ class Page(QWidget):
                 show(result)
 
         run = self.tasks.run_behind if slow else self.tasks.run
-        run(lambda: job(self.lab, code) if ticket == self._loads else None, arrived)
+        run(read, arrived)
 
     def change(self, job: Callable[[Lab, str, str], Result], done: Done[Result] = None, reason: str = "") -> None:
         """Runs ``job(lab, code, reason)``. If it needs a reason, asks for one and runs it again."""
@@ -90,10 +100,12 @@ class Page(QWidget):
         attempt(reason)
 
     def change_slowly(self, title: str, job: Callable[[Lab, str, Progress], Result], done: Done[Result] = None) -> None:
+        """Run ``job(lab, code, progress)`` with a progress bar, and then have the pages reload."""
         code = self.workspace.code
         self.tasks.run_slow(title, lambda progress: job(self.lab, code, progress), self._then(done))
 
     def tell(self, message: str, tone: str = "good") -> None:
+        """Show a message at the foot of the window."""
         self.workspace.notice.emit(message, tone)
 
     def showEvent(self, event: QShowEvent | None) -> None:
@@ -120,7 +132,7 @@ class Page(QWidget):
 
 
 class LabPage(Page):
-    """Shows what belongs to no lot, and so stays as it is when another is opened."""
+    """A page about what belongs to no lot. It stays as it is when another lot is opened."""
 
     def _lot_opened(self) -> None:
         pass

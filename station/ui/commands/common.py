@@ -36,24 +36,31 @@ def outputs_of(command: Callable[..., Any]) -> list[str]:
 
 
 def _careful(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Before any work, it sees that no output would take the place of an input, a record or another output."""
+    """Wrap a command, so that it first checks that no output would overwrite an input, a record or another output."""
 
     @wraps(command)
     def checked(**given: Any) -> Any:
         if sys.platform == "win32":
             given = {name: _expanded(value) for name, value in given.items()}
-        outputs = {name: given[name] for name in outputs_of(command) if given[name] is not None}
-        for name, output in outputs.items():
-            values = [value for other, value in given.items() if other != name]
-            items = [item for value in values for item in (value if isinstance(value, list) else [value])]
-            _check_output(output, [item for item in items if isinstance(item, Path)])
+        for name in outputs_of(command):
+            if given[name] is not None:
+                others = [value for other, value in given.items() if other != name]
+                _check_output(given[name], _paths_among(others))
         return command(**given)
 
     return checked
 
 
+def _paths_among(arguments: list[Any]) -> list[Path]:
+    paths = []
+    for argument in arguments:
+        items = argument if isinstance(argument, list) else [argument]
+        paths += [item for item in items if isinstance(item, Path)]
+    return paths
+
+
 def _expanded(value: Any) -> Any:
-    """Windows' shell leaves ``~``, ``%NAME%`` and ``*`` to the program. They mean something only in a path."""
+    """An argument with ``~``, ``%NAME%`` and ``*`` expanded, if it is a path. Windows' shell leaves that to us."""
     if isinstance(value, Path):
         return value if value.exists() else Path(os.path.expandvars(value)).expanduser()
     if isinstance(value, list) and all(isinstance(item, Path) for item in value):
@@ -62,9 +69,12 @@ def _expanded(value: Any) -> Any:
 
 
 def _matching(path: Path) -> list[Path]:
+    """The files that a path's wildcards match, or else the path itself."""
     if path.exists() or not any(sign in str(path) for sign in "*?"):
         return [path]
-    return sorted(Path(path.anchor).glob(str(path.relative_to(path.anchor)))) or [path]
+    root = Path(path.anchor)
+    pattern = str(path.relative_to(root))
+    return sorted(root.glob(pattern)) or [path]
 
 
 def _check_output(output: Path, others: list[Path]) -> None:
@@ -88,6 +98,7 @@ class _Commands(typer.Typer):
 
 
 def group(summary: str) -> typer.Typer:
+    """A new group of commands, such as ``seedlab lot``."""
     return _Commands(
         help=summary,
         no_args_is_help=True,
@@ -118,7 +129,7 @@ _opener: ContextVar[LabOpener] = ContextVar("opener")
 
 @contextmanager
 def labs_opened_by(opener: LabOpener) -> Iterator[None]:
-    """The application runs each command in this block, since no bench knows the others."""
+    """Say how ``open_lab`` opens a lab. The application runs each command so, as no bench knows the others."""
     token = _opener.set(opener)
     try:
         yield
@@ -135,6 +146,7 @@ def open_lab(operator: str | None = None) -> "closing[Lab]":
 
 
 def open_existing_lab() -> "closing[Lab]":
+    """Like ``open_lab``, but it makes no new lab in a folder that has none."""
     from station.core.lab import check_is_lab
     from station.core.settings import data_folder
 
@@ -144,7 +156,7 @@ def open_existing_lab() -> "closing[Lab]":
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """On standard error, and only where that is a terminal."""
+    """Give a function that shows a job's progress: on standard error, and only where that is a terminal."""
     if not sys.stderr.isatty():
         yield lambda _share: None
         return

@@ -8,6 +8,8 @@ from typing import Any
 
 from station.core.reports.model import Block, Conclusion, Facts, Paragraph, Table, shown
 
+_WIDTH_IN_A_FILE = 160
+
 
 def say(line: str) -> None:
     print(line, flush=True)
@@ -22,14 +24,13 @@ def print_json(document: Any) -> None:
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
-    """Pictures are left out."""
+    """Print a report's blocks as text. Pictures are left out."""
     import rich.box
     import rich.console
     import rich.table
 
-    console = rich.console.Console(
-        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160
-    )
+    width = None if sys.stdout.isatty() else _WIDTH_IN_A_FILE
+    console = rich.console.Console(markup=False, emoji=False, highlight=False, width=width)
     for block in blocks:
         match block:
             case Conclusion():
@@ -47,7 +48,8 @@ def print_blocks(blocks: Iterable[Block]) -> None:
                     table.add_column(heading, justify="right" if block.is_numeric(index) else "left", overflow="fold")
                 for row in block.rows:
                     table.add_row(*map(shown, row))
-                console.print(table, *filter(None, [block.note]))
+                note = [block.note] if block.note else []
+                console.print(table, *note)
             case _:
                 continue
         console.print()

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -30,7 +31,10 @@ _OPTIONS = {
 
 
 def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
-    """The command's first parameter, ``reader``, gives way to the options. One that it has itself stays its own."""
+    """Give a command the options that answer a table's questions, and print each table's account after it.
+
+    The command's first parameter, ``reader``, gives way to the options. One that it has itself stays its own.
+    """
     signature = inspect.signature(command)
     added = [name for name in _OPTIONS if name not in signature.parameters]
 
@@ -39,13 +43,14 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
         from station.core import settings
         from station.core.reading import reader_for
 
-        answers = _answers(**{name: given.pop(name) for name in added})
-        accounts: dict[object, Account] = {}
-        reader = replace(
-            reader_for(settings.data_folder()),
-            answers=answers,
-            tell=lambda account: accounts.update({account.path: account}),
-        )
+        accounts: dict[Path, Account] = {}
+
+        def keep(account: Account) -> None:
+            accounts[account.path] = account
+
+        options = {name: given.pop(name) for name in added}
+        answers = _answers(**options)
+        reader = replace(reader_for(settings.data_folder()), answers=answers, tell=keep)
         command(reader, **given)
         show = warn if given.get("as_json") else say
         for account in accounts.values():
@@ -62,7 +67,7 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def warn_of(account: Account) -> None:
-    """For a command that must give the account before it acts."""
+    """Print an account at once, for a command that must give it before it acts."""
     warn("\n".join(account.lines()))
 
 
@@ -76,7 +81,10 @@ def _answers(
         "keep_row": (PartKind.ROW, USE),
         "skip_row": (PartKind.ROW, IGNORE),
     }
-    answers = {(kind, name): answer for option, (kind, answer) in meanings.items() for name in named[option] or ()}
+    answers = {}
+    for option, (kind, answer) in meanings.items():
+        for name in named[option] or ():
+            answers[kind, name] = answer
     if named["sheet"]:
         answers[PartKind.SHEET, OTHER_SHEETS] = IGNORE
     if dates:
