@@ -36,10 +36,16 @@ def add(
     from station.core import registering
     from station.core.records.lots import LotDetails
 
+    details = LotDetails(
+        species=species,
+        cultivar=cultivar or "",
+        customer=customer or "",
+        sample=sample or "",
+        sampled_on=sampled,
+        received_on=received,
+    )
     with open_lab(by) as lab:
-        code = registering.register(
-            lab, lot, LotDetails(species, cultivar or "", customer or "", sample or "", sampled, received)
-        )
+        code = registering.register(lab, lot, details)
     if as_json:
         print_json({"lot": code})
     else:
@@ -61,12 +67,15 @@ def edit(
     """Correct a lot's details. The history keeps the old ones."""
     from station.lots.workflow import correcting
 
-    given = {"species": species, "cultivar": cultivar, "customer": customer, "sample": sample}
-    changes = {
-        name: value
-        for name, value in (given | {"sampled_on": sampled, "received_on": received}).items()
-        if value is not None
+    given = {
+        "species": species,
+        "cultivar": cultivar,
+        "customer": customer,
+        "sample": sample,
+        "sampled_on": sampled,
+        "received_on": received,
     }
+    changes = {name: value for name, value in given.items() if value is not None}
     if not changes:
         raise InputError(tr("No detail was given. See seedlab lot edit --help for those that can be corrected."))
     with open_lab(by) as lab:
@@ -177,10 +186,5 @@ def report(
     if as_json:
         print_json({"report": identifier, "file": str(out)})
     else:
-        say(
-            tr(
-                "Wrote {report} to {out}.",
-                report=tr("report {identifier}", identifier=identifier) if identifier else tr("a draft"),
-                out=out,
-            )
-        )
+        written = tr("report {identifier}", identifier=identifier) if identifier else tr("a draft")
+        say(tr("Wrote {report} to {out}.", report=written, out=out))

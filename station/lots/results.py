@@ -32,7 +32,7 @@ class LotPremises(Premises):
     """The keys of the tests that its specification names."""
 
     def as_reported_in(self, report: Mapping[str, Any]) -> Self | None:
-        """Such a report passed or failed the lot on the tests that it had."""
+        """Take the tests that such a report passed or failed as the required ones, since it judged the lot by those."""
         tests = {key: value for key, value in report.items() if isinstance(value, dict)}
         decided = [key for key, test in tests.items() if test.get("verdict") in (PASS, FAIL)]
         if not decided:

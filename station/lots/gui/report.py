@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTabWidget
+from PyQt6.QtWidgets import QBoxLayout, QComboBox, QHeaderView, QLineEdit, QTabWidget
 
 from station.core.history import history_table, local_time
 from station.core.language import tr
@@ -20,11 +20,18 @@ from station.ui.workspace import Page, Workspace
 
 
 class ReportPage(Page):
+    """The page that shows a lot's result and history, and issues its report."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._issued: list[IssuedReport] = []
         self._is_current = False
         self._withheld: Withheld | None = None
+        tabs = self._tabs()
+        actions = self._actions()
+        self.setLayout(row((tabs, 1), panel(actions, "card", 360), margin=16, spacing=16))
+
+    def _tabs(self) -> QTabWidget:
         self.preview = BlocksView()
         self.history = DataTable([tr("When"), tr("Who"), tr("What"), tr("Details")], stretch=3)
         self.history.setWordWrap(True)
@@ -32,7 +39,9 @@ class ReportPage(Page):
         tabs = QTabWidget()
         tabs.addTab(panel(column(self.preview, margin=8)), tr("Result"))
         tabs.addTab(panel(column(self.history, margin=8)), tr("History"))
+        return tabs
 
+    def _actions(self) -> QBoxLayout:
         self.state = label(wrap=True)
         self.format = QComboBox()
         self.format.addItems([kind.upper() for kind in formats.RENDERERS])
@@ -44,7 +53,7 @@ class ReportPage(Page):
         self.rejudge = button(tr("Rejudge by the present rules…"), lambda: self.change(judging.rejudge))
         self.issues = DataTable([tr("Report"), tr("Issued")], stretch=0)
         self.copy = button(tr("Save a copy of the selected one…"), self._copy)
-        actions = column(
+        return column(
             label(tr("Test report"), "heading"),
             self.state,
             self.to_bench,
@@ -59,7 +68,6 @@ class ReportPage(Page):
             margin=14,
             spacing=10,
         )
-        self.setLayout(row((tabs, 1), panel(actions, "card", 360), margin=16, spacing=16))
 
     def refresh(self) -> None:
         self.load(reporting.reports, self._show, slow=True)
@@ -77,9 +85,10 @@ class ReportPage(Page):
 
         self.preview.show_blocks(self._preview(state))
         hidden = self._withheld.hidden_actions if self._withheld else ()
-        self.history.fill(history_table([event for event in state.dossier.history if event.action not in hidden]).rows)
+        events = [event for event in state.dossier.history if event.action not in hidden]
+        self.history.fill(history_table(events).rows)
         rows = [[report.identifier, local_time(report.recorded_at)] for report in state.issued]
-        self.issues.fill(rows, len(rows) - 1 if rows else None)
+        self.issues.fill(rows, selected=len(rows) - 1 if rows else None)
         self._show_actions(state)
 
     def _preview(self, state: reporting.Reports) -> list[Block]:
@@ -121,7 +130,7 @@ class ReportPage(Page):
         return choose_target(self, tr("Save the report"), stem, self.format.currentText().lower())
 
     def _issue(self) -> None:
-        number = len(self._issued) + (not self._is_current)
+        number = len(self._issued) if self._is_current else len(self._issued) + 1
         reason = self.reason.text()
         if path := self._target(reporting.identifier(self.workspace.code, number)):
             self.reason.clear()

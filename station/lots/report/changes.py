@@ -12,7 +12,7 @@ from station.core.text import first_few
 
 
 def between(old: Mapping[str, Any], new: Mapping[str, Any], tests: Sequence[AnyLotTest]) -> list[str]:
-    """Each change in a sentence."""
+    """What differs between two reports' JSON, with each change in a sentence."""
     before = _facts(old, tests)
     now = _facts(new, tests)
     changes = []
@@ -25,6 +25,7 @@ def between(old: Mapping[str, Any], new: Mapping[str, Any], tests: Sequence[AnyL
 
 
 def _stated(value: Any) -> Any:
+    """The value, with every way of being empty as None."""
     return None if value in ("", [], {}) else value
 
 

@@ -43,7 +43,7 @@ class Issue:
 
 
 def conclusions(dossier: Dossier) -> list[Conclusion]:
-    """Those of the lot's tests."""
+    """The conclusions of the lot's tests, without that of the lot as a whole."""
     return [conclusion for chapter in dossier.chapters for conclusion in chapter.conclusions]
 
 
@@ -99,7 +99,7 @@ def document(dossier: Dossier) -> dict[str, Any]:
 def _report_document(dossier: Dossier, issue: Issue | None) -> dict[str, Any]:
     fields = {
         "title": tr("Test report"),
-        "report": issue and asdict(issue),
+        "report": asdict(issue) if issue else None,
         "software": SOFTWARE,
         "lab": dossier.lab.model_dump(),
         **document(dossier),
@@ -126,26 +126,16 @@ def _identity(dossier: Dossier) -> list[tuple[str, str]]:
 
 
 def _issue_blocks(issue: Issue) -> list[Block]:
-    facts = [
-        (tr("Identifier"), issue.identifier),
-        (
-            tr("Issued"),
-            tr("{issued_at} by {issued_by}", issued_at=local_time(issue.issued_at), issued_by=issue.issued_by),
-        ),
-    ]
+    issued = tr("{issued_at} by {issued_by}", issued_at=local_time(issue.issued_at), issued_by=issue.issued_by)
+    facts = [(tr("Identifier"), issue.identifier), (tr("Issued"), issued)]
     if issue.replaces is None:
         return [Facts(facts)]
     facts.append((tr("Replaces"), issue.replaces))
     if issue.reason:
         facts.append((tr("Reason"), issue.reason))
-    return [
-        Facts(facts),
-        Table(
-            tr("Changes since {replaces}", replaces=issue.replaces),
-            [tr("What changed")],
-            [[change] for change in issue.changes],
-        ),
-    ]
+    title = tr("Changes since {replaces}", replaces=issue.replaces)
+    changes = Table(title, [tr("What changed")], [[change] for change in issue.changes])
+    return [Facts(facts), changes]
 
 
 def _methods(dossier: Dossier) -> list[str]:

@@ -17,7 +17,8 @@ def conclusions(assessment: Assessment) -> list[Conclusion]:
         )
         return [Conclusion(title, tr("The lot passes"), text, "good")]
     if assessment.verdict is LotVerdict.FAIL:
-        text = f"{tr('Failed: {tests}.', tests=_names(assessment.failed))} {_what_is_missing(assessment)}"
+        failed = tr("Failed: {tests}.", tests=_names(assessment.failed))
+        text = f"{failed} {_what_is_missing(assessment)}"
         return [Conclusion(title, tr("The lot fails"), text.strip(), "bad")]
     if assessment.verdict is LotVerdict.INCOMPLETE:
         return [Conclusion(title, tr("Incomplete: no verdict on the lot"), _what_is_missing(assessment), "caution")]
@@ -39,7 +40,7 @@ def _names(keys: Sequence[str]) -> str:
 
 
 def moved_premises(assessment: Assessment) -> list[Conclusion]:
-    """A notice for the lab, which is no part of the report."""
+    """A notice of the premises that have moved since the report. It is for the lab, and no part of the report."""
     if not assessment.moved:
         return []
     text = tr(
@@ -65,6 +66,7 @@ def state(status: LotStatus) -> str:
 
 
 def code(status: LotStatus) -> str:
+    """A lot's code as it is shown, marked if the lot is simulated."""
     return tr("{lot} (simulated)", lot=status.lot.code) if status.lot.simulated else status.lot.code
 
 

@@ -54,6 +54,7 @@ def _judge_by_new_label(lab: Lab, records: Transaction, lot: Lot, corrected: Lot
         return
     reason = reason_for(tr("This judges the reported lot {code!r} anew.", code=lot.code), reason)
     after = judging.assess(lab, records, corrected, rules, afresh=affected)
-    moved = [change for change in judging.assess(lab, records, corrected, rules).moved if change not in after.moved]
+    not_rejudged = judging.assess(lab, records, corrected, rules)
+    moved = [change for change in not_rejudged.moved if change not in after.moved]
     judging.let_stand(records, after, reported)
     judging.log_rejudging(records, before, after, moved, reason)

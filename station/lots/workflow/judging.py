@@ -76,11 +76,14 @@ def _verdict(required: list[str], failed: list[str], missing: list[str]) -> LotV
 
 
 def let_stand(records: Transaction, assessment: Assessment, keys: Collection[str] | None = None) -> None:
-    """Store the premises of each finding that has a result, or only of these. It keeps them from now on."""
+    """Store the premises of each finding that has a result, or only of those in ``keys``. They stand from now on."""
     premises: dict[str, Premises] = {}
     verdicts: dict[str, str | None] = {}
     for test, finding in assessment.findings.items():
-        if finding and (finding.has_result if keys is None else test.key in keys):
+        if finding is None:
+            continue
+        is_to_stand = finding.has_result if keys is None else test.key in keys
+        if is_to_stand:
             premises[test.key] = finding.premises
             verdicts[test.key] = finding.verdict
     if any(verdicts.values()):

@@ -19,6 +19,7 @@ from station.lots.results import Dossier
 from station.lots.workflow import judging
 
 _LANGUAGE = "/language"
+"""The key of a report's language in its ``digest``."""
 
 
 def dossier(lab: Lab, code: str) -> Dossier:
@@ -136,6 +137,7 @@ def save(lab: Lab, code: str, path: Path, reason: str = "", progress: Progress =
 
 
 def save_issued(lab: Lab, code: str, number: int, path: Path) -> IssuedReport:
+    """Write a copy of an issued report, in the format that the path names."""
     kind = formats.check_target(path)
     with lab.viewing(code) as (records, lot):
         issued = records.lots.reports(lot)

@@ -12,6 +12,7 @@ from station.lots.results import Assessment, LotStatus
 from station.lots.workflow import judging
 
 PAGE = 50
+"""How many of the newest lots are listed at first."""
 
 REPORT = Step("issue the report", phrase("Ready to report"), phrase("Next: issue the report"), Urgency.WANTED)
 REISSUE = Step(
