@@ -39,43 +39,52 @@ window.close()
 def build(folder, count):
     """Copies of one finished lot of 400 seeds, three evaluators and an outcome for each seed, and one lot to grade."""
     rng = np.random.default_rng(0)
+    seeds = demo._seeds(rng)
     with closing(open_lab(folder)) as lab:
-        demo._radiograph(lab, "L", seeds := demo._seeds(rng), folder, rng, lambda _: None)
+        demo._radiograph(lab, "L", seeds, folder, rng, lambda _: None)
         demo._grade(lab, "L", seeds, folder / "grades.csv")
         sowing.sow(lab, "L", sown_on=lab.today() - timedelta(7))
         counting.record_outcome(lab, "L", range(1, 401), 7, "normal")
         counting.finish(lab, "L", 7)
     with closing(sqlite3.connect(folder / DATABASE)) as database, database:
-        tables = schema.metadata.sorted_tables
-        sizes = {table.name: database.execute(f"SELECT count(*) FROM {table.name}").fetchone()[0] for table in tables}
-
-        def copied(column):
-            target = next(
-                (key.column.table.name for key in column.foreign_keys), column.primary_key and column.table.name
-            )
-            if target and target != "evaluators":
-                return f'"{column.name}" + :n * {sizes[target]}'
-            return (
-                f"{column.name} || '-' || :n"
-                if column.name in ("code", "code_key", "search_text")
-                else f'"{column.name}"'
-            )
-
-        for table in (table for table in tables if table.name != "evaluators"):
-            names, values = ", ".join(f'"{column.name}"' for column in table.c), ", ".join(map(copied, table.c))
-            statement = (
-                f"INSERT INTO {table.name} ({names}) SELECT {values} FROM {table.name} WHERE id <= {sizes[table.name]}"
-            )
-            database.executemany(statement, ({"n": n} for n in range(1, count)))
-        print(f"{count} lots, {database.execute('SELECT count(*) FROM grades').fetchone()[0]:,} grades")
+        multiply_lot(database, count)
+        print(f"{count} lots, {count_rows(database, 'grades'):,} grades")
     with closing(open_lab(folder)) as lab:
         registering.register(lab, "new", LotDetails("Zea mays", customer="Needle"))
         importing.import_files(lab, "new", sorted(folder.glob("*.dcm")))
         sheets.confirm(lab, "new")
 
 
+def count_rows(database, table_name):
+    return database.execute(f"SELECT count(*) FROM {table_name}").fetchone()[0]
+
+
+def multiply_lot(database, count):
+    """Copy the rows of the only lot until there are ``count`` lots. All of them share the evaluators."""
+    tables = [table for table in schema.metadata.sorted_tables if table.name != "evaluators"]
+    sizes = {table.name: count_rows(database, table.name) for table in tables}
+    for table in tables:
+        names = ", ".join(f'"{column.name}"' for column in table.c)
+        values = ", ".join(copied_value(column, sizes) for column in table.c)
+        originals = f"FROM {table.name} WHERE id <= {sizes[table.name]}"
+        statement = f"INSERT INTO {table.name} ({names}) SELECT {values} {originals}"
+        database.executemany(statement, ({"n": n} for n in range(1, count)))
+
+
+def copied_value(column, sizes):
+    """The SQL for a column's value in copy number ``:n``. Ids move on by whole tables, and codes get the number."""
+    own_table = column.table.name if column.primary_key else None
+    id_of = next((key.column.table.name for key in column.foreign_keys), own_table)
+    if id_of in sizes:
+        return f'"{column.name}" + :n * {sizes[id_of]}'
+    if column.name in ("code", "code_key", "search_text"):
+        return f"{column.name} || '-' || :n"
+    return f'"{column.name}"'
+
+
 def jobs(lab):
-    session, environment = grading.Session(lab, "new", "A"), os.environ | {"SEEDLAB_DATA": str(lab.folder)}
+    session = grading.Session(lab, "new", "A")
+    environment = os.environ | {"SEEDLAB_DATA": str(lab.folder)}
     return {
         "start the window": lambda: subprocess.run([sys.executable, "-c", START], env=environment, check=True),
         "search, many found": lambda: status.listing(lab, "brizantha"),

@@ -22,10 +22,11 @@ def rules(accept: _Numbers = None, decline: _Numbers = None, as_json: AsJson = F
     with open_lab() as lab:
         rule_updates.take_harmless(lab)
         offers = dict(enumerate(rule_updates.offers(lab), start=1))
-        if wrong := [n for n in accepted + declined if n not in offers or (n in accepted and n in declined)]:
-            raise InputError(tr("There is no offer {number}, or it has two answers.", number=wrong[0]))
+        for number in accepted + declined:
+            if number not in offers or (number in accepted and number in declined):
+                raise InputError(tr("There is no offer {number}, or it has two answers.", number=number))
         if accepted or declined:
-            rule_updates.answer(lab, [offers[n] for n in accepted], [offers[n] for n in declined])
+            rule_updates.answer(lab, [offers[number] for number in accepted], [offers[number] for number in declined])
             offers = dict(enumerate(rule_updates.offers(lab), start=1))
     if as_json:
         print_json({"offers": [{"number": number, **vars(offer)} for number, offer in offers.items()]})

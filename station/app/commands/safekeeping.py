@@ -26,7 +26,7 @@ def backup(
     """Write the records, images, models, reports and settings to one file. Others may go on working."""
     from station.app.safekeeping import backups, daily_backup
 
-    if daily == (file is not None):
+    if (daily and file is not None) or (not daily and file is None):
         raise InputError(tr("Give either a file or --daily."))
     if file is None:
         with open_existing_lab() as lab, progress_bar(tr("Backing up")) as progress:
@@ -65,15 +65,12 @@ def verify(as_json: AsJson = False) -> None:
             found = verifying.verify(lab, progress)
     except DamageError as error:
         found = verifying.Verification(0, [str(error)])
-    summary = (
-        tr("Damage was found: {count}.", count=len(found.damage))
-        if found.damage
-        else tr("All is sound. Stored files checked: {files}.", files=found.files)
-    )
     if as_json:
         print_json(vars(found))
+    elif found.damage:
+        _tell(found.damage, tr("Damage was found: {count}.", count=len(found.damage)))
     else:
-        _tell(found.damage, summary)
+        say(tr("All is sound. Stored files checked: {files}.", files=found.files))
     if found.damage:
         raise typer.Exit(_DAMAGE_FOUND)
 

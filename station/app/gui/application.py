@@ -17,6 +17,7 @@ from station.app import demo
 from station.app.benches import open_lab
 from station.app.gui.window import MainWindow
 from station.core.errors import StationError
+from station.core.failures import BAD_INPUT
 from station.core.lab import Lab
 from station.core.language import current, tr
 from station.core.reports.pdf import font_folders
@@ -35,6 +36,7 @@ def start_qt() -> QApplication:
 
 
 def dress(app: QApplication) -> None:
+    """Give the application its style, its fonts and its language."""
     app.setStyle("Fusion")
     app.styleHints().setColorScheme(Qt.ColorScheme.Light)
     latin, japanese = font_folders()
@@ -47,12 +49,13 @@ def dress(app: QApplication) -> None:
     app.setStyleSheet(files("station.app.gui").joinpath("style.qss").read_text(encoding="utf-8"))
     QLocale.setDefault(QLocale(current()))
     translator = QTranslator(app)
-    own_words = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    if translator.load(QLocale(), "qtbase", "_", own_words):
+    qt_translations = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    if translator.load(QLocale(), "qtbase", "_", qt_translations):
         app.installTranslator(translator)
 
 
 def run_station() -> int:
+    """Open the window on the PC's lab, and return the exit status when it closes."""
     app = start_qt()
     try:
         lab = open_lab(data_folder())
@@ -61,30 +64,31 @@ def run_station() -> int:
         box.setTextFormat(Qt.TextFormat.PlainText)
         print(error, file=sys.stderr)
         box.exec()
-        return 2
+        return BAD_INPUT
     return _run(app, lab, lambda _window: None)
 
 
 def run_demo(folder: Path) -> int:
-    def populate(window: MainWindow) -> None:
-        workspace = window.workspace
-
-        def ready(_: None) -> None:
-            workspace.open(workspace.code or demo.TO_GRADE)
-            workspace.changed.emit()
-            title = tr("Cutting yams and photographing seeds")
-            workspace.tasks.run_slow(
-                title,
-                lambda progress: demo.populate_others(workspace.lab, progress),
-                lambda _: workspace.changed.emit(),
-            )
-
-        window.setWindowTitle(tr("Seedlab demo: nothing here is kept"))
-        title = tr("Making the sample lots")
-        workspace.tasks.run_slow(title, lambda progress: demo.populate_xray(workspace.lab, progress), ready)
-
+    """Open the window on a demonstration lab in this folder, and return the exit status when it closes."""
     app = start_qt()
-    return _run(app, demo.open_lab(folder), populate, simulators=True)
+    return _run(app, demo.open_lab(folder), _populate, simulators=True)
+
+
+def _populate(window: MainWindow) -> None:
+    """Make the sample lots. The X-rayed ones come first, so that the user can begin while the others are made."""
+    workspace = window.workspace
+
+    def populate_others(_: None) -> None:
+        workspace.open(workspace.code or demo.TO_GRADE)
+        workspace.changed.emit()
+        workspace.tasks.run_slow(
+            tr("Cutting yams and photographing seeds"),
+            partial(demo.populate_others, workspace.lab),
+            lambda _: workspace.changed.emit(),
+        )
+
+    window.setWindowTitle(tr("Seedlab demo: nothing here is kept"))
+    workspace.tasks.run_slow(tr("Making the sample lots"), partial(demo.populate_xray, workspace.lab), populate_others)
 
 
 def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None], *, simulators: bool = False) -> int:
@@ -108,7 +112,7 @@ def _run(app: QApplication, lab: Lab, prepare: Callable[[MainWindow], None], *, 
 
 
 def _leave(app: QApplication, window: MainWindow, number: int) -> None:
-    """The cutter is reset first, since a dialog may hold the quitting up."""
+    """Quit or suspend on a signal. The cutter is reset first, since a dialog may hold the quitting up."""
     window.machine.close()
     if sys.platform != "win32" and number == signal.SIGTSTP:
         signal.raise_signal(signal.SIGSTOP)

@@ -12,12 +12,12 @@ _LOOK_EVERY_MS = 30 * 60_000
 
 
 class DailyBackup(CautionLine):
-    """Makes the daily backup on a thread of its own, so that nobody's work waits for it."""
+    """The line that warns of an old or failed daily backup. It makes the backup on a worker of its own."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(tr("Back up now"), self._make)
         self._lab = workspace.lab
-        self._looked_under: object = None
+        self._settings_seen: object = None
         self.tasks = Tasks()
         timer = QTimer(self)
         timer.timeout.connect(self.look)
@@ -25,13 +25,14 @@ class DailyBackup(CautionLine):
         workspace.changed.connect(self._look_if_settings_changed)
 
     def look(self) -> None:
-        self._looked_under = self._lab.settings.backup
+        """Show any warning, and make today's backup if it is due."""
+        self._settings_seen = self._lab.settings.backup
         self._show(daily_backup.warning(self._lab))
         if daily_backup.is_due(self._lab):
             self._make()
 
     def _look_if_settings_changed(self) -> None:
-        if self._looked_under != self._lab.settings.backup:
+        if self._settings_seen != self._lab.settings.backup:
             self.look()
 
     def _make(self) -> None:

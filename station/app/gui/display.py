@@ -7,7 +7,7 @@ _PROBE = "from PyQt6.QtWidgets import QApplication; QApplication([])"
 
 
 def why_no_window() -> str | None:
-    """Asks a child process, because Qt aborts the one that finds no display."""
+    """Why no window can open, or None. It asks a child process, because Qt aborts the one that finds no display."""
     if sys.platform != "linux":
         return None
     probe = subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, text=True, errors="replace")

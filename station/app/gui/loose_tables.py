@@ -25,6 +25,8 @@ from station.yam.workflow import planning, shapes
 
 
 class LooseTablesPage(LabPage):
+    """The page that analyses a table of grades, votes, points or yams, and shows the result without storing it."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._models: list[str] = []
@@ -92,6 +94,8 @@ class LooseTablesPage(LabPage):
         self._ask(self.yams.text(), fields.rows(for_table=True), chosen)
 
     def _for_species(self, title: str, job: Callable[[Lab, Path, Reader, str], list[Block]]) -> None:
+        """Ask for a species, and then for the table to run ``job`` on."""
+
         def chosen() -> None:
             species = box.currentText()
             self._work_on_a_table(title, lambda lab, path, reader: job(lab, path, reader, species))
@@ -104,10 +108,13 @@ class LooseTablesPage(LabPage):
         Form(self).lay_out(title.rstrip("…"), "", fields, tr("Next")).then(chosen)
 
     def _work_on_a_table(self, title: str, job: Callable[[Lab, Path, Reader], list[Block]]) -> None:
+        """Ask for a table, show its account, and then show what ``job`` makes of it."""
+        path = choose_table(self, title.rstrip("…"))
+        if path is None:
+            return
+
         def work(reader: Reader) -> None:
             self.result.show_blocks([])
             self.change_slowly(title, lambda lab, *_: drawn(job(lab, path, reader)), self.result.show_blocks)
 
-        if chosen := choose_table(self, title.rstrip("…")):
-            path: Path = chosen
-            table_import.review_table(self, lambda lab, _code, reader: job(lab, path, reader), work)
+        table_import.review_table(self, lambda lab, _code, reader: job(lab, path, reader), work)

@@ -11,7 +11,7 @@ from station.ui.workspace import Workspace
 
 
 class RuleOffers(CautionLine):
-    """Says that packaged rules are on offer, and asks which to take."""
+    """The line that says that packaged rules are on offer, and asks which to take."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(tr("Review…"), self._review)
@@ -19,6 +19,8 @@ class RuleOffers(CautionLine):
         self._offers: dict[str, rule_updates.Offer] = {}
 
     def look(self) -> None:
+        """Take the harmless offers, and show the line if any are left."""
+
         def still_open() -> list[rule_updates.Offer]:
             rule_updates.take_harmless(self._workspace.lab)
             return rule_updates.offers(self._workspace.lab)

@@ -20,6 +20,8 @@ _URL_FORM = "postgresql://user:password@host/database"
 
 
 class Safekeeping(QWidget):
+    """The row of buttons that back up, restore, verify and move the lab."""
+
     def __init__(self, workspace: Workspace, restored: Callable[[], object]) -> None:
         super().__init__()
         self._workspace = workspace
@@ -38,11 +40,15 @@ class Safekeeping(QWidget):
         success: str,
         then: Callable[[], object] = lambda: None,
     ) -> None:
+        """Run a slow job, and then show the damage that it found, or else ``success``."""
+
         def ended(found: Verification) -> None:
             then()
-            self._workspace.notice.emit(*((tr("Damage was found."), "bad") if found.damage else (success, "good")))
             if found.damage:
+                self._workspace.notice.emit(tr("Damage was found."), "bad")
                 Form(self).lay_out(tr("Damage was found."), first_few(found.damage, 5), [], tr("Close")).open()
+            else:
+                self._workspace.notice.emit(success, "good")
 
         self._workspace.tasks.run_slow(title, job, ended)
 
@@ -85,10 +91,10 @@ class Safekeeping(QWidget):
         form.submit_to(self._workspace.tasks, read, moved)
 
     def _restore(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, tr("The backup to restore"))[0]:
-            self._workspace.tasks.run(
-                partial(verifying.has_records, self._workspace.lab.database), partial(self._restore_to, Path(name))
-            )
+        name, _ = QFileDialog.getOpenFileName(self, tr("The backup to restore"))
+        if name:
+            has_records = partial(verifying.has_records, self._workspace.lab.database)
+            self._workspace.tasks.run(has_records, partial(self._restore_to, Path(name)))
 
     def _restore_to(self, path: Path, has_records: bool) -> None:
         lab = self._workspace.lab

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtGui import QFontDatabase
-from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
+from PyQt6.QtWidgets import QBoxLayout, QComboBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
 from station.app.gui.safekeeping import Safekeeping
 from station.core import configuration
@@ -15,10 +15,20 @@ from station.ui.workspace import LabPage, Workspace
 
 
 class SettingsPage(LabPage):
+    """The page that edits the PC's settings and the lab's species."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._loaded: str | None = None
-        self.name, self.address, self.export_folder, self.code_page = (QLineEdit() for _ in range(4))
+        """The species' text as it was last shown. None when all the fields are to be loaded afresh."""
+        self._make_fields()
+        self._lay_out()
+
+    def _make_fields(self) -> None:
+        self.name = QLineEdit()
+        self.address = QLineEdit()
+        self.export_folder = QLineEdit()
+        self.code_page = QLineEdit()
         self.backup_folder = QLineEdit()
         self.backup_folder.setPlaceholderText(tr("none, so no backup makes itself"))
         self.pitch = DecimalField()
@@ -29,30 +39,32 @@ class SettingsPage(LabPage):
         self.species = QPlainTextEdit()
         self.species.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.save = button(tr("Save the settings"), self._save, "primary")
-        self.safekeeping = Safekeeping(workspace, self._restored)
+        self.safekeeping = Safekeeping(self.workspace, self._restored)
         self.language = QComboBox()
         for code, name in NAMES.items():
             self.language.addItem(name, code)
 
+    def _station_form(self) -> QFormLayout:
         form = QFormLayout()
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         form.addRow(tr("Laboratory's name, as on its reports"), self.name)
         form.addRow(tr("Address"), self.address)
-        form.addRow(
-            tr("The X-ray software's export folder"),
-            row((self.export_folder, 1), button(tr("Choose…"), partial(self._choose, self.export_folder))),
-        )
+        form.addRow(tr("The X-ray software's export folder"), self._folder_row(self.export_folder))
         form.addRow(tr("Detector's pixel pitch in mm, from its manual"), self.pitch)
         form.addRow(tr("Code page of CSV files that are not Unicode"), self.code_page)
-        form.addRow(
-            tr("Folder for daily backups, on another disk"),
-            row((self.backup_folder, 1), button(tr("Choose…"), partial(self._choose, self.backup_folder))),
-        )
+        form.addRow(tr("Folder for daily backups, on another disk"), self._folder_row(self.backup_folder))
         form.addRow(tr("Language, from the next start"), self.language)
+        return form
+
+    def _folder_row(self, field: QLineEdit) -> QBoxLayout:
+        return row((field, 1), button(tr("Choose…"), partial(self._choose, field)))
+
+    def _lay_out(self) -> None:
+        form = self._station_form()
         places = tr(
             "The settings are in {folder}, and the records in {name}.",
-            folder=workspace.lab.folder,
-            name=workspace.lab.database.backend.name,
+            folder=self.lab.folder,
+            name=self.lab.database.backend.name,
         )
         where = label(places, "quiet", wrap=True)
         station = column(label(tr("Station"), "heading"), form, None, where, margin=14, spacing=10)
@@ -67,11 +79,13 @@ class SettingsPage(LabPage):
         self.setLayout(column((cards, 1), row(self.safekeeping, None, self.save), margin=16, spacing=12))
 
     def refresh(self) -> None:
-        """A visit to another page loses nothing that was typed."""
-        self.load(lambda lab, _: lab.species_text(), self._show if self._loaded is None else self._show_if_unedited)
+        """Load the settings, but over nothing that was typed: a visit to another page must not lose it."""
+        show = self._show if self._loaded is None else self._show_if_unedited
+        self.load(lambda lab, _: lab.species_text(), show)
 
     def _show_if_unedited(self, species: str) -> None:
-        if self.species.toPlainText() == self._loaded != species:
+        is_unedited = self.species.toPlainText() == self._loaded
+        if is_unedited and species != self._loaded:
             self._show_species(species)
 
     def _show_species(self, species: str) -> None:
@@ -101,8 +115,9 @@ class SettingsPage(LabPage):
             "tables": {"code_page": self.code_page.text().strip()},
             "xray": {"export_folder": self.export_folder.text(), "detector_pitch_mm": self.pitch.value() or None},
         }
-        species = self.species.toPlainText() if self.species.toPlainText() != self._loaded else None
         before = self._loaded
+        typed = self.species.toPlainText()
+        species = typed if typed != before else None
         self.tasks.run(lambda: configuration.save(self.lab, station, species, before), self._saved, self._not_saved)
 
     def _not_saved(self, error: Exception) -> None:

@@ -11,6 +11,8 @@ _GOOD_NEWS_MS = 8000
 
 
 class StatusStrip(QFrame):
+    """The latest message, and the progress of the slow job with its Cancel button."""
+
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self.setProperty("role", "strip")
@@ -18,6 +20,7 @@ class StatusStrip(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         self._dismiss = button(tr("Dismiss"), self.clear, "small")
+
         self._job = label()
         self._bar = QProgressBar()
         self._bar.setTextVisible(False)
@@ -25,9 +28,11 @@ class StatusStrip(QFrame):
         self.cancel = button(tr("Cancel"), tasks.cancel, "small")
         self._progress = panel(row(self._job, self._bar, self.cancel, spacing=12))
         self._progress.hide()
+
         self.setLayout(row((self.text, 1), self._dismiss, self._progress, spacing=12))
         self.layout().setContentsMargins(12, 3, 12, 3)
         self.layout().addStrut(self.fontMetrics().height() + 12)
+
         self._fade = QTimer(self)
         self._fade.setSingleShot(True)
         self._fade.timeout.connect(self.clear)
@@ -36,7 +41,7 @@ class StatusStrip(QFrame):
         self.clear()
 
     def show_notice(self, message: str, tone: str) -> None:
-        """Good news fades. Anything else stays until it is dismissed or replaced."""
+        """Show a message. Good news fades, and anything else stays until it is dismissed or replaced."""
         self.text.setText(message)
         self._dismiss.setVisible(bool(message))
         if self.property("tone") != tone:
@@ -51,6 +56,6 @@ class StatusStrip(QFrame):
 
     def _show_progress(self, title: str, share: float) -> None:
         self._job.setText(title)
-        self._bar.setRange(0, 100 if share else 0)
+        self._bar.setRange(0, 100 if share else 0)  # With no range, the bar only shows that work goes on.
         self._bar.setValue(round(100 * share))
         self._progress.setVisible(bool(title))

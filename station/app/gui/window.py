@@ -2,7 +2,7 @@
 
 from PyQt6.QtCore import QSettings, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent
-from PyQt6.QtWidgets import QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
 from station import __version__
 from station.app.gui.caution_line import NoticeLine
@@ -35,48 +35,31 @@ from station.yam.gui.machine import Machine
 from station.yam.gui.page import LinePage
 from station.yam.lot_test import SETTLE
 
+_CHECK_DATE_EVERY_MS = 60_000
+
 
 class MainWindow(QMainWindow):
+    """Seedlab's window: the sidebar, the header, the page that is chosen and the status strip."""
+
     def __init__(self, lab: Lab, *, simulators: bool = False) -> None:
         super().__init__()
         self.setWindowTitle("Seedlab")
-        self.workspace = workspace = Workspace(lab, simulators=simulators)
+        self.workspace = Workspace(lab, simulators=simulators)
         self._status: LotStatus | None = None
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
-        self.lots = LotsPage(workspace)
-        self.xray = XrayPage(workspace, Forecasts(forecasts.of_lot, forecasts.track_record))
-        self.germination = GerminationPage(workspace)
-        self.lightbox = LightboxPage(workspace)
-        self.report = ReportPage(workspace)
-        self.settings = SettingsPage(workspace)
-        self.machine = Machine(workspace)
-        self.line = LinePage(workspace, self.machine)
-        self.trials = TrialsPage(workspace)
-        self.loose_tables = LooseTablesPage(workspace)
-        self.pages = QStackedWidget()
-        self.strip = StatusStrip(workspace.tasks)
-        self.daily_backup = DailyBackup(workspace)
-        self.rule_offers = RuleOffers(workspace)
-        body = column(
-            self._header(),
-            self.daily_backup,
-            self.rule_offers,
-            NoticeLine(workspace),
-            (self.pages, 1),
-            self.strip,
-            spacing=0,
-        )
-        self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
-        self.resize(1340, 690)
+        self._make_pages()
+        self._lay_out()
 
-        workspace.opened.connect(self._lot_opened)
-        workspace.changed.connect(self._refresh_header)
-        workspace.step_wanted.connect(self.go_to_step)
-        workspace.notice.connect(self.strip.show_notice)
+        self.workspace.opened.connect(self._lot_opened)
+        self.workspace.changed.connect(self._refresh_header)
+        self.workspace.step_wanted.connect(self.go_to_step)
+        self.workspace.notice.connect(self.strip.show_notice)
+
         self._today = lab.today()
         self._calendar = QTimer(self)
         self._calendar.timeout.connect(self._check_date)
-        self._calendar.start(60_000)
+        self._calendar.start(_CHECK_DATE_EVERY_MS)
+
         self._lot_opened()
         self.go_to(self.lots)
         self.daily_backup.look()
@@ -109,53 +92,73 @@ class MainWindow(QMainWindow):
         self.daily_backup.tasks.close()
         self.lightbox.feed.close()
 
+    def _make_pages(self) -> None:
+        workspace = self.workspace
+        self.lots = LotsPage(workspace)
+        self.xray = XrayPage(workspace, Forecasts(forecasts.of_lot, forecasts.track_record))
+        self.germination = GerminationPage(workspace)
+        self.lightbox = LightboxPage(workspace)
+        self.report = ReportPage(workspace)
+        self.settings = SettingsPage(workspace)
+        self.machine = Machine(workspace)
+        self.line = LinePage(workspace, self.machine)
+        self.trials = TrialsPage(workspace)
+        self.loose_tables = LooseTablesPage(workspace)
+
+    def _lay_out(self) -> None:
+        self.pages = QStackedWidget()
+        self.strip = StatusStrip(self.workspace.tasks)
+        self.daily_backup = DailyBackup(self.workspace)
+        self.rule_offers = RuleOffers(self.workspace)
+        body = column(
+            self._header(),
+            self.daily_backup,
+            self.rule_offers,
+            NoticeLine(self.workspace),
+            (self.pages, 1),
+            self.strip,
+            spacing=0,
+        )
+        self.setCentralWidget(panel(row(self._sidebar(), (body, 1), spacing=0)))
+        self.resize(1340, 690)
+
     def _sidebar(self) -> QWidget:
         self._navigation = QButtonGroup(self)
-        names = (
-            tr("Lots"),
-            tr("X-ray"),
-            tr("Germination"),
-            tr("Lightbox"),
-            tr("Yam line"),
-            tr("Report"),
-            tr("Trials"),
-            tr("Tables"),
-            tr("Settings"),
-        )
-        for name, page in zip(
-            names,
-            (
-                self.lots,
-                self.xray,
-                self.germination,
-                self.lightbox,
-                self.line,
-                self.report,
-                self.trials,
-                self.loose_tables,
-                self.settings,
-            ),
-            strict=True,
-        ):
-            entry = button(name, lambda page=page: self._navigate(page), "navigation")  # type: ignore[misc]
-            entry.setParent(self)
-            entry.setCheckable(True)
-            self._navigation.addButton(entry, self.pages.addWidget(page))
-        *benches, settings = self._navigation.buttons()
+        entries = [
+            self._add_page(tr("Lots"), self.lots),
+            self._add_page(tr("X-ray"), self.xray),
+            self._add_page(tr("Germination"), self.germination),
+            self._add_page(tr("Lightbox"), self.lightbox),
+            self._add_page(tr("Yam line"), self.line),
+            self._add_page(tr("Report"), self.report),
+            self._add_page(tr("Trials"), self.trials),
+            self._add_page(tr("Tables"), self.loose_tables),
+        ]
+        settings = self._add_page(tr("Settings"), self.settings)
+        footer = self._sidebar_footer()
+        layout = column(label("Seedlab", "brand"), *entries, None, settings, footer, spacing=2)
+        return panel(layout, "sidebar", width=164)
+
+    def _add_page(self, name: str, page: QWidget) -> QWidget:
+        """Add a page to the stack, and return the sidebar's button for it."""
+        entry = button(name, lambda: self._navigate(page), "navigation")
+        entry.setParent(self)
+        entry.setCheckable(True)
+        self._navigation.addButton(entry, self.pages.addWidget(page))
+        return entry
+
+    def _sidebar_footer(self) -> QBoxLayout:
+        """The operator's name and the version."""
         self.operator = QLineEdit(str(self._remembered.value("operator", self.workspace.lab.operator)))
         self.operator.setMaxLength(MAX_NAME)
         self.operator.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.operator.editingFinished.connect(self._set_operator)
         self._set_operator()
-        who = column(
-            label(tr("Operator")),
-            self.operator,
-            label(tr("Version {number}", number=__version__)),
-            *([label(notice, wrap=True)] if (notice := translation_notice()) else []),
-            margin=14,
-            spacing=4,
-        )
-        return panel(column(label("Seedlab", "brand"), *benches, None, settings, who, spacing=2), "sidebar", 164)
+        version = label(tr("Version {number}", number=__version__))
+        footer = column(label(tr("Operator")), self.operator, version, margin=14, spacing=4)
+        if notice := translation_notice():
+            footer.addWidget(label(notice, wrap=True))
+        return footer
 
     def _header(self) -> QWidget:
         self.title = label(role="title")
@@ -165,23 +168,24 @@ class MainWindow(QMainWindow):
         self.simulated = label(tr("SIMULATED DATA"), "badge")
         self.simulated.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.next_step = button("", self._take_next_step, "next")
+
         self.stop = button(tr("STOP (Esc)"), self.machine.stop, "stop")
         self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.stop.pressed.connect(self.machine.stop)
         self.machine.changed.connect(self._show_stop)
         self.pages.currentChanged.connect(self._show_stop)
-        layout = row(
-            (column(self.title, self.subtitle, spacing=0), 1), self.simulated, self.next_step, self.stop, spacing=14
-        )
+
+        titles = column(self.title, self.subtitle, spacing=0)
+        layout = row((titles, 1), self.simulated, self.next_step, self.stop, spacing=14)
         layout.setContentsMargins(16, 8, 16, 8)
         self._head = panel(layout, "header")
         return self._head
 
     def _show_stop(self) -> None:
-        self.stop.setVisible(self.machine.is_on or self.pages.currentWidget() is self.line)
-        self._head.setVisible(
-            self.machine.is_on or self.pages.currentWidget() is not self.trials
-        )  # Trials have no lot.
+        """Keep Stop in sight while the cutter is on, even on the trials' page, which has no lot and so no header."""
+        page = self.pages.currentWidget()
+        self.stop.setVisible(self.machine.is_on or page is self.line)
+        self._head.setVisible(self.machine.is_on or page is not self.trials)
 
     def _take_next_step(self) -> None:
         self.strip.clear()
@@ -214,20 +218,21 @@ class MainWindow(QMainWindow):
             self.workspace.tasks.run(lambda: lots.status(self.workspace.lab, code), self._show_status)
 
     def _show_status(self, status: LotStatus) -> None:
-        if status.lot.code == self.workspace.code:
-            self._status = status
-            self.subtitle.setText(
-                " · ".join(filter(None, (status.lot.species, status.lot.cultivar, status.lot.customer)))
-            )
-            self.simulated.setVisible(status.lot.simulated)
+        lot = status.lot
+        if lot.code != self.workspace.code:  # Another was opened meanwhile.
+            return
+        self._status = status
+        self.subtitle.setText(" · ".join(filter(None, (lot.species, lot.cultivar, lot.customer))))
+        self.simulated.setVisible(lot.simulated)
+        if status.step == lots.DONE and status.assessment.moved:
+            action = tr("Premises moved: review the verdict")
+        else:
             action = tr(status.step.action, date=status.step.due_on)
-            if status.step == lots.DONE and status.assessment.moved:
-                action = tr("Premises moved: review the verdict")
-            self.next_step.setText(f"{action}  →")
-            self.next_step.show()
+        self.next_step.setText(f"{action}  →")
+        self.next_step.show()
 
     def _check_date(self) -> None:
-        """A window left open overnight must show the new day's counts."""
+        """Reload on a new day, so that a window left open overnight shows that day's counts."""
         if self._today != self.workspace.lab.today():
             self._today = self.workspace.lab.today()
             self.workspace.changed.emit()

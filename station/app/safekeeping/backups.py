@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import tomlkit
+from pydantic import BaseModel
 
 from station import __version__
 from station.app.safekeeping.verifying import Verification, database_damage, scratch_in, sound_files
@@ -27,10 +28,21 @@ UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, Val
 """What reading a damaged backup may raise."""
 
 
-def back_up(lab: Lab, path: Path, progress: Progress = unwatched) -> Verification:
-    """Safe while others work: files are stored before the rows that name them, and never removed.
+class BackupIndex(BaseModel):
+    """The entry of a backup that says when, by what and from which PC it was made."""
 
-    A damaged file is left out and told, since the rest is still worth having.
+    format: int
+    software: str = ""
+    made_at: str = ""
+    damage: list[str]
+    """What was left out as damaged."""
+    bench: str = ""
+
+
+def back_up(lab: Lab, path: Path, progress: Progress = unwatched) -> Verification:
+    """Write the lab to one file. A damaged file is left out and told, since the rest is still worth having.
+
+    It is safe while others work: files are stored before the rows that name them, and never removed.
     """
     if not path.parent.is_dir():
         raise InputError(
@@ -98,14 +110,15 @@ def _write(lab: Lab, path: Path, progress: Progress) -> Verification:
             for store, key, data in sound_files(copy, lab.stores, damage, progress):
                 archive.writestr(f"{store}/{key[:2]}/{key}", data)
                 count += 1
-        made_at = lab.stamp().recorded_at
-        index = {"format": FORMAT, "software": __version__, "made_at": made_at, "damage": damage, "bench": lab.bench}
-        archive.writestr(BACKUP_INDEX, json.dumps(index))
+        index = BackupIndex(
+            format=FORMAT, software=__version__, made_at=lab.stamp().recorded_at, damage=damage, bench=lab.bench
+        )
+        archive.writestr(BACKUP_INDEX, json.dumps(index.model_dump()))
     return Verification(count, damage)
 
 
 def _read_back(written: Path, shown: Path, progress: Progress) -> None:
-    """Every entry against its checksum, and each stored file against its name."""
+    """Check every entry against its checksum, and each stored file against its name."""
     try:
         with zipfile.ZipFile(written) as archive:
             names = archive.namelist()

@@ -55,7 +55,7 @@ def make(lab: Lab, progress: Progress = unwatched) -> Path:
 
 
 def warning(lab: Lab) -> str:
-    """For the window. Empty while all is well, and where the lab has chosen no folder."""
+    """What the window should say of the daily backup. Empty while all is well, or no folder is chosen."""
     state = _state(lab)
     if not state.folder:
         return ""
@@ -67,9 +67,10 @@ def warning(lab: Lab) -> str:
 
 
 def _remove_old(newest: Path, keep: int) -> None:
-    """Never one that holds something which the newest lacks, such as another lab's."""
+    """Remove all but the last ``keep``. One stays if it holds what the newest lacks, as another lab's does."""
     others = sorted(path for path in newest.parent.iterdir() if _NAME.fullmatch(path.name) and path != newest)
-    for old in others[: max(len(others) + 1 - keep, 0)]:
+    surplus = max(len(others) + 1 - keep, 0)
+    for old in others[:surplus]:
         if backups.lacking(newest, old) is None:
             old.unlink(missing_ok=True)
 

@@ -15,7 +15,10 @@ from station.core.settings.packaged import HEADINGS_FILE, SPECIES_FILE, STATION_
 
 
 def move_to_server(lab: Lab, url: str, shared: Path, progress: Progress = unwatched) -> None:
-    """Afterwards the lab must be opened again. Its old files stay where they are, and take no more records."""
+    """Copy the lab's records to an empty database on a server, and its files to a shared folder.
+
+    Afterwards the lab must be opened again. Its old files stay where they are, and take no more records.
+    """
     if lab.settings.records.url:
         raise InputError(tr("The lab is on a server already. To change servers, back it up and restore it there."))
     if not shared.is_dir():

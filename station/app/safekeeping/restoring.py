@@ -49,7 +49,7 @@ class _Origin:
 
 
 def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Verification:
-    """Into an empty folder, or one whose lab has no records. All of it or none."""
+    """Restore a backup into an empty folder, or one whose lab has no records. All of it is restored, or none."""
     known = _OWN_ENTRIES + _SYSTEMS_ENTRIES
     if strangers := [entry.name for entry in folder.glob("*") if not entry.name.casefold().startswith(known)]:
         raise InputError(
@@ -70,7 +70,8 @@ def restore(path: Path, folder: Path, progress: Progress = unwatched) -> Verific
                 source.stores = {name: FileStore(origin.files_in / name) for name in STORES}
             found = verify(source, part_of(progress, 0.3, 0.4))
             damage = found.damage if origin.damage is None else origin.damage
-            if len(found.damage) > len(damage) or (origin.damage is None and database_damage(source.database)):
+            has_new_damage = len(found.damage) > len(damage)
+            if has_new_damage or (origin.damage is None and database_damage(source.database)):
                 raise InputError(tr("The backup {path} is damaged, and nothing was restored. Use another.", path=path))
             with _opened(folder) as lab:
                 _copy_lab(source, origin.bench, lab, part_of(progress, 0.4, 1))
@@ -82,7 +83,7 @@ def _unpack(path: Path, scratch: Path, progress: Progress) -> _Origin:
         with zipfile.ZipFile(path) as archive:
             index = json.loads(archive.read(BACKUP_INDEX))
             entries = archive.infolist()
-            if index["format"] > backups.FORMAT:
+            if index["format"] > backups.FORMAT:  # Before the rest is read, which a newer format may lay out anew.
                 raise InputError(
                     tr("{path} was made by a newer Seedlab. Install that release to restore it.", path=path)
                 )
@@ -90,20 +91,24 @@ def _unpack(path: Path, scratch: Path, progress: Progress) -> _Origin:
                 raise InputError(
                     tr("The disk has too little room to restore {path}. Make room for twice its contents.", path=path)
                 )
-            archive.getinfo(DATABASE)
+            archive.getinfo(DATABASE)  # It raises if there is none.
             for done, entry in enumerate(entries):
                 progress(done / len(entries))
                 if entry.filename in settings.FILES:
                     _put_settings(scratch / entry.filename, archive.read(entry).decode())
                 else:
                     archive.extract(entry, scratch)
-            return _Origin(str(index.get("bench", "")), list(index["damage"]))
+            made = backups.BackupIndex.model_validate(index)
+            return _Origin(bench=made.bench, damage=made.damage)
     except backups.UNREADABLE:
         raise _no_backup(path) from None
 
 
 def _take_copy(path: Path, scratch: Path, target: Path) -> _Origin:
-    """The files and settings are those of the lab in whose ``backups`` it lies, or else of the target."""
+    """Put a copy of the database into ``scratch``, with settings to open it by.
+
+    The files and settings are those of the lab in whose ``backups`` it lies, or else of the target.
+    """
     if path.with_name(f"{path.name}-wal").exists():
         raise InputError(
             tr("{path} is a database in use, not a copy. Back that lab up, and restore the backup.", path=path)
@@ -111,17 +116,17 @@ def _take_copy(path: Path, scratch: Path, target: Path) -> _Origin:
     shutil.copyfile(path, scratch / DATABASE)
     if not Database.holds_a_lab(scratch / DATABASE):
         raise _no_backup(path)
-    home = path.resolve().parent.parent if path.resolve().parent.name == BACKUPS else target
+    lies_in = path.resolve().parent
+    home = lies_in.parent if lies_in.name == BACKUPS else target
     records = settings.load(home).records
     shared = Path(records.shared_folder or home)
     for name in settings.FILES:
-        _put_settings(
-            scratch / name,
-            settings.species_text(home, records)
-            if name == SPECIES_FILE
-            else settings.read_text(settings.path_of(name, home, records)),
-        )
-    return _Origin(records.bench_name, None, shared)
+        if name == SPECIES_FILE:
+            text = settings.species_text(home, records)
+        else:
+            text = settings.read_text(settings.path_of(name, home, records))
+        _put_settings(scratch / name, text)
+    return _Origin(bench=records.bench_name, damage=None, files_in=shared)
 
 
 def _put_settings(path: Path, text: str) -> None:
@@ -134,7 +139,11 @@ def _no_backup(path: Path) -> InputError:
 
 @contextmanager
 def _opened(folder: Path) -> Iterator[Lab]:
-    """A lab that has lost its database does not open, and must not seem whole if the restore then fails."""
+    """Open the lab that is restored into.
+
+    One that has lost its database would not open, and so gets an empty one. That is removed again if the restore
+    fails, so that the lab does not seem whole.
+    """
     database = folder / DATABASE
     is_lost = not settings.load(folder).records.url and not (database.is_file() and database.stat().st_size)
     try:
@@ -163,7 +172,7 @@ def _copy_lab(source: Lab, bench: str, lab: Lab, progress: Progress) -> None:
 
 
 def _copy_settings(source: Lab, lab: Lab) -> None:
-    """The lab keeps its own server."""
+    """Copy the settings files, except that the lab keeps its own server."""
     for name in settings.FILES:
         document = tomlkit.parse(settings.read_text(source.settings_path(name)))
         if name == STATION_FILE and lab.settings.records.url:

@@ -23,8 +23,10 @@ class Verification:
 
 
 def verify(lab: Lab, progress: Progress = unwatched) -> Verification:
+    """Check the database, and each stored file against its SHA-256."""
     damage: list[str] = []
-    return Verification(sum(1 for _ in sound_files(lab.database, lab.stores, damage, progress)), damage)
+    sound = sum(1 for _ in sound_files(lab.database, lab.stores, damage, progress))
+    return Verification(files=sound, damage=damage)
 
 
 def sound_files(
@@ -44,13 +46,12 @@ def sound_files(
 
 def database_damage(database: Database) -> list[str]:
     with database.connected(write=False) as connection:
-        return [
-            tr("The database is damaged: {problem}", problem=problem) for problem in all_tables.problems(connection)
-        ]
+        problems = all_tables.problems(connection)
+    return [tr("The database is damaged: {problem}", problem=problem) for problem in problems]
 
 
 def copy_files(source: Lab, stores: dict[str, FileStore], progress: Progress) -> list[str]:
-    """Returns what was damaged, and so not copied."""
+    """Copy a lab's sound files into other stores, and return what was damaged."""
     damage: list[str] = []
     for store, _, data in sound_files(source.database, source.stores, damage, progress):
         stores[store].put(data)
@@ -74,6 +75,6 @@ def check_empty(database: Database) -> None:
 
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
-    """On the disk that the result goes to, since the system's own may be small."""
+    """A temporary folder on the disk that the result goes to, since the system's own may be small."""
     with tempfile.TemporaryDirectory(prefix=".seedlab-", dir=folder, ignore_cleanup_errors=True) as name:
         yield Path(name)

@@ -38,7 +38,8 @@ def grade(lab, turn, rng):
     while True:
         if session.current is None:
             session = grading.Session(lab, "L1", f"{session.evaluator} again")
-        seed, given = session.current[1], str(rng.choice(list(session.scheme)))
+        seed = session.current[1]
+        given = str(rng.choice(list(session.scheme)))
         session.grade(seed.id, given)
         yield session.evaluator, seed.number, given
 

@@ -67,11 +67,14 @@ def test_killed_before_a_table_of_grades_is_committed(xrayed, exports, three_eva
 def test_killed_at_40_random_moments(xrayed, rig, shape_model, job):
     sheets.confirm(xrayed, "L1")
     shapes.keep(xrayed, shape_model)
-    context, rng, confirmed = multiprocessing.get_context("forkserver"), np.random.default_rng(1), set()
+    context = multiprocessing.get_context("forkserver")
+    rng = np.random.default_rng(1)
+    confirmed = set()
     context.set_forkserver_preload([busy.__name__])
     for turn in range(40):
         listening, telling = context.Pipe(duplex=False)
-        (process := context.Process(target=busy.work, args=(job, xrayed.folder, turn, telling))).start()
+        process = context.Process(target=busy.work, args=(job, xrayed.folder, turn, telling))
+        process.start()
         telling.close()
         assert listening.recv() == "ready"
         if turn % 8 == 0:  # One whole piece of work, which also shows how long the next takes here.

@@ -16,7 +16,8 @@ def test_galleries_come_before_the_doubtful_seeds(demo_folder, operator, window,
     operator.click(tab.assist)
     rejected = tab.session.seeds.item(0)
     rejected.setSelected(True)
-    number, shown = int(rejected.text()), 0
+    number = int(rejected.text())
+    shown = 0
     while not isinstance(tab.session, SessionScreen):
         shown += tab.session.seeds.count()
         operator.type([Qt.Key.Key_Return])
@@ -40,7 +41,8 @@ def test_back_up_verify_and_restore(operator, window, xrayed, tmp_path):
 
 
 def test_the_daily_backup_makes_itself_and_says_when_it_cannot(operator, window, lab, clock, tmp_path):
-    line, disk = window.daily_backup, tmp_path / "disk"
+    line = window.daily_backup
+    disk = tmp_path / "disk"
     window.go_to(window.settings)
     operator.wait()
     assert not line.isVisible()

@@ -85,7 +85,8 @@ def test_no_output_replaces_a_record_or_a_backup_and_any_other_is_replaced(seedl
 
 @pytest.mark.parametrize("command", ["backup", "verify"])
 def test_where_there_is_no_lab_none_is_made(seedlab, data_folder, tmp_path, command):
-    assert "There is no lab" in seedlab(command, *[tmp_path / "b.zip"] * (command == "backup"), status=2).err
+    arguments = [tmp_path / "b.zip"] if command == "backup" else []
+    assert "There is no lab" in seedlab(command, *arguments, status=2).err
     assert list(tmp_path.iterdir()) == []
 
 
@@ -133,7 +134,8 @@ def test_a_backup_that_does_not_read_back_is_not_kept(xrayed, tmp_path, monkeypa
 
 def test_daily_backups_keep_the_last_few_and_never_remove_another_labs(seedlab, lab, clock, tmp_path):
     assert "No folder is chosen" in seedlab("backup", "--daily", status=2).err
-    (disk := tmp_path / "disk").mkdir()
+    disk = tmp_path / "disk"
+    disk.mkdir()
     with closing(open_lab(tmp_path / "other")) as other:
         registering.register(other, "Theirs", LotDetails("x"))
         backups.back_up(other, disk / "seedlab-daily-2020-01-01.zip")
@@ -161,7 +163,8 @@ def test_restore_keeps_a_password_private_and_the_gauges_corrections(
 ):
     Instruments(lab)["diameter"].store_pins([[20, 21], [60, 61]])
     for folder in (join(tmp_path / "on a server", server_url), tmp_path / "alone again"):
-        seedlab("backup", backup := tmp_path / f"for {folder.name}.zip")
+        backup = tmp_path / f"for {folder.name}.zip"
+        seedlab("backup", backup)
         folder.mkdir(exist_ok=True)
         (folder / "station.toml").touch()
         (folder / "station.toml").chmod(0o600)
@@ -201,23 +204,25 @@ def test_another_programs_database_is_no_backup(seedlab, tmp_path, data_folder):
 
 
 def test_a_move_leaves_another_labs_species_alone(seedlab, lab, server_url, tmp_path):
-    (theirs := tmp_path / "species.toml").write_text("[default]\nminimum_germination = 80\n")
+    theirs = tmp_path / "species.toml"
+    theirs.write_text("[default]\nminimum_germination = 80\n")
     assert "not this lab's" in seedlab("move", "--url", server_url, "--shared", tmp_path, status=2).err
     assert "80" in theirs.read_text()
     registering.register(lab, "L2", LotDetails("x"))
 
 
 def move_until(folder, url, shared, module, step):
-    setattr({"whole": all_tables, "unfinished_move": unfinished_move}[module], step, lambda *_: os._exit(9))
+    setattr({"all_tables": all_tables, "unfinished_move": unfinished_move}[module], step, lambda *_: os._exit(9))
     moving.move_to_server(open_lab(folder), url, shared)
 
 
 @pytest.mark.parametrize(
     ("module", "step", "on_server"),
-    [("whole", "retire", False), ("whole", "copy_rows", False), ("unfinished_move", "finish", True)],
+    [("all_tables", "retire", False), ("all_tables", "copy_rows", False), ("unfinished_move", "finish", True)],
 )
 def test_a_move_that_is_killed_leaves_one_live_database(seedlab, xrayed, server_url, tmp_path, module, step, on_server):
-    (share := tmp_path / "share").mkdir()
+    share = tmp_path / "share"
+    share.mkdir()
     xrayed.close()
     mover = multiprocessing.get_context("fork").Process(
         target=move_until, args=(xrayed.folder, server_url, share, module, step)

@@ -33,15 +33,18 @@ def contents(path):
 
 @pytest.mark.usefixtures("either_database")
 def test_a_backup_made_during_work_restores_whole(seedlab, filled, tmp_path, monkeypatch):
-    before, done = seedlab("lot", "show", "L1", "--json"), threading.Event()
+    before = seedlab("lot", "show", "L1", "--json")
+    done = threading.Event()
 
     def work():
         for number in range(10_000):
             if not done.is_set():
                 registering.register(filled, f"N{number}", LotDetails("x"))
 
-    (worker := threading.Thread(target=work)).start()
-    seedlab("backup", backup := tmp_path / "b.zip")
+    worker = threading.Thread(target=work)
+    worker.start()
+    backup = tmp_path / "b.zip"
+    seedlab("backup", backup)
     done.set()
     worker.join()
     assert b"s3cret" not in contents(backup)

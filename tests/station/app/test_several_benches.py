@@ -56,7 +56,10 @@ class Cable:
     """Leads to the tests' server, and breaks at random: most often just before or after a commit."""
 
     def __init__(self, url):
-        self.rng, self.chance, self.refusals, self._port = random.Random(2), 0, 0, urlsplit(url).port
+        self.rng = random.Random(2)
+        self.chance = 0
+        self.refusals = 0
+        self._port = urlsplit(url).port
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = url.replace(f":{self._port}/", f":{self.listener.getsockname()[1]}/") + "?sslmode=disable"
         threading.Thread(target=self._accept, daemon=True).start()
@@ -68,8 +71,15 @@ class Cable:
 
     def _carry(self, near):
         with near, socket.create_connection(("127.0.0.1", self._port)) as far, suppress(OSError):
-            self.refusals -= (refused := self.refusals > 0)
-            while not refused and (data := (side := select.select([near, far], [], [])[0][0]).recv(65536)):
+            if self.refusals > 0:
+                self.refusals -= 1
+                return
+            while True:
+                readable, _, _ = select.select([near, far], [], [])
+                side = readable[0]
+                data = side.recv(65536)
+                if not data:
+                    return
                 if self.rng.random() < self.chance * (1 if b"COMMIT\0" in data else 0.02):
                     self.refusals = self.rng.choice([0, 5])
                     return
@@ -80,7 +90,9 @@ def test_a_lost_connection_neither_loses_nor_invents_nor_doubles_a_grade(
     server_url, join, tmp_path, exports, monkeypatch
 ):
     monkeypatch.setattr(backends, "_ASKING_SECONDS", 0.25)
-    cable, errors, given = Cable(server_url), [], {}
+    cable = Cable(server_url)
+    errors = []
+    given = {}
     with (
         closing(cable.listener),
         closing(open_lab(join(tmp_path / "a", server_url))) as direct,
@@ -89,11 +101,13 @@ def test_a_lost_connection_neither_loses_nor_invents_nor_doubles_a_grade(
         registering.register(direct, "L1", LotDetails("Zea mays"))
         importing.import_files(direct, "L1", exports)
         sheets.confirm(direct, "L1")
-        session, cable.chance = grading.Session(lab, "L1", "Ana"), 0.35
+        session = grading.Session(lab, "L1", "Ana")
+        cable.chance = 0.35
         while session.current:
             seed = session.current[1]
+            grade = list(session.scheme)[seed.number % 4]
             try:
-                session.grade(seed.id, grade := list(session.scheme)[seed.number % 4])
+                session.grade(seed.id, grade)
                 given[seed.number] = grade
             except RecordsError as error:
                 errors.append(str(error))

@@ -92,7 +92,8 @@ def test_settings_are_checked_before_they_are_saved(operator, window, lab):
 
 
 def test_a_slow_job_can_be_cancelled_and_a_defect_is_shown(operator, window, qtbot):
-    go_on, results = threading.Event(), []
+    go_on = threading.Event()
+    results = []
     window.workspace.tasks.run_slow("Working", lambda progress: (go_on.wait(30), progress(0.5)), results.append)
     qtbot.waitUntil(window.strip.cancel.isVisible)
     window.strip.cancel.click()
@@ -143,7 +144,8 @@ window.close()
 @pytest.mark.parametrize(("language", "words"), [("en", "Register a lot…"), ("pt_BR", "Cadastrar lote…")])
 def test_the_window_fits_the_screen_and_clips_no_button(qtbot, dressed, lab, language, words):
     with speaking(language):
-        qtbot.addWidget(window := MainWindow(lab))
+        window = MainWindow(lab)
+        qtbot.addWidget(window)
     assert window.lots.register.text() == words
     assert window.minimumSizeHint().width() <= 1340 and window.minimumSizeHint().height() <= 690
     window.grab()  # Lays every page out, without loading any.
@@ -158,7 +160,8 @@ def test_the_window_fits_the_screen_and_clips_no_button(qtbot, dressed, lab, lan
 @pytest.mark.parametrize("language", ["en", "pt_BR"])
 @pytest.mark.parametrize("typed", ["1.5", "1,5"])
 def test_either_decimal_mark_can_be_typed(qtbot, language, typed):
-    qtbot.addWidget(field := DecimalField(maximum=5000))
+    field = DecimalField(maximum=5000)
+    qtbot.addWidget(field)
     field.setLocale(QLocale(language))
     field.selectAll()
     qtbot.keyClicks(field, typed)
