@@ -20,24 +20,30 @@ Parts = Mapping[str, Mapping[str, Any]]
 
 
 def pack(kind: str, version: int, parts: Parts) -> bytes:
-    """The same content always gives the same bytes."""
-    plain = {
-        part: {name: v for name, v in values.items() if not isinstance(v, np.ndarray)} for part, values in parts.items()
-    }
-    with zipfile.ZipFile(output := io.BytesIO(), "w") as file:
-        file.writestr(
-            zipfile.ZipInfo(_INDEX), json.dumps({"kind": kind, "format": version, "parts": plain}, allow_nan=False)
-        )
-        for part, values in parts.items():
-            for name in sorted(values.keys() - plain[part].keys()):
-                with file.open(zipfile.ZipInfo(f"{part}/{name}.npy"), "w") as entry:
-                    np.save(entry, values[name], allow_pickle=False)
+    """Write the parts as a file's bytes. The same content always gives the same bytes."""
+    json_parts = {}
+    arrays = {}
+    for part, values in parts.items():
+        json_parts[part] = {name: value for name, value in values.items() if not isinstance(value, np.ndarray)}
+        for name in sorted(values.keys() - json_parts[part].keys()):
+            arrays[f"{part}/{name}.npy"] = values[name]
+    index = json.dumps({"kind": kind, "format": version, "parts": json_parts}, allow_nan=False)
+
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as file:
+        file.writestr(zipfile.ZipInfo(_INDEX), index)  # A bare ZipInfo has a fixed date.
+        for path, array in arrays.items():
+            with file.open(zipfile.ZipInfo(path), "w") as entry:
+                np.save(entry, array, allow_pickle=False)
     return output.getvalue()
 
 
 @contextmanager
 def unpacking(data: bytes, name: str, kind: str, version: int) -> Iterator[Parts]:
-    """Whatever goes wrong in the block, such as a missing field, is told as damage to the file."""
+    """Give a file's parts to a ``with`` block.
+
+    Whatever goes wrong in the block, such as a missing field, is told as damage to the file.
+    """
     try:
         file = zipfile.ZipFile(io.BytesIO(data))
         if sum(entry.file_size for entry in file.infolist()) > MAX_BYTES:
@@ -51,9 +57,10 @@ def unpacking(data: bytes, name: str, kind: str, version: int) -> Iterator[Parts
             )
         for entry in set(file.namelist()) - {_INDEX}:
             part, field = entry.removesuffix(".npy").split("/")
-            array = index["parts"][part][field] = np.load(io.BytesIO(file.read(entry)), allow_pickle=False)
+            array = np.load(io.BytesIO(file.read(entry)), allow_pickle=False)
             if not np.isfinite(array).all():
                 raise ValueError(Message("it holds values that are not numbers"))
+            index["parts"][part][field] = array
         yield index["parts"]
     except CalibrationError:
         raise

@@ -10,11 +10,14 @@ from calibration.messages import Message
 
 _MOST_ERROR_MM = 2.0
 _MOST_SCATTER_MM = 0.15
+_MOST_SLOPE_ERROR = 0.05
 _LEAST_SPAN_MM = 10
 
 
 @dataclass(frozen=True)
 class Correction:
+    """The straight line that takes a gauge's reading to the true size."""
+
     slope: float = 1.0
     offset_mm: float = 0.0
 
@@ -23,7 +26,7 @@ class Correction:
 
 
 def fit_pins(pins: Sequence[Sequence[float]]) -> Correction:
-    """From each pin's true size and its reading. Pins close in size give an offset only."""
+    """Fit the line by least squares to each pin's true size and reading. Pins close in size give an offset only."""
     if not pins:
         raise CalibrationError(Message("No pin was measured. Measure one, or better a thin and a thick one."))
     true, read = np.array(pins, float).T
@@ -37,7 +40,8 @@ def fit_pins(pins: Sequence[Sequence[float]]) -> Correction:
         )
     slope = float(np.polyfit(read, true, 1)[0]) if np.ptp(true) >= _LEAST_SPAN_MM else 1.0
     offset = float(np.mean(true - slope * read))
-    if np.abs(slope * read + offset - true).max() > _MOST_SCATTER_MM or abs(slope - 1) > 0.05:
+    residuals = slope * read + offset - true
+    if np.abs(residuals).max() > _MOST_SCATTER_MM or abs(slope - 1) > _MOST_SLOPE_ERROR:
         raise CalibrationError(
             Message("The readings do not lie on a line through the pins. Clean the gauge, and measure again.")
         )

@@ -1,7 +1,7 @@
 """A model that suggests a seed's grade, with a probability that is as sure as it is right.
 
-``features`` is seeds by sizes by numbers. A shrinkage LDA is fitted at each size. Those that do best on images
-held out are averaged, and their scores are tempered on the same.
+``features`` is seeds by window sizes by features. A shrinkage LDA is fitted at each size. Those that do best on
+held-out images are averaged, and their scores are calibrated on the same images by temperature scaling.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,7 +11,8 @@ from typing import Self
 import numpy as np
 
 from calibration import archive
-from calibration.cultivar.rules import probabilities
+from calibration.cultivar.folds import rank_by_class
+from calibration.cultivar.rules import LinearRule, log_loss, probabilities, smoothed_targets, whitening_of
 from calibration.errors import CalibrationError
 from calibration.messages import Message
 
@@ -22,18 +23,23 @@ MOST_SEEDS = 20_000
 _KIND = "grade model"
 _FORMAT = 1
 _FOLDS = 6
-_AVERAGED = 3
-_STRANGE = 1.5
+_SIZES_AVERAGED = 3
+_SCORE_FACTORS = np.geomspace(0.003, 2, 40).tolist()
+"""The inverse temperatures that are tried."""
+_REACH_MARGIN = 1.5
+"""A seed is unlike any learned beyond this many times the distance within which 99% of them lie."""
 
 
 @dataclass(frozen=True)
 class GradeCard:
+    """What a grade model was learned from, and how it did on images that had no part in any choice."""
+
     labels: list[str]
     seeds: int
     accuracy: float
     confident_share: float
     confident_error: float | None
-    """With the two before it, on images that had no part in any choice."""
+    """The share of the confident suggestions that were wrong. None if there were none."""
     seed_radius_px: float | None
     recipe: str
     source: str
@@ -42,28 +48,37 @@ class GradeCard:
 
 
 @dataclass(frozen=True)
-class Rule:
+class GradeRule:
+    """A linear discriminant on the features of all sizes, and the region in which it is trusted."""
+
     weights: np.ndarray
     offsets: np.ndarray
     centre: np.ndarray
     whitening: np.ndarray
     reach: float
+    """The greatest distance from ``centre`` at which a suggestion can be confident."""
 
     def chances(self, features: np.ndarray) -> np.ndarray:
-        return probabilities(features.reshape(len(features), -1) @ self.weights + self.offsets)
+        """Each seed's probability of each grade."""
+        return probabilities(_flattened(features) @ self.weights + self.offsets)
 
     def distances(self, features: np.ndarray) -> np.ndarray:
-        return np.linalg.norm((features.reshape(len(features), -1) - self.centre) @ self.whitening, axis=1)
+        """Each seed's Mahalanobis distance from the mean of those learned."""
+        return np.linalg.norm((_flattened(features) - self.centre) @ self.whitening, axis=1)
 
     def is_confident(self, features: np.ndarray) -> np.ndarray:
-        """Never for a seed that is unlike any learned, as after a change of exposure."""
-        return (self.chances(features).max(axis=1) >= CONFIDENT) & (self.distances(features) <= self.reach)
+        """Whether each suggestion is all but sure. Never for a seed unlike any learned, as at another exposure."""
+        is_likely = self.chances(features).max(axis=1) >= CONFIDENT
+        is_familiar = self.distances(features) <= self.reach
+        return is_likely & is_familiar
 
 
 @dataclass(frozen=True)
 class GradeModel:
+    """A rule that suggests grades, with its card, as it is saved to a file."""
+
     card: GradeCard
-    rule: Rule
+    rule: GradeRule
 
     def to_bytes(self) -> bytes:
         return archive.pack(_KIND, _FORMAT, {"card": asdict(self.card), "rule": vars(self.rule)})
@@ -71,7 +86,7 @@ class GradeModel:
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Self:
         with archive.unpacking(data, name, _KIND, _FORMAT) as parts:
-            model = cls(GradeCard(**parts["card"]), Rule(**parts["rule"]))
+            model = cls(GradeCard(**parts["card"]), GradeRule(**parts["rule"]))
             if model.rule.weights.shape != (len(model.rule.centre), len(model.card.labels)):
                 raise ValueError(Message("its parts do not fit together"))
             return model
@@ -84,7 +99,10 @@ def learn(
     progress: Callable[[float], None],
     **origin: object,
 ) -> GradeModel:
-    """``groups`` names what is held out together. ``origin`` gives the card's last five fields."""
+    """Fit a model, and assess it by nested cross-validation.
+
+    ``groups`` names what is held out together. ``origin`` gives the card's fields from ``seed_radius_px`` on.
+    """
     names, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     if not 2 <= len(names) <= MOST_GRADES or (counts >= LEAST_OF_A_GRADE).sum() < 2:
         raise CalibrationError(
@@ -95,73 +113,106 @@ def learn(
                 least_of_a_grade=LEAST_OF_A_GRADE,
             )
         )
-    units = np.unique(groups, return_inverse=True)[1]
-    chances = np.zeros((len(codes), len(names)))
-    sure = np.zeros(len(codes), bool)
-    for done, held in enumerate(folds := _folds(units, codes)):
+    _, units = np.unique(groups, return_inverse=True)
+    classes = len(names)
+
+    chances = np.zeros((len(codes), classes))
+    is_confident = np.zeros(len(codes), bool)
+    folds = _folds(units, codes)
+    for done, held in enumerate(folds):
         progress(done / (len(folds) + 1))
-        rule = _fit(features[~held], codes[~held], units[~held], len(names))
+        rule = _fit(features[~held], codes[~held], units[~held], classes)
         chances[held] = rule.chances(features[held])
-        sure[held] = rule.is_confident(features[held])
-    right = chances.argmax(axis=1) == codes
-    error = float(1 - right[sure].mean()) if sure.any() else None
-    card = GradeCard(names.tolist(), len(codes), float(right.mean()), float(sure.mean()), error, **origin)  # type: ignore[arg-type]
-    return GradeModel(card, _fit(features, codes, units, len(names)))
+        is_confident[held] = rule.is_confident(features[held])
+
+    is_right = chances.argmax(axis=1) == codes
+    card = GradeCard(
+        labels=names.tolist(),
+        seeds=len(codes),
+        accuracy=float(is_right.mean()),
+        confident_share=float(is_confident.mean()),
+        confident_error=float(1 - is_right[is_confident].mean()) if is_confident.any() else None,
+        **origin,  # type: ignore[arg-type]
+    )
+    return GradeModel(card, _fit(features, codes, units, classes))
+
+
+def _flattened(features: np.ndarray) -> np.ndarray:
+    """One row to a seed, with the features of all sizes side by side."""
+    return features.reshape(len(features), -1)
 
 
 def _folds(units: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
-    """Whole units where there are three or more, and else single seeds."""
-    kinds, order = np.unique(units, return_inverse=True)
-    order = order if len(kinds) >= 3 else np.argsort(np.argsort(codes, kind="stable"))
-    return [order % _FOLDS == fold for fold in np.unique(order % _FOLDS)]
+    """A mask for each fold. Whole units are dealt out in turn, or single seeds if there are not three units."""
+    distinct_units, turn = np.unique(units, return_inverse=True)
+    if len(distinct_units) < 3:
+        turn = rank_by_class(codes)
+    fold_of_seed = turn % _FOLDS
+    return [fold_of_seed == fold for fold in np.unique(fold_of_seed)]
 
 
 def _covariance(deviations: np.ndarray) -> np.ndarray:
+    """The Ledoit-Wolf estimate, made on standardised features, with a floor that keeps it invertible."""
     from sklearn.covariance import ledoit_wolf
 
-    scale = deviations.std(axis=0) + 1e-4
-    shrunk = ledoit_wolf(deviations / scale, assume_centered=True)[0] + 1e-3 * np.eye(len(scale))
-    return scale * shrunk * scale[:, np.newaxis]
+    sds = deviations.std(axis=0) + 1e-4
+    correlation, _ = ledoit_wolf(deviations / sds, assume_centered=True)
+    correlation = correlation + 1e-3 * np.eye(len(sds))
+    return sds * correlation * sds[:, np.newaxis]
 
 
-def _lda(x: np.ndarray, codes: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """A grade that no seed has gets the mean of all, and next to no share."""
-    members = np.eye(classes)[codes] + 1e-9
-    means = members.T @ x / members.sum(axis=0)[:, np.newaxis]
+def fit_lda(x: np.ndarray, codes: np.ndarray, classes: int) -> LinearRule:
+    """Fit a shrinkage LDA with the grades' shares as priors. A grade that no seed has gets a prior of next to 0.
+
+    scikit-learn's is not used because it shrinks each grade's covariance apart, not the pooled one, which gives
+    another model and takes longer, as tests/benchmarks/learners.py measures.
+    """
+    membership = np.eye(classes)[codes] + 1e-9
+    means = membership.T @ x / membership.sum(axis=0)[:, np.newaxis]
     weights = np.linalg.solve(_covariance(x - means[codes]), means.T)
-    return weights, np.log(members.mean(axis=0)) - (means * weights.T).sum(axis=1) / 2
+    log_priors = np.log(membership.mean(axis=0))
+    return LinearRule(weights, offsets=log_priors - (means * weights.T).sum(axis=1) / 2)
 
 
-def _tempered(scores: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
-    """The least log loss, and the factor that gives it. Softened, so that no mistakes cannot mean certainty."""
-    truth = (np.eye(scores.shape[1])[codes] * len(codes) + 1 / scores.shape[1]) / (len(codes) + 1)
-    return min(
-        (float(-(truth * np.log(probabilities(by * scores) + 1e-300)).sum()), by)
-        for by in np.geomspace(0.003, 2, 40).tolist()
-    )
+def _temperature_scaling(scores: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
+    """The least log loss that the scores reach when multiplied by a factor, and that factor."""
+    targets = smoothed_targets(codes, scores.shape[1])
+    return min((log_loss(factor * scores, targets), factor) for factor in _SCORE_FACTORS)
 
 
-def _fit(features: np.ndarray, codes: np.ndarray, units: np.ndarray, classes: int) -> Rule:
+def _choose_sizes(features: np.ndarray, codes: np.ndarray, units: np.ndarray, classes: int) -> tuple[list[int], float]:
+    """The sizes that do best on held-out seeds, and the factor that calibrates the sum of their scores."""
     sizes = range(features.shape[1])
     scores = np.zeros((len(sizes), len(codes), classes))
     for held in _folds(units, codes):
         for size in sizes:
-            own, offset = _lda(features[~held, size], codes[~held], classes)
-            scores[size, held] = features[held, size] @ own + offset
-    best = sorted(sizes, key=lambda size: _tempered(scores[size], codes))[:_AVERAGED]
-    factor = _tempered(scores[best].mean(axis=0), codes)[1] / len(best)
+            lda = fit_lda(features[~held, size], codes[~held], classes)
+            scores[size, held] = lda.scores(features[held, size])
+
+    ranked = sorted(sizes, key=lambda size: _temperature_scaling(scores[size], codes))
+    best = ranked[:_SIZES_AVERAGED]
+    _, factor_of_mean = _temperature_scaling(scores[best].mean(axis=0), codes)
+    return best, factor_of_mean / len(best)
+
+
+def _fit(features: np.ndarray, codes: np.ndarray, units: np.ndarray, classes: int) -> GradeRule:
+    sizes, factor = _choose_sizes(features, codes, units, classes)
     weights = np.zeros((*features.shape[1:], classes))
     offsets = np.zeros(classes)
-    for size in best:
-        weights[size], offset = _lda(features[:, size], codes, classes)
-        offsets += offset
-    flat = features.reshape(len(codes), -1)
-    whitening = np.linalg.inv(np.linalg.cholesky(_covariance(flat - flat.mean(axis=0)))).T
-    reach = _STRANGE * np.quantile(np.linalg.norm((flat - flat.mean(axis=0)) @ whitening, axis=1), 0.99)
-    return Rule(
-        factor * weights.reshape(-1, classes),
-        factor * offsets,
-        flat.mean(axis=0),
-        whitening.astype(np.float32),
-        float(reach),
+    for size in sizes:
+        lda = fit_lda(features[:, size], codes, classes)
+        weights[size] = lda.weights
+        offsets += lda.offsets
+
+    rows = _flattened(features)
+    centre = rows.mean(axis=0)
+    deviations = rows - centre
+    whitening = whitening_of(_covariance(deviations))
+    distances = np.linalg.norm(deviations @ whitening, axis=1)
+    return GradeRule(
+        weights=factor * weights.reshape(-1, classes),
+        offsets=factor * offsets,
+        centre=centre,
+        whitening=whitening.astype(np.float32),
+        reach=float(_REACH_MARGIN * np.quantile(distances, 0.99)),
     )

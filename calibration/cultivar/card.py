@@ -1,15 +1,17 @@
-"""What is said of a model. The records keep a copy, so that a report needs none of its arrays."""
+"""A cultivar model's description. The records keep a copy, so that a report needs none of its arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 
 @dataclass(frozen=True)
 class CrossValidation:
+    """How well a model reads reference seeds that it was not trained on."""
+
     accuracy: float
     """How often the nearest cultivar is the right one, with each cultivar counting alike."""
     effective_seeds: float
-    """As many independent seeds would tell the accuracy as well."""
+    """The effective sample size: as many independent seeds would tell the accuracy as well."""
     confusion: list[list[float]]
     """Seeds of each cultivar by what they were read as, with unknown last: the mean of the repeats."""
     information: float
@@ -20,8 +22,11 @@ class CrossValidation:
 
 @dataclass(frozen=True)
 class ModelCard:
+    """What a cultivar model knows, how it was trained, and how good it is."""
+
     cultivars: list[str]
     seeds: list[int]
+    """How many references each cultivar had."""
     method: str
     description: str
     assessment: CrossValidation
@@ -30,6 +35,7 @@ class ModelCard:
     not_held_out: list[str]
     """The cultivars that have references from only one of those."""
     references: str
+    """The name of their folder or set."""
     trained_at: str
     software: str
     feature_recipe: str
@@ -38,4 +44,6 @@ class ModelCard:
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> Self:
-        return replace(cls(**values), assessment=CrossValidation(**values["assessment"]))
+        """Rebuild a card from its stored JSON."""
+        assessment = CrossValidation(**values["assessment"])
+        return cls(**{**values, "assessment": assessment})

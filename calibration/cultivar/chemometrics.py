@@ -1,6 +1,6 @@
 """Preparing colour histograms, splitting them and looking at them, as the castor-seed paper does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
@@ -12,6 +12,7 @@ from calibration.messages import Message
 
 CHANNELS = ("grey", "red", "green", "blue", "hue", "saturation", "intensity")
 BINS = 256
+"""Of each channel. A seed's row of histograms holds the channels one after another."""
 _SHORT_NAMES = {"gray": ("grey",), "rgb": CHANNELS[1:4], "hsi": CHANNELS[4:]}
 
 COMPARED = ("grey-rgb-hsi", "grey", "rgb", "hsi", "grey-rgb", "grey-hsi", "rgb-hsi", *CHANNELS[1:])
@@ -19,14 +20,20 @@ COMPARED = ("grey-rgb-hsi", "grey", "rgb", "hsi", "grey-rgb", "grey-hsi", "rgb-h
 
 
 class Scaling(StrEnum):
+    """How histograms are scaled before a model reads them."""
+
     RAW = "raw"
     AUTOSCALE = "autoscale"
+    """Each bin is divided by its SD over the training seeds."""
     SNV = "snv"
+    """Standard normal variate: each seed's row is given a mean of 0 and an SD of 1."""
 
 
 def channel_columns(subset: str) -> np.ndarray:
-    """The bins of channels named as in ``rgb-hue``."""
-    names = {name for part in subset.lower().replace(",", "-").split("-") for name in _SHORT_NAMES.get(part, (part,))}
+    """The columns of the channels in a subset, which is named as in ``rgb-hue``."""
+    names: set[str] = set()
+    for part in subset.lower().replace(",", "-").split("-"):
+        names.update(_SHORT_NAMES.get(part, (part,)))
     if unknown := names - set(CHANNELS):
         raise CalibrationError(
             Message(
@@ -35,7 +42,8 @@ def channel_columns(subset: str) -> np.ndarray:
                 channels=", ".join(CHANNELS),
             )
         )
-    return np.flatnonzero(np.repeat([name in names for name in CHANNELS], BINS))
+    is_chosen = [name in names for name in CHANNELS]
+    return np.flatnonzero(np.repeat(is_chosen, BINS))
 
 
 def bin_name(column: int) -> str:
@@ -44,10 +52,13 @@ def bin_name(column: int) -> str:
 
 @dataclass(frozen=True)
 class Preparation:
+    """The choice of bins and the scaling that turn histograms into a model's variables."""
+
     columns: np.ndarray
-    """The chosen channels' bins, less those that were empty in every training seed."""
+    """The chosen channels' bins, less those that were the same in every training seed."""
     divisors: np.ndarray
     snv: np.ndarray
+    """A single truth value: whether each row is standardised too."""
 
     @classmethod
     def fit(cls, histograms: np.ndarray, subset: str, scaling: Scaling) -> Self:
@@ -57,32 +68,42 @@ class Preparation:
             raise CalibrationError(
                 Message("In {subset}, every seed has the same histogram. Put the ellipse on the seeds.", subset=subset)
             )
-        plain = cls(columns, np.ones(len(columns)), np.array(scaling is Scaling.SNV))
-        if scaling is Scaling.AUTOSCALE:
-            return cls(columns, plain.apply(histograms).std(axis=0, ddof=1) + 1e-12, plain.snv)
-        return plain
+        undivided = cls(columns=columns, divisors=np.ones(len(columns)), snv=np.array(scaling is Scaling.SNV))
+        if scaling is not Scaling.AUTOSCALE:
+            return undivided
+        sds = undivided.apply(histograms).std(axis=0, ddof=1)
+        return replace(undivided, divisors=sds + 1e-12)
 
     def apply(self, histograms: np.ndarray) -> np.ndarray:
-        """Counts become shares of the ellipse's pixels first, which for one frame size changes nothing."""
-        x = histograms[:, self.columns] / histograms[:, :BINS].sum(axis=1, keepdims=True) / self.divisors
-        return (x - x.mean(axis=1, keepdims=True)) / (x.std(axis=1, ddof=1, keepdims=True) + 1e-12) if self.snv else x
+        """Give each seed's variables. Counts become shares of the ellipse first, so that frame sizes may differ."""
+        pixels = histograms[:, :BINS].sum(axis=1, keepdims=True)
+        x = histograms[:, self.columns] / pixels / self.divisors
+        if not self.snv:
+            return x
+        return (x - x.mean(axis=1, keepdims=True)) / (x.std(axis=1, ddof=1, keepdims=True) + 1e-12)
 
 
 def kennard_stone(x: np.ndarray, labels: np.ndarray, share: float = 0.6) -> np.ndarray:
-    """The training mask. Within each class: the two farthest apart, then always the farthest from those chosen."""
+    """Choose a share of each class for training by the Kennard-Stone algorithm, and give their mask.
+
+    It takes the two seeds farthest apart, and then always the seed farthest from those taken.
+    """
     training = np.zeros(len(x), bool)
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
         distances = squared_distances(x[members], x[members])
-        nearest = distances.max(axis=1)
+        remoteness = distances.max(axis=1)  # At first from the farthest seed, and then from the nearest one taken.
         for step in range(round(share * len(members))):
-            chosen = int(np.where(training[members], -1, nearest).argmax())
+            chosen = int(np.where(training[members], -1, remoteness).argmax())
             training[members[chosen]] = True
-            nearest = np.minimum(nearest, distances[chosen]) if step else distances[chosen]
+            remoteness = distances[chosen] if step == 0 else np.minimum(remoteness, distances[chosen])
     return training
 
 
 def principal_components(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first two scores of each seed, and their shares of the variance."""
-    left, values, _ = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)
-    return left[:, :2] * values[:2], values[:2] ** 2 / (values**2).sum()
+    """Each seed's scores on the first two principal components, and those components' shares of the variance."""
+    from sklearn.decomposition import PCA
+
+    pca = PCA(n_components=2, svd_solver="full")  # The default solver is a random approximation at this size.
+    scores = pca.fit_transform(x)
+    return scores, pca.explained_variance_ratio_

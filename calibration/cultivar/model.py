@@ -17,12 +17,14 @@ from calibration.messages import Message
 _KIND = "cultivar model"
 _FORMAT = 1
 _RULES = {rule.__name__: rule for rule in (LinearRule, PlsRule, KernelRule)}
-_BACKGROUND_SLACK = (0.25, 0.07)
-"""Beyond the range seen in training: of the background's lightness, and of its colour."""
+_BACKGROUND_SLACK = np.array([0.25, 0.07, 0.07])
+"""How far each part of a ``background_tone`` may lie beyond the range seen in training."""
 
 
 @dataclass(frozen=True)
 class Model:
+    """A cultivar classifier, with its card and the set-up that its references were photographed in."""
+
     card: ModelCard
     classifier: Classifier
     backgrounds: np.ndarray
@@ -31,16 +33,19 @@ class Model:
     """None if the references were plain photographs."""
 
     def mismatch(self, background: tuple[float, float, float], lightbox: Lightbox | None) -> str | None:
-        """Why the model cannot be trusted on a photograph."""
-        if (lightbox is None) != (self.lightbox is None):
-            if self.lightbox:
-                return Message("the model was trained in a calibrated lightbox")
+        """Why the model cannot be trusted on a photograph, or None if it can."""
+        if self.lightbox and not lightbox:
+            return Message("the model was trained in a calibrated lightbox")
+        if lightbox and not self.lightbox:
             return Message("the model was trained on uncalibrated photographs")
-        if self.lightbox and lightbox and (difference := self.lightbox.difference(lightbox)):
-            return difference
+        if self.lightbox and lightbox:
+            difference = self.lightbox.difference(lightbox)
+            if difference:
+                return difference
+
         tone = background_tone(np.array(background))
-        slack = np.array(_BACKGROUND_SLACK)[[0, 1, 1]]
-        if ((tone < self.backgrounds[0] - slack) | (tone > self.backgrounds[1] + slack)).any():
+        least, greatest = self.backgrounds
+        if (tone < least - _BACKGROUND_SLACK).any() or (tone > greatest + _BACKGROUND_SLACK).any():
             return Message("its background or light differs from the references'")
         return None
 
@@ -59,17 +64,31 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Self:
         with archive.unpacking(data, name, _KIND, _FORMAT) as parts:
-            own = parts["model"]
-            guard = Guard(**parts["guard"])
-            preparation = Preparation(**parts["preparation"]) if parts["preparation"] else None
-            classifier = Classifier(_RULES[own["rule"]](**parts["rule"]), guard, preparation)
-            lightbox = Lightbox(**parts["lightbox"]) if parts["lightbox"] else None
-            card = ModelCard.of(own["card"])
-            trial, _ = classifier.read(np.zeros((1, len(guard.whitening))), np.ones((1, len(CHANNELS) * BINS)))
-            classes = len(card.cultivars)
-            if trial.shape != (1, classes) or np.shape(card.assessment.confusion) != (classes, classes + 1):
-                raise ValueError(Message("its parts do not fit together"))
-            return cls(card, classifier, own["backgrounds"].reshape(2, 3), lightbox)
+            header = parts["model"]
+            rule_class = _RULES[header["rule"]]
+            classifier = Classifier(
+                rule=rule_class(**parts["rule"]),
+                guard=Guard(**parts["guard"]),
+                preparation=Preparation(**parts["preparation"]) if parts["preparation"] else None,
+            )
+            card = ModelCard.of(header["card"])
+            _check_shapes(classifier, card)
+            return cls(
+                card=card,
+                classifier=classifier,
+                backgrounds=header["backgrounds"].reshape(2, 3),
+                lightbox=Lightbox(**parts["lightbox"]) if parts["lightbox"] else None,
+            )
+
+
+def _check_shapes(classifier: Classifier, card: ModelCard) -> None:
+    """Read a blank seed, so that a file whose arrays do not fit together fails on loading."""
+    features = np.zeros((1, len(classifier.guard.whitening)))
+    histograms = np.ones((1, len(CHANNELS) * BINS))
+    chances, _ = classifier.read(features, histograms)
+    classes = len(card.cultivars)
+    if chances.shape != (1, classes) or np.shape(card.assessment.confusion) != (classes, classes + 1):
+        raise ValueError(Message("its parts do not fit together"))
 
 
 def background_tone(rgb: np.ndarray) -> np.ndarray:

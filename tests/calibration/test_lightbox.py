@@ -23,7 +23,8 @@ def test_a_real_colour_card_undoes_a_colour_cast(shared):
     picture = cv2.resize(
         photos.read(shared / "photos/trays/beans_colour_card.jpg").rgb, (756, 1008), interpolation=cv2.INTER_AREA
     )
-    box, tinted = [200, 28, 288, 198], (picture * (0.8, 0.95, 1)).astype(np.uint8)
+    box = [200, 28, 288, 198]
+    tinted = (picture * (0.8, 0.95, 1)).astype(np.uint8)
     plain, cast = (
         each[500, 100] @ lightbox.fit_colour(each, FLAT, lightbox.COLOUR, box).T for each in (picture, tinted)
     )

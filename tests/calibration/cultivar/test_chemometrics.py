@@ -13,7 +13,8 @@ from calibration.errors import CalibrationError
 
 @pytest.fixture
 def data():
-    rng, labels = np.random.default_rng(0), np.arange(36) % 3
+    rng = np.random.default_rng(0)
+    labels = np.arange(36) % 3
     return rng.normal(size=(36, 25)) + 0.8 * rng.normal(size=(3, 25))[labels], labels
 
 
@@ -22,7 +23,8 @@ def reference(x, y, factors):
 
 
 def test_leave_one_out_equals_refitting_scikit_learn(data):
-    x, y = data[0], np.eye(3)[data[1]]
+    x, labels = data
+    y = np.eye(3)[labels]
     fitted = [values.copy() for values in plsda.responses(x, y, 1 - np.eye(len(x)))]
     for seed, factors in ((0, 1), (7, 3), (20, 8)):
         expected = reference(np.delete(x, seed, 0), np.delete(y, seed, 0), factors).predict(x)
@@ -42,11 +44,14 @@ def test_the_final_model_and_its_bayesian_thresholds(data):
 
 
 def test_spa_equals_a_plain_search(data):
-    x, labels = data[0][:, :8], data[1]
+    x, labels = data
+    x = x[:, :8]
     means = np.array([x[labels == label].mean(axis=0) for label in range(3)])
-    within, trials = x - means[labels], []
+    within = x - means[labels]
+    trials = []
     for start in range(8):
-        chain, left = [start], within.copy()
+        chain = [start]
+        left = within.copy()
         while len(chain) <= 8:
             inverse = np.linalg.inv(within[:, chain].T @ within[:, chain] / 33)
             distances = cdist(x[:, chain], means[:, chain], "mahalanobis", VI=inverse) ** 2
@@ -61,6 +66,14 @@ def test_spa_equals_a_plain_search(data):
     expected = LinearDiscriminantAnalysis().fit(x[:, fit.variables], labels)
     assert (fit.rule.scores(x).argmax(axis=1) == expected.predict(x[:, fit.variables])).all()
     assert abs(np.corrcoef(x @ fit.discriminants[:, 0], expected.transform(x[:, fit.variables])[:, 0])[0, 1]) > 0.9999
+
+
+def test_principal_components_equal_a_plain_svd(data):
+    x, _ = data
+    left, values, _ = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)
+    scores, shares = chemometrics.principal_components(x)
+    assert np.abs(scores) == pytest.approx(np.abs(left[:, :2] * values[:2]))
+    assert shares == pytest.approx(values[:2] ** 2 / (values**2).sum())
 
 
 def test_kennard_stone_takes_the_extremes_of_each_class():
@@ -93,7 +106,8 @@ def test_folds_hold_groups_out_whole_and_leave_every_cultivar(trial):
 
 
 def test_lots_and_days_are_held_out_together_where_they_can_be():
-    labels, halves = np.repeat([0, 1], 12), np.tile(np.repeat(["a", "b"], 6), 2).tolist()
+    labels = np.repeat([0, 1], 12)
+    halves = np.tile(np.repeat(["a", "b"], 6), 2).tolist()
     assert folds.choose_groups(labels, halves, halves)[1] == "lots and days"
     assert folds.choose_groups(labels, halves, ["x", "y"] * 12)[1] == "days"
     assert folds.choose_groups(labels, halves, ["x"] * 24)[1] == "lots"

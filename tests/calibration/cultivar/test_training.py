@@ -18,22 +18,22 @@ def test_noise_gets_no_credit(method):
 
 
 def test_learning_the_days_light_gets_no_credit():
-    rng, days = np.random.default_rng(0), np.arange(240) % 24
+    rng = np.random.default_rng(0)
+    days = np.arange(240) % 24
     light = rng.normal(0, 1.5, (24, 1, 30))[days]
-    mixed, whole = (
-        assess(seeds(rng, days % 2, light, groups), Recipe(), rng, lambda _: None) for groups in (None, days)
-    )
-    assert mixed.accuracy > 0.95 and whole.accuracy < 0.7
-    assert whole.effective_seeds < 60
+    mixed = assess(seeds(rng, days % 2, light), Recipe(), rng, lambda _: None)
+    by_day = assess(seeds(rng, days % 2, light, groups=days), Recipe(), rng, lambda _: None)
+    assert mixed.accuracy > 0.95 and by_day.accuracy < 0.7
+    assert by_day.effective_seeds < 60
 
 
 def test_probabilities_are_as_sure_as_they_are_right_and_few_own_seeds_are_turned_away():
-    rng, centres = np.random.default_rng(1), np.random.default_rng(2).normal(0, 0.3, (3, 1, 30))
-    test, labels, results = (
-        seeds(rng, np.arange(3000) % 3, centres[np.arange(3000) % 3]),
-        np.repeat(range(3), (200, 60, 60)),
-        [],
-    )
+    rng = np.random.default_rng(1)
+    centres = np.random.default_rng(2).normal(0, 0.3, (3, 1, 30))
+    test_labels = np.arange(3000) % 3
+    test = seeds(rng, test_labels, centres[test_labels])
+    labels = np.repeat(range(3), (200, 60, 60))
+    results = []
     for _ in range(6):
         classifier = fit(seeds(rng, labels, centres[labels]), Recipe(), rng, lambda: None)[0]
         chances, unknown = classifier.read(test.features[:, 0], test.histograms)
