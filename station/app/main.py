@@ -16,7 +16,7 @@ from station.core.errors import InputError
 from station.core.failures import explain
 from station.core.language import choose, current, tr
 from station.germination import commands as germination
-from station.lightbox.commands import camera, cultivar
+from station.lightbox.commands import camera, cultivar, purity
 from station.lots import commands as lots
 from station.trials import commands as trials
 from station.ui.commands.common import group, labs_opened_by, progress_bar
@@ -36,7 +36,7 @@ app.add_typer(grades.app, name="grades")
 app.add_typer(germination.app, name="germination")
 app.add_typer(camera.app, name="lightbox")
 app.add_typer(cultivar.app, name="cultivar")
-app.add_typer(camera.purity_app, name="purity")
+app.add_typer(purity.app, name="purity")
 app.add_typer(shapes.app, name="yam")
 app.add_typer(line.app, name="line")
 app.add_typer(trials.app, name="trial")

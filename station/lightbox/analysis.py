@@ -1,9 +1,14 @@
 """A lot's cultivar shares, corrected for how the model misreads seeds, and the verdict on its purity.
 
-What the model reads is the true shares times its confusion matrix. The inverse undoes that. Intervals come from
-drawing both the lot's reads and the confusion, since the references are a sample too.
+What the model reads is the true shares times its confusion matrix, and the inverse undoes that: the adjusted count
+of quantification learning, which for two classes is the Rogan-Gladen estimator. Intervals come from drawing both
+the lot's reads and the confusion from their Dirichlet posteriors, since the references are a sample too.
+
+``reads`` counts the lot's seeds by what they were read as, with unknown last. ``confusion`` has such a row for the
+references of each cultivar. ``label`` is the index of the cultivar that the lot should be.
 """
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -13,9 +18,19 @@ from station.core.statistics.estimate import Estimate
 
 MOST_SEEDS = 10_000
 _DRAWS = 4000
+_TAIL = 0.025
+"""The chance beyond each end of a 95% interval."""
+_FALSE_OFF_TYPE_CHANCE = 0.02
+"""About how often any off-type is taken to be plainly there when it is not. It is shared among them (Bonferroni)."""
+_MOST_CONDITION_NUMBER = 1e6
+"""A confusion matrix beyond this cannot be inverted: the model does not tell the cultivars apart."""
+_UNIFORM_SD = 0.29
+"""Of a share about which nothing is known."""
 
 
 class PurityVerdict(StrEnum):
+    """How a lot's purity stands against its limit."""
+
     PASS = "pass"
     FAIL = "fail"
     MORE_SEEDS = "more seeds"
@@ -24,107 +39,188 @@ class PurityVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class Purity:
+    """A lot's estimated make-up, and the verdict on the share of its label."""
+
     reads: list[int]
     shares: list[Estimate]
-    """With ``reads``, for each cultivar and last for seeds of none of them."""
+    """Like ``reads``: for each cultivar, and last for seeds of none of them."""
     verdict: PurityVerdict
     more_seeds: int | None
-    """About how many would decide. None also where ``MOST_SEEDS`` would not."""
+    """About how many more would decide. None if it is decided, or if even ``MOST_SEEDS`` would not."""
 
 
 def assess(reads: np.ndarray, confusion: np.ndarray, label: int, limit: float, rng: np.random.Generator) -> Purity:
-    """``confusion`` counts each cultivar's references by their read, unknown last. ``limit`` is a share."""
-    own = purity_of(label, reads, confusion, rng)  # First, so that it is the same when it is asked for alone.
-    shares = [own if index == label else share_of(index, reads, confusion, rng) for index in range(len(reads))]
-    # Each share was held at zero or more, so the others are scaled to what the label leaves.
-    others = sum(share.mean for index, share in enumerate(shares) if index != label)
-    factor = (1 - shares[label].mean) / others if others else 0
+    """Estimate every share, and judge the label's against ``limit``, which is a share too."""
+    purity = purity_of(label, reads, confusion, rng)  # First, so that it is the same when it is asked for alone.
+    shares = [purity if index == label else share_of(index, reads, confusion, rng) for index in range(len(reads))]
+    shares = _summing_to_one(shares, label)
+
+    verdict = verdict_on(shares[label], limit)
+    more_seeds = None
+    if verdict is PurityVerdict.MORE_SEEDS:
+        more_seeds = _seeds_needed(reads, confusion, label, limit, rng)
+    return Purity(reads=reads.tolist(), shares=shares, verdict=verdict, more_seeds=more_seeds)
+
+
+def _summing_to_one(shares: list[Estimate], label: int) -> list[Estimate]:
+    """Scale the off-types to what the label leaves. They need it because each was held at zero or more."""
+    off_types = sum(share.mean for index, share in enumerate(shares) if index != label)
+    factor = (1 - shares[label].mean) / off_types if off_types else 0
+    scaled = []
     for index, share in enumerate(shares):
         mean = share.mean if index == label else share.mean * factor
-        shares[index] = Estimate(mean, share.sd, min(share.low, mean), max(share.high, mean))
-    verdict = verdict_on(shares[label], limit)
-    more = _seeds_needed(reads, confusion, label, limit, rng) if verdict is PurityVerdict.MORE_SEEDS else None
-    return Purity(reads.tolist(), shares, verdict, more)
+        scaled.append(Estimate(mean=mean, sd=share.sd, low=min(share.low, mean), high=max(share.high, mean)))
+    return scaled
 
 
 def verdict_on(share: Estimate, limit: float) -> PurityVerdict:
+    """Pass or fail only when the whole interval is on one side of the limit."""
     if share.low >= limit:
         return PurityVerdict.PASS
-    return PurityVerdict.FAIL if share.high < limit else PurityVerdict.MORE_SEEDS
+    if share.high < limit:
+        return PurityVerdict.FAIL
+    return PurityVerdict.MORE_SEEDS
 
 
 def purity_of(label: int, reads: np.ndarray, confusion: np.ndarray, rng: np.random.Generator) -> Estimate:
-    """The label's share, held below what the off-types leave.
+    """Estimate the label's share, as the least of up to three estimates.
 
-    The inverse alone lets a share below zero, where the lot has fewer of some mistake than the references had,
-    make up for off-types that are plainly there.
+    The first is the plain inverse. Where the lot has fewer of some mistake than the references had, that lets a share
+    below zero make up for off-types that are plainly there. The other two are ceilings that prevent it.
     """
-    limits = [share_of(label, reads, confusion, rng)]
-    accepted = confusion[:, :-1].sum(axis=1)
-    if reads[:-1].any() and accepted.all():
-        known = np.append(np.ones(len(confusion)), 0)
-        among = share_of(label, reads * known, confusion * known, rng)
-        rate = accepted / confusion.sum(axis=1)
-        odds = float(np.delete(rate, label).mean() / rate[label])
-        mean, low, high = (share * odds / (share * odds + (1 - share)) for share in (among.mean, among.low, among.high))
-        limits.append(Estimate(mean, among.sd, low, high))
-    others = [index for index in np.flatnonzero(reads).tolist() if index != label]
-    plain = [
-        share_of(i, reads, confusion, rng)
-        for i in others
-        if share_of(i, reads, confusion, rng, 0.02 / len(reads)).low > 0
+    candidates = [
+        share_of(label, reads, confusion, rng),
+        _share_among_accepted(label, reads, confusion, rng),
+        _left_by_evident_off_types(label, reads, confusion, rng),
     ]
-    if plain:
-        left = 1 - sum(share.mean for share in plain)
-        sd, down, up = np.linalg.norm([(s.sd, s.high - s.mean, s.mean - s.low) for s in plain], axis=0).tolist()
-        limits.append(Estimate(max(left, 0), sd, max(left - down, 0), min(max(left + up, 0), 1)))
-    least = min(limits, key=lambda limit: limit.mean)
-    # Among limits that are about alike the least is so by chance, and its own interval would end too low.
-    high = max(limit.high for limit in limits if limit.mean <= least.mean + least.sd)
-    return Estimate(least.mean, least.sd, min(limit.low for limit in limits), high)
+    estimates = [estimate for estimate in candidates if estimate is not None]
+    least = min(estimates, key=lambda estimate: estimate.mean)
+    # Among estimates that are about alike the least is so by chance, and its own interval would end too low.
+    about_alike = [estimate for estimate in estimates if estimate.mean <= least.mean + least.sd]
+    return Estimate(
+        mean=least.mean,
+        sd=least.sd,
+        low=min(estimate.low for estimate in estimates),
+        high=max(estimate.high for estimate in about_alike),
+    )
+
+
+def _share_among_accepted(
+    label: int, reads: np.ndarray, confusion: np.ndarray, rng: np.random.Generator
+) -> Estimate | None:
+    """The label's share if the lot holds only known cultivars, judged by the seeds that were not read as unknown."""
+    accepted = confusion[:, :-1].sum(axis=1)
+    if not (reads[:-1].any() and accepted.all()):
+        return None
+    without_unknown = np.append(np.ones(len(confusion)), 0)
+    among_accepted = share_of(label, reads * without_unknown, confusion * without_unknown, rng)
+
+    # A cultivar that is accepted less often than the others is commoner in the lot than among the accepted.
+    acceptance = accepted / confusion.sum(axis=1)
+    odds_ratio = float(np.delete(acceptance, label).mean() / acceptance[label])
+
+    def in_lot(share: float) -> float:
+        return share * odds_ratio / (share * odds_ratio + (1 - share))
+
+    return Estimate(
+        mean=in_lot(among_accepted.mean),
+        sd=among_accepted.sd,
+        low=in_lot(among_accepted.low),
+        high=in_lot(among_accepted.high),
+    )
+
+
+def _left_by_evident_off_types(
+    label: int, reads: np.ndarray, confusion: np.ndarray, rng: np.random.Generator
+) -> Estimate | None:
+    """One minus the shares of the off-types that are significantly above zero, if any is."""
+    strict_tail = _FALSE_OFF_TYPE_CHANCE / len(reads)
+    evident = []
+    for index in np.flatnonzero(reads).tolist():
+        if index != label and share_of(index, reads, confusion, rng, strict_tail).low > 0:
+            evident.append(share_of(index, reads, confusion, rng))
+    if not evident:
+        return None
+
+    left = 1 - sum(share.mean for share in evident)
+    # Their errors add in quadrature. What they may gain, the label may lose.
+    errors = [(share.sd, share.high - share.mean, share.mean - share.low) for share in evident]
+    sd, may_lose, may_gain = np.linalg.norm(errors, axis=0).tolist()
+    return Estimate(mean=max(left, 0), sd=sd, low=max(left - may_lose, 0), high=min(max(left + may_gain, 0), 1))
 
 
 def share_of(
-    target: int, reads: np.ndarray, confusion: np.ndarray, rng: np.random.Generator, tail: float = 0.025
+    target: int, reads: np.ndarray, confusion: np.ndarray, rng: np.random.Generator, tail: float = _TAIL
 ) -> Estimate:
-    classes = len(reads)
+    """Estimate one class's share by the inverse of the confusion matrix, with an equal-tailed interval."""
     seeds = reads.sum()
-    # A seed of no known cultivar is taken to be read as unknown.
-    rates = np.vstack([confusion / confusion.sum(axis=1, keepdims=True), np.eye(classes)[-1]])
-    if np.linalg.cond(rates) > 1e6:
-        return Estimate(float(reads[target] / seeds), 0.29, 0, 1)
+    cultivar_rates = confusion / confusion.sum(axis=1, keepdims=True)
+    unknown_rates = np.eye(len(reads))[-1]  # A seed of no known cultivar is taken to be read as unknown.
+    rates = np.vstack([cultivar_rates, unknown_rates])
+    if np.linalg.cond(rates) > _MOST_CONDITION_NUMBER:
+        return Estimate(mean=float(reads[target] / seeds), sd=_UNIFORM_SD, low=0, high=1)
+
     inverse = np.linalg.inv(rates)
     shares = reads / seeds @ inverse
-    contrast = inverse[:, target]
-    # Half a seed for the target and half for the rest: Jeffreys' prior for this one share.
-    prior = np.where(np.arange(classes) == target, 0.5, 0.5 / (classes - 1))
-
-    def drawn(counts: np.ndarray) -> np.ndarray:
-        return rng.dirichlet(counts + prior, _DRAWS) @ contrast
-
-    own = drawn(confusion[target]) if target < classes - 1 else np.ones(_DRAWS)
-    seen = drawn(reads)
-    others = np.where(np.arange(classes) == target, 0, np.maximum(shares, 0))
-    others = others if others.any() else (np.arange(classes) != target) * 1.0
-    rest = sum((others[i] / others.sum() * drawn(confusion[i]) for i in np.flatnonzero(others[:-1])), np.zeros(_DRAWS))
-    separated = own > rest
-    draws = np.clip(
-        np.where(separated, (seen - rest) / np.where(separated, own - rest, 1), rng.integers(0, 2, _DRAWS)), 0, 1
-    )
     mean = float(np.clip(shares[target], 0, 1))
-    # No correction makes a sample surer than a faultless reading of it would be.
-    surest = float(0.025 ** (1 / seeds))
+    draws = _draw_share(target, reads, confusion, shares, inverse[:, target], rng)
     low, high = np.quantile(draws, (tail, 1 - tail)).tolist()
-    return Estimate(mean, float(draws.std()), min(low, mean, surest), max(high, mean, 1 - surest))
+    # No correction makes a sample surer than a faultless reading of it: Clopper-Pearson's bound for all seeds alike.
+    surest = float(_TAIL ** (1 / seeds))
+    return Estimate(mean=mean, sd=float(draws.std()), low=min(low, mean, surest), high=max(high, mean, 1 - surest))
+
+
+def _draw_share(
+    target: int,
+    reads: np.ndarray,
+    confusion: np.ndarray,
+    shares: np.ndarray,
+    read_scores: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Draw the target's share, allowing for the sampling of both the lot and the references.
+
+    ``read_scores`` gives each kind of read a score, whose mean is 1 over the target's references and 0 over any other
+    cultivar's. The share is where the lot's mean score lies between those two, and all three means are drawn.
+    """
+    classes = len(reads)
+    is_target = np.arange(classes) == target
+    # Half a seed for the target and half for the rest: Jeffreys' prior for this one share.
+    prior = np.where(is_target, 0.5, 0.5 / (classes - 1))
+
+    def draw_mean_score(counts: np.ndarray) -> np.ndarray:
+        return rng.dirichlet(counts + prior, _DRAWS) @ read_scores
+
+    # The last class, seeds of no known cultivar, has no references. Its score is exactly 1 or 0.
+    has_references = target < classes - 1
+    of_target = draw_mean_score(confusion[target]) if has_references else np.ones(_DRAWS)
+    of_lot = draw_mean_score(reads)
+
+    # The other classes count as they occur in the lot, or alike if none seems to.
+    other_shares = np.where(is_target, 0, np.maximum(shares, 0))
+    if not other_shares.any():
+        other_shares = np.where(is_target, 0.0, 1.0)
+    of_others = np.zeros(_DRAWS)
+    for cultivar in np.flatnonzero(other_shares[:-1]):
+        of_others += other_shares[cultivar] / other_shares.sum() * draw_mean_score(confusion[cultivar])
+
+    # A draw in which the target scores no higher than the others says nothing, and so counts as 0 or 1 at random.
+    is_separated = of_target > of_others
+    gap = np.where(is_separated, of_target - of_others, 1)
+    coin_tosses = rng.integers(0, 2, _DRAWS)
+    return np.clip(np.where(is_separated, (of_lot - of_others) / gap, coin_tosses), 0, 1)
 
 
 def _seeds_needed(
     reads: np.ndarray, confusion: np.ndarray, label: int, limit: float, rng: np.random.Generator
 ) -> int | None:
-    """If further seeds are read in the same shares as these."""
-    seeds = total = int(reads.sum())
+    """About how many more seeds would decide, if they are read in the same shares as these."""
+    seeds = int(reads.sum())
+    total = seeds
     while total < MOST_SEEDS:
-        total = min(-(-(total * 6 // 5 + 1) // 10) * 10, MOST_SEEDS)
-        if verdict_on(purity_of(label, reads * (total / seeds), confusion, rng), limit) is not PurityVerdict.MORE_SEEDS:
+        a_fifth_more = total * 6 // 5 + 1
+        total = min(10 * math.ceil(a_fifth_more / 10), MOST_SEEDS)
+        purity = purity_of(label, reads * (total / seeds), confusion, rng)
+        if verdict_on(purity, limit) is not PurityVerdict.MORE_SEEDS:
             return total - seeds
     return None

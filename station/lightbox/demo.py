@@ -16,19 +16,21 @@ from station.lightbox.workflow.rig import Rig, open_camera
 
 LOT = "DEMO-4"
 COLLECTION = "Simulated castor"
-_REFERENCES = 30
+_REFERENCES_PER_CULTIVAR = 30
 _TRAYS = 10
 
 
 def calibrate(rig: Rig) -> None:
+    """Calibrate a rig on the simulator, as an operator would: the plain sheet, then the card and ruler."""
     assert rig.simulator is not None
     rig.simulator.cover()
     rig.measure_flat_field()
     rig.simulator.put()
     picture = rig.picture()
     height, width = picture.shape[:2]
-    box = np.multiply(CARD, (width, height) * 2).round().astype(int).tolist()
-    rig.calibrate(picture, GREY, box, (RULER[1] - RULER[0]) * width, RULER[2])
+    box = np.multiply(CARD, (width, height, width, height)).round().astype(int).tolist()
+    ruler_start, ruler_end, ruler_mm = RULER
+    rig.calibrate(picture, GREY, box, (ruler_end - ruler_start) * width, ruler_mm)
 
 
 def set_up(lab: Lab) -> None:
@@ -37,12 +39,14 @@ def set_up(lab: Lab) -> None:
 
 
 def populate(lab: Lab, progress: Progress) -> None:
+    """Capture references, train a model on them, and test a lot's purity with it."""
     rng = np.random.default_rng(4)
     ellipse = Ellipse(*lab.settings.camera.ellipse)
     with closing(open_camera(lab, NAME, frames_per_second=None, rng=rng)) as rig:
         assert rig.simulator is not None
-        for index, cultivar in enumerate(CULTIVARS * _REFERENCES):
-            progress(0.55 * index / (len(CULTIVARS) * _REFERENCES))
+        reference_seeds = CULTIVARS * _REFERENCES_PER_CULTIVAR
+        for index, cultivar in enumerate(reference_seeds):
+            progress(0.55 * index / len(reference_seeds))
             rig.simulator.put([cultivar])
             references.capture(lab, rig, ellipse, COLLECTION, cultivar)
         model = cultivars.train(references.in_collection(lab, COLLECTION), Recipe(), part_of(progress, 0.55, 0.85))
@@ -60,6 +64,6 @@ def populate(lab: Lab, progress: Progress) -> None:
 
 
 def sample_of_lot(rng: np.random.Generator, seeds: int) -> list[str]:
-    """The simulated lot is 95% its label."""
+    """Draw the cultivars of some seeds from the simulated lot, which is 95% its label."""
     kinds: list[str] = rng.choice([*CULTIVARS, STRANGER], seeds, p=[0.95, 0.025, 0.015, 0.01]).tolist()
     return kinds

@@ -25,7 +25,10 @@ PurityFinding = Finding[PurityPremises, PurityVerdict]
 
 
 class PurityLotTest(LotTest[PurityPremises, PurityVerdict]):
-    """Its finding holds only the verdict. Each cultivar's share is worked out for the chapter."""
+    """The test of whether a lot is the cultivar on its label.
+
+    Its finding holds only the verdict. Each cultivar's share is worked out for the chapter.
+    """
 
     key = PurityPremises.key
     title = phrase("Cultivar purity")

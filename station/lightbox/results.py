@@ -29,7 +29,10 @@ class PurityPremises(Premises):
     started_at: str
 
     def as_reported_in(self, report: Mapping[str, Any]) -> Self | None:
-        """Such a report knew no limit but the test's own."""
+        """The premises behind an issued report that kept none, read from its JSON. None if it lacks this test.
+
+        Such a report knew no limit but the test's own.
+        """
         test = report["purity"]
         issued_at = datetime.fromisoformat(report["report"]["issued_at"])
         if not test or datetime.fromisoformat(self.started_at) > issued_at:
@@ -45,6 +48,7 @@ class PurityPremises(Premises):
 
     @property
     def meets_specification(self) -> bool:
+        """Whether the test's limit is at least the species' minimum, so that passing it can pass the lot."""
         return self.limit_percent >= (self.specified_percent or 0)
 
 

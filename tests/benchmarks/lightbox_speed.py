@@ -64,15 +64,20 @@ def compare(title, own, peer, *arguments):
 
 
 def preview(seconds=6):
-    app, loop, shown = start_qt(), QEventLoop(), []
+    app = start_qt()
+    loop = QEventLoop()
+    shown = []
     with tempfile.TemporaryDirectory() as folder, closing(open_lab(Path(folder))) as lab:
         demo.set_up(lab)
         with closing(MainWindow(lab, simulators=True)) as window:
             window.show()
             window.go_to(window.lightbox)
-            window.lightbox.feed.frame.connect(
-                lambda *_: (window.lightbox.live.repaint(), shown.append(time.perf_counter()))
-            )
+
+            def note_frame(*_):
+                window.lightbox.live.repaint()
+                shown.append(time.perf_counter())
+
+            window.lightbox.feed.frame.connect(note_frame)
             QTimer.singleShot(1000 * (seconds + 3), loop.quit)
             loop.exec()
             size = window.lightbox.feed.rig.source.size

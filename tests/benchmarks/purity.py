@@ -7,7 +7,9 @@ import numpy as np
 
 from station.lightbox.analysis import purity_of
 
-LOTS, CULTIVARS, TURNED_AWAY = 1000, 4, 0.025
+LOTS = 1000
+CULTIVARS = 4
+TURNED_AWAY = 0.025
 PURITIES = (1, 0.99, 0.97, 0.95, 0.8, 0.5)
 
 
@@ -16,7 +18,8 @@ def main():
     print("True purity:", *(f"{purity:14.0%}" for purity in PURITIES))
     for accuracy in (0.995, 0.95, 0.8):
         read = np.where(np.eye(CULTIVARS), accuracy, (1 - accuracy) / (CULTIVARS - 1)) * (1 - TURNED_AWAY)
-        rates, cells = np.column_stack([read, np.full(CULTIVARS, TURNED_AWAY)]), []
+        rates = np.column_stack([read, np.full(CULTIVARS, TURNED_AWAY)])
+        cells = []
         for purity in PURITIES:
             # Three quarters of the off-types are another cultivar, and the rest another species.
             chances = purity * rates[0] + (1 - purity) * (0.75 * rates[1] + 0.25 * np.eye(CULTIVARS + 1)[-1])

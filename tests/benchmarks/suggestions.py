@@ -20,15 +20,14 @@ DATA = Path(__file__).resolve().parents[3] / "shared/data/xray/radiographs"
 
 def held_out(folder, packets=None):
     """Each seed's true label, and what a model that never saw its packet suggests."""
-    rows = [line.split(",") for line in (DATA / "seeds.csv").read_text().splitlines() if line.startswith("echinacea")]
-    rows, header = [[DATA / file, *rest] for file, *rest in rows if rest[-1]], ["file", "x", "y", "label"]
+    header = ["file", "x", "y", "label"]
+    lines = [line.split(",") for line in (DATA / "seeds.csv").read_text().splitlines() if line.startswith("echinacea")]
+    rows = [[DATA / file, *rest] for file, *rest in lines if rest[-1]]
     for packet in sorted({row[0] for row in rows})[:packets]:
-        model = suggesting.learn_from_table(
-            write_rows(folder / "a.csv", [header, *(r for r in rows if r[0] != packet)]), Reader("cp1252")
-        )
-        for point, said in suggesting.suggest_for_table(
-            model, write_rows(folder / "b.csv", [header, *(r for r in rows if r[0] == packet)]), Reader("cp1252")
-        ):
+        others = write_rows(folder / "a.csv", [header, *(row for row in rows if row[0] != packet)])
+        own = write_rows(folder / "b.csv", [header, *(row for row in rows if row[0] == packet)])
+        model = suggesting.learn_from_table(others, Reader("cp1252"))
+        for point, said in suggesting.suggest_for_table(model, own, Reader("cp1252")):
             yield point.label, said
 
 
@@ -43,9 +42,8 @@ def main():
             f"Probability {low} to {high}: {own.sum()} seeds, said {chance[own].mean():.1%}, right "
             f"{right[own].mean():.1%}"
         )
-    galleries = sum(
-        math.ceil(n / GALLERY_SEEDS) for n in Counter(said.label for _, said in found if said.confident).values()
-    )
+    confident_by_label = Counter(said.label for _, said in found if said.confident)
+    galleries = sum(math.ceil(seeds / GALLERY_SEEDS) for seeds in confident_by_label.values())
     print(
         f"Assisted: {galleries + (sure == 0).sum()} keys for {len(right)} seeds; wrong in the galleries: "
         f"{(sure * (1 - right)).sum():.0f}"

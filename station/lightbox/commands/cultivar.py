@@ -18,7 +18,8 @@ from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
     from calibration.cultivar.card import ModelCard
-    from station.lightbox.workflow.references import Origin
+    from station.lightbox.workflow.cultivars import Identity
+    from station.lightbox.workflow.references import ReferenceSource
 
 app = group("Train cultivar models, and identify seeds in photographs.")
 
@@ -35,9 +36,10 @@ _CENTRAL = (0.5, 0.5, 0.3, 0.3)
 
 
 @contextmanager
-def _origin(
+def _open_references(
     folder: Path | None, collection: str | None, ellipse: tuple[float, float, float, float]
-) -> Iterator["Origin"]:
+) -> Iterator["ReferenceSource"]:
+    """List the references of a folder, or those of a set, for which the lab stays open during the block."""
     from station.imaging.histograms import Ellipse
     from station.lightbox.workflow import references
 
@@ -56,8 +58,7 @@ def _print_card(card: "ModelCard", as_json: bool) -> None:
     if as_json:
         print_json(cultivar.model_document(card))
     else:
-        confusion = cultivar.confusion_table(tr("Held-out seeds"), card.cultivars, card.assessment.confusion, 1)
-        print_blocks([cultivar.model_finding(card), *cultivar.model_blocks(card), confusion])
+        print_blocks(cultivar.model_overview(card))
 
 
 @app.command()
@@ -82,13 +83,14 @@ def train(
 
     if (out is None and collection is None) or (out and out.is_dir()):
         raise InputError(tr("Give the model's file with --out."))
-    with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Training")) as progress:
-        model = cultivars.train(origin, Recipe(method, channels, scaling), progress)
+    with _open_references(folder, collection, ellipse) as source, progress_bar(tr("Training")) as progress:
+        model = cultivars.train(source, Recipe(method, channels, scaling), progress)
     if out:
         cultivars.write_model(model, out)
     if collection:
         with open_lab() as lab:
-            warn(tr("The lab keeps it as the model {name!r}.", name=cultivars.keep(lab, model, origin.name).name))
+            stored = cultivars.keep(lab, model, source.name)
+            warn(tr("The lab keeps it as the model {name!r}.", name=stored.name))
     _print_card(model.card, as_json)
 
 
@@ -100,32 +102,25 @@ def identify(model: Path, images: list[Path], as_json: AsJson = False) -> None:
     loaded = cultivars.read_model(model)
     with progress_bar(tr("Identifying")) as progress:
         seeds = cultivars.identify_files(loaded, images, progress)
-    for path, why in dict.fromkeys((path, seed.refused) for path, seed in seeds if seed.refused):
+    distinct_refusals = dict.fromkeys((path, seed.refused) for path, seed in seeds if seed.refused)
+    for path, why in distinct_refusals:
         warn(tr("Refused in {path}: {value}.", path=path, value=why.rstrip(".")))
     if as_json:
-        print_json(
-            {"simulated": loaded.card.simulated, "seeds": [{"file": str(path), **vars(seed)} for path, seed in seeds]}
-        )
-        return
-    rows: list[list[Cell]] = [
-        [
-            printable(str(path)),
-            seed.number,
-            "refused" if seed.refused else seed.cultivar or "unknown",
-            seed.nearest or "",
-            percent(seed.probability),
-        ]
-        for path, seed in seeds
-    ]
-    print_blocks(
-        [
-            Table(
-                tr("Seeds") + tr(" (simulated model)") * loaded.card.simulated,
-                [tr("File"), tr("Seed"), tr("Cultivar"), tr("Nearest"), tr("Probability, %")],
-                rows,
-            )
-        ]
-    )
+        documents = [{"file": str(path), **vars(seed)} for path, seed in seeds]
+        print_json({"simulated": loaded.card.simulated, "seeds": documents})
+    else:
+        print_blocks([_identities_table(seeds, simulated=loaded.card.simulated)])
+
+
+def _identities_table(seeds: list[tuple[Path, "Identity"]], *, simulated: bool) -> Table:
+    title = tr("Seeds")
+    if simulated:
+        title += tr(" (simulated model)")
+    rows: list[list[Cell]] = []
+    for path, seed in seeds:
+        read_as = "refused" if seed.refused else (seed.cultivar or "unknown")
+        rows.append([printable(str(path)), seed.number, read_as, seed.nearest or "", percent(seed.probability)])
+    return Table(title, [tr("File"), tr("Seed"), tr("Cultivar"), tr("Nearest"), tr("Probability, %")], rows)
 
 
 @app.command()
@@ -139,12 +134,11 @@ def show(model: Path, as_json: AsJson = False) -> None:
 @app.command("list")
 def list_models(as_json: AsJson = False) -> None:
     """List the lab's models."""
-    from calibration.cultivar.card import ModelCard
     from station.lightbox.report.cultivar import model_document
     from station.lightbox.workflow import cultivars
 
     with open_lab() as lab:
-        cards = {stored.name: ModelCard.of(stored.card) for stored in cultivars.kept(lab)}
+        cards = {stored.name: stored.card for stored in cultivars.kept(lab)}
     if as_json:
         print_json({"models": [{"name": name} | model_document(card) for name, card in cards.items()]})
     else:
@@ -169,9 +163,12 @@ def study(
     from station.lightbox.workflow import studies
 
     if out:
-        format_of(out)
-    with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Comparing the channels")) as progress:
-        report = studies.paper_study(origin, scaling, progress)
+        format_of(out)  # Refuses an unknown format before the long work.
+    with (
+        _open_references(folder, collection, ellipse) as source,
+        progress_bar(tr("Comparing the channels")) as progress,
+    ):
+        report = studies.paper_study(source, scaling, progress)
     if out:
         studies.save_study(report, out)
     if as_json:
@@ -190,8 +187,8 @@ def histograms(
     """Export each reference picture's 7 × 256 histogram counts."""
     from station.lightbox.workflow import studies
 
-    with _origin(folder, collection, ellipse) as origin, progress_bar(tr("Reading")) as progress:
-        rows = studies.save_histograms(origin, out, progress)
+    with _open_references(folder, collection, ellipse) as source, progress_bar(tr("Reading")) as progress:
+        rows = studies.save_histograms(source, out, progress)
     say(tr("Wrote {rows} to {out}.", rows=plural(rows, "row", "rows"), out=out))
 
 

@@ -12,6 +12,8 @@ from station.ui.widgets import button, row
 
 
 class CaptureBar(QWidget):
+    """A button and key that call ``one``, and for a recording a button that calls ``every``, if it is given."""
+
     def __init__(self, feed: Feed, one: Callable[[], object], every: Callable[[], object] | None = None) -> None:
         super().__init__()
         self._feed = feed

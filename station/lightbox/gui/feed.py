@@ -22,10 +22,14 @@ from station.ui.workspace import Workspace
 
 Result = TypeVar("Result")
 _RETRY_MS = 1000
+_REJECTIONS_SHOWN = 3
 
 
 class Feed(QObject):
-    """Asks for a frame only when the last has arrived, so that frames never pile up."""
+    """The window's link to the open rig, which runs the preview and every job on it in turn, off the GUI thread.
+
+    It asks for a frame only when the last has arrived, so that frames never pile up.
+    """
 
     frame = pyqtSignal(QImage, np.ndarray, int)
     """The picture, its histograms and the full picture's width."""
@@ -42,37 +46,45 @@ class Feed(QObject):
         self.rig: Rig | None = None
         self.ellipse = Ellipse(*workspace.lab.settings.camera.ellipse)
         self.corrected = True
-        self.jobs = 0
-        self._held: Rig | None = None
+        self.jobs = 0  # Submitted and not yet ended. The preview does not count.
+
+        # The worker's own reference. ``rig`` is the GUI thread's, and follows it once it has opened.
+        self._worker_rig: Rig | None = None
         self._access = threading.Lock()
-        self._active = self._reading = self._was_lost = False
+
+        self._active = False
+        self._reading = False
+        self._was_lost = False
         self._retry = QTimer(self)
         self._retry.setSingleShot(True)
-        self._retry.timeout.connect(self._next)
+        self._retry.timeout.connect(self._request_frame)
 
     def open(self, opener: Callable[[], Rig]) -> None:
+        """Close what is open, and open what ``opener`` gives."""
+
         def replace() -> Rig:
             self._release()  # First, since it may be the same camera.
-            self._held = opener()
-            return self._held
+            self._worker_rig = opener()
+            return self._worker_rig
 
         def opened(rig: Rig | None) -> None:
             self.rig = rig
             self.changed.emit()
-            self._next()
+            self._request_frame()
 
         opened(None)
         self._submit(replace, opened, None)
 
     def set_active(self, active: bool) -> None:
+        """Start or pause the preview."""
         self._active = active
-        self._next()
+        self._request_frame()
 
     def run(self, job: Callable[[Rig], Result], done: Done[Result] = None, failed: Failed = None) -> None:
         self._submit(lambda: job(self._open_rig()), done, failed)
 
     def capture(self, job: Callable[[Rig], Result], done: Callable[[Result], object]) -> None:
-        """A key that comes while the last capture is still being taken is dropped."""
+        """Run a job that takes a capture. One that is asked for while another job runs is dropped."""
 
         def kept(result: Result) -> None:
             done(result)
@@ -83,14 +95,17 @@ class Feed(QObject):
             self.run(job, kept)
 
     def capture_all(self, prepare: Callable[[], Callable[[Rig], object]]) -> None:
-        def work(progress: Progress) -> captures.Taken:
+        """Capture every picture of the recording, by the job that ``prepare`` gives off the GUI thread."""
+
+        def work(progress: Progress) -> captures.CaptureTally:
             with self._access:
                 rig = self._open_rig()
                 return captures.take_all(rig, partial(prepare(), rig), progress)
 
-        def told(taken: captures.Taken) -> None:
+        def told(taken: captures.CaptureTally) -> None:
             text = tr("Captures kept: {kept}. Rejected: {rejected}.", kept=taken.captures, rejected=len(taken.rejected))
-            self._workspace.notice.emit(" ".join([text, *taken.rejected[:3]]), "caution" if taken.rejected else "good")
+            tone = "caution" if taken.rejected else "good"
+            self._workspace.notice.emit(" ".join([text, *taken.rejected[:_REJECTIONS_SHOWN]]), tone)
             self._workspace.changed.emit()
 
         def stopped(error: Exception) -> None:
@@ -109,14 +124,14 @@ class Feed(QObject):
         self._release()
 
     def _release(self) -> None:
-        if self._held:
-            self._held.close()
-        self._held = None
+        if self._worker_rig:
+            self._worker_rig.close()
+        self._worker_rig = None
 
     def _open_rig(self) -> Rig:
-        if self._held is None:
+        if self._worker_rig is None:
             raise InputError(tr("No camera is connected. Connect one, or open photographs."))
-        return self._held
+        return self._worker_rig
 
     def _submit(self, job: Callable[[], Any], done: Done[Any], failed: Failed) -> None:
         def guarded() -> Any:
@@ -131,12 +146,12 @@ class Feed(QObject):
         self.jobs += 1
         self.tasks.run(guarded, partial(ended, done), partial(ended, failed or self.tasks.show_error))
 
-    def _next(self) -> None:
+    def _request_frame(self) -> None:
         def read() -> tuple[QImage, np.ndarray, int] | None:
             with self._access:
-                if self._held is None:
+                if self._worker_rig is None:
                     return None
-                picture, counts, width = self._held.preview(self.ellipse, corrected=self.corrected)
+                picture, counts, width = self._worker_rig.preview(self.ellipse, corrected=self.corrected)
             return to_image(picture), counts, width
 
         if self._active and self.rig and not self._reading:
@@ -145,7 +160,7 @@ class Feed(QObject):
 
     def _arrived(self, frame: tuple[QImage, np.ndarray, int] | None) -> None:
         self._reading = False
-        self._next()  # Before drawing, so that the next frame is read meanwhile.
+        self._request_frame()  # Before drawing, so that the next frame is read meanwhile.
         if frame and self.rig:
             self.frame.emit(*frame)
         if self._was_lost:

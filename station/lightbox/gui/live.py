@@ -21,18 +21,22 @@ from station.ui.workspace import Workspace
 
 
 class LivePanel(QWidget):
+    """The choice of camera or recording, above its live picture and histograms."""
+
     def __init__(self, workspace: Workspace, feed: Feed) -> None:
         super().__init__()
         self._workspace = workspace
         self._feed = feed
         self.recording: Path | None = None
         self._still = False
+
         self.cameras = QComboBox()
         self.cameras.setPlaceholderText(tr("No camera found"))
         self.cameras.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.connect_camera = button(tr("Connect"), self._connect)
         self.folder = button(tr("Folder…"), self._choose_folder)
         self.file = button(tr("Photograph or video…"), self._choose_file)
+
         self.view = Preview(feed.ellipse)
         self.histograms = HistogramView()
         self.stage = SimulatorStage(feed)
@@ -41,8 +45,10 @@ class LivePanel(QWidget):
             "quiet",
             wrap=True,
         )
+
         sources = row((self.cameras, 1), self.connect_camera, self.folder, self.file, spacing=6)
         self.setLayout(column(sources, (self.view, 1), self.histograms, self.hint, self.stage, spacing=6))
+
         self.view.ellipse_moved.connect(self._move_ellipse)
         self.view.marked.connect(self._save_ellipse)
         feed.frame.connect(self._show_frame)
@@ -73,11 +79,15 @@ class LivePanel(QWidget):
         self._feed.set_active(False)
 
     def _list_cameras(self, names: list[str]) -> None:
-        names = names + [simulator.NAME] * self._workspace.simulators
+        if self._workspace.simulators:
+            names = [*names, simulator.NAME]
         wanted = self.cameras.currentText() or self._workspace.lab.settings.camera.name
         self.cameras.clear()
         self.cameras.addItems(names)
-        self.cameras.setCurrentIndex(-1 if self.recording else names.index(wanted) if wanted in names else 0)
+        if self.recording:
+            self.cameras.setCurrentIndex(-1)  # The placeholder names the recording.
+        else:
+            self.cameras.setCurrentIndex(names.index(wanted) if wanted in names else 0)
         if self._workspace.simulators and self._feed.rig is None and not self._feed.jobs:
             self._connect()
 
@@ -94,7 +104,8 @@ class LivePanel(QWidget):
             self.open_recording(Path(name))
 
     def _choose_file(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, tr("A photograph or video"))[0]:
+        name, _ = QFileDialog.getOpenFileName(self, tr("A photograph or video"))
+        if name:
             self.open_recording(Path(name))
 
     def _source_changed(self) -> None:
@@ -118,24 +129,29 @@ class LivePanel(QWidget):
 
     def _save_ellipse(self) -> None:
         if self.view.marking is Marking.ELLIPSE:
-            self._workspace.tasks.run(
-                partial(configuration.save, self._workspace.lab, {"camera": {"ellipse": list(self._feed.ellipse)}})
-            )
+            change = {"camera": {"ellipse": list(self._feed.ellipse)}}
+            self._workspace.tasks.run(partial(configuration.save, self._workspace.lab, change))
 
 
 class SimulatorStage(QWidget):
-    """The operator's hands in the simulated lightbox. After each capture it puts new seeds in."""
+    """The controls that stand in for the operator's hands in the simulated lightbox.
+
+    After each capture it puts new seeds in.
+    """
 
     def __init__(self, feed: Feed) -> None:
         super().__init__()
         self._feed = feed
         self._rng = np.random.default_rng()
+
+        # An item's data is a list of seeds, a number of seeds to draw from the lot, or None for the sheet.
         self.content = QComboBox()
         for kind in (*simulator.CULTIVARS, simulator.STRANGER):
             self.content.addItem(tr("One seed: {kind}", kind=kind), [kind])
         self.content.addItem(tr("A tray of the sample lot"), simulator.TRAY_SEEDS)
         self.content.addItem(tr("Only the card and ruler"), [])
         self.content.addItem(tr("A plain sheet"), None)
+
         self.dim = QCheckBox(tr("Dim lamp"))
         self.unplug = QCheckBox(tr("Unplug"))
         for signal in (
@@ -153,10 +169,13 @@ class SimulatorStage(QWidget):
         box = self._feed.rig.simulator if self._feed.rig else None
         content = self.content.currentData()
         self.setVisible(box is not None)
-        if box:
-            box.lamp = np.full(3, 0.85 if self.dim.isChecked() else 1)
-            box.unplugged = self.unplug.isChecked()
-            if content is None:
-                box.cover()
-            else:
-                box.put(demo.sample_of_lot(self._rng, content) if isinstance(content, int) else content)
+        if box is None:
+            return
+        box.lamp = np.full(3, 0.85 if self.dim.isChecked() else 1)
+        box.unplugged = self.unplug.isChecked()
+        if content is None:
+            box.cover()
+        elif isinstance(content, int):
+            box.put(demo.sample_of_lot(self._rng, content))
+        else:
+            box.put(content)

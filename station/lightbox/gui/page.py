@@ -15,44 +15,50 @@ from station.ui.workspace import Workspace
 
 
 class LightboxPage(QWidget):
+    """The bench's page, whose tabs share one feed. The Models tab needs no picture, and takes the full width."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        feed = self.feed = Feed(workspace)
-        live = self.live = LivePanel(workspace, feed)
-        self.camera = CameraTab(workspace, feed, live)
-        self.references = ReferencesTab(workspace, feed)
-        self.models = ModelsTab(workspace, feed)
-        self.purity = PurityTab(workspace, feed)
-        self.tray = TrayTab(workspace, feed, live)
+        self.feed = Feed(workspace)
+        self.live = LivePanel(workspace, self.feed)
+        self.camera = CameraTab(workspace, self.feed, self.live)
+        self.references = ReferencesTab(workspace, self.feed)
+        self.models = ModelsTab(workspace, self.feed)
+        self.purity = PurityTab(workspace, self.feed)
+        self.tray = TrayTab(workspace, self.feed, self.live)
+        titles: dict[QWidget, str] = {
+            self.camera: tr("1  Camera"),
+            self.references: tr("2  References"),
+            self.models: tr("3  Models"),
+            self.purity: tr("4  Purity"),
+            self.tray: tr("Count a tray"),
+        }
+        self._order = list(titles)
+
         self._tabs = QTabBar()
-        self._side = QStackedWidget()
         self._tabs.setExpanding(False)
+        for title in titles.values():
+            self._tabs.addTab(title)
+        self._tabs.currentChanged.connect(lambda index: self.show_tab(self._order[index]))
+
+        self._side = QStackedWidget()
         self._side.setFixedWidth(470)
-        self._order: list[QWidget] = [self.camera, self.references, self.models, self.purity, self.tray]
-        for name in (
-            tr("1  Camera"),
-            tr("2  References"),
-            tr("3  Models"),
-            tr("4  Purity"),
-            tr("Count a tray"),
-        ):
-            self._tabs.addTab(name)
         for tab in (self.camera, self.references, self.purity, self.tray):
             self._side.addWidget(tab)
-        self._tabs.currentChanged.connect(lambda index: self.show_tab(self._order[index]))
-        self.setLayout(
-            column(self._tabs, (row((live, 1), self._side, (self.models, 1), margin=12, spacing=14), 1), spacing=0)
-        )
+
+        body = row((self.live, 1), self._side, (self.models, 1), margin=12, spacing=14)
+        self.setLayout(column(self._tabs, (body, 1), spacing=0))
         self.show_tab(self.camera)
 
     def show_tab(self, tab: QWidget) -> None:
         self._tabs.setCurrentIndex(self._order.index(tab))
-        for each in (self.models, self.live, self._side):
-            if (each is self.models) != (tab is self.models):
-                each.hide()
+        # Hiding comes first, so that the window never has to be wide enough for both.
         if tab is self.models:
+            self.live.hide()
+            self._side.hide()
             self.models.show()
         else:
+            self.models.hide()
             self._side.setCurrentWidget(tab)
             self.live.show()
             self._side.show()

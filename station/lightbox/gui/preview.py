@@ -12,9 +12,13 @@ from station.imaging.histograms import Ellipse
 from station.ui.image_view import ImageView, thin_pen
 
 _MARK = QColor("#ff2fd0")
+_LEAST_ELLIPSE_SHARE = 0.02
+"""Of the picture's width and height. A smaller drag leaves the ellipse as it is."""
 
 
 class Marking(Enum):
+    """What a drag on the picture draws."""
+
     NONE = auto()
     ELLIPSE = auto()
     BOX = auto()
@@ -22,6 +26,8 @@ class Marking(Enum):
 
 
 class Preview(ImageView):
+    """A picture on which the operator drags the ellipse, the card's box or a known length."""
+
     ellipse_moved = pyqtSignal(Ellipse)
     marked = pyqtSignal()
     """A drag has ended."""
@@ -32,11 +38,12 @@ class Preview(ImageView):
         self.marking = Marking.ELLIPSE
         self.drawn = QLineF()
         self._area = QRectF()
-        self._before: Ellipse | None = None
+        self._ellipse_at_press: Ellipse | None = None  # Only for a drag that began inside it.
         self._dragging = False
 
     def show_picture(self, image: QImage) -> None:
-        if (area := QRectF(image.rect()).translated(-0.5, -0.5)) != self._area:
+        area = QRectF(image.rect()).translated(-0.5, -0.5)  # Coordinates count from the first pixel's centre.
+        if area != self._area:
             self._area = area
             self.zoom = 1
             self.frame(area)
@@ -49,13 +56,16 @@ class Preview(ImageView):
 
     @property
     def box(self) -> QRectF:
+        """The rectangle that was dragged, within the picture."""
         return QRectF(self.drawn.p1(), self.drawn.p2()).normalized().intersected(self._area)
 
     def paint_over(self, painter: QPainter) -> None:
         painter.setPen(thin_pen(_MARK, 2))
-        x, y, width, height = np.multiply(self.ellipse, (self._area.width(), self._area.height()) * 2).tolist()
         if self.marking is Marking.ELLIPSE:
-            painter.drawEllipse(QPointF(x - 0.5, y - 0.5), width / 2, height / 2)
+            width = self._area.width()
+            height = self._area.height()
+            centre = QPointF(self.ellipse.x * width - 0.5, self.ellipse.y * height - 0.5)
+            painter.drawEllipse(centre, self.ellipse.width * width / 2, self.ellipse.height * height / 2)
         elif self.marking is Marking.BOX:
             painter.drawRect(self.box)
         elif self.marking is Marking.LINE:
@@ -70,13 +80,13 @@ class Preview(ImageView):
             super().mousePressEvent(event)
             return
         point = self.point_of(event)
-        shape = self.ellipse
         self.drawn = QLineF(point, point)
-        away = np.hypot(
-            (point.x() / self._area.width() - shape.x) / shape.width,
-            (point.y() / self._area.height() - shape.y) / shape.height,
-        )
-        self._before = shape if away < 0.5 else None
+        self._ellipse_at_press = self.ellipse if self._is_in_ellipse(point) else None
+
+    def _is_in_ellipse(self, point: QPointF) -> bool:
+        across = (point.x() / self._area.width() - self.ellipse.x) / self.ellipse.width
+        down = (point.y() / self._area.height() - self.ellipse.y) / self.ellipse.height
+        return bool(np.hypot(across, down) < 0.5)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         super().mouseMoveEvent(event)
@@ -95,36 +105,37 @@ class Preview(ImageView):
             self.marked.emit()
 
     def _drag_ellipse(self) -> None:
-        """From inside it moves; from outside, a new one is drawn."""
+        """Move the ellipse if the drag began inside it, and otherwise draw a new one."""
         sides = np.array([self._area.width(), self._area.height()])
-        if self._before:
-            centre = np.add(self._before[:2], (self.drawn.dx(), self.drawn.dy()) / sides)
-            size = np.array(self._before[2:])
+        if self._ellipse_at_press:
+            shift = (self.drawn.dx(), self.drawn.dy()) / sides
+            centre = np.add((self._ellipse_at_press.x, self._ellipse_at_press.y), shift)
+            size = np.array([self._ellipse_at_press.width, self._ellipse_at_press.height])
         else:
             box = self.box
             centre = (box.center().x() + 0.5, box.center().y() + 0.5) / sides
             size = (box.width(), box.height()) / sides
-        if size.min() >= 0.02:
+        if size.min() >= _LEAST_ELLIPSE_SHARE:
             self.ellipse = Ellipse(*np.clip([*centre, *size], 0, 1).round(4).tolist())
             self.ellipse_moved.emit(self.ellipse)
 
 
 class HistogramView(QWidget):
+    """The seven channels' histograms, side by side."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(76)
         self.counts: np.ndarray | None = None
-        names = (
-            tr("Grey"),
-            tr("Red"),
-            tr("Green"),
-            tr("Blue"),
-            tr("Hue"),
-            tr("Saturation"),
-            tr("Intensity"),
-        )
-        colours = "#56666a", "#c8352b", "#1f8a48", "#2864c8", "#9a4fb0", "#c07800", "#16302f"
-        self._channels = list(zip(names, map(QColor, colours), strict=True))
+        self._channels = [
+            (tr("Grey"), QColor("#56666a")),
+            (tr("Red"), QColor("#c8352b")),
+            (tr("Green"), QColor("#1f8a48")),
+            (tr("Blue"), QColor("#2864c8")),
+            (tr("Hue"), QColor("#9a4fb0")),
+            (tr("Saturation"), QColor("#c07800")),
+            (tr("Intensity"), QColor("#16302f")),
+        ]
 
     def show_counts(self, counts: np.ndarray | None) -> None:
         self.counts = counts
@@ -138,13 +149,15 @@ class HistogramView(QWidget):
                 area = QRectF(index * width, 0, width - 4, height)
                 painter.fillRect(area, QColor("white"))
                 painter.setPen(colour)
-                painter.drawText(
-                    QRectF(area.left(), height, area.width(), self.height() - height),
-                    Qt.AlignmentFlag.AlignCenter,
-                    name,
-                )
+                caption = QRectF(area.left(), height, area.width(), self.height() - height)
+                painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, name)
                 if self.counts is not None:
-                    counts = self.counts[index].reshape(-1, 2).sum(axis=1)
-                    ys = (height - 1) * (1 - 0.95 * counts / max(counts.max(), 1))
-                    xs = np.linspace(area.left(), area.right(), len(counts))
-                    painter.drawPolyline(QPolygonF(list(map(QPointF, xs.tolist(), ys.tolist()))))
+                    painter.drawPolyline(_curve(self.counts[index], area))
+
+
+def _curve(counts: np.ndarray, area: QRectF) -> QPolygonF:
+    """A histogram as a line that nearly fills the area, with its bins taken in pairs."""
+    paired = counts.reshape(-1, 2).sum(axis=1)
+    xs = np.linspace(area.left(), area.right(), len(paired))
+    ys = (area.height() - 1) * (1 - 0.95 * paired / max(paired.max(), 1))
+    return QPolygonF(list(map(QPointF, xs.tolist(), ys.tolist())))

@@ -1,7 +1,7 @@
 """Testing whether the open lot is the cultivar on its label."""
 
 from collections import Counter
-from collections.abc import Callable
+from dataclasses import dataclass
 
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
@@ -9,7 +9,6 @@ from station.core.lab import Lab
 from station.core.language import tr
 from station.core.records.lots import Lot
 from station.core.reports.model import Block
-from station.core.text import name_key
 from station.lightbox.gui.capture_bar import CaptureBar
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredModel
@@ -22,14 +21,26 @@ from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, button, column, label, restyle, row
 from station.ui.workspace import Page, Workspace
 
-_Loaded = tuple[Lot, list[StoredModel], PurityResults | None, list[Block]]
+_USUAL_LIMIT_PERCENT = 95
+
+
+@dataclass(frozen=True)
+class _PurityContent:
+    """What the purity tab shows of a lot, read off the GUI thread."""
+
+    lot: Lot
+    models: list[StoredModel]
+    found: PurityResults | None
+    blocks: list[Block]
 
 
 class PurityTab(Page):
+    """The tab that starts the open lot's purity test, captures its seeds, and shows the verdict so far."""
+
     def __init__(self, workspace: Workspace, feed: Feed) -> None:
         super().__init__(workspace)
         self._feed = feed
-        self._loaded: _Loaded | None = None
+        self._loaded: _PurityContent | None = None
         self.about = label(wrap=True)
         self.view = BlocksView()
         self.start = button("", self._start)
@@ -49,8 +60,10 @@ class PurityTab(Page):
         for each in (self.start, self.bar, self.undo):
             each.hide()
 
-    def _show(self, loaded: _Loaded) -> None:
-        _, models, found, parts = self._loaded = loaded
+    def _show(self, loaded: _PurityContent) -> None:
+        self._loaded = loaded
+        models = loaded.models
+        found = loaded.found
         self.start.setVisible(bool(models))
         self.start.setText(tr("Change…") if found else tr("Start the test…"))
         restyle(self.start, "role", "" if found else "primary")
@@ -58,15 +71,15 @@ class PurityTab(Page):
         self.undo.setVisible(bool(found and found.captures))
         if found:
             self.about.setText(tr("Model: {name}", name=found.model.name))
+        elif models:
+            self.about.setText(tr("This lot has no purity test."))
         else:
-            self.about.setText(
-                tr("This lot has no purity test.") if models else tr("There is no model yet. Train one under Models.")
-            )
-        self.view.show_blocks(parts)
+            self.about.setText(tr("There is no model yet. Train one under Models."))
+        self.view.show_blocks(loaded.blocks)
 
     def _start(self) -> None:
         assert self._loaded is not None
-        PurityForm(self, self.workspace, *self._loaded[:3])
+        PurityForm(self, self.workspace, self._loaded.lot, self._loaded.models, self._loaded.found)
 
     def _capture(self) -> None:
         code = self.workspace.code
@@ -78,23 +91,26 @@ class PurityTab(Page):
 
     def _tell_read(self, seeds: list[Identity]) -> None:
         counts = Counter(seed.cultivar or tr("unknown") for seed in seeds)
-        self.tell(tr("Read as: {reads}.", reads=", ".join((f"{name} × {n}" for name, n in counts.most_common()))))
+        reads = ", ".join(f"{name} × {count}" for name, count in counts.most_common())
+        self.tell(tr("Read as: {reads}.", reads=reads))
 
     def _withdraw(self) -> None:
         assert self._loaded is not None
-        last = self._loaded[2].captures[-1].id
+        last = self._loaded.found.captures[-1].id
         self.change(lambda lab, code, why: purity.withdraw(lab, code, last, why), lambda _: self._feed.forget())
 
 
-def _read(lab: Lab, code: str) -> _Loaded:
+def _read(lab: Lab, code: str) -> _PurityContent:
     found = results.current(lab, code)
     parts: list[Block] = [blocks.lot_finding(found)] if found else []
     if found and found.result:
         parts += [blocks.shares(found.card, found.result), *blocks.gallery(found, columns=4, shown=12)]
-    return lab.lot(code), cultivars.kept(lab), found, drawn(parts)
+    return _PurityContent(lot=lab.lot(code), models=cultivars.kept(lab), found=found, blocks=drawn(parts))
 
 
 class PurityForm(Form):
+    """The form that starts a purity test, or changes its model, label or limit."""
+
     def __init__(
         self, parent: Page, workspace: Workspace, lot: Lot, models: list[StoredModel], found: PurityResults | None
     ) -> None:
@@ -103,62 +119,68 @@ class PurityForm(Form):
         self._page = parent
         self._models = models
         self._wanted = lot.cultivar or (found.premises.label if found else "")
+        self._has_seeds = bool(found and found.captures)
+
         self.model = QComboBox()
-        self.label = QComboBox()
-        self.limit = DecimalField()
-        self.reason = QLineEdit()
         self.model.addItems([stored.name for stored in models])
         self.model.setCurrentIndex(models.index(found.model) if found else 0)
         self.model.currentIndexChanged.connect(self._list_labels)
+
+        self.label = QComboBox()
         self.label.setPlaceholderText(tr("Choose one"))
+
+        self.limit = DecimalField()
         self.limit.setRange(2, 99.9)
         self.limit.setDecimals(1)
         self.limit.setSuffix(" %")
-        self.limit.setValue(
-            found.premises.limit_percent
-            if found
-            else workspace.lab.rules_last_seen.rules_for(lot.species).minimum_purity or 95
-        )
+        if found:
+            self.limit.setValue(found.premises.limit_percent)
+        else:
+            minimum = workspace.lab.rules_last_seen.rules_for(lot.species).minimum_purity
+            self.limit.setValue(minimum or _USUAL_LIMIT_PERCENT)
+
+        self.reason = QLineEdit()
+        self._lay_out_fields()
+        self.label.currentIndexChanged.connect(self._enable_ok)
+        self.reason.textChanged.connect(self._enable_ok)
+        self._list_labels()
+        self.then(self._start)
+
+    def _lay_out_fields(self) -> None:
         fields: list[tuple[str, QWidget]] = [
             (tr("Model"), self.model),
             (tr("Cultivar on the label"), self.label),
             (tr("Least purity that passes"), self.limit),
         ]
-        has_seeds = bool(found and found.captures)
-        text = (
-            tr("The seeds captured so far will be read anew.")
-            if has_seeds
-            else tr("Take the limit from your standard or contract.")
-        )
-        self.lay_out(tr("Purity test"), text, fields + [(tr("Reason"), self.reason)] * has_seeds, tr("Start"))
-        self._is_complete: Callable[[], bool] = lambda: (
-            self.label.currentIndex() >= 0 and (not has_seeds or bool(self.reason.text().strip()))
-        )
-        for signal in (self.label.currentIndexChanged, self.reason.textChanged):
-            signal.connect(lambda: self.ok.setEnabled(self._is_complete()))
-        self._list_labels()
-        self.then(self._start)
+        if self._has_seeds:
+            text = tr("The seeds captured so far will be read anew.")
+            fields.append((tr("Reason"), self.reason))
+        else:
+            text = tr("Take the limit from your standard or contract.")
+        self.lay_out(tr("Purity test"), text, fields, tr("Start"))
+
+    def _enable_ok(self) -> None:
+        lacks_reason = self._has_seeds and not self.reason.text().strip()
+        self.ok.setEnabled(self.label.currentIndex() >= 0 and not lacks_reason)
 
     def _list_labels(self) -> None:
-        names = self._models[self.model.currentIndex()].card["cultivars"]
+        card = self._models[self.model.currentIndex()].card
         self.label.clear()
-        self.label.addItems(names)
-        self.label.setCurrentIndex(
-            next((index for index, name in enumerate(names) if name_key(name) == name_key(self._wanted)), -1)
-        )
+        self.label.addItems(card.cultivars)
+        wanted = results.model_name_for(card, self._wanted)
+        self.label.setCurrentIndex(-1 if wanted is None else card.cultivars.index(wanted))
         self.label.setEnabled(not self._is_labelled)
         is_unknown = self._is_labelled and self.label.currentIndex() < 0
         self.problem.setText(tr("The model does not know {label!r}", label=self._wanted) + ".")
         self.problem.setVisible(is_unknown)
-        self.ok.setEnabled(self._is_complete())
+        self._enable_ok()
 
     def _start(self) -> None:
-        chosen = (
-            self._models[self.model.currentIndex()],
-            self.label.currentText(),
-            self.limit.value(),
-            self.reason.text(),
-        )
+        stored = self._models[self.model.currentIndex()]
+        cultivar = self.label.currentText()
+        limit_percent = self.limit.value()
+        reason = self.reason.text()
         self._page.change_slowly(
-            tr("Starting the test"), lambda lab, code, progress: purity.start(lab, code, *chosen, progress)
+            tr("Starting the test"),
+            lambda lab, code, progress: purity.start(lab, code, stored, cultivar, limit_percent, reason, progress),
         )

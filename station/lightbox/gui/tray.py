@@ -14,6 +14,7 @@ from station.lightbox.gui.preview import Marking
 from station.lightbox.records.captures import StoredModel
 from station.lightbox.report.cultivar import tray_table
 from station.lightbox.workflow import cultivars, studies, trays
+from station.lightbox.workflow.rig import Rig
 from station.lightbox.workflow.trays import Tray
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, row
@@ -21,30 +22,26 @@ from station.ui.workspace import LabPage, Workspace
 
 
 class TrayTab(LabPage):
+    """The tab that counts and measures the seeds in view, and with a model identifies them. It stores nothing."""
+
     def __init__(self, workspace: Workspace, feed: Feed, live: LivePanel) -> None:
         super().__init__(workspace)
         self._feed = feed
         self._live = live
         self._tray: Tray | None = None
+
         self.model = QComboBox()
+        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.count = label(role="headline")
         self.table = DataTable()
-        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.bar = CaptureBar(feed, self._capture)
         self.resume = button(tr("Back to the preview"), partial(self._show, None))
         self.save_table = button(tr("Save table…"), self._save_table)
         self.save_picture = button(tr("Save picture…"), self._save_picture)
+
+        choice = row(label(tr("Identify by")), (self.model, 1))
         actions = row(self.resume, None, self.save_table, self.save_picture, spacing=6)
-        self.setLayout(
-            column(
-                row(label(tr("Identify by")), (self.model, 1)),
-                self.bar,
-                self.count,
-                (self.table, 1),
-                actions,
-                spacing=10,
-            )
-        )
+        self.setLayout(column(choice, self.bar, self.count, (self.table, 1), actions, spacing=10))
         self._show(None)
 
     def refresh(self) -> None:
@@ -65,25 +62,33 @@ class TrayTab(LabPage):
     def _capture(self) -> None:
         stored = self.model.currentData()
         ellipse = self._feed.ellipse
-        self._feed.capture(
-            lambda rig: trays.of_view(rig, ellipse, stored and cultivars.load(self.lab, stored)), self._show
-        )
+
+        def measure(rig: Rig) -> Tray:
+            model = cultivars.load(self.lab, stored) if stored else None
+            return trays.of_view(rig, ellipse, model)
+
+        self._feed.capture(measure, self._show)
 
     def _show(self, tray: Tray | None) -> None:
-        self._tray = tray if self.isVisible() else None
-        tray = self._tray
-        if tray:
-            self._live.hold(QImage.fromData(tray.picture), Marking.NONE)
-        else:
+        """Hold a tray's picture and list its seeds, or with None go back to the preview."""
+        if not self.isVisible():  # The operator left the tab while it was measured.
+            tray = None
+        self._tray = tray
+        for action in (self.resume, self.save_table, self.save_picture):
+            action.setEnabled(tray is not None)
+        if tray is None:
             self._live.hold(None)
-        for each in (self.resume, self.save_table, self.save_picture):
-            each.setEnabled(tray is not None)
-        self.count.setText(tr("Seeds: {count}", count=len(tray.seeds)) if tray else "")
-        table = tray_table(tray.seeds if tray else [])
-        self.table.set_columns(table.columns if tray else [])
+            self.count.setText("")
+            self.table.set_columns([])
+            self.table.fill([])
+            return
+
+        self._live.hold(QImage.fromData(tray.picture), Marking.NONE)
+        self.count.setText(tr("Seeds: {count}", count=len(tray.seeds)))
+        table = tray_table(tray.seeds)
+        self.table.set_columns(table.columns)
         self.table.fill(table.rows)
-        if tray:
-            self.tell(tray.refused or "", "caution" if tray.refused else "")
+        self.tell(tray.refused or "", "caution" if tray.refused else "")
 
     def _save_table(self) -> None:
         seeds = self._tray.seeds

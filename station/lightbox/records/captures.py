@@ -1,10 +1,11 @@
 """Calibrations, captures and cultivar models. Their arrays and pictures are in the file store."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import RowMapping, select, update
 
+from calibration.cultivar.card import ModelCard
 from station.core.records.repository import Repository
 from station.core.text import name_key
 from station.lightbox.records import schema
@@ -12,6 +13,8 @@ from station.lightbox.records import schema
 
 @dataclass(frozen=True)
 class StoredCalibration:
+    """Who calibrated a camera and when, with the key of the calibration's file."""
+
     camera: str
     sha256: str
     recorded_at: str
@@ -19,8 +22,28 @@ class StoredCalibration:
 
 
 @dataclass(frozen=True)
+class CaptureDevice:
+    """The camera or recording that a capture came from. Only a webcam has the fields after ``name``."""
+
+    source: str
+    """webcam, video or photographs."""
+    name: str
+    backend: str | None = None
+    size: list[int] | None = None
+    size_asked: list[int] | None = None
+    locks: dict[str, str] | None = None
+    """For each control, whether the camera held it fixed."""
+    values: dict[str, float] | None = None
+    """The controls' values, in the camera's own units."""
+
+    def as_json(self) -> dict[str, Any]:
+        """As it is stored and reported: without the fields that its source lacks."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
 class StoredCapture:
-    """Of a lot's seeds, or of reference seeds in a collection."""
+    """A kept picture of a lot's seeds, or of reference seeds in a collection."""
 
     id: int
     collection: str | None
@@ -34,7 +57,8 @@ class StoredCapture:
     ellipse: list[float]
     calibration_sha256: str | None
     gains: list[float]
-    device: dict[str, Any]
+    """For each colour, what undid the lamp's drift since the calibration."""
+    device: CaptureDevice
     seeds: int
     simulated: bool
     recorded_at: str
@@ -43,15 +67,17 @@ class StoredCapture:
 
 @dataclass(frozen=True)
 class StoredModel:
+    """One of the lab's cultivar models: its name, the key of its file, and a copy of its card."""
+
     id: int
     name: str
     sha256: str
-    card: dict[str, Any]
+    card: ModelCard
 
 
 @dataclass(frozen=True)
 class Withdrawal:
-    """Of a reference capture."""
+    """Who took a reference capture out of its collection, when and why."""
 
     capture_id: int
     reason: str
@@ -60,23 +86,25 @@ class Withdrawal:
 
 
 class LightboxRecords(Repository):
+    """The tables of calibrations, captures and cultivar models."""
+
     def add_calibration(self, camera: str, sha256: str, bench: str) -> None:
         self._add(schema.calibrations, camera=camera, sha256=sha256, bench=bench)
 
     def calibrations(self, bench: str) -> dict[str, StoredCalibration]:
-        """The one in force for each of that PC's cameras. Those of release 0.1.0 name no PC, and serve any."""
+        """The calibration in force for each of a PC's cameras. Those of release 0.1.0 name no PC, and serve any."""
         table = schema.calibrations
         query = select(table).where(table.c.bench.is_(None) | (table.c.bench == bench)).order_by(table.c.id)
         rows = self._load(StoredCalibration, query)
         return {row.camera: row for row in rows}
 
     def move_calibrations(self, bench: str, to_bench: str) -> None:
-        """For a PC that takes another's place."""
+        """Hand a PC's calibrations to the one that takes its place."""
         table = schema.calibrations
         self._connection.execute(update(table).where(table.c.bench == bench).values(bench=to_bench))
 
-    def add_capture(self, **values: Any) -> int:
-        return self._add(schema.captures, **values)
+    def add_capture(self, *, device: CaptureDevice, **values: Any) -> int:
+        return self._add(schema.captures, device=device.as_json(), **values)
 
     def withdraw_capture(self, capture_id: int) -> None:
         self._change(schema.captures, capture_id, withdrawn=True)
@@ -91,20 +119,28 @@ class LightboxRecords(Repository):
         return self._load(Withdrawal, query.order_by(table.c.id))
 
     def captures(self, **where: Any) -> list[StoredCapture]:
-        """Such as those of a ``lot_id`` or a ``collection``, oldest first."""
+        """The captures not withdrawn, such as those of a ``lot_id`` or a ``collection``, oldest first."""
         query = select(schema.captures).filter_by(withdrawn=False, **where)
-        return self._load(StoredCapture, query.order_by(schema.captures.c.id))
+        rows = self._connection.execute(query.order_by(schema.captures.c.id)).mappings()
+        return [_capture_of(row) for row in rows]
 
     def collections(self) -> list[str]:
         column = schema.captures.c.collection
         query = select(column).where(column.is_not(None), ~schema.captures.c.withdrawn)
         return list(self._connection.scalars(query.distinct().order_by(column)))
 
-    def add_model(self, name: str, sha256: str, card: dict[str, Any]) -> StoredModel:
-        row_id = self._add(schema.cultivar_models, name=name, name_key=name_key(name), sha256=sha256, card=card)
-        return StoredModel(row_id, name, sha256, card)
+    def add_model(self, name: str, sha256: str, card: ModelCard) -> StoredModel:
+        row_id = self._add(schema.cultivar_models, name=name, name_key=name_key(name), sha256=sha256, card=asdict(card))
+        return StoredModel(id=row_id, name=name, sha256=sha256, card=card)
 
     def models(self, **where: Any) -> list[StoredModel]:
-        """Newest first."""
-        query = select(schema.cultivar_models).filter_by(**where)
-        return self._load(StoredModel, query.order_by(schema.cultivar_models.c.id.desc()))
+        """All models, or those with an ``id`` or a ``sha256``, newest first."""
+        table = schema.cultivar_models
+        rows = self._connection.execute(select(table).filter_by(**where).order_by(table.c.id.desc()))
+        return [StoredModel(id=row.id, name=row.name, sha256=row.sha256, card=ModelCard.of(row.card)) for row in rows]
+
+
+def _capture_of(row: RowMapping) -> StoredCapture:
+    values = {field.name: row[field.name] for field in fields(StoredCapture)}
+    values["device"] = CaptureDevice(**row["device"])
+    return StoredCapture(**values)

@@ -12,6 +12,8 @@ from station.lightbox.records import schema
 
 @dataclass(frozen=True)
 class PurityTest:
+    """The model, label and limit that a lot's purity test was started with."""
+
     id: int
     model_id: int
     label: str
@@ -23,10 +25,13 @@ class PurityTest:
 
 @dataclass(frozen=True)
 class SeedRead:
+    """What the model of a purity test made of one seed."""
+
     capture_id: int
     number: int
     """Within its capture."""
     cultivar: str | None
+    """None for a seed unlike every known cultivar."""
     nearest: str
     probability: float
     thumbnail_sha256: str | None
@@ -34,19 +39,23 @@ class SeedRead:
 
 
 class PurityRecords(Repository):
+    """The tables of purity tests and of their seeds."""
+
     def add_test(self, lot_id: int, **values: Any) -> int:
         return self._add(schema.purity_tests, lot_id=lot_id, **values)
 
     def test(self, lot_id: int) -> PurityTest | None:
+        """The lot's test in force, if it has one."""
         tests = schema.purity_tests
         query = select(tests).where(tests.c.lot_id == lot_id).order_by(tests.c.id.desc()).limit(1)
-        return next(iter(self._load(PurityTest, query)), None)
+        found = self._load(PurityTest, query)
+        return found[0] if found else None
 
     def add_reads(self, test_id: int, reads: Iterable[SeedRead]) -> None:
         self._add_all(schema.identifications, (asdict(read) | {"test_id": test_id} for read in reads))
 
     def reads(self, test: PurityTest) -> list[SeedRead]:
-        """Of the captures that have not been withdrawn."""
+        """A test's seeds, less those of withdrawn captures."""
         table = schema.identifications
         query = select(table).join(schema.captures).where(table.c.test_id == test.id, ~schema.captures.c.withdrawn)
         return self._load(SeedRead, query.order_by(table.c.id))

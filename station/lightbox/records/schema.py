@@ -61,6 +61,7 @@ identifications = stamped_table(
     Column("thumbnail_sha256", Text, info=stored_in("images")),
 )
 
+# A lot counts as simulated while it has a simulated capture, or its last test has a simulated model.
 simulates_lot(captures, exists().where(captures.c.lot_id == lots.c.id, captures.c.simulated, ~captures.c.withdrawn))
 
 _tests_of_lot = select(purity_tests.c.simulated).where(purity_tests.c.lot_id == lots.c.id)

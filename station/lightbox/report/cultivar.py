@@ -33,31 +33,31 @@ from station.core.reports.vocabulary import interval
 from station.core.statistics.estimate import Estimate, from_share
 from station.lightbox.report import plots
 
+_MOST_MATRIX_CULTIVARS = 7
+
 
 def accuracy(card: ModelCard) -> Estimate:
+    """The cross-validated accuracy, with Wilson's interval for the effective number of seeds."""
     return from_share(card.assessment.accuracy, card.assessment.effective_seeds)
 
 
 def turned_away(card: ModelCard) -> float:
-    return float(np.mean(np.array(card.assessment.confusion)[:, -1] / card.seeds))
+    """The share of the known cultivars' own seeds that the model calls unknown, with each cultivar counting alike."""
+    read_as_unknown = np.array(card.assessment.confusion)[:, -1]
+    return float(np.mean(read_as_unknown / card.seeds))
 
 
 def model_document(card: ModelCard) -> dict[str, Any]:
+    """A model's card as the commands and reports give it in JSON."""
     values = asdict(card)
-    by_cultivar = {
-        "confusion": values["assessment"]["confusion"],
+    assessment = values.pop("assessment")
+    return values | {
+        "accuracy": card.assessment.accuracy,
+        "accuracy_interval": asdict(accuracy(card)),
+        "turned_away": turned_away(card),
+        "confusion": assessment["confusion"],
         "left_out_caught": dict(zip(card.cultivars, card.assessment.left_out_caught, strict=True)),
     }
-    del values["assessment"]
-    return (
-        values
-        | {
-            "accuracy": card.assessment.accuracy,
-            "accuracy_interval": asdict(accuracy(card)),
-            "turned_away": turned_away(card),
-        }
-        | by_cultivar
-    )
 
 
 def _how_tested(card: ModelCard) -> str:
@@ -65,14 +65,12 @@ def _how_tested(card: ModelCard) -> str:
         return tr(
             "Each cultivar's references are from one lot and day, or do not say. On another lot or day it may do worse."
         )
-    exceptions = (
-        tr(
+    exceptions = ""
+    if card.not_held_out:
+        exceptions = tr(
             " That was not possible for {not_held_out}, which may be flattered.",
             not_held_out=", ".join(card.not_held_out),
         )
-        if card.not_held_out
-        else ""
-    )
     return tr("Whole {held_out} were held out.{exceptions}", held_out=tr(card.held_out), exceptions=exceptions)
 
 
@@ -91,25 +89,23 @@ def model_finding(card: ModelCard) -> Conclusion:
     )
 
 
+def model_overview(card: ModelCard) -> list[Block]:
+    """All that is shown of a model by itself: its accuracy, its facts and its confusion matrix."""
+    confusion = confusion_table(tr("Held-out seeds"), card.cultivars, card.assessment.confusion, digits=1)
+    return [model_finding(card), *model_blocks(card), confusion]
+
+
 def model_blocks(card: ModelCard) -> list[Block]:
+    """A model's facts, and how it does on each cultivar."""
+    references = card.references
+    if card.simulated:
+        references += tr(" (simulated)")
     facts = [
         (tr("Reads"), card.description),
-        (tr("References"), card.references + tr(" (simulated)") * card.simulated),
+        (tr("References"), references),
         (tr("Trained"), f"{card.trained_at[:10]}, {card.software}"),
     ]
-    rows: list[list[Cell]] = [
-        [
-            cultivar,
-            seeds,
-            percent(row[index] / seeds),
-            percent(max(1 - (row[index] + row[-1]) / seeds, 0)),
-            percent(row[-1] / seeds),
-            percent(caught, 0),
-        ]
-        for index, (cultivar, seeds, row, caught) in enumerate(
-            zip(card.cultivars, card.seeds, card.assessment.confusion, card.assessment.left_out_caught, strict=True)
-        )
-    ]
+    rows = [_cultivar_row(card, index) for index in range(len(card.cultivars))]
     columns = [
         tr("Cultivar"),
         tr("Seeds"),
@@ -125,28 +121,75 @@ def model_blocks(card: ModelCard) -> list[Block]:
     return [Facts(facts), Table(tr("The model on each cultivar"), columns, rows, note)]
 
 
-def confusion_table(title: str, cultivars: Sequence[str], counts: Sequence[Sequence[float]], digits: int = 0) -> Table:
-    """Past a few cultivars a matrix is too wide to read, and its cells are listed instead."""
-    read = [*cultivars, tr("unknown")][: len(counts[0])]
-    if len(cultivars) <= 7:
-        rows: list[list[Cell]] = [
-            [name, *(Number(n, digits) for n in row)] for name, row in zip(cultivars, counts, strict=True)
-        ]
-        return Table(title, [tr("True cultivar"), *read], rows)
-    rows = [
-        [name, other, Number(n, digits)]
-        for name, row in zip(cultivars, counts, strict=True)
-        for other, n in zip(read, row, strict=True)
-        if n
+def _cultivar_row(card: ModelCard, index: int) -> list[Cell]:
+    seeds = card.seeds[index]
+    read_as = card.assessment.confusion[index]
+    right = read_as[index]
+    unknown = read_as[-1]
+    return [
+        card.cultivars[index],
+        seeds,
+        percent(right / seeds),
+        percent(max(1 - (right + unknown) / seeds, 0)),
+        percent(unknown / seeds),
+        percent(card.assessment.left_out_caught[index], 0),
     ]
+
+
+def confusion_table(title: str, cultivars: Sequence[str], counts: Sequence[Sequence[float]], digits: int = 0) -> Table:
+    """A confusion matrix. Past a few cultivars it is too wide to read, and its filled cells are listed instead."""
+    read_names = list(cultivars)
+    if len(counts[0]) > len(cultivars):
+        read_names.append(tr("unknown"))
+
+    rows: list[list[Cell]] = []
+    if len(cultivars) <= _MOST_MATRIX_CULTIVARS:
+        for cultivar, row in zip(cultivars, counts, strict=True):
+            rows.append([cultivar, *(Number(count, digits) for count in row)])
+        return Table(title, [tr("True cultivar"), *read_names], rows)
+
+    for cultivar, row in zip(cultivars, counts, strict=True):
+        for read_as, count in zip(read_names, row, strict=True):
+            if count:
+                rows.append([cultivar, read_as, Number(count, digits)])
     return Table(title, [tr("True cultivar"), tr("Read as"), tr("Seeds")], rows)
 
 
 def study_report(
     name: str, cultivars: list[str], seeds: Seeds, result: Study, scaling: Scaling, *, simulated: bool
 ) -> Report:
-    pls = study.best(result.pls)
-    spa = study.best(result.spa)
+    blocks = [
+        _study_conclusion(result, scaling),
+        *_study_figures(cultivars, seeds, result),
+        Paragraph(tr("SPA chose: {variables}.", variables=", ".join(map(bin_name, result.variables)))),
+        _channel_comparison(result),
+        *_best_model_tables(cultivars, result),
+    ]
+    data = {
+        "cultivars": cultivars,
+        "scaling": scaling,
+        "simulated": simulated,
+        "pls_da": _classifier_document(result.pls) | {"thresholds": result.thresholds.tolist()},
+        "spa_lda": _classifier_document(result.spa) | {"variables": list(map(bin_name, result.variables))},
+        "pca_shares": result.pca_shares.tolist(),
+    }
+    return Report(
+        title=tr("Histogram study"),
+        identifier=name,
+        lab_name="",
+        lab_address="",
+        marks=[tr(SIMULATED)] if simulated else [],
+        sections=[Section(tr("Result"), blocks)],
+        data=data,
+    )
+
+
+def _study_conclusion(result: Study, scaling: Scaling) -> Conclusion:
+    headline = tr(
+        "PLS-DA {test_rate:.1%}, SPA-LDA {test_rate2:.1%}",
+        test_rate=study.best(result.pls).test_rate,
+        test_rate2=study.best(result.spa).test_rate,
+    )
     text = tr(
         "These are the paper's figures, on the {total} test seeds of one Kennard-Stone split, from {scaling} "
         "histograms. That split keeps the typical seeds for testing, which flatters a model. For the accuracy to "
@@ -154,99 +197,93 @@ def study_report(
         total=int((~result.training).sum()),
         scaling=scaling,
     )
-    comparison: list[list[Cell]] = [
-        [a.channels, percent(b.training_rate), b.size, percent(a.training_rate), a.size]
-        for a, b in zip(result.pls, result.spa, strict=True)
+    return Conclusion(tr("The paper's method"), headline, text, "caution")
+
+
+def _study_figures(cultivars: list[str], seeds: Seeds, result: Study) -> list[Block]:
+    pca_axes = [
+        tr("PC{index} ({share:.0%})", index=index, share=share)
+        for index, share in enumerate(result.pca_shares, start=1)
+    ]
+    pca = Figure(tr("PCA scores"), partial(plots.scores, result.pca_scores, seeds.labels, cultivars, pca_axes))
+    discriminants = Figure(
+        tr("SPA-LDA discriminant scores"),
+        partial(plots.scores, result.discriminant_scores, seeds.labels, cultivars, ["DF1", "DF2"]),
+    )
+    means = Figure(
+        tr("Mean histograms, with the variables that SPA chose"),
+        partial(plots.histograms, seeds.histograms, seeds.labels, result.variables),
+    )
+    return [Gallery([pca, discriminants], columns=2, height_mm=60), Gallery([means], columns=1, height_mm=45)]
+
+
+def _channel_comparison(result: Study) -> Table:
+    rows: list[list[Cell]] = [
+        [pls.channels, percent(spa.training_rate), spa.size, percent(pls.training_rate), pls.size]
+        for pls, spa in zip(result.pls, result.spa, strict=True)
     ]
     columns = [tr("Channels"), "SPA-LDA, %", tr("Variables"), "PLS-DA, %", tr("Factors")]
     note = tr(
         "Correct classification of the training seeds; for PLS-DA by leave-one-out. The best rows are used below."
     )
-    axes = [
-        tr("PC{index} ({share:.0%})", index=index, share=share)
-        for index, share in enumerate(result.pca_shares, start=1)
-    ]
-    figures = [
-        Figure(tr("PCA scores"), partial(plots.scores, result.pca_scores, seeds.labels, cultivars, axes)),
-        Figure(
-            tr("SPA-LDA discriminant scores"),
-            partial(plots.scores, result.discriminant_scores, seeds.labels, cultivars, ["DF1", "DF2"]),
-        ),
-    ]
-    means = Figure(
-        tr("Mean histograms, with the variables that SPA chose"),
-        partial(plots.histograms, seeds.histograms, seeds.labels, result.variables),
-    )
+    return Table(tr("Channel comparison"), columns, rows, note)
+
+
+def _best_model_tables(cultivars: list[str], result: Study) -> list[Block]:
+    pls = study.best(result.pls)
+    spa = study.best(result.spa)
+    pls_title = tr("Test seeds by PLS-DA on {channels}", channels=pls.channels)
+    spa_title = tr("Test seeds by SPA-LDA on {channels}", channels=spa.channels)
     thresholds: list[list[Cell]] = [
-        [c, number(t, 3)] for c, t in zip(cultivars, result.thresholds.tolist(), strict=True)
+        [cultivar, number(threshold, 3)]
+        for cultivar, threshold in zip(cultivars, result.thresholds.tolist(), strict=True)
     ]
-    blocks: list[Block] = [
-        Conclusion(
-            tr("The paper's method"),
-            tr("PLS-DA {test_rate:.1%}, SPA-LDA {test_rate2:.1%}", test_rate=pls.test_rate, test_rate2=spa.test_rate),
-            text,
-            "caution",
-        ),
-        Gallery(figures, 2, 60),
-        Gallery([means], 1, 45),
-        Paragraph(tr("SPA chose: {variables}.", variables=", ".join(map(bin_name, result.variables)))),
-        Table(tr("Channel comparison"), columns, comparison, note),
-        confusion_table(
-            tr("Test seeds by PLS-DA on {channels}", channels=pls.channels), cultivars, pls.confusion.tolist()
-        ),
-        confusion_table(
-            tr("Test seeds by SPA-LDA on {channels}", channels=spa.channels), cultivars, spa.confusion.tolist()
-        ),
+    return [
+        confusion_table(pls_title, cultivars, pls.confusion.tolist()),
+        confusion_table(spa_title, cultivars, spa.confusion.tolist()),
         Table(tr("Bayesian thresholds of PLS-DA"), [tr("Cultivar"), tr("Threshold")], thresholds),
     ]
-    data = {
-        "cultivars": cultivars,
-        "scaling": scaling,
-        "simulated": simulated,
-        "pls_da": _trials(result.pls) | {"thresholds": result.thresholds.tolist()},
-        "spa_lda": _trials(result.spa) | {"variables": list(map(bin_name, result.variables))},
-        "pca_shares": result.pca_shares.tolist(),
-    }
-    return Report(
-        tr("Histogram study"), name, "", "", [tr(SIMULATED)] * simulated, [Section(tr("Result"), blocks)], data
-    )
 
 
-def _trials(trials: list[StudyRow]) -> dict[str, Any]:
-    best = study.best(trials)
-    compared = [
-        {"channels": t.channels, "training_rate": t.training_rate, "size": t.size, "test_rate": t.test_rate}
-        for t in trials
+def _classifier_document(rows: list[StudyRow]) -> dict[str, Any]:
+    best = study.best(rows)
+    comparison = [
+        {"channels": row.channels, "training_rate": row.training_rate, "size": row.size, "test_rate": row.test_rate}
+        for row in rows
     ]
     return {
         "channels": best.channels,
         "kennard_stone_accuracy": best.test_rate,
         "confusion": best.confusion.tolist(),
-        "comparison": compared,
+        "comparison": comparison,
     }
 
 
 def tray_table(seeds: Sequence[dict[str, Any]]) -> Table:
-    unit, digits = ("mm", 2) if seeds and seeds[0]["length_mm"] else ("px", 0)
-    sizes = f"length_{unit}", f"width_{unit}", "area_mm2" if unit == "mm" else "area_px"
-    named = ["cultivar"] if seeds and "cultivar" in seeds[0] else []
-    rows: list[list[Cell]] = [
-        [
-            seed["number"],
-            *(tr("unknown") if seed[name] == "unknown" else seed[name] for name in named),
-            *(Number(seed[name], digits) for name in sizes),
-            *(Number(value, 0) for value in seed["lab"]),
-            tr("cut") if seed["cut_by_frame"] else "",
-        ]
-        for seed in seeds
-    ]
-    columns = [
-        tr("Length, {unit}", unit=unit),
-        tr("Width, {unit}", unit=unit),
-        tr("Area, {unit}²", unit=unit),
-        "L*",
-        "a*",
-        "b*",
-        tr("Frame"),
-    ]
-    return Table(tr("Seeds"), [tr("Seed"), *map(str.capitalize, named), *columns], rows)
+    """A row for each measured seed, in millimetres if there is a scale, and with its cultivar if it was identified."""
+    if seeds and seeds[0]["length_mm"]:
+        unit = "mm"
+        digits = 2
+        sizes = ["length_mm", "width_mm", "area_mm2"]
+    else:
+        unit = "px"
+        digits = 0
+        sizes = ["length_px", "width_px", "area_px"]
+    is_identified = bool(seeds) and "cultivar" in seeds[0]
+
+    columns = [tr("Seed")]
+    if is_identified:
+        columns.append("Cultivar")
+    columns += [tr("Length, {unit}", unit=unit), tr("Width, {unit}", unit=unit), tr("Area, {unit}²", unit=unit)]
+    columns += ["L*", "a*", "b*", tr("Frame")]
+
+    rows = []
+    for seed in seeds:
+        row: list[Cell] = [seed["number"]]
+        if is_identified:
+            row.append(tr("unknown") if seed["cultivar"] == "unknown" else seed["cultivar"])
+        row += [Number(seed[size], digits) for size in sizes]
+        row += [Number(value, 0) for value in seed["lab"]]
+        row.append(tr("cut") if seed["cut_by_frame"] else "")
+        rows.append(row)
+    return Table(tr("Seeds"), columns, rows)

@@ -10,9 +10,20 @@ from calibration.cultivar.chemometrics import BINS, CHANNELS
 from station.core.language import tr
 from station.core.reports.drawing import OTHER, drawing, users_font
 
+_COLOURS = 10
+_MARKERS = "os^Dv"
+_MOST_IN_LEGEND = 16
+_LONGEST_NAME = 20
+
 
 def _class_style(label: int) -> dict[str, Any]:
-    return {"color": f"C{label % 10}", "marker": "os^Dv"[(label + label // 10) % 5]}
+    """A cultivar's colour and marker. Each time the colours come round again, the markers shift by one."""
+    rounds, colour = divmod(label, _COLOURS)
+    return {"color": f"C{colour}", "marker": _MARKERS[(label + rounds) % len(_MARKERS)]}
+
+
+def _signed_root(values: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.abs(values)) * np.sign(values)
 
 
 def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles: Sequence[str]) -> bytes:
@@ -20,15 +31,16 @@ def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles:
     if points.shape[1] == 1:
         points = np.column_stack([np.arange(1, len(points) + 1), points])
         titles = [tr("Seed"), titles[0]]
-    with drawing(output := io.BytesIO(), (4.6, 3.0)) as axes:
+    output = io.BytesIO()
+    with drawing(output, (4.6, 3.0)) as axes:
         marks = [
             axes.scatter(*points[labels == label].T, s=9, alpha=0.7, linewidths=0, **_class_style(label))
             for label in range(len(names))
         ]
         font = {"family": users_font(), "size": 8}
         legend = axes.figure.legend(
-            marks[:16],
-            [name[:20] for name in names[:16]],
+            marks[:_MOST_IN_LEGEND],
+            [name[:_LONGEST_NAME] for name in names[:_MOST_IN_LEGEND]],
             loc="outside right upper",
             frameon=False,
             prop=font,
@@ -42,8 +54,9 @@ def scores(points: np.ndarray, labels: np.ndarray, names: Sequence[str], titles:
 
 
 def histograms(counts: np.ndarray, labels: np.ndarray, marked: Sequence[int]) -> bytes:
-    """Each cultivar's mean, in the colours of ``scores``."""
-    with drawing(output := io.BytesIO(), (9, 2.2)) as axes:
+    """Each cultivar's mean histograms on a square-root scale, in the colours of ``scores``, with some bins marked."""
+    output = io.BytesIO()
+    with drawing(output, (9, 2.2)) as axes:
         for label in range(labels.max() + 1):
             axes.plot(counts[labels == label].mean(axis=0), linewidth=0.7, color=_class_style(label)["color"])
         axes.plot(marked, counts.mean(axis=0)[marked], "o", color="black", markerfacecolor="none")
@@ -52,6 +65,6 @@ def histograms(counts: np.ndarray, labels: np.ndarray, marked: Sequence[int]) ->
         axes.tick_params(axis="x", length=0)
         axes.grid(axis="x", which="minor", color=OTHER)
         axes.set(ylabel=tr("Pixels"), xlim=(0, counts.shape[1]))
-        axes.set_yscale("function", functions=(lambda v: np.sqrt(np.abs(v)) * np.sign(v), np.square))
+        axes.set_yscale("function", functions=(_signed_root, np.square))
         axes.set_ylim(bottom=0)
     return output.getvalue()

@@ -9,11 +9,12 @@ from station.core.language import fill_in, phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Paragraph, Table, percent
 from station.core.reports.vocabulary import interval
 from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
+from station.lightbox.records.captures import StoredCapture
 from station.lightbox.report import cultivar
 from station.lightbox.results import PurityResults
 
 _TITLE = phrase("Cultivar purity")
-_GALLERY = 36
+_MOST_THUMBNAILS = 36
 
 METHOD = phrase(
     "Cultivar purity. Each seed was photographed, and read by the model as one of its cultivars or as unknown. The "
@@ -24,7 +25,7 @@ METHOD = phrase(
 )
 
 
-def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: float) -> Conclusion:
+def _conclusion(card: ModelCard, result: Purity | None, label: str, limit_percent: float) -> Conclusion:
     if result is None:
         return Conclusion(
             tr(_TITLE),
@@ -62,6 +63,7 @@ def finding(card: ModelCard, result: Purity | None, label: str, limit_percent: f
 
 
 def lot_finding(found: PurityResults) -> Conclusion:
+    """The lot's purity and its verdict, in words."""
     premises = found.premises
     if found.verdict is PurityVerdict.UNKNOWN_LABEL:
         text = tr(
@@ -71,7 +73,7 @@ def lot_finding(found: PurityResults) -> Conclusion:
             cultivars=", ".join(found.card.cultivars),
         )
         return Conclusion(tr(_TITLE), tr("No verdict: the model does not know the label"), text, "caution")
-    conclusion = finding(found.card, found.result, premises.label, premises.limit_percent)
+    conclusion = _conclusion(found.card, found.result, premises.label, premises.limit_percent)
     if premises.meets_specification:
         return conclusion
     remark = tr(
@@ -93,7 +95,8 @@ def shares(card: ModelCard, result: Purity) -> Table:
     )
 
 
-def gallery(found: PurityResults, columns: int = 6, shown: int = _GALLERY) -> list[Block]:
+def gallery(found: PurityResults, columns: int = 6, shown: int = _MOST_THUMBNAILS) -> list[Block]:
+    """Thumbnails of the last off-types, if there are any."""
     off_types = [
         (read, read.thumbnail_sha256)
         for read in found.reads
@@ -101,34 +104,22 @@ def gallery(found: PurityResults, columns: int = 6, shown: int = _GALLERY) -> li
     ]
     if not off_types:
         return []
-    figures = [
-        Figure(
-            fill_in(
-                "{cultivar}, {capture_id}/{number}",
-                cultivar=read.cultivar or tr("unknown"),
-                capture_id=read.capture_id,
-                number=read.number,
-            ),
-            partial(found.picture, key),
-            "jpg",
+    figures = []
+    for read, key in off_types[-shown:]:
+        caption = fill_in(
+            "{cultivar}, {capture_id}/{number}",
+            cultivar=read.cultivar or tr("unknown"),
+            capture_id=read.capture_id,
+            number=read.number,
         )
-        for read, key in off_types[-shown:]
-    ]
-    which = (
-        tr("The last {shown} of the {count} seeds", shown=shown, count=len(off_types))
-        if len(off_types) > shown
-        else tr("The seeds")
-    )
-    return [
-        Paragraph(
-            tr(
-                "{which} not read as {label}, each with its capture and number:",
-                which=which,
-                label=found.premises.label,
-            )
-        ),
-        Gallery(figures, columns, 22),
-    ]
+        figures.append(Figure(caption, partial(found.picture, key), "jpg"))
+
+    if len(off_types) > shown:
+        which = tr("The last {shown} of the {count} seeds", shown=shown, count=len(off_types))
+    else:
+        which = tr("The seeds")
+    text = tr("{which} not read as {label}, each with its capture and number:", which=which, label=found.premises.label)
+    return [Paragraph(text), Gallery(figures, columns, height_mm=22)]
 
 
 def blocks(found: PurityResults) -> list[Block]:
@@ -145,13 +136,13 @@ def read_table(found: PurityResults) -> Table:
     names = {capture.id: capture.name for capture in found.captures}
     rows: list[list[Cell]] = [
         [
-            f"{r.capture_id}/{r.number}",
-            names[r.capture_id],
-            r.cultivar or tr("unknown"),
-            r.nearest,
-            percent(r.probability),
+            f"{read.capture_id}/{read.number}",
+            names[read.capture_id],
+            read.cultivar or tr("unknown"),
+            read.nearest,
+            percent(read.probability),
         ]
-        for r in found.reads
+        for read in found.reads
     ]
     return Table(
         tr("Photographed seeds"),
@@ -160,31 +151,37 @@ def read_table(found: PurityResults) -> Table:
     )
 
 
-def result_document(card: ModelCard, result: Purity | None, label: str, limit_percent: float) -> dict[str, Any]:
-    document = {"label": label, "limit": limit_percent / 100, "seeds": sum(result.reads) if result else 0}
-    if result is None:
-        return document | {"purity": None, "shares": [], "verdict": PurityVerdict.MORE_SEEDS, "more_seeds": None}
-    rows = [
-        {"cultivar": name, "read": read, "share": asdict(share)}
-        for name, read, share in zip([*card.cultivars, None], result.reads, result.shares, strict=True)
-    ]
-    return document | {
-        "purity": rows[card.cultivars.index(label)]["share"],
-        "shares": rows,
-        "verdict": result.verdict,
-        "more_seeds": result.more_seeds,
+def document(found: PurityResults) -> dict[str, Any]:
+    """The test as the commands and reports give it in JSON."""
+    result = found.result
+    label = found.premises.label
+    share_rows = _share_documents(found.card, result) if result else []
+    return {
+        "label": label,
+        "limit": found.premises.limit_percent / 100,
+        "seeds": len(found.reads),
+        "purity": share_rows[found.card.cultivars.index(label)]["share"] if result else None,
+        "shares": share_rows,
+        "verdict": found.verdict,
+        "more_seeds": result.more_seeds if result else None,
+        "model": {"name": found.model.name, "sha256": found.model.sha256} | cultivar.model_document(found.card),
+        "captures": [_capture_document(capture) for capture in found.captures],
     }
 
 
-def document(found: PurityResults) -> dict[str, Any]:
-    model = {"name": found.model.name, "sha256": found.model.sha256} | cultivar.model_document(found.card)
-    captures = [
-        {name: getattr(c, name) for name in ("id", "name", "seeds", "sha256", "device", "recorded_at")}
-        for c in found.captures
+def _share_documents(card: ModelCard, result: Purity) -> list[dict[str, Any]]:
+    return [
+        {"cultivar": name, "read": read, "share": asdict(share)}
+        for name, read, share in zip([*card.cultivars, None], result.reads, result.shares, strict=True)
     ]
-    return result_document(found.card, found.result, found.premises.label, found.premises.limit_percent) | {
-        "seeds": len(found.reads),
-        "verdict": found.verdict,
-        "model": model,
-        "captures": captures,
+
+
+def _capture_document(capture: StoredCapture) -> dict[str, Any]:
+    return {
+        "id": capture.id,
+        "name": capture.name,
+        "seeds": capture.seeds,
+        "sha256": capture.sha256,
+        "device": capture.device.as_json(),
+        "recorded_at": capture.recorded_at,
     }

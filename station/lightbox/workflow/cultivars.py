@@ -1,7 +1,7 @@
 """Training cultivar models, keeping them, and identifying seeds with them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -30,34 +30,38 @@ from station.lightbox.records.captures import LightboxRecords, StoredModel
 from station.lightbox.workflow import references
 from station.lightbox.workflow.scenes import PhotoScene
 
+_LONGEST_NAME = 90
 
-def train(origin: references.Origin, recipe: Recipe, progress: Progress) -> Model:
-    channel_columns(recipe.channels)
-    reading = 0.85 if recipe.method is CultivarMethod.FEATURES else 0.5
-    gathered = references.gather(
-        origin, part_of(progress, 0, reading), single=recipe.method is not CultivarMethod.FEATURES
-    )
+
+def train(source: references.ReferenceSource, recipe: Recipe, progress: Progress) -> Model:
+    """Read the references, assess the recipe by cross-validation, and fit it to them all."""
+    channel_columns(recipe.channels)  # Refuses a wrong name before any picture is read.
+    reads_histograms = recipe.method is not CultivarMethod.FEATURES
+    reading_share = 0.5 if reads_histograms else 0.85
+    gathered = references.gather(source, part_of(progress, 0, reading_share), single=reads_histograms)
     seeds = gathered.seeds
+
     rng = np.random.default_rng(1)
-    assessment = training.assess(seeds, recipe, rng, part_of(progress, reading, 0.99))
+    assessment = training.assess(seeds, recipe, rng, part_of(progress, reading_share, 0.99))
     classifier, description = training.fit(seeds, recipe, rng, lambda: progress(0.99))
-    able = folds.can_hold_out(seeds.labels, seeds.groups)
+
+    can_hold_out = folds.can_hold_out(seeds.labels, seeds.groups)
     card = ModelCard(
-        cultivars=origin.cultivars,
+        cultivars=source.cultivars,
         seeds=np.bincount(seeds.labels).tolist(),
         method=recipe.method.value,
         description=shown_text(description),
         assessment=assessment,
         held_out=gathered.held_out,
-        not_held_out=[cultivar for cultivar, spared in zip(origin.cultivars, able, strict=True) if not spared],
-        references=origin.name,
+        not_held_out=[cultivar for cultivar, can in zip(source.cultivars, can_hold_out, strict=True) if not can],
+        references=source.name,
         trained_at=datetime.now().astimezone().isoformat(timespec="seconds"),
         software=SOFTWARE,
         feature_recipe=features.RECIPE,
-        ellipse=list(origin.ellipse),
-        simulated=origin.simulated,
+        ellipse=list(source.ellipse),
+        simulated=source.simulated,
     )
-    return Model(card, classifier, gathered.backgrounds, gathered.lightbox)
+    return Model(card=card, classifier=classifier, backgrounds=gathered.backgrounds, lightbox=gathered.lightbox)
 
 
 def read_model(path: Path) -> Model:
@@ -69,6 +73,7 @@ def write_model(model: Model, path: Path) -> None:
 
 
 def _usable(data: bytes, name: str) -> Model:
+    """Unpack a model, and refuse one whose features this release cannot measure."""
     model = Model.from_bytes(data, name)
     if model.card.feature_recipe not in (features.RECIPE, features.RECIPE_WITHOUT_PROFILES):
         raise CalibrationError(
@@ -78,54 +83,61 @@ def _usable(data: bytes, name: str) -> Model:
 
 
 def reads_srgb(model: Model) -> bool:
-    """Otherwise it was taught each photograph in its camera's own colours, and must be shown them so."""
+    """Whether the model reads sRGB. An older one was taught in each camera's own colours, and must be shown those."""
     return model.card.feature_recipe != features.RECIPE_WITHOUT_PROFILES
 
 
 def keep(lab: Lab, model: Model, name: str) -> StoredModel:
-    """Adds it to the lab's models, with a number after a name that is taken. One that is there stays as it is."""
-    name = required(printable(name)[:90], tr("model's name"))
+    """Add a model to the lab's, with a number after a name that is taken. One that is there stays as it is."""
+    name = required(printable(name)[:_LONGEST_NAME], tr("model's name"))
     data = model.to_bytes()
     with lab.database.writing(lab.stamp()) as records:
-        if known := LightboxRecords(records).models(sha256=sha256(data)):
-            return known[0]
-        taken = {name_key(stored.name) for stored in LightboxRecords(records).models()}
-        free = next(
-            option
-            for option in (name, *(f"{name} {n}" for n in range(2, len(taken) + 3)))
-            if name_key(option) not in taken
-        )
-        return LightboxRecords(records).add_model(free, lab.models.put(data), asdict(model.card))
+        lightbox = LightboxRecords(records)
+        if same := lightbox.models(sha256=sha256(data)):
+            return same[0]
+        return lightbox.add_model(_free_name(name, lightbox.models()), lab.models.put(data), model.card)
+
+
+def _free_name(name: str, models: list[StoredModel]) -> str:
+    taken = {name_key(stored.name) for stored in models}
+    candidate = name
+    number = 1
+    while name_key(candidate) in taken:
+        number += 1
+        candidate = f"{name} {number}"
+    return candidate
 
 
 def kept(lab: Lab) -> list[StoredModel]:
+    """The lab's models, newest first."""
     with lab.database.reading() as records:
         return LightboxRecords(records).models()
 
 
 def find(lab: Lab, name: str) -> StoredModel:
-    """By its name in the lab, or else by its file, which is then added."""
-    for stored in kept(lab):
-        if name_key(stored.name) == name_key(name):
-            if Path(name).is_file() and sha256(read_model(Path(name)).to_bytes()) != stored.sha256:
-                break
-            return stored
-    if not Path(name).exists():
+    """Find a model by its name in the lab, or else add it from the file of that name. A file that differs wins."""
+    path = Path(name)
+    named = next((stored for stored in kept(lab) if name_key(stored.name) == name_key(name)), None)
+    if named:
+        file_differs = path.is_file() and sha256(read_model(path).to_bytes()) != named.sha256
+        if not file_differs:
+            return named
+    if not path.exists():
         raise InputError(
             tr("There is no model or file {name!r}. See seedlab cultivar list for the lab's models.", name=name)
         )
-    return keep(lab, read_model(Path(name)), Path(name).stem)
+    return keep(lab, read_model(path), path.stem)
 
 
 def load(lab: Lab, stored: StoredModel) -> Model:
-    return _usable(
-        lab.models.get(stored.sha256, tr("the model {name}", name=stored.name)),
-        tr("The model {name}", name=stored.name),
-    )
+    data = lab.models.get(stored.sha256, tr("the model {name}", name=stored.name))
+    return _usable(data, tr("The model {name}", name=stored.name))
 
 
 @dataclass(frozen=True)
 class Identity:
+    """What a model makes of one seed. Without a number and a place, it stands for a picture with no seed."""
+
     number: int | None
     x: float | None
     y: float | None
@@ -135,53 +147,84 @@ class Identity:
     probability: float | None = None
     """Of the nearest, given that the seed is of a known cultivar."""
     refused: str | None = None
+    """Why the reading is not to be trusted, or was not made."""
 
 
 def refusal(model: Model, scene: PhotoScene) -> str | None:
+    """Why the model cannot be used on this picture, or None if it can."""
     if mismatch := model.mismatch(scene.found.background, scene.lightbox):
         return tr("the set-up does not match the model: {mismatch}", mismatch=mismatch)
-    if model.classifier.preparation and len(scene.whole) > 1:
-        return tr("it shows {count} seeds, and this model reads the histograms of one", count=len(scene.whole))
-    return None if scene.found.outlines else tr("no seed was found")
+    seeds = len(scene.complete_seeds)
+    if model.classifier.preparation and seeds > 1:
+        return tr("it shows {count} seeds, and this model reads the histograms of one", count=seeds)
+    if not scene.found.outlines:
+        return tr("no seed was found")
+    return None
 
 
 def identify(model: Model, scene: PhotoScene, counts: np.ndarray, refused: str | None = None) -> list[Identity]:
-    """One entry for each seed, or a single one that says why there is none."""
+    """Identify each seed of a picture whose histograms are ``counts``. With no seed, a single entry says why."""
     refused = refused or refusal(model, scene)
-    read = {}
-    cultivars = model.card.cultivars
-    if scene.whole:
-        rows = scene.features()[:, 0]
-        chances, unknown = model.classifier.read(rows, np.tile(counts.ravel().astype(float), (len(rows), 1)))
-        for number, chance, strange in zip(scene.whole, chances, unknown, strict=True):
-            nearest = cultivars[int(chance.argmax())]
-            read[number] = None if strange or refused else nearest, nearest, float(chance.max()), refused
-    seeds = [
-        Identity(
-            number,
-            *centre_of(outline).round(1).tolist(),
-            *read.get(number, (None, None, None, tr("the frame cuts it"))),
+    if not scene.found.outlines:
+        return [Identity(number=None, x=None, y=None, refused=refused)]
+
+    readings = _read_complete_seeds(model, scene, counts)
+    seeds = []
+    for number, outline in enumerate(scene.found.outlines, start=1):
+        x, y = centre_of(outline).round(1).tolist()
+        if number not in readings:
+            seeds.append(Identity(number=number, x=x, y=y, refused=tr("the frame cuts it")))
+            continue
+        chances, is_unknown = readings[number]
+        nearest = model.card.cultivars[int(chances.argmax())]
+        seeds.append(
+            Identity(
+                number=number,
+                x=x,
+                y=y,
+                cultivar=None if is_unknown or refused else nearest,
+                nearest=nearest,
+                probability=float(chances.max()),
+                refused=refused,
+            )
         )
-        for number, outline in enumerate(scene.found.outlines, start=1)
-    ]
-    return seeds or [Identity(None, None, None, refused=refused)]
+    return seeds
+
+
+def _read_complete_seeds(model: Model, scene: PhotoScene, counts: np.ndarray) -> dict[int, tuple[np.ndarray, bool]]:
+    """By each seed's number: its probability of each cultivar, and whether it is unknown."""
+    numbers = list(scene.complete_seeds)
+    if not numbers:
+        return {}
+    as_photographed = scene.features()[:, 0]
+    counts_for_each = np.tile(counts.ravel().astype(float), (len(numbers), 1))
+    chances, is_unknown = model.classifier.read(as_photographed, counts_for_each)
+    return {number: (chances[row], is_unknown[row]) for row, number in enumerate(numbers)}
 
 
 def identify_files(model: Model, paths: Sequence[Path], progress: Progress) -> list[tuple[Path, Identity]]:
-    """A model from a calibrated lightbox checks and corrects each photograph by its own calibration."""
+    """Identify the seeds in each photograph."""
+    ellipse = Ellipse(*model.card.ellipse)
     seeds = []
     for index, path in enumerate(paths):
         progress(index / len(paths))
-        photo = photos.read(path)
-        scene = PhotoScene(photo.in_srgb() if reads_srgb(model) and not model.lightbox else photo.rgb)
-        refused = None
-        if lightbox := model.lightbox:
-            try:
-                scene = PhotoScene(lightbox.correct(scene.rgb, lightbox.gains(scene.rgb)), lightbox)
-            except CalibrationError as error:
-                refused = tr("the set-up does not match the model: {error}", error=error)
-        seeds += [
-            (path, seed)
-            for seed in identify(model, scene, histograms(scene.rgb, Ellipse(*model.card.ellipse)), refused)
-        ]
+        scene, refused = _scene_for(model, path)
+        for seed in identify(model, scene, histograms(scene.rgb, ellipse), refused):
+            seeds.append((path, seed))
     return seeds
+
+
+def _scene_for(model: Model, path: Path) -> tuple[PhotoScene, str | None]:
+    """A photograph in the colours that the model was taught, and why it is refused, if it is.
+
+    A model from a calibrated lightbox checks and corrects the photograph by its own calibration.
+    """
+    photo = photos.read(path)
+    lightbox = model.lightbox
+    if lightbox is None:
+        return PhotoScene(photo.in_srgb() if reads_srgb(model) else photo.rgb), None
+    try:
+        gains = lightbox.gains(photo.rgb)
+    except CalibrationError as error:
+        return PhotoScene(photo.rgb), tr("the set-up does not match the model: {error}", error=error)
+    return PhotoScene(lightbox.correct(photo.rgb, gains), lightbox), None

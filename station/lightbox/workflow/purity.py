@@ -11,7 +11,7 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.text import name_key, reason_for, tidy
 from station.imaging.histograms import Ellipse
-from station.lightbox.records.captures import LightboxRecords, StoredModel
+from station.lightbox.records.captures import LightboxRecords, StoredCapture, StoredModel
 from station.lightbox.records.purity import PurityRecords, PurityTest, SeedRead
 from station.lightbox.workflow import captures, cultivars, results
 from station.lightbox.workflow.cultivars import Identity
@@ -28,7 +28,10 @@ def start(
     reason: str = "",
     progress: Progress = unwatched,
 ) -> None:
-    """The label and limit default to the lot's cultivar and its species' minimum. Earlier captures are read anew."""
+    """Start a lot's purity test, in place of any earlier one, whose captures are then read anew.
+
+    The label and limit default to the lot's cultivar and its species' minimum.
+    """
     model = cultivars.load(lab, stored)
     with lab.viewing(code) as (records, lot):
         earlier = LightboxRecords(records).captures(lot_id=lot.id)
@@ -40,20 +43,7 @@ def start(
     if earlier:
         reason_for(tr("The lot {code!r} has seeds read under another model, label or limit.", code=lot.code), reason)
 
-    reads: list[SeedRead] = []
-    reader = captures.CaptureReader(lab)
-    for index, each in enumerate(earlier):
-        progress(index / len(earlier))
-        scene, counts = reader.read(each, Ellipse(*model.card.ellipse), in_srgb=cultivars.reads_srgb(model))
-        if refused := cultivars.refusal(model, scene):
-            raise InputError(
-                tr(
-                    "The model cannot read {capture}: {refused}. Withdraw it, or choose another model.",
-                    capture=captures.title_of(each),
-                    refused=refused,
-                )
-            )
-        reads += _reads(lab, each.id, scene, cultivars.identify(model, scene, counts), label)
+    reads = _read_anew(lab, model, earlier, label, progress)
     with lab.changing(code) as (records, lot):
         if LightboxRecords(records).captures(lot_id=lot.id) != earlier:
             raise InputError(tr("The lot {code!r} changed meanwhile. Start the test again.", code=lot.code))
@@ -70,16 +60,33 @@ def start(
         records.lots.log(lot.id, phrase("Started a purity test"), detail, tidy(reason, tr("reason")))
 
 
+def _read_anew(lab: Lab, model: Model, earlier: list[StoredCapture], label: str, progress: Progress) -> list[SeedRead]:
+    reads: list[SeedRead] = []
+    reader = captures.CaptureReader(lab)
+    for index, capture in enumerate(earlier):
+        progress(index / len(earlier))
+        scene, counts = reader.read(capture, Ellipse(*model.card.ellipse), in_srgb=cultivars.reads_srgb(model))
+        if refused := cultivars.refusal(model, scene):
+            raise InputError(
+                tr(
+                    "The model cannot read {capture}: {refused}. Withdraw it, or choose another model.",
+                    capture=captures.title_of(capture),
+                    refused=refused,
+                )
+            )
+        reads += _reads(lab, capture.id, scene, cultivars.identify(model, scene, counts), label)
+    return reads
+
+
 def _label(lab: Lab, lot: Lot, card: ModelCard, given: str) -> str:
     """The cultivar to test for, as the model spells it. The lot's own label goes before one that is given."""
     wanted = given or lot.cultivar
     named = results.model_name_for(card, wanted)
     if named is None:
-        problem = (
-            tr("The model does not know {label!r}", label=wanted)
-            if wanted
-            else tr("The lot has no cultivar on its label")
-        )
+        if wanted:
+            problem = tr("The model does not know {label!r}", label=wanted)
+        else:
+            problem = tr("The lot has no cultivar on its label")
         known = ", ".join(card.cultivars)
         raise InputError(tr("{problem}. Give the label as one of: {cultivars}.", problem=problem, cultivars=known))
     if lot.cultivar and name_key(lot.cultivar) != name_key(named):
@@ -94,7 +101,7 @@ def _label(lab: Lab, lot: Lot, card: ModelCard, given: str) -> str:
 
 
 class PurityRun:
-    """Captures into one lot's test. The model is loaded once."""
+    """A spell of capturing seeds into one lot's purity test, for which the model is loaded once."""
 
     def __init__(self, lab: Lab, code: str) -> None:
         self._lab = lab
@@ -105,7 +112,7 @@ class PurityRun:
         self._model: Model = cultivars.load(lab, stored)
 
     def capture(self, rig: Rig) -> list[Identity]:
-        """On disk when this returns."""
+        """Take a picture and identify its seeds. They are on disk when this returns."""
         taken = rig.capture(Ellipse(*self._model.card.ellipse), in_srgb=cultivars.reads_srgb(self._model))
         if refused := cultivars.refusal(self._model, taken.scene):
             raise RejectedError(
@@ -118,17 +125,17 @@ class PurityRun:
                     tr("The purity test of the lot {code!r} was changed meanwhile. Capture again.", code=lot.code)
                 )
             capture_id = captures.store(self._lab, records, taken, lot_id=lot.id)
-            PurityRecords(records).add_reads(
-                self.test.id, _reads(self._lab, capture_id, taken.scene, seeds, self.test.label)
-            )
-        rig.kept(taken)
+            reads = _reads(self._lab, capture_id, taken.scene, seeds, self.test.label)
+            PurityRecords(records).add_reads(self.test.id, reads)
+        rig.note_stored(taken)
         return seeds
 
 
 def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
     with lab.changing(code) as (records, lot):
-        found = [each for each in LightboxRecords(records).captures(lot_id=lot.id) if each.id == capture_id]
-        if not found:
+        by_id = {capture.id: capture for capture in LightboxRecords(records).captures(lot_id=lot.id)}
+        capture = by_id.get(capture_id)
+        if capture is None:
             raise InputError(
                 tr(
                     "The lot {code!r} has no capture {capture_id}. Check the number.",
@@ -136,7 +143,7 @@ def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
                     capture_id=capture_id,
                 )
             )
-        seeds = plural(found[0].seeds, "seed", "seeds")
+        seeds = plural(capture.seeds, "seed", "seeds")
         reason = reason_for(
             tr(
                 "This takes capture {capture_id}, with {seeds}, out of the lot's purity.",
@@ -146,7 +153,7 @@ def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
             reason,
         )
         LightboxRecords(records).withdraw_capture(capture_id)
-        records.lots.log(lot.id, phrase("Withdrew a capture"), f"{captures.title_of(found[0])}, {seeds}", reason)
+        records.lots.log(lot.id, phrase("Withdrew a capture"), f"{captures.title_of(capture)}, {seeds}", reason)
 
 
 def _in_force(records: Transaction, lot: Lot) -> PurityTest:
@@ -157,7 +164,15 @@ def _in_force(records: Transaction, lot: Lot) -> PurityTest:
 
 
 def _reads(lab: Lab, capture_id: int, scene: PhotoScene, seeds: list[Identity], label: str) -> Iterator[SeedRead]:
+    """The records of the seeds that were read. Each that is not the label has its thumbnail stored on the way."""
     for seed in seeds:
         if seed.number and seed.nearest and seed.probability is not None and not seed.refused:
             thumbnail = None if seed.cultivar == label else lab.images.put(scene.thumbnail(seed.number))
-            yield SeedRead(capture_id, seed.number, seed.cultivar, seed.nearest, seed.probability, thumbnail)
+            yield SeedRead(
+                capture_id=capture_id,
+                number=seed.number,
+                cultivar=seed.cultivar,
+                nearest=seed.nearest,
+                probability=seed.probability,
+                thumbnail_sha256=thumbnail,
+            )

@@ -28,32 +28,27 @@ from station.lightbox.workflow.scenes import PhotoScene
 LEAST_SEEDS = 5
 MOST_SEEDS = 10_000
 MOST_OF_ONE = 3000
+"""Seeds of any one cultivar."""
 MOST_CULTIVARS = 100
 
 
 def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str, origin: str = "") -> int:
-    """Returns how many seeds it added. ``origin`` is the lot that they came from."""
+    """Capture reference seeds into a collection, and give how many. ``origin`` is the lot that they came from."""
     collection = required(collection, tr("name of the reference set"))
     cultivar = required(cultivar, tr("cultivar's name"))
     origin = tidy(origin, tr("lot of origin"), 100)
     taken = rig.capture(ellipse)
     with lab.database.writing(lab.stamp()) as records:
-        collection = _as_before(collection, LightboxRecords(records).collections())
-        earlier = LightboxRecords(records).captures(collection=collection)
-        key = earlier[-1].calibration_sha256 if earlier else None
-        if earlier and (difference := _difference(load_calibration(lab, key) if key else None, taken.scene.lightbox)):
-            raise InputError(
-                tr(
-                    "The set {collection!r} is from another set-up: {difference}. Start a new set.",
-                    collection=collection,
-                    difference=difference,
-                )
-            )
-        cultivar = _as_before(cultivar, (c.cultivar for c in earlier))
-        origin = _as_before(origin, (c.origin for c in earlier))
+        lightbox = LightboxRecords(records)
+        collection = _spelled_as_before(collection, lightbox.collections())
+        earlier = lightbox.captures(collection=collection)
+        if earlier:
+            _check_same_set_up(lab, collection, earlier[-1], taken.scene.lightbox)
+        cultivar = _spelled_as_before(cultivar, (each.cultivar for each in earlier))
+        origin = _spelled_as_before(origin, (each.origin for each in earlier))
         captures.store(lab, records, taken, cultivar, origin, collection=collection)
-    rig.kept(taken)
-    return len(taken.scene.whole)
+    rig.note_stored(taken)
+    return len(taken.scene.complete_seeds)
 
 
 def collections(lab: Lab) -> list[str]:
@@ -63,9 +58,9 @@ def collections(lab: Lab) -> list[str]:
 
 def captured(lab: Lab, collection: str) -> list[StoredCapture]:
     with lab.database.reading() as records:
-        return LightboxRecords(records).captures(
-            collection=_as_before(tidy(collection, "name"), LightboxRecords(records).collections())
-        )
+        lightbox = LightboxRecords(records)
+        collection = _spelled_as_before(tidy(collection, "name"), lightbox.collections())
+        return lightbox.captures(collection=collection)
 
 
 def withdraw(lab: Lab, collection: str, capture_id: int, reason: str) -> None:
@@ -85,31 +80,47 @@ def withdraw(lab: Lab, collection: str, capture_id: int, reason: str) -> None:
 def withdrawals(lab: Lab, collection: str) -> list[Withdrawal]:
     with lab.database.reading() as records:
         lightbox = LightboxRecords(records)
-        return lightbox.withdrawals(_as_before(tidy(collection, "name"), lightbox.collections()))
+        collection = _spelled_as_before(tidy(collection, "name"), lightbox.collections())
+        return lightbox.withdrawals(collection)
 
 
-def _as_before(name: str, known: Iterable[str]) -> str:
+def _spelled_as_before(name: str, known: Iterable[str]) -> str:
     return next((other for other in set(known) if name_key(other) == name_key(name)), name)
 
 
-def _difference(first: Lightbox | None, second: Lightbox | None) -> str | None:
-    if first and second:
-        return first.difference(second)
-    return None if first is second else tr("only one of the two is calibrated")
+def _check_same_set_up(lab: Lab, collection: str, last: StoredCapture, lightbox: Lightbox | None) -> None:
+    """Refuse a capture that cannot be compared with the last one of its collection."""
+    earlier = load_calibration(lab, last.calibration_sha256) if last.calibration_sha256 else None
+    difference = None
+    if earlier and lightbox:
+        difference = earlier.difference(lightbox)
+    elif earlier or lightbox:
+        difference = tr("only one of the two is calibrated")
+    if difference:
+        raise InputError(
+            tr(
+                "The set {collection!r} is from another set-up: {difference}. Start a new set.",
+                collection=collection,
+                difference=difference,
+            )
+        )
 
 
 @dataclass(frozen=True)
 class ReferencePicture:
+    """A picture of reference seeds, not yet read."""
+
     name: str
     cultivar: str
     origin: str
+    """The lot that its seeds came from, or empty."""
     load: Callable[[], tuple[PhotoScene, np.ndarray, str]]
     """Gives the scene, its histograms and its day."""
 
 
 @dataclass(frozen=True)
-class Origin:
-    """Where references are, before any is read."""
+class ReferenceSource:
+    """A folder or a collection of references, listed but not yet read."""
 
     name: str
     cultivars: list[str]
@@ -118,27 +129,26 @@ class Origin:
     simulated: bool = False
 
 
-def in_folder(folder: Path, ellipse: Ellipse) -> Origin:
+def in_folder(folder: Path, ellipse: Ellipse) -> ReferenceSource:
     def load(path: Path) -> tuple[PhotoScene, np.ndarray, str]:
         photo = photos.read(path)
         rgb = photo.in_srgb()
         return PhotoScene(rgb), histograms(rgb, ellipse), photo.taken_on
 
     found = list_references(folder)
-    pictures = [
-        ReferencePicture(printable(str(f.path)), cultivar, f.origin, partial(load, f.path))
-        for cultivar, files in found.items()
-        for f in files
-    ]
-    return Origin(printable(folder.resolve().name), list(found), pictures, ellipse.checked())
+    pictures = []
+    for cultivar, files in found.items():
+        for file in files:
+            name = printable(str(file.path))
+            pictures.append(ReferencePicture(name, cultivar, file.origin, load=partial(load, file.path)))
+    return ReferenceSource(
+        name=printable(folder.resolve().name), cultivars=list(found), pictures=pictures, ellipse=ellipse.checked()
+    )
 
 
-def in_collection(lab: Lab, collection: str) -> Origin:
-    def load(stored: StoredCapture) -> tuple[PhotoScene, np.ndarray, str]:
-        return *reader.read(stored, ellipse), stored.taken_on
-
+def in_collection(lab: Lab, collection: str) -> ReferenceSource:
+    """List a collection's captures. All are read with the ellipse of the last."""
     stored = captured(lab, collection)
-    reader = captures.CaptureReader(lab)
     if not stored:
         raise InputError(
             tr(
@@ -147,107 +157,119 @@ def in_collection(lab: Lab, collection: str) -> Origin:
             )
         )
     ellipse = Ellipse(*stored[-1].ellipse)
+    reader = captures.CaptureReader(lab)
+
+    def load(capture: StoredCapture) -> tuple[PhotoScene, np.ndarray, str]:
+        scene, counts = reader.read(capture, ellipse)
+        return scene, counts, capture.taken_on
+
     pictures = [
-        ReferencePicture(captures.title_of(each), each.cultivar, each.origin, partial(load, each)) for each in stored
+        ReferencePicture(captures.title_of(each), each.cultivar, each.origin, load=partial(load, each))
+        for each in stored
     ]
-    return Origin(
-        str(stored[0].collection),
-        sorted({each.cultivar for each in stored}),
-        pictures,
-        ellipse,
-        any(each.simulated for each in stored),
+    return ReferenceSource(
+        name=str(stored[0].collection),
+        cultivars=sorted({each.cultivar for each in stored}),
+        pictures=pictures,
+        ellipse=ellipse,
+        simulated=any(each.simulated for each in stored),
     )
 
 
 @dataclass(frozen=True)
 class References:
+    """Reference seeds, read and measured for training."""
+
     seeds: Seeds
     names: list[str]
     """Of each seed's first picture."""
     backgrounds: np.ndarray
+    """The least and greatest ``background_tone``."""
     lightbox: Lightbox | None
     held_out: str
+    """What the groups of ``seeds`` are: seeds, days, lots, or lots and days."""
 
 
-def gather(origin: Origin, progress: Progress, *, single: bool) -> References:
-    """Reads one picture at a time. ``single`` refuses trays, in which an ellipse means nothing."""
-    _check_sizes(origin, Counter(picture.cultivar for picture in origin.pictures), least=1)
-    rows = []
+def gather(source: ReferenceSource, progress: Progress, *, single: bool) -> References:
+    """Read and measure the references one by one. ``single`` refuses trays, where an ellipse means nothing."""
+    _check_sizes(source, Counter(picture.cultivar for picture in source.pictures), least=1)
+    sightings = []
     tones = []
     lightbox = None
-    for index, picture in enumerate(origin.pictures):
-        progress(index / len(origin.pictures))
+    for index, picture in enumerate(source.pictures):
+        progress(index / len(source.pictures))
         scene, counts, day = picture.load()
-        if not scene.whole:
-            raise InputError(
-                tr(
-                    "No whole seed was found in {name}. Replace it, or take it out of the references.",
-                    name=picture.name,
-                )
-            )
-        if single and len(scene.whole) > 1:
-            raise InputError(
-                tr(
-                    "{name} shows {count} seeds, and histograms are of one. Take it out, or use the default method.",
-                    name=picture.name,
-                    count=len(scene.whole),
-                )
-            )
-        for outline, features in zip(scene.whole.values(), scene.features(disturbed=True), strict=True):
-            rows.append(
+        _check_seeds_shown(picture, len(scene.complete_seeds), single=single)
+        for outline, features in zip(scene.complete_seeds.values(), scene.features(disturbed=True), strict=True):
+            sightings.append(
                 repeats.Sighting(
-                    index,
-                    origin.cultivars.index(picture.cultivar),
-                    picture.name,
-                    np.concatenate([outline.min(axis=0), outline.max(axis=0)]),
-                    features,
-                    counts.ravel(),
-                    picture.origin,
-                    day,
+                    picture=index,
+                    label=source.cultivars.index(picture.cultivar),
+                    name=picture.name,
+                    bounds=np.concatenate([outline.min(axis=0), outline.max(axis=0)]),
+                    features=features,
+                    histograms=counts.ravel(),
+                    origin=picture.origin,
+                    day=day,
                 )
             )
-        if len(rows) > 2 * MOST_SEEDS:
+        if len(sightings) > 2 * MOST_SEEDS:  # Some may yet prove to be frames of the same seed.
             raise InputError(
                 tr(
                     "{name} holds more than {most_seeds:,} seeds. Train on fewer.",
-                    name=origin.name,
+                    name=source.name,
                     most_seeds=MOST_SEEDS,
                 )
             )
         tones.append(background_tone(np.array(scene.found.background)))
         lightbox = scene.lightbox
 
-    seeds = repeats.one_per_seed(rows)
-    _check_sizes(origin, Counter(origin.cultivars[seed.label] for seed in seeds), LEAST_SEEDS)
+    seeds = repeats.one_per_seed(sightings)
+    _check_sizes(source, Counter(source.cultivars[seed.label] for seed in seeds), LEAST_SEEDS)
     labels = np.array([seed.label for seed in seeds])
     groups, held_out = folds.choose_groups(labels, [seed.origin for seed in seeds], [seed.day for seed in seeds])
-    table = Seeds(
-        labels,
-        groups,
-        np.array([seed.features for seed in seeds]),
-        np.array([seed.histograms for seed in seeds], float),
-    )
     return References(
-        table,
-        [seed.name for seed in seeds],
-        np.array([np.min(tones, axis=0), np.max(tones, axis=0)]),
-        lightbox,
-        held_out,
+        seeds=Seeds(
+            labels=labels,
+            groups=groups,
+            features=np.array([seed.features for seed in seeds]),
+            histograms=np.array([seed.histograms for seed in seeds], float),
+        ),
+        names=[seed.name for seed in seeds],
+        backgrounds=np.array([np.min(tones, axis=0), np.max(tones, axis=0)]),
+        lightbox=lightbox,
+        held_out=held_out,
     )
 
 
-def _check_sizes(origin: Origin, counts: Counter[str], least: int) -> None:
-    if not 2 <= len(origin.cultivars) <= MOST_CULTIVARS:
+def _check_seeds_shown(picture: ReferencePicture, seeds: int, *, single: bool) -> None:
+    if seeds == 0:
+        raise InputError(
+            tr("No whole seed was found in {name}. Replace it, or take it out of the references.", name=picture.name)
+        )
+    if single and seeds > 1:
+        raise InputError(
+            tr(
+                "{name} shows {count} seeds, and histograms are of one. Take it out, or use the default method.",
+                name=picture.name,
+                count=seeds,
+            )
+        )
+
+
+def _check_sizes(source: ReferenceSource, counts: Counter[str], least: int) -> None:
+    """Refuse too few or too many references. With ``least`` at 1 the counts are of pictures, which have no cap here."""
+    if not 2 <= len(source.cultivars) <= MOST_CULTIVARS:
         raise InputError(
             tr(
                 "{name} holds {cultivars}, and a model needs 2 to {most_cultivars}. In a folder, each cultivar has a "
                 "folder of its own.",
-                name=origin.name,
-                cultivars=plural(len(origin.cultivars), "cultivar", "cultivars"),
+                name=source.name,
+                cultivars=plural(len(source.cultivars), "cultivar", "cultivars"),
                 most_cultivars=MOST_CULTIVARS,
             )
         )
-    for cultivar in origin.cultivars:
+    for cultivar in source.cultivars:
         if counts[cultivar] < least:
             raise InputError(
                 tr(
@@ -261,7 +283,7 @@ def _check_sizes(origin: Origin, counts: Counter[str], least: int) -> None:
         raise InputError(
             tr(
                 "{name} holds more than {most_seeds:,} seeds, or {most_of_one:,} of one cultivar. Train on fewer.",
-                name=origin.name,
+                name=source.name,
                 most_seeds=MOST_SEEDS,
                 most_of_one=MOST_OF_ONE,
             )

@@ -1,7 +1,6 @@
 """What a lot's purity test says so far. Needs no picture, and so loads no imaging."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,27 +12,14 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings.species import SpeciesSettings
 from station.core.text import name_key
-from station.lightbox import analysis as purity
-from station.lightbox.analysis import Purity, PurityVerdict
+from station.lightbox import analysis
+from station.lightbox.analysis import PurityVerdict
 from station.lightbox.records.captures import LightboxRecords, StoredModel
 from station.lightbox.records.purity import PurityRecords, SeedRead
 from station.lightbox.results import PurityPremises, PurityResults
 
-
-def _arrays(card: ModelCard, read: Iterable[str | None]) -> tuple[np.ndarray, np.ndarray]:
-    counts = Counter(read)
-    return np.array([counts[name] for name in (*card.cultivars, None)]), np.array(
-        card.assessment.confusion
-    ) * card.assessment.information
-
-
-def assess(card: ModelCard, read: Iterable[str | None], label: str, limit_percent: float) -> Purity | None:
-    reads, confusion = _arrays(card, read)
-    return (
-        purity.assess(reads, confusion, card.cultivars.index(label), limit_percent / 100, np.random.default_rng(1))
-        if reads.any()
-        else None
-    )
+_RANDOM_SEED = 1
+"""Fixed, so that the same reads always give the same interval and verdict."""
 
 
 def model_name_for(card: ModelCard, cultivar: str) -> str | None:
@@ -42,7 +28,7 @@ def model_name_for(card: ModelCard, cultivar: str) -> str | None:
 
 
 def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> PurityPremises | None:
-    """None for a lot with no purity test."""
+    """What a verdict on the lot's purity would rest on today. None for a lot with no purity test."""
     test = PurityRecords(records).test(lot.id)
     if test is None:
         return None
@@ -52,7 +38,7 @@ def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> 
     return PurityPremises(
         species=lot.species,
         run=test.id,
-        label=model_name_for(ModelCard.of(model.card), label) or label,
+        label=model_name_for(model.card, label) or label,
         limit_percent=minimum if minimum and test.follows_species else test.limit_percent,
         specified_percent=minimum,
         model_sha256=model.sha256,
@@ -61,6 +47,7 @@ def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> 
 
 
 def current(lab: Lab, code: str) -> PurityResults | None:
+    """The lot's results under the premises in force. None for a lot with no purity test."""
     with lab.viewing(code) as (records, lot):
         present = present_premises(records, lot, lab.rules)
         if present is None:
@@ -69,11 +56,16 @@ def current(lab: Lab, code: str) -> PurityResults | None:
 
 
 def gather(lab: Lab, records: Transaction, lot: Lot, premises: PurityPremises) -> PurityResults:
+    """The lot's results under these premises, with every cultivar's share."""
     model, reads = _model_and_reads(records, lot)
-    card = ModelCard.of(model.card)
+    card = model.card
     result = None
     if premises.label in card.cultivars:
-        result = assess(card, (read.cultivar for read in reads), premises.label, premises.limit_percent)
+        counts, confusion = _counts_and_confusion(card, reads)
+        if counts.any():
+            label = card.cultivars.index(premises.label)
+            rng = np.random.default_rng(_RANDOM_SEED)
+            result = analysis.assess(counts, confusion, label, premises.limit_percent / 100, rng)
     return PurityResults(
         premises=premises,
         model=model,
@@ -88,14 +80,23 @@ def gather(lab: Lab, records: Transaction, lot: Lot, premises: PurityPremises) -
 def verdict(records: Transaction, lot: Lot, premises: PurityPremises) -> tuple[PurityVerdict, int]:
     """The verdict alone, which is quicker than all the shares, with the number of seeds read."""
     model, reads = _model_and_reads(records, lot)
-    card = ModelCard.of(model.card)
+    card = model.card
     if premises.label not in card.cultivars:
         return PurityVerdict.UNKNOWN_LABEL, len(reads)
     if not reads:
         return PurityVerdict.MORE_SEEDS, 0
-    counts, confusion = _arrays(card, (read.cultivar for read in reads))
-    share = purity.purity_of(card.cultivars.index(premises.label), counts, confusion, np.random.default_rng(1))
-    return purity.verdict_on(share, premises.limit_percent / 100), len(reads)
+    counts, confusion = _counts_and_confusion(card, reads)
+    label = card.cultivars.index(premises.label)
+    share = analysis.purity_of(label, counts, confusion, np.random.default_rng(_RANDOM_SEED))
+    return analysis.verdict_on(share, premises.limit_percent / 100), len(reads)
+
+
+def _counts_and_confusion(card: ModelCard, reads: list[SeedRead]) -> tuple[np.ndarray, np.ndarray]:
+    """The arrays that the analysis takes. The confusion is scaled down to as many independent seeds as it is worth."""
+    read_as = Counter(read.cultivar for read in reads)
+    counts = np.array([read_as[cultivar] for cultivar in (*card.cultivars, None)])
+    confusion = np.array(card.assessment.confusion) * card.assessment.information
+    return counts, confusion
 
 
 def _model_and_reads(records: Transaction, lot: Lot) -> tuple[StoredModel, list[SeedRead]]:

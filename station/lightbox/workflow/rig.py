@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -26,15 +25,19 @@ from station.core.text import printable, required
 from station.imaging import quality
 from station.imaging.histograms import Ellipse, histograms, mean_histograms
 from station.lightbox.files import photographs_in
-from station.lightbox.records.captures import LightboxRecords, StoredCalibration
+from station.lightbox.records.captures import CaptureDevice, LightboxRecords, StoredCalibration
 from station.lightbox.workflow.scenes import PhotoScene
 
 FRAMES = 5
+"""A capture from a camera or video is the mean of this many."""
 _PREVIEW_WIDTH = 1280
+_MOST_SEEDS_CHECKED_FOR_BLUR = 9
 
 
 @dataclass(frozen=True)
 class Capture:
+    """A picture just taken, with all that is stored beside it."""
+
     scene: PhotoScene
     original: bytes
     """The photograph's file, or the mean of the frames before any correction."""
@@ -43,12 +46,12 @@ class Capture:
     histograms: np.ndarray
     ellipse: Ellipse
     gains: list[float]
-    device: dict[str, Any]
+    device: CaptureDevice
     simulated: bool
 
 
 class Rig:
-    """For one thread at a time. ``camera`` names the set-up whose calibration applies, if any does."""
+    """An open camera or recording, with the calibration of ``camera`` if it has one. For one thread at a time."""
 
     def __init__(
         self, lab: Lab, source: PictureSource, camera: str, simulated: simulator.SimulatedLightbox | None = None
@@ -83,25 +86,28 @@ class Rig:
                     camera=self.camera or self.source.name,
                 )
             )
-        return float(1 / self.lightbox.gains(_mean(self._shot())).mean() - 1)
+        gains = self.lightbox.gains(self.picture())
+        return float(1 / gains.mean() - 1)
 
     def measure_flat_field(self) -> None:
-        """The first step of a calibration. Nothing changes until the last."""
+        """Photograph the plain sheet, as the first step of a calibration. Nothing is saved until the last."""
         self._flat = fitting.fit_flat_field(self.picture())
 
     def picture(self) -> np.ndarray:
+        """The mean of the next frames, uncorrected."""
         return _mean(self._shot())
 
     def save_snapshot(self, path: Path) -> None:
         write_output(path, _png(self.picture()))
 
     def measure_card(self, picture: np.ndarray, card: str, box: list[int]) -> np.ndarray:
+        """Fit the colour matrix to the card in ``box``, and raise if it is not such a card."""
         if self._flat is None:
             raise InputError(tr("The flat field is missing. Take the picture of the plain sheet first."))
         return fitting.fit_colour(picture, self._flat, card, box)
 
     def calibrate(self, picture: np.ndarray, card: str, box: list[int], length_px: float, length_mm: float) -> None:
-        """``picture`` shows the card in its place and something of known length."""
+        """Finish the calibration and save it. ``picture`` shows the card in place, and something of known length."""
         matrix = self.measure_card(picture, card, box)
         webcam = self.source if isinstance(self.source, Webcam) else None
         fitted = Lightbox.of(
@@ -122,51 +128,46 @@ class Rig:
         self.stored, self.lightbox = calibration_of(self._lab, self.camera)
 
     def capture(self, ellipse: Ellipse, *, to_keep: bool = True, in_srgb: bool = True) -> Capture:
-        """Raises ``RejectedError`` for a picture unfit to keep, and ``EndOfRecordingError`` after the last.
+        """Take the next picture and correct it. Raises ``EndOfRecordingError`` after a recording's last.
 
-        A calibration corrects the camera's own colours. Without one, ``in_srgb`` converts a photograph by its profile.
+        One that is ``to_keep`` raises ``RejectedError`` if it is unfit. A calibration corrects the camera's own
+        colours. Without one, ``in_srgb`` converts a photograph by its profile.
         """
         if self.source.is_live and self.lightbox is None and to_keep:
             raise InputError(tr("The camera {camera!r} is not calibrated. Calibrate it first.", camera=self.camera))
-        shot = self._shot() if to_keep else self.source.take(FRAMES) or Shot([self.source.read()])
+        shot = self._shot() if to_keep else self._shot_or_preview()
         if in_srgb and self.lightbox is None:
             shot = replace(shot, frames=[colour.to_srgb(frame, shot.profile) for frame in shot.frames])
         raw = _mean(shot)
-        frames = shot.frames
-        gains = np.ones(3)
         try:
-            if self.lightbox:
-                gains = self.lightbox.gains(raw)
-                frames = [self.lightbox.correct(frame, gains) for frame in frames]
-            scene = PhotoScene(self.lightbox.correct(raw, gains) if self.lightbox else raw, self.lightbox)
+            gains = self.lightbox.gains(raw) if self.lightbox else np.ones(3)
+            scene = PhotoScene(self._corrected(raw, gains), self.lightbox)
             if to_keep:
-                self._judge(scene, shot, raw)
+                self._reject_if_unfit(scene, shot, raw)
         except (CalibrationError, RejectedError) as error:
-            raise RejectedError(
-                f"{printable(shot.name)}: {shown_text(error)}" if shot.name else shown_text(error)
-            ) from None
-        original = shot.original or _png(raw)
-        taken_on = str(self._lab.today()) if shot.taken_on is None else shot.taken_on
-        simulated = self.simulator is not None or (self.lightbox is not None and self.lightbox.simulated)
-        counts = mean_histograms(frames, ellipse)
-        device = self.source.settings()
+            prefix = f"{printable(shot.name)}: " if shot.name else ""
+            raise RejectedError(prefix + shown_text(error)) from None
+
+        frames = [self._corrected(frame, gains) for frame in shot.frames]
+        has_simulated_calibration = self.lightbox is not None and self.lightbox.simulated
         return Capture(
-            scene,
-            original,
-            printable(shown_text(shot.name)),
-            taken_on,
-            counts,
-            ellipse,
-            gains.tolist(),
-            device,
-            simulated,
+            scene=scene,
+            original=shot.original or _png(raw),
+            name=printable(shown_text(shot.name)),
+            taken_on=str(self._lab.today()) if shot.taken_on is None else shot.taken_on,
+            histograms=mean_histograms(frames, ellipse),
+            ellipse=ellipse,
+            gains=gains.tolist(),
+            device=CaptureDevice(**self.source.settings()),
+            simulated=self.simulator is not None or has_simulated_calibration,
         )
 
-    def kept(self, capture: Capture) -> None:
-        """Notes that a capture was stored, so that the same seeds are not taken again."""
+    def note_stored(self, capture: Capture) -> None:
+        """Note that a capture was stored, so that the same seeds are not taken again."""
         self._previous = capture.scene.rgb
 
     def forget(self) -> None:
+        """Let the seeds that were stored last be captured again."""
         self._previous = None
 
     def adjust(self, control: str, value: float) -> None:
@@ -181,8 +182,15 @@ class Rig:
             )
         return shot
 
-    def _judge(self, scene: PhotoScene, shot: Shot, raw: np.ndarray) -> None:
-        outlines = list(scene.whole.values())
+    def _shot_or_preview(self) -> Shot:
+        """The next frames, or at the end of a recording the picture that is still shown."""
+        return self.source.take(FRAMES) or Shot([self.source.read()])
+
+    def _corrected(self, picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
+        return self.lightbox.correct(picture, gains) if self.lightbox else picture
+
+    def _reject_if_unfit(self, scene: PhotoScene, shot: Shot, raw: np.ndarray) -> None:
+        outlines = list(scene.complete_seeds.values())
         if not outlines:
             raise RejectedError(
                 tr("No whole seed is in view. Put one in, clear of the edges, on a background unlike it.")
@@ -192,18 +200,20 @@ class Rig:
             raise RejectedError(tr("Something moved during the capture. Take it again."))
         if max(quality.clipped_share(picture, mask) for picture in (raw, scene.rgb)) > quality.MOST_CLIPPED:
             raise RejectedError(tr("The seed is clipped to white or black. Change the exposure or the lamp."))
-        if (
-            np.median([quality.blur(scene.rgb, outline) for outline in outlines[:: 1 + len(outlines) // 9]])
-            > quality.MOST_BLUR
-        ):
+        step = 1 + len(outlines) // _MOST_SEEDS_CHECKED_FOR_BLUR
+        blurs = [quality.blur(scene.rgb, outline) for outline in outlines[::step]]
+        if np.median(blurs) > quality.MOST_BLUR:
             raise RejectedError(tr("The picture is blurred. Check the focus, and take it again."))
         if self._previous is not None and not quality.has_changed(self._previous, scene.rgb, mask):
             raise RejectedError(tr("These seeds have just been captured. Put the next ones in."))
 
 
 def calibration_of(lab: Lab, camera: str) -> tuple[StoredCalibration | None, Lightbox | None]:
+    """The record of a camera's calibration in force, and the calibration itself."""
     stored = calibrations(lab).get(camera)
-    return stored, load_calibration(lab, stored.sha256) if stored else None
+    if stored is None:
+        return None, None
+    return stored, load_calibration(lab, stored.sha256)
 
 
 def calibrations(lab: Lab) -> dict[str, StoredCalibration]:
@@ -226,10 +236,11 @@ def open_camera(
     frames_per_second: float | None = 30,
     rng: np.random.Generator | None = None,
 ) -> Rig:
-    """With the controls of its calibration, unless others are given. The simulator opens under its own name."""
+    """Open a camera or the simulator by name, with the controls of its calibration unless others are given."""
     name = name or lab.settings.camera.name or _only_camera()
-    calibrated = calibration_of(lab, name)[1]
-    values = (calibrated.controls if calibrated else {}) | dict(controls or {})
+    _, calibrated = calibration_of(lab, name)
+    values = dict(calibrated.controls) if calibrated else {}
+    values.update(controls or {})
     size = lab.settings.camera.width, lab.settings.camera.height
     if name == simulator.NAME:
         box = simulator.SimulatedLightbox(rng or np.random.default_rng(), frames_per_second)
@@ -238,7 +249,7 @@ def open_camera(
 
 
 def open_recording(lab: Lab, path: Path, camera: str = "") -> Rig:
-    """A folder, a photograph or a video. ``camera`` names the calibrated camera that it was taken with."""
+    """Open a folder, a photograph or a video. ``camera`` names the calibrated camera that it was taken with."""
     if not path.exists():
         raise InputError(tr("{path} does not exist. Check the path.", path=path))
     if not (path.is_dir() or photos.is_photo(path)):

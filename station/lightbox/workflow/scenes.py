@@ -12,11 +12,15 @@ from station.imaging import features, overlay, quality
 from station.imaging.outlines import centre_of, extent_of, sizes_of
 from station.imaging.photo_seeds import PhotoSeeds, find_photo_seeds
 
-_THUMBNAIL = 160
+_THUMBNAIL_PX = 160
+_MOST_BORDER_SHARE = 0.5
+"""A lone seed counts as cut once its contact with the frame is longer than this share of its width."""
 
 
 @dataclass(frozen=True)
 class PhotoScene:
+    """A photograph and the seeds in it, which are found when first asked for and numbered from 1."""
+
     rgb: np.ndarray
     """Corrected, where there is a calibration."""
     lightbox: Lightbox | None = None
@@ -26,56 +30,84 @@ class PhotoScene:
         return find_photo_seeds(self.rgb, self.lightbox.covered if self.lightbox else None)
 
     @cached_property
-    def cut(self) -> list[bool]:
-        """Which seeds the frame cuts. A seed that is alone may touch it."""
+    def cut_by_frame(self) -> list[bool]:
+        """For each seed, whether the frame cuts it. A seed that is alone may touch the frame."""
         outlines = self.found.outlines
-        far = np.array(self.rgb.shape[1::-1]) - 1.5
-        touching = [(outline <= 0.5) | (outline >= far) for outline in outlines]
-        if len(outlines) > 1:
-            return [bool(sides.any()) for sides in touching]
-        return [bool(sides.any()) and _border_share(outlines[0], sides) > 0.5 for sides in touching]
+        height, width = self.rgb.shape[:2]
+        far_edges = np.array([width, height]) - 1.5
+        is_cut = []
+        for outline in outlines:
+            is_on_border = ((outline <= 0.5) | (outline >= far_edges)).any(axis=1)
+            if not is_on_border.any():
+                is_cut.append(False)
+            elif len(outlines) > 1:
+                is_cut.append(True)
+            else:
+                is_cut.append(_border_share(outline, is_on_border) > _MOST_BORDER_SHARE)
+        return is_cut
 
     @property
-    def whole(self) -> dict[int, np.ndarray]:
-        """The outlines of the seeds that can be identified, by their numbers."""
-        return {index + 1: outline for index, outline in enumerate(self.found.outlines) if not self.cut[index]}
+    def complete_seeds(self) -> dict[int, np.ndarray]:
+        """The outlines of the seeds that the frame does not cut, by their numbers. Only these can be identified."""
+        numbered = enumerate(self.found.outlines, start=1)
+        return {number: outline for number, outline in numbered if not self.cut_by_frame[number - 1]}
 
     def features(self, *, disturbed: bool = False) -> np.ndarray:
-        return np.array([features.describe(self.rgb, outline, disturbed=disturbed) for outline in self.whole.values()])
+        """The complete seeds by conditions by features. ``disturbed`` adds conditions of a changed lamp and camera."""
+        outlines = self.complete_seeds.values()
+        return np.array([features.describe(self.rgb, outline, disturbed=disturbed) for outline in outlines])
 
     def thumbnail(self, number: int) -> bytes:
+        """A small square JPEG of one seed."""
         outline = self.found.outlines[number - 1]
         side = int(1.25 * np.ptp(outline, axis=0).max()) + 4
-        patch = cv2.getRectSubPix(self.rgb, (side, side), ((outline.min(axis=0) + outline.max(axis=0)) / 2).tolist())
-        patch = cv2.resize(
-            patch, (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA if side > _THUMBNAIL else cv2.INTER_CUBIC
-        )
-        return cv2.imencode(".jpg", patch[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+        centre = (outline.min(axis=0) + outline.max(axis=0)) / 2
+        patch = cv2.getRectSubPix(self.rgb, (side, side), centre.tolist())
+        interpolation = cv2.INTER_AREA if side > _THUMBNAIL_PX else cv2.INTER_CUBIC
+        patch = cv2.resize(patch, (_THUMBNAIL_PX, _THUMBNAIL_PX), interpolation=interpolation)
+        _, encoded = cv2.imencode(".jpg", patch[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 90])
+        return encoded.tobytes()
 
     def numbered(self) -> bytes:
-        outlines = self.found.outlines
-        marks = [overlay.Mark(n, outline, self.cut[n - 1]) for n, outline in enumerate(outlines, 1)]
+        """The picture as a PNG, with each seed outlined and numbered."""
+        marks = [
+            overlay.Mark(number, outline, self.cut_by_frame[number - 1])
+            for number, outline in enumerate(self.found.outlines, start=1)
+        ]
         return overlay.draw(self.rgb, marks, ".png")
 
     def measurements(self, mm_per_pixel: float | None = None) -> list[dict[str, Any]]:
+        """Each seed's place, size and colour, as ``seedlab tray --json`` gives them."""
         scale = mm_per_pixel or (self.lightbox.mm_per_pixel if self.lightbox else None)
         seeds = []
         for number, outline in enumerate(self.found.outlines, start=1):
             x, y = centre_of(outline).round(1).tolist()
-            patch, inner = quality.crop(self.rgb, outline, 0)
-            colour = np.median(patch[quality.mask_of([inner], patch.shape) > 0], axis=0)
-            lab = cv2.cvtColor((colour / 255).astype(np.float32).reshape(1, 1, 3), cv2.COLOR_RGB2Lab).ravel()
+            colour = self._median_colour(outline)
             seeds.append(
-                {"number": number, "x": x, "y": y, **sizes_of(outline, scale, scale)}
-                | {
+                {
+                    "number": number,
+                    "x": x,
+                    "y": y,
+                    **sizes_of(outline, scale, scale),
                     "rgb": colour.round().astype(int).tolist(),
-                    "lab": lab.astype(float).round(1).tolist(),
-                    "cut_by_frame": self.cut[number - 1],
+                    "lab": _cielab(colour).round(1).tolist(),
+                    "cut_by_frame": self.cut_by_frame[number - 1],
                 }
             )
         return seeds
 
+    def _median_colour(self, outline: np.ndarray) -> np.ndarray:
+        patch, outline_in_patch = quality.crop(self.rgb, outline, 0)
+        is_seed = quality.mask_of([outline_in_patch], patch.shape) > 0
+        return np.median(patch[is_seed], axis=0)
 
-def _border_share(outline: np.ndarray, sides: np.ndarray) -> float:
+
+def _cielab(rgb: np.ndarray) -> np.ndarray:
+    pixel = (rgb / 255).astype(np.float32).reshape(1, 1, 3)
+    return cv2.cvtColor(pixel, cv2.COLOR_RGB2Lab).ravel().astype(float)
+
+
+def _border_share(outline: np.ndarray, is_on_border: np.ndarray) -> float:
     """How long the seed's contact with the frame is, as a share of its width."""
-    return float(np.ptp(outline[sides.any(axis=1)], axis=0).max() / max(extent_of(outline).width, 1))
+    contact_px = np.ptp(outline[is_on_border], axis=0).max()
+    return float(contact_px / max(extent_of(outline).width, 1))

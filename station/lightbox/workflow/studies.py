@@ -16,33 +16,35 @@ from station.lightbox.report import cultivar
 from station.lightbox.workflow import references
 
 
-def paper_study(origin: references.Origin, scaling: Scaling, progress: Progress) -> Report:
-    seeds = references.gather(origin, part_of(progress, 0, 0.6), single=True).seeds
+def paper_study(source: references.ReferenceSource, scaling: Scaling, progress: Progress) -> Report:
+    seeds = references.gather(source, part_of(progress, 0, 0.6), single=True).seeds
     result = study.run(seeds.histograms, seeds.labels, scaling, part_of(progress, 0.6, 1))
-    return cultivar.study_report(origin.name, origin.cultivars, seeds, result, scaling, simulated=origin.simulated)
+    return cultivar.study_report(source.name, source.cultivars, seeds, result, scaling, simulated=source.simulated)
 
 
 def save_study(report: Report, path: Path) -> None:
     write_output(path, formats.render(report, formats.format_of(path)))
 
 
-def save_histograms(origin: references.Origin, path: Path, progress: Progress) -> int:
-    """A row for each picture. Returns how many."""
+def save_histograms(source: references.ReferenceSource, path: Path, progress: Progress) -> int:
+    """Write a table with a row of histogram counts for each picture, and give the number of rows."""
     _check_table_name(path)
     rows: list[list[Cell]] = []
-    for index, picture in enumerate(origin.pictures):
-        progress(index / len(origin.pictures))
+    for index, picture in enumerate(source.pictures):
+        progress(index / len(source.pictures))
         _, counts, day = picture.load()
-        values = [
-            int(count) if count.is_integer() else Number(count, 1)
-            for count in counts.ravel().astype(float).round(1).tolist()
-        ]
+        values = [_count_cell(count) for count in counts.ravel().astype(float).round(1).tolist()]
         rows.append([picture.name, picture.cultivar, picture.origin, day, *values])
     if not rows:
-        raise InputError(tr("{name} holds no photographs in folders named after cultivars.", name=origin.name))
+        raise InputError(tr("{name} holds no photographs in folders named after cultivars.", name=source.name))
     columns = ["picture", "cultivar", "lot", "day", *map(bin_name, range(len(CHANNELS) * BINS))]
     _save_table(Table("Histograms", columns, rows), path)
     return len(rows)
+
+
+def _count_cell(count: float) -> Cell:
+    """A count is not whole where it is the mean of several frames."""
+    return int(count) if count.is_integer() else Number(count, 1)
 
 
 def save_measurements(seeds: Sequence[dict[str, Any]], path: Path) -> None:
@@ -56,6 +58,7 @@ def _check_table_name(path: Path) -> None:
 
 
 def _save_table(table: Table, path: Path) -> None:
-    write_output(
-        path, spreadsheets.table_as_csv(table) if path.suffix.lower() == ".csv" else spreadsheets.table_as_xlsx(table)
-    )
+    if path.suffix.lower() == ".csv":
+        write_output(path, spreadsheets.table_as_csv(table))
+    else:
+        write_output(path, spreadsheets.table_as_xlsx(table))

@@ -17,31 +17,40 @@ from station.lightbox.workflow.scenes import PhotoScene
 
 @dataclass(frozen=True)
 class Tray:
+    """The seeds of one picture, counted and measured."""
+
     seeds: list[dict[str, Any]]
     picture: bytes
     """A PNG with the seeds numbered."""
     refused: str | None
+    """Why the model that was chosen did not identify them."""
 
     def save_picture(self, path: Path) -> None:
         write_output(path, self.picture)
 
 
 def of_view(rig: Rig, ellipse: Ellipse, model: Model | None) -> Tray:
-    """With a model, each seed also has its ``cultivar``."""
-    taken = rig.capture(
-        Ellipse(*model.card.ellipse) if model else ellipse,
-        to_keep=False,
-        in_srgb=model is None or cultivars.reads_srgb(model),
-    )
+    """Measure the seeds in view. With a model, each seed also has its ``cultivar``."""
+    if model is None:
+        scene = rig.capture(ellipse, to_keep=False).scene
+        return Tray(seeds=scene.measurements(), picture=scene.numbered(), refused=None)
+
+    taken = rig.capture(Ellipse(*model.card.ellipse), to_keep=False, in_srgb=cultivars.reads_srgb(model))
     seeds = taken.scene.measurements()
-    refused = cultivars.refusal(model, taken.scene) if model else None
-    if model and not refused:
-        for seed, read in zip(seeds, cultivars.identify(model, taken.scene, taken.histograms), strict=True):
-            seed["cultivar"] = "" if read.refused else read.cultivar or "unknown"
-    return Tray(seeds, taken.scene.numbered(), refused and tr("Not identified: {refused}.", refused=refused))
+    if refused := cultivars.refusal(model, taken.scene):
+        return Tray(
+            seeds=seeds, picture=taken.scene.numbered(), refused=tr("Not identified: {refused}.", refused=refused)
+        )
+    for seed, identity in zip(seeds, cultivars.identify(model, taken.scene, taken.histograms), strict=True):
+        if identity.refused:
+            seed["cultivar"] = ""
+        else:
+            seed["cultivar"] = identity.cultivar or "unknown"
+    return Tray(seeds=seeds, picture=taken.scene.numbered(), refused=None)
 
 
 def of_file(path: Path, overlay_path: Path | None = None, mm_per_pixel: float | None = None) -> dict[str, Any]:
+    """Measure the seeds in a photograph, as the document that ``seedlab tray --json`` prints."""
     if mm_per_pixel is not None and not 0 < mm_per_pixel < 10:
         raise InputError(
             tr(

@@ -36,7 +36,7 @@ def test_a_capture_keeps_five_frames_histograms_and_the_devices_settings(lab, ri
     with pytest.raises(RejectedError, match="just been captured"):
         references.capture(lab, rig, ELLIPSE, "Set", A)
     (stored,) = references.captured(lab, "Set")
-    assert (stored.device["locks"]["exposure"], stored.taken_on, stored.simulated) == ("locked", "2026-03-02", True)
+    assert (stored.device.locks["exposure"], stored.taken_on, stored.simulated) == ("locked", "2026-03-02", True)
     scene, counts = captures.CaptureReader(lab).read(stored, ELLIPSE)
     assert counts.shape == (7, 256) and counts.sum(axis=1) == pytest.approx(np.pi * 16 * 16.2, rel=0.02)
     assert (counts % 1).any() and 5 * counts == pytest.approx((5 * counts).round(), abs=1e-3)

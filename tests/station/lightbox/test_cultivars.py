@@ -13,7 +13,7 @@ from drivers.errors import UnreadableFileError
 from station.core.errors import InputError
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import cultivars, references
-from station.lightbox.workflow.references import Origin
+from station.lightbox.workflow.references import ReferenceSource
 from tests.drivers.test_photos import display_p3_profile
 
 
@@ -27,12 +27,12 @@ def identify(model, paths):
 
 @pytest.fixture(scope="module")
 def model(shared, rice):
-    whole = references.in_folder(shared / "photos/rice", Ellipse())
+    rice_folder = references.in_folder(shared / "photos/rice", Ellipse())
     first = {str(path) for paths in rice.values() for path in paths[:40]}
-    origin = Origin(
-        "rice", whole.cultivars, [picture for picture in whole.pictures if picture.name in first], Ellipse()
+    source = ReferenceSource(
+        "rice", rice_folder.cultivars, [picture for picture in rice_folder.pictures if picture.name in first], Ellipse()
     )
-    return Model.from_bytes(cultivars.train(origin, Recipe(), lambda _: None).to_bytes(), "rice")
+    return Model.from_bytes(cultivars.train(source, Recipe(), lambda _: None).to_bytes(), "rice")
 
 
 def test_real_rice_singly_under_another_lamp_and_on_a_tray(model, rice, tmp_path):
@@ -109,7 +109,8 @@ def test_bad_references_are_named(rice, folder_of):
 
 
 def test_a_model_reads_colours_as_it_was_taught_them(model, rice, tmp_path, monkeypatch):
-    path, seen = tmp_path / "wide.png", []
+    path = tmp_path / "wide.png"
+    seen = []
     pixels = np.asarray(Image.open(rice["Basmati"][-1]).convert("RGB")) * (1, 0.8, 0.6)
     Image.fromarray(pixels.astype(np.uint8)).save(path, icc_profile=display_p3_profile())
     released = replace(model, card=replace(model.card, feature_recipe="1"))

@@ -34,7 +34,9 @@ def test_calibrate_capture_and_survive_an_unplugging(operator, window, page, lab
     for each in (window.lots, page):
         window.go_to(each)
     operator.wait()
-    live, camera, stage = page.live, page.camera, page.live.stage
+    live = page.live
+    camera = page.camera
+    stage = live.stage
     qtbot.waitUntil(lambda: live.histograms.counts is not None)
     operator.click(camera.calibrate)
     operator.click(camera.next)
