@@ -55,7 +55,7 @@ class PurityLotTest(LotTest[PurityPremises, PurityVerdict]):
         work = [(capture.recorded_by, capture.recorded_at, capture.seeds) for capture in found.captures]
         return Chapter(
             document={self.key: purity.document(found)},
-            conclusions=[purity.lot_finding(found)],
+            conclusions=[purity.lot_conclusion(found)],
             sections=[
                 Section(tr(self.title), purity.blocks(found)),
                 Section(tr("Photographs"), [purity.read_table(found)], on_paper=False),

@@ -54,6 +54,8 @@ class Assessment:
     """The required tests that have no pass or fail. Like ``failed``, by their keys."""
     moved: list[str]
     """In words, each standing premise that differs from the present one."""
+    premises_are_lost: bool
+    """Its report is from a release that stored none, and cannot be read. It is judged by the present ones."""
 
     @property
     def has_result(self) -> bool:

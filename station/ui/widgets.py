@@ -31,7 +31,7 @@ from PyQt6.QtWidgets import (
 
 from station.core.reports.model import Cell, shown
 
-Part = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
+LayoutItem = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 """What a row or column holds. None is empty space that stretches, and a pair gives a part its stretch factor."""
 
 _EARLIEST = date(2000, 1, 1)
@@ -91,15 +91,15 @@ def restyle(widget: QWidget, name: str, value: str) -> None:
         each.style().polish(each)
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
+def row(*parts: LayoutItem, margin: int = 0, spacing: int = 8) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
+def column(*parts: LayoutItem, margin: int = 0, spacing: int = 8) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
-def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int) -> QBoxLayout:
+def _filled(layout: QBoxLayout, parts: Sequence[LayoutItem], margin: int, spacing: int) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:

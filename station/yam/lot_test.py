@@ -50,7 +50,7 @@ class YamLotTest(LotTest[CuttingPremises, YamEvent | None]):
         work = [(entry.yam.recorded_by, entry.settled_at, 1) for entry in facts.cut]
         return Chapter(
             document={self.key: line.document(facts)},
-            conclusions=[line.finding(facts)],
+            conclusions=[line.conclusion(facts)],
             sections=[
                 Section(tr(self.title), line.blocks(facts)),
                 Section(tr("Pieces"), [line.piece_table(facts)], on_paper=False),

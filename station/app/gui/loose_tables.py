@@ -50,7 +50,7 @@ class LooseTablesPage(LabPage):
         def analyse(_lab: Lab, path: Path, reader: Reader, species: str) -> list[Block]:
             analysis = viability.from_table(path, Constraint.HALF, species, reader=reader)
             details = sound_share.grade_shares(analysis), sound_share.evaluators(analysis)
-            return [sound_share.finding(analysis.viability), *details, *sound_share.of_votes(analysis.viability)]
+            return [sound_share.conclusion(analysis.viability), *details, *sound_share.of_votes(analysis.viability)]
 
         self._for_species(self.grades.text(), analyse)
 
@@ -60,7 +60,7 @@ class LooseTablesPage(LabPage):
 
             def estimate() -> list[Block]:
                 _, result = viability.from_counts(counts, Constraint.HALF)
-                return drawn([sound_share.finding(result), *sound_share.of_votes(result)])
+                return drawn([sound_share.conclusion(result), *sound_share.of_votes(result)])
 
             return estimate
 

@@ -118,7 +118,7 @@ def _identities_table(seeds: list[tuple[Path, "Identity"]], *, simulated: bool) 
         title += tr(" (simulated model)")
     rows: list[list[Cell]] = []
     for path, seed in seeds:
-        read_as = "refused" if seed.refused else (seed.cultivar or "unknown")
+        read_as = tr("refused") if seed.refused else (seed.cultivar or tr("unknown"))
         rows.append([printable(str(path)), seed.number, read_as, seed.nearest or "", percent(seed.probability)])
     return Table(title, [tr("File"), tr("Seed"), tr("Cultivar"), tr("Nearest"), tr("Probability, %")], rows)
 

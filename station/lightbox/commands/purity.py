@@ -43,7 +43,7 @@ def capture_lot(lot: LotCode, camera: CameraName = "", source: SourcePath = None
         with open_rig(lab, camera, source) as rig:
 
             def take() -> str:
-                read_as = Counter(seed.cultivar or "unknown" for seed in run.capture(rig))
+                read_as = Counter(seed.cultivar or tr("unknown") for seed in run.capture(rig))
                 return ", ".join(f"{cultivar}: {count}" for cultivar, count in read_as.items())
 
             capture_until_done(rig, take)
@@ -72,4 +72,4 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
     if as_json:
         print_json(purity.document(found))
     else:
-        print_blocks([purity.lot_finding(found), *purity.blocks(found)])
+        print_blocks([purity.lot_conclusion(found), *purity.blocks(found)])

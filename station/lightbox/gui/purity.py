@@ -102,7 +102,7 @@ class PurityTab(Page):
 
 def _read(lab: Lab, code: str) -> _PurityContent:
     found = results.current(lab, code)
-    parts: list[Block] = [blocks.lot_finding(found)] if found else []
+    parts: list[Block] = [blocks.lot_conclusion(found)] if found else []
     if found and found.result:
         parts += [blocks.shares(found.card, found.result), *blocks.gallery(found, columns=4, shown=12)]
     return _PurityContent(lot=lab.lot(code), models=cultivars.kept(lab), found=found, blocks=drawn(parts))

@@ -74,7 +74,7 @@ def _how_tested(card: ModelCard) -> str:
     return tr("Whole {held_out} were held out.{exceptions}", held_out=tr(card.held_out), exceptions=exceptions)
 
 
-def model_finding(card: ModelCard) -> Conclusion:
+def model_conclusion(card: ModelCard) -> Conclusion:
     estimate = accuracy(card)
     text = tr(
         "95% interval {estimate}%, by repeated cross-validation on {total:,} seeds. It turns {refused:.1%} of its own "
@@ -92,7 +92,7 @@ def model_finding(card: ModelCard) -> Conclusion:
 def model_overview(card: ModelCard) -> list[Block]:
     """All that is shown of a model by itself: its accuracy, its facts and its confusion matrix."""
     confusion = confusion_table(tr("Held-out seeds"), card.cultivars, card.assessment.confusion, digits=1)
-    return [model_finding(card), *model_blocks(card), confusion]
+    return [model_conclusion(card), *model_blocks(card), confusion]
 
 
 def model_blocks(card: ModelCard) -> list[Block]:
@@ -273,7 +273,7 @@ def tray_table(seeds: Sequence[dict[str, Any]]) -> Table:
 
     columns = [tr("Seed")]
     if is_identified:
-        columns.append("Cultivar")
+        columns.append(tr("Cultivar"))
     columns += [tr("Length, {unit}", unit=unit), tr("Width, {unit}", unit=unit), tr("Area, {unit}²", unit=unit)]
     columns += ["L*", "a*", "b*", tr("Frame")]
 

@@ -62,7 +62,7 @@ def _conclusion(card: ModelCard, result: Purity | None, label: str, limit_percen
     )
 
 
-def lot_finding(found: PurityResults) -> Conclusion:
+def lot_conclusion(found: PurityResults) -> Conclusion:
     """The lot's purity and its verdict, in words."""
     premises = found.premises
     if found.verdict is PurityVerdict.UNKNOWN_LABEL:
@@ -123,7 +123,7 @@ def gallery(found: PurityResults, columns: int = 6, shown: int = _MOST_THUMBNAIL
 
 
 def blocks(found: PurityResults) -> list[Block]:
-    model = cultivar.model_finding(found.card)
+    model = cultivar.model_conclusion(found.card)
     facts = [
         (tr("Model"), f"{found.model.name} ({found.model.sha256[:12]})"),
         (tr("Accuracy"), f"{model.headline}: {model.text}"),

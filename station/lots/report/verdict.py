@@ -43,6 +43,12 @@ def moved_premises(assessment: Assessment) -> list[Conclusion]:
     """A notice of the premises that have moved since the report. It is for the lab, and no part of the report."""
     if not assessment.moved:
         return []
+    if assessment.premises_are_lost:
+        text = tr(
+            "The last report of the lot {code!r} cannot be read. Restore it, or rejudge the lot.",
+            code=assessment.lot.code,
+        )
+        return [Conclusion(tr("Since the report"), tr("The reported verdict is not known"), text, "bad")]
     text = tr(
         "Changed: {changes}. The reported verdict stands until someone rejudges the lot.",
         changes="; ".join(assessment.moved),

@@ -56,6 +56,7 @@ def assess(
         verdict=_verdict(premises.required, failed, missing),
         failed=failed,
         missing=missing,
+        premises_are_lost=bool(standing.problem),
         moved=list(dict.fromkeys(moved)),
     )
 
@@ -67,7 +68,7 @@ def _is_decided(finding: AnyFinding | None) -> bool:
 
 
 def _verdict(required: list[str], failed: list[str], missing: list[str]) -> LotVerdict:
-    """A test that was failed fails the lot, also where the specification does not name it."""
+    """A test that was failed fails a lot that has a specification, also where that does not name it."""
     if not required:
         return LotVerdict.NO_SPECIFICATION
     if failed:
@@ -115,7 +116,8 @@ def rejudge(lab: Lab, code: str, reason: str) -> Assessment | None:
             return None
         present = present_premises(lab, records, lot, rules)
         after = assess(lab, records, lot, rules, afresh=present)
-        let_stand(records, after)
+        reported = None if before.premises_are_lost else standing_keys(lab, records, lot, present)
+        let_stand(records, after, reported)
         log_rejudging(records, before, after, before.moved, reason)
         return after
 

@@ -84,6 +84,10 @@ def issue(lab: Lab, code: str, reason: str = "", progress: Progress = unwatched)
             test.before_report(records, lot)
     state = reports(lab, code)
     lot = state.dossier.lot
+    if state.dossier.assessment.premises_are_lost:
+        raise InputError(
+            tr("The last report of the lot {code!r} cannot be read. Restore it, or rejudge the lot.", code=code)
+        )
     stamp = lab.stamp()
     report = state.issued[-1] if state.is_current else _render(lab, state, stamp, reason, progress)
     with lab.database.writing(stamp) as records:

@@ -217,7 +217,7 @@ def _without_duplicates(trait: str, cells: list[_Cell], values: list[float], she
                 "{plot} has the {trait} {values:g} here and {values2:g} in row {number}{grader}. Remove one, or tell "
                 "them apart in a column 'plot' or 'plant'.",
                 plot=cells[first].plot,
-                trait=trait,
+                trait=tr(trait),
                 values=values[second],
                 values2=values[first],
                 number=cells[first].row.number,

@@ -71,7 +71,7 @@ class _PlotFinder:
             raise row.error(
                 tr(
                     "{count} of the trial's plots fit {plot}. Check its plot and block.",
-                    count=len(fitting) or "none",
+                    count=len(fitting) or tr("none"),
                     plot=plot,
                 )
             )

@@ -132,7 +132,7 @@ def viability(
     if as_json:
         print_json(document)
     else:
-        print_blocks([viability_report.finding(result), *details])
+        print_blocks([viability_report.conclusion(result), *details])
 
 
 def _codes(text: str) -> list[str]:

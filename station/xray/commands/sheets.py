@@ -39,13 +39,13 @@ def inspect(
     if as_json:
         print_json(found)
         return
-    scale = "unknown"
+    scale = tr("unknown")
     if found["mm_per_pixel"]:
         row_mm, column_mm = found["mm_per_pixel"]
         scale = tr(
             "{across:g} × {down:g} mm per pixel ({scale_source})",
-            across=row_mm,
-            down=column_mm,
+            across=column_mm,
+            down=row_mm,
             scale_source=found["scale_source"],
         )
     seeds = found["seeds"]
@@ -60,7 +60,7 @@ def inspect(
         tr("Stored values"): tr("{min:g} to {max:g}, mean {mean:g}").format(**found["stored"]),
         tr("Scale"): scale,
         tr("Seeds"): str(len(seeds)),
-        tr("Cut by the frame"): number_ranges(seed["number"] for seed in seeds if seed["cut_by_frame"]) or "none",
+        tr("Cut by the frame"): number_ranges(seed["number"] for seed in seeds if seed["cut_by_frame"]) or tr("none"),
     }
     print_blocks([Facts(list(facts.items()))])
 
@@ -193,7 +193,7 @@ def confirm(lot: LotCode, sheets: _Sheets = None, by: By = None) -> None:
 
     with open_lab(by) as lab:
         confirmed = confirm(lab, lot, parse_numbers(sheets, "--sheets"))
-    say(tr("Sheets confirmed now: {confirmed}.", confirmed=number_ranges(confirmed) or "none"))
+    say(tr("Sheets confirmed now: {confirmed}.", confirmed=number_ranges(confirmed) or tr("none")))
 
 
 @app.command()
@@ -229,7 +229,7 @@ def scale(
             scale_from_length(lab, lot, chosen, length_px, length_mm)
         else:
             raise InputError(tr("Give either --shelf, or both --length-mm and --length-px."))
-    say(tr("Sheets with a new scale: {sheets}.", sheets=number_ranges(set(chosen)) or "none"))
+    say(tr("Sheets with a new scale: {sheets}.", sheets=number_ranges(set(chosen)) or tr("none")))
 
 
 @app.command()

@@ -60,7 +60,7 @@ def conclusion(results: XrayResults) -> Conclusion:
         remarks.append(tr("Not graded: {seeds}.", seeds=plural(ungraded, "seed", "seeds")))
     if not results.lot.grading_closed:
         remarks.append(tr("Grading is still open."))
-    return viability.finding(results.analysis.viability, " ".join(remarks))
+    return viability.conclusion(results.analysis.viability, " ".join(remarks))
 
 
 def facts(report: Mapping[str, Any]) -> dict[str, Any]:

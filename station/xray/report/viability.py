@@ -25,7 +25,7 @@ _PARAMETERS = {
 }
 
 
-def finding(viability: Viability, remark: str = "") -> Conclusion:
+def conclusion(viability: Viability, remark: str = "") -> Conclusion:
     """The sound share as a conclusion, with its interval and what it does not mean."""
     share = viability.sound_share
     basis = tr(

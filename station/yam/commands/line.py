@@ -125,7 +125,7 @@ def run(
     if as_json:
         print_json(blocks.document(facts))
     else:
-        print_blocks([blocks.finding(facts)])
+        print_blocks([blocks.conclusion(facts)])
 
 
 @app.command()
@@ -152,7 +152,7 @@ def weigh(
     by: By = None,
 ) -> None:
     """Record a spot-weighed piece, numbered from the thin end."""
-    from station.yam.report.line import finding
+    from station.yam.report.line import conclusion
     from station.yam.workflow import tally
     from station.yam.workflow.gauges import Instruments
 
@@ -160,7 +160,7 @@ def weigh(
         if grams is None:
             grams = instruments["balance"].measure()
         tally.weigh(lab, lot, yam, piece, grams)
-        print_blocks([finding(tally.current(lab, lot))])
+        print_blocks([conclusion(tally.current(lab, lot))])
 
 
 @app.command()
@@ -174,7 +174,7 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
     if as_json:
         print_json(blocks.document(facts))
     else:
-        print_blocks([blocks.finding(facts), *blocks.blocks(facts)])
+        print_blocks([blocks.conclusion(facts), *blocks.blocks(facts)])
 
 
 @app.command()

@@ -83,4 +83,4 @@ class ChecksTab(Page):
 
 def _read(lab: Lab, code: str) -> tuple[LineFacts, list[Block]]:
     facts = tally.current(lab, code)
-    return facts, drawn([blocks.finding(facts), *blocks.blocks(facts)])
+    return facts, drawn([blocks.conclusion(facts), *blocks.blocks(facts)])

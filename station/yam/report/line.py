@@ -9,7 +9,6 @@ import numpy as np
 
 from station.core.language import phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Number, Table, number
-from station.yam.analysis.drift import DriftChart
 from station.yam.records.line import EventKind
 from station.yam.report import plots
 from station.yam.results import LineFacts, YamOutcome
@@ -31,7 +30,7 @@ class _Waste:
     kerf_g: float
 
 
-def finding(facts: LineFacts) -> Conclusion:
+def conclusion(facts: LineFacts) -> Conclusion:
     """The lot's cutting in a headline and a few sentences."""
     pieces_g = facts.pieces_g
     chart = facts.chart
@@ -44,7 +43,7 @@ def finding(facts: LineFacts) -> Conclusion:
             sentences.append(f"{tr(state).capitalize()}: {yams}.")
     if facts.faults:
         sentences.append(tr("The cutter had {faults}.", faults=plural(len(facts.faults), "fault", "faults")))
-    sentences.append(_drift_sentence(chart))
+    sentences.append(_drift_sentence(facts))
 
     headline = tr(
         "{yams} cut into {pieces}",
@@ -112,7 +111,10 @@ def _yam_document(entry: YamOutcome) -> dict[str, Any]:
     }
 
 
-def _drift_sentence(chart: DriftChart | None) -> str:
+def _drift_sentence(facts: LineFacts) -> str:
+    chart = facts.chart
+    if chart is None and any(entry.weighed for entry in facts.cut):
+        return tr("No piece was weighed since the model was changed.")
     if chart is None:
         return tr("No piece was weighed.")
     if chart.drifted:

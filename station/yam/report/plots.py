@@ -78,7 +78,7 @@ def control_chart(chart: DriftChart) -> bytes:
         axes.plot(numbers, errors_percent, "o", color="grey", markersize=4, label=tr("Each yam"))
         axes.plot(numbers, trend_percent, ".-", color=LIMIT if chart.drifted else MAIN, label=tr("Trend"))
         axes.axhspan(-trend_limit, trend_limit, color=MAIN, alpha=0.1, label=tr("Trend's limits"))
-        axes.hlines([-limit, limit], 0.5, len(numbers) + 0.5, LIMIT, "--", linewidth=1, label="A yam's limits")
+        axes.hlines([-limit, limit], 0.5, len(numbers) + 0.5, LIMIT, "--", linewidth=1, label=tr("A yam's limits"))
         axes.set(xlabel=tr("Yams spot-weighed"), ylabel=tr("Over predicted, %"))
         axes.locator_params("x", integer=True)
         axes.legend(**_LEGEND_ABOVE)

@@ -108,7 +108,7 @@ def describe(planned: Planned) -> str:
 
 
 def _listed(values: Sequence[float]) -> str:
-    return ", ".join(figure(value, ".0f") for value in values) or "none"
+    return ", ".join(figure(value, ".0f") for value in values) or tr("none")
 
 
 def as_table(plans: Sequence[Planned]) -> Table:

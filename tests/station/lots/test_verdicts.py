@@ -204,6 +204,15 @@ def test_purity_is_judged_against_the_lots_label_and_specification(photographed)
     assert photographed.verdicts("purity") == ("pass", "incomplete")
 
 
+def test_rejudging_freezes_no_test_that_was_not_reported(photographed):
+    photographed.report()
+    photographed.germinate(75)
+    photographed.specify(minimum_purity=70.0, minimum_germination=70)
+    photographed.run("lot", "rejudge", "M", "--reason", "a new contract")
+    photographed.specify(minimum_purity=70.0, minimum_germination=80)
+    assert photographed.verdicts() == ("fail", "fail")
+
+
 def test_a_reported_purity_does_not_outlast_its_label(photographed):
     photographed.report()
     photographed.specify(minimum_purity=99.9)
@@ -278,6 +287,8 @@ def test_an_earlier_report_that_is_lost_is_told_and_stops_no_list(station, data_
     shutil.rmtree(data_folder / "reports")
     (listed,) = station.run("lot", "list", "L1", "--json")["lots"]
     assert listed["premises_moved"] == ["the report L1-R1 cannot be read"]
+    assert "rejudge" in station.run("report", "L1", "--out", data_folder.parent / "r.pdf", status=2).err
+    station.run("lot", "rejudge", "L1", "--reason", "the report is lost")
     assert station.report("L1")["report"]["identifier"] == "L1-R2"
 
 

@@ -130,7 +130,7 @@ def terms_of(data: Data, asked: Sequence[str] | None) -> dict[str, np.ndarray]:
             if size == 1:
                 why = tr("there is only one {term}", term=tr(term))
             else:
-                why = tr("it cannot be told from {twins}", twins=twins[0] if twins else "error")
+                why = tr("it cannot be told from {twins}", twins=tr(twins[0] if twins else "error"))
             raise InputError(tr("The model cannot have a {term} term: {why}. Leave it out.", term=tr(term), why=why))
     return {term: levels for term, levels in data.codes.items() if term in kept}
 
