@@ -79,6 +79,13 @@ def split(outline: np.ndarray, x: float, y: float) -> list[np.ndarray] | None:
     return parts
 
 
+def merge(parts: list[np.ndarray]) -> np.ndarray | None:
+    """One outline round the parts of a seed: their convex hull. None where they lie too far apart to be one."""
+    hull = cv2.convexHull(np.vstack(parts).astype(np.float32))[:, 0]
+    covered = sum(cv2.contourArea(part.astype(np.float32)) for part in parts)
+    return hull.astype(float).round(1) if covered >= 0.4 * cv2.contourArea(hull) else None
+
+
 def _beyond_shortest_cut(pixels: np.ndarray) -> np.ndarray | None:
     """Which pixels lie on one side of the shortest straight cut through the origin that leaves 15% on each."""
     best = None

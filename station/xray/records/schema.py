@@ -21,6 +21,10 @@ sheets = stamped_table(
     required("scale_source", Text),
     Column("detector_pitch_mm", Float),
     required("exposure", Text),
+    Column("image_size", JSON),
+    Column("region", JSON),
+    Column("skipped", JSON),
+    required("stated_sample", Text, server_default=""),
     required("method", Text),
     required("simulated", Boolean),
     required("numbers_fixed", Boolean, default=False),
@@ -46,6 +50,15 @@ seeds = stamped_table(
     required("cut_by_frame", Boolean),
     required("removed", Boolean, default=False),
     UniqueConstraint("lot_id", "number"),
+)
+
+sheet_edits = stamped_table(
+    "sheet_edits",
+    refers("sheet_id", "sheets"),
+    required("kind", Text),
+    required("numbers_fixed", Boolean),
+    required("lot_revision", Integer),
+    required("change", JSON),
 )
 
 evaluators = stamped_table("evaluators", required("name", Text), required("name_key", Text, unique=True))
