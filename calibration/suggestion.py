@@ -13,6 +13,7 @@ import numpy as np
 from calibration import archive
 from calibration.cultivar.folds import rank_by_class
 from calibration.cultivar.rules import LinearRule, log_loss, probabilities, smoothed_targets, whitening_of
+from calibration.detector import Network
 from calibration.errors import CalibrationError
 from calibration.messages import Message
 
@@ -21,6 +22,7 @@ LEAST_OF_A_GRADE = 3
 MOST_GRADES = 20
 MOST_SEEDS = 20_000
 _KIND = "grade model"
+_FINDER_KIND = Message("seed finder")
 _FORMAT = 1
 _FOLDS = 6
 _SIZES_AVERAGED = 3
@@ -74,19 +76,51 @@ class GradeRule:
 
 
 @dataclass(frozen=True)
+class LearnedFinder:
+    """A network that finds the seeds of one species, at the magnification that it was learned at."""
+
+    network: Network
+    seed_radius_px: float
+    sheets: int
+    """How many it was learned from."""
+
+    def parts(self) -> archive.Parts:
+        return {"network": vars(self.network), "finder": {"seed_radius_px": self.seed_radius_px, "sheets": self.sheets}}
+
+    @classmethod
+    def from_parts(cls, parts: archive.Parts) -> Self:
+        finder = cls(Network(**parts["network"]), **parts["finder"])
+        if not (finder.network.is_whole and finder.seed_radius_px >= 1):
+            raise ValueError(Message("its parts do not fit together"))
+        return finder
+
+    def to_bytes(self) -> bytes:
+        return archive.pack(_FINDER_KIND, _FORMAT, self.parts())
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> Self:
+        with archive.unpacking(data, name, _FINDER_KIND, _FORMAT) as parts:
+            return cls.from_parts(parts)
+
+
+@dataclass(frozen=True)
 class GradeModel:
     """A rule that suggests grades, with its card, as it is saved to a file."""
 
     card: GradeCard
     rule: GradeRule
+    finder: LearnedFinder | None = None
+    """None where the plain finder needs no help with these seeds."""
 
     def to_bytes(self) -> bytes:
-        return archive.pack(_KIND, _FORMAT, {"card": asdict(self.card), "rule": vars(self.rule)})
+        parts = {"card": asdict(self.card), "rule": vars(self.rule)}
+        return archive.pack(_KIND, _FORMAT, {**parts, **(self.finder.parts() if self.finder else {})})
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Self:
         with archive.unpacking(data, name, _KIND, _FORMAT) as parts:
-            model = cls(GradeCard(**parts["card"]), GradeRule(**parts["rule"]))
+            finder = LearnedFinder.from_parts(parts) if "finder" in parts else None
+            model = cls(GradeCard(**parts["card"]), GradeRule(**parts["rule"]), finder)
             if model.rule.weights.shape != (len(model.rule.centre), len(model.card.labels)):
                 raise ValueError(Message("its parts do not fit together"))
             return model

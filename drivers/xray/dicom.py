@@ -61,6 +61,8 @@ def decode(data: bytes, decoding: Decoding) -> Radiograph:
             scale=header.scale(dataset, frames),
             detector_pitch_mm=detector.column_mm if detector else None,
             exposure=Message("{kvp:g} kV", kvp=kilovolts) if kilovolts else "",
+            sample=str(dataset.get("PatientID") or "").strip(),
+            species=_species(dataset),
             simulated=SIMULATED_MARK in str(dataset.get("ImageComments", "")),
         )
 
@@ -188,3 +190,9 @@ if __name__ == "__main__":
     output = io.BytesIO()
     np.save(output, _compressed_pixels(_parse(sys.stdin.buffer.read())))
     sys.stdout.buffer.write(output.getvalue())
+
+
+def _species(dataset: pydicom.Dataset) -> str:
+    """DICOM has a field for an animal's species. Units without it put the seed's in the patient's name."""
+    name = dataset.get("PatientSpeciesDescription") or dataset.get("PatientName") or ""
+    return " ".join(str(name).replace("^", " ").split())

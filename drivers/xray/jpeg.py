@@ -31,6 +31,7 @@ def decode(data: bytes, decoding: Decoding) -> Radiograph:
     comment = header.info.get("comment", b"").decode("latin-1")
     scale, pitch_mm = _scale_and_pitch(comment, *header.info.get("dpi", (0, 0)))
     exposure = _EXPOSURE.search(comment)
+    sample, genus = _sample_and_genus(comment)
     radiograph = Radiograph(
         format="JPEG",
         stored=stored,
@@ -39,10 +40,18 @@ def decode(data: bytes, decoding: Decoding) -> Radiograph:
         scale=scale,
         detector_pitch_mm=pitch_mm,
         exposure=exposure[0] if exposure else "",
+        sample=sample,
+        species=genus,
     )
     if decoding is Decoding.AS_STORED:
         return radiograph
     return radiograph.upright(header.getexif().get(orientation.TAG))
+
+
+def _sample_and_genus(comment: str) -> tuple[str, str]:
+    """The first line of a BIOPTICS comment is the ID, and the fourth the given name, where Kew puts the genus."""
+    lines = comment.splitlines()
+    return (lines[0].strip(), lines[3].strip()) if _EXPOSURE.search(comment) and len(lines) > 3 else ("", "")
 
 
 def _scale_and_pitch(comment: str, dpi_x: float, dpi_y: float) -> tuple[PixelScale | None, float | None]:

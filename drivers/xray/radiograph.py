@@ -74,6 +74,9 @@ class Radiograph:
     detector_pitch_mm: float | None = None
     exposure: str = ""
     simulated: bool = False
+    sample: str = ""
+    species: str = ""
+    """With ``sample``, as the unit's operator entered them, for the patient's ID and name."""
 
     @property
     def frames(self) -> int:

@@ -5,15 +5,20 @@ faint ones that have a seed's size and shape.
 """
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import cv2
 import numpy as np
 
+from station.core.language import phrase
 from station.imaging.blobs import Blobs, Size, disc, opened, solidity
 from station.imaging.field import exposed_field
+from station.imaging.outlines import centre_of
+from station.imaging.region import Region
 from station.imaging.scene import RadiographScene, solid_mask, survey
+from station.imaging.tape import without_tape
 
-RECIPE = "1"
+RECIPE = "2"
 """Stored with each sheet. Raise it when a change here finds other seeds in the same image."""
 
 _SMALLEST_SIDE = 16
@@ -26,30 +31,73 @@ _LARGEST_HOLE = 2.5
 """That is filled as a seed's cavity, in typical areas."""
 
 
+class Why(StrEnum):
+    """Why something was seen and not counted."""
+
+    TAPE = phrase("tape or label")
+    STAPLE = phrase("staple or wire")
+    LARGE = phrase("too large")
+    SMALL = phrase("too small")
+    UNLIKE = phrase("unlike the seeds learned")
+    OUTSIDE = phrase("outside the region")
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """An object that was seen and not counted."""
+
+    outline: np.ndarray
+    why: Why
+
+
 @dataclass(frozen=True)
 class FoundSeeds:
-    """The seeds of one radiograph, and the part of the image in which they were looked for."""
+    """The seeds of one radiograph, what was passed over, and the part of the image in which they were looked for."""
 
     outlines: list[np.ndarray]
     """Polygons of x and y in the image's pixels, in no particular order."""
+    skipped: list[Skipped]
     field_box: tuple[int, int, int, int]
-    """The image without its banner: left, top, right, bottom."""
+    """The image or the region, without its banner: left, top, right, bottom."""
     dark_seeds: bool
 
 
-def find_seeds(grey: np.ndarray) -> FoundSeeds:
+def find_seeds(grey: np.ndarray, region: Region | None = None) -> FoundSeeds:
+    """Search a radiograph, or a region of it. Whatever looks like a seed outside the region is among the skipped."""
+    everywhere = _search(grey, corner=(0, 0))
+    if region is None:
+        return everywhere
+    within = _search(region.crop(grey), corner=(region.left, region.top))
+    outside = [outline for outline in everywhere.outlines if not region.holds(*centre_of(outline))]
+    return replace(within, skipped=[*within.skipped, *(Skipped(outline, Why.OUTSIDE) for outline in outside)])
+
+
+def _search(grey: np.ndarray, corner: tuple[int, int]) -> FoundSeeds:
+    """Search an image, or the crop of one that begins at ``corner``."""
+    left, top = corner
     field = exposed_field(grey) if min(grey.shape) >= _SMALLEST_SIDE else None
     if field is None or min(field.pixels.shape) < _SMALLEST_SIDE:
-        return FoundSeeds(outlines=[], field_box=(0, 0, grey.shape[1], grey.shape[0]), dark_seeds=False)
-    scene = survey(field.pixels, field.grey_step)
-    contours = _seeds(scene) if scene else []
-    polygons = [cv2.approxPolyDP(contour, 0.6, True)[:, 0] for contour in contours]
-    outlines = [field.to_image(polygon).round(1) for polygon in polygons]
-    return FoundSeeds(outlines=outlines, field_box=field.box, dark_seeds=field.dark_seeds)
+        return FoundSeeds([], [], (left, top, left + grey.shape[1], top + grey.shape[0]), dark_seeds=False)
+
+    def in_image(contour: np.ndarray) -> np.ndarray:
+        polygon = cv2.approxPolyDP(contour, 0.6, True)[:, 0]
+        return (field.to_image(polygon) + corner).round(1)
+
+    pixels, tapes = without_tape(field.pixels)
+    skipped = [(tape.contour, Why.STAPLE if tape.is_thin else Why.TAPE) for tape in tapes]
+    scene = survey(pixels, field.grey_step)
+    seeds, misfits = _seeds(scene) if scene else ([], [])
+    box = field.box
+    return FoundSeeds(
+        outlines=[in_image(contour) for contour in seeds],
+        skipped=[Skipped(in_image(contour), why) for contour, why in skipped + misfits],
+        field_box=(box[0] + left, box[1] + top, box[2] + left, box[3] + top),
+        dark_seeds=field.dark_seeds,
+    )
 
 
-def _seeds(scene: RadiographScene) -> list[np.ndarray]:
-    """The contours of the plain seeds and then of the faint ones, at working size."""
+def _seeds(scene: RadiographScene) -> tuple[list[np.ndarray], list[tuple[np.ndarray, Why]]]:
+    """The contours of the plain seeds and then of the faint ones, and of what has no seed's size. At working size."""
     plain_threshold = max(_PLAIN_THRESHOLD * scene.contrast, 4 * scene.noise)
     mask = solid_mask(scene.residual, plain_threshold, largest_hole=_LARGEST_HOLE * scene.size.area)
     mask = opened(mask, 0.3 * scene.size.half_width)
@@ -57,15 +105,31 @@ def _seeds(scene: RadiographScene) -> list[np.ndarray]:
     scene = replace(scene, size=size)
 
     pieces = Blobs(mask, size).contours(narrowest=0.3 * size.half_width)
-    seeds = [
-        contour
-        for contour in _join_broken(pieces, size)
-        if _has_seed_size(contour, size, mask.shape) and _stands_out(contour, scene, mask)
-    ]
+    objects = [(contour, _has_seed_size(contour, size, mask.shape)) for contour in _join_broken(pieces, size)]
+    seeds = [contour for contour, has_size in objects if has_size and _stands_out(contour, scene, mask)]
+
     thresholds = {max(share * scene.contrast, 2 * scene.noise) for share in _FAINT_THRESHOLDS}
     for threshold in sorted(thresholds, reverse=True):
         seeds = _with_faint(seeds, scene, threshold)
-    return seeds
+
+    of_other_size = [contour for contour, has_size in objects if not has_size]
+    return seeds, _misfits(of_other_size, seeds, scene)
+
+
+def _misfits(
+    contours: list[np.ndarray], seeds: list[np.ndarray], scene: RadiographScene
+) -> list[tuple[np.ndarray, Why]]:
+    """Those that are worth showing as passed over: no mere specks, and no part of a seed that was found after all."""
+    taken = cv2.fillPoly(np.zeros(scene.residual.shape, np.uint8), seeds, 1)
+    misfits = []
+    for contour in contours:
+        relative_area = cv2.contourArea(contour) / scene.size.area
+        x, y = np.rint(centre_of(contour)).astype(int)
+        if relative_area >= 8:
+            misfits.append((contour, Why.LARGE))
+        elif relative_area > 0.05 and not taken[y, x]:
+            misfits.append((contour, Why.SMALL))
+    return misfits
 
 
 def _join_broken(pieces: list[np.ndarray], size: Size) -> list[np.ndarray]:

@@ -13,6 +13,7 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 # Colours, as blue, green and red.
 _OUTLINE = (150, 220, 60)
 _FLAGGED = (40, 160, 255)
+_PASSED_OVER = (200, 120, 255)
 _NUMBER = (120, 245, 255)
 
 
@@ -37,13 +38,21 @@ def windowed(grey: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.clip((grey - np.float32(low)) * np.float32(255 / (high - low)), 0, 255).astype(np.uint8)
 
 
-def draw(image: np.ndarray, marks: Sequence[Mark], suffix: str, longest_side: int | None = None) -> bytes:
+def draw(
+    image: np.ndarray,
+    marks: Sequence[Mark],
+    suffix: str,
+    longest_side: int | None = None,
+    passed_over: Sequence[np.ndarray] = (),
+) -> bytes:
     """The encoded picture, ``.png`` or ``.jpg``, at the image's own size unless that exceeds the limit."""
     zoom = min(1.0, longest_side / max(image.shape)) if longest_side else 1.0
     size = [max(1, round(side * zoom)) for side in image.shape[1::-1]]
     shown = image if image.ndim == 3 else windowed(image, *default_window(image))
     shown = cv2.resize(shown, size, interpolation=cv2.INTER_AREA)
     picture = cv2.cvtColor(shown, cv2.COLOR_RGB2BGR if image.ndim == 3 else cv2.COLOR_GRAY2BGR)
+    for outline in passed_over:
+        cv2.polylines(picture, [np.rint(outline * zoom).astype(np.int32)], True, _PASSED_OVER, 1, cv2.LINE_AA)
     if marks:
         _draw_marks(picture, marks, zoom)
     options = [cv2.IMWRITE_JPEG_QUALITY, 85] if suffix == ".jpg" else []

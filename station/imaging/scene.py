@@ -9,6 +9,9 @@ from station.imaging.blobs import Blobs, Size, disc, holes_in, opened, solidity
 from station.imaging.field import lower_envelope
 from station.imaging.rim import without_dish
 
+_LEAST_CONTRAST = 32
+"""In SDs of the noise. The thresholds are shares of the contrast, and must not sink into the grain."""
+
 
 @dataclass(frozen=True)
 class RadiographScene:
@@ -54,7 +57,7 @@ def survey(pixels: np.ndarray, grey_step: float) -> RadiographScene | None:
         image=np.where(off_rim, image, image.min()),
         residual=residual * off_rim,
         noise=noise,
-        contrast=contrast,
+        contrast=max(contrast, _LEAST_CONTRAST * noise),
         size=size,
     )
 

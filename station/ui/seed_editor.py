@@ -1,6 +1,6 @@
 """The tools that correct the seeds on a picture, for any bench."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from PyQt6.QtCore import QRectF, Qt, pyqtSignal
@@ -20,9 +20,7 @@ _WORDS = {
     Tool.ADD: (phrase("Add"), phrase("Click the middle of a seed that was missed.")),
     Tool.REMOVE: (
         phrase("Remove"),
-        phrase(
-            "Click an outline that is not a seed, or drag a box round several. Click a dashed one to bring it back."
-        ),
+        phrase("Click an outline that is no seed, or drag a box over many. Click a dashed one to bring it back."),
     ),
     Tool.SPLIT: (phrase("Split"), phrase("Click where two seeds touch inside one outline.")),
     Tool.MERGE: (phrase("Merge"), phrase("Drag a box round the parts of one seed.")),
@@ -36,7 +34,7 @@ _WORDS = {
 
 
 class SeedEditor(QWidget):
-    """A canvas under its tools. Each correction is a signal, which the bench carries out before it shows the seeds anew.
+    """A canvas under its tools. Each correction is a signal: the bench carries it out, and shows the seeds anew.
 
     Seeds are named by their keys, and points are in the picture's pixels.
     """
@@ -93,7 +91,7 @@ class SeedEditor(QWidget):
             self.canvas.frame(self._bounds)
             self.canvas.fit()
 
-    def show_region(self, region: tuple[int, int, int, int] | None) -> None:
+    def show_region(self, region: Sequence[int] | None) -> None:
         """Draw the left, top, width and height that are searched."""
         self.canvas.region = QRectF(*region) if region else None
         self.canvas.update()

@@ -12,6 +12,7 @@ from station.core.language import phrase, tr
 from station.core.premises import Premises
 from station.core.records.lots import Lot
 from station.xray.analysis.grades import GradeAnalysis
+from station.xray.analysis.mixture import ShareModel
 from station.xray.records.grades import GivenGrade
 from station.xray.records.sheets import Seed, Sheet
 
@@ -27,6 +28,8 @@ class XrayPremises(Premises):
     grades: list[str]
     """Those of the lot's scheme, in its order."""
     sound_grades: list[str] = Field(title=phrase("sound grades"))
+    share_model: ShareModel = ShareModel.PAPER
+    """The default is that of the reports from before there was a choice."""
 
     def as_reported_in(self, report: Mapping[str, Any]) -> Self | None:
         if report["viability"] is None:
@@ -35,6 +38,7 @@ class XrayPremises(Premises):
         reported = {
             "species": report["species"],
             "grades": list(counts_as_sound),
+            "share_model": ShareModel.PAPER,
             "sound_grades": [grade for grade, is_sound in counts_as_sound.items() if is_sound],
         }
         return self.model_copy(update=reported)
@@ -84,3 +88,16 @@ class XrayResults:
     @property
     def seeds(self) -> int:
         return sum(len(content.seeds) for content in self.sheets)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    """How one evaluator agreed with the majority of the others in one lot, on sound against unsound."""
+
+    evaluator: str
+    lot: str
+    graded_on: str
+    seeds: int
+    agreement: float
+    kappa: float | None
+    simulated: bool

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -58,6 +58,7 @@ class SpeciesRules(SettingsSection):
     also_requires: list[str] = []
     """Further tests that the specification names, by their keys."""
     minimum_purity: float | None = Field(default=None, gt=0, lt=100)
+    sound_share_model: Literal["pooled", "paper"] = "pooled"
     synonyms: list[str] = []
 
     @field_validator("count_days")

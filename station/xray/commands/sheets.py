@@ -13,6 +13,9 @@ from station.core.reports.model import Cell, Facts, Table, number
 from station.core.text import number_ranges, parse_numbers
 from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say, warn
+from station.xray.commands import edits
+from station.xray.commands.searching import search_for, sheet_options
+from station.xray.report.passed_over import passed_over
 
 if TYPE_CHECKING:
     from station.xray.results import SheetSeeds
@@ -21,21 +24,26 @@ if TYPE_CHECKING:
 app = group("Import radiographs, and check the seeds found in them.")
 
 _Sheet = Annotated[int, typer.Argument(help="The sheet's number.")]
-_Seed = Annotated[int, typer.Argument(help="The seed's number.")]
-_Pixels = Annotated[float, typer.Argument(help="In pixels from the top left.")]
 _Sheets = Annotated[str | None, typer.Option(help="Such as 1,3-5. [default: all]")]
+_Region = Annotated[
+    str | None, typer.Option(metavar="X,Y,WIDTH,HEIGHT", help='Search only there, in pixels; or "whole".')
+]
+_Model = Annotated[Path | None, typer.Option(help="From xray learn. It helps to find the seeds.")]
+_SameSample = Annotated[bool, typer.Option("--same-sample", help="The files are this lot's, whatever they say.")]
 
 
 @app.command()
 def inspect(
     image: Path,
     overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG."), OUTPUT] = None,
+    region: _Region = None,
+    model: _Model = None,
     as_json: AsJson = False,
 ) -> None:
     """Read an export and find its seeds, without storing anything."""
     from station.xray.workflow import radiographs
 
-    found = radiographs.inspect(image, overlay)
+    found = radiographs.inspect(image, overlay, search_for(region, model))
     if as_json:
         print_json(found)
         return
@@ -61,19 +69,36 @@ def inspect(
         tr("Scale"): scale,
         tr("Seeds"): str(len(seeds)),
         tr("Cut by the frame"): number_ranges(seed["number"] for seed in seeds if seed["cut_by_frame"]) or tr("none"),
+        tr("Passed over"): passed_over(each["why"] for each in found["skipped"]) or tr("none"),
     }
+    if found["sample"] or found["species"]:
+        facts[tr("The file says")] = ", ".join(filter(None, (found["sample"], found["species"])))
     print_blocks([Facts(list(facts.items()))])
 
 
 @app.command("import")
-def import_images(lot: LotCode, images: list[Path], by: By = None, as_json: AsJson = False) -> None:
-    """Store exports as sheets and number their seeds. All files go in, or none."""
+def import_images(
+    lot: LotCode,
+    images: list[Path],
+    region: _Region = None,
+    model: _Model = None,
+    same_sample: _SameSample = False,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store exports as sheets and number their seeds. All files go in, or none.
+
+    Without --region or --model, it uses the species' last region and its learned finder, if it has them.
+    """
     from station.xray.workflow import importing
 
     with open_lab(by) as lab, progress_bar(tr("Finding seeds")) as progress:
-        imported = importing.import_files(lab, lot, images, progress)
+        imported = importing.import_files(
+            lab, lot, images, progress, sheet_options(region, model, same_sample=same_sample)
+        )
     if as_json:
-        print_json(asdict(imported))
+        skipped = [{"sheet": sheet.sheet, **each} for sheet in imported.sheets for each in sheet.skipped]
+        print_json(asdict(imported) | {"skipped": skipped})
     else:
         _tell(imported)
 
@@ -84,6 +109,9 @@ def watch(
     folder: Annotated[Path | None, typer.Argument(help="[default: xray.export_folder in the settings]")] = None,
     existing: Annotated[bool, typer.Option("--existing", help="Also take the files that are there already.")] = False,
     sheets: Annotated[int | None, typer.Option(min=1, help="Stop after this many sheets.")] = None,
+    region: _Region = None,
+    model: _Model = None,
+    same_sample: _SameSample = False,
     by: By = None,
 ) -> None:
     """Import each new export as soon as it is whole, until Ctrl+C."""
@@ -91,6 +119,7 @@ def watch(
 
     with open_lab(by) as lab:
         lab.lot(lot)
+        options = sheet_options(region, model, same_sample=same_sample)
         if not (folder or lab.settings.xray.export_folder):
             raise InputError(tr("No export folder is set. Give one after the lot's code."))
         watcher = importing.watch(lab, folder or Path(lab.settings.xray.export_folder), take_existing=existing)
@@ -105,7 +134,7 @@ def watch(
         try:
             while sheets is None or taken < sheets:
                 time.sleep(0.25)
-                imported = importing.import_arrivals(lab, lot, watcher)
+                imported = importing.import_arrivals(lab, lot, watcher, options)
                 _tell(imported)
                 taken += len(imported.sheets)
         except KeyboardInterrupt:
@@ -124,6 +153,8 @@ def _tell(imported: "Imported") -> None:
                 numbered=numbered,
             )
         )
+        if sheet.skipped:
+            say(tr("Passed over: {objects}.", objects=passed_over(str(each["why"]) for each in sheet.skipped)))
     for notice in imported.notices:
         warn(notice)
 
@@ -140,10 +171,19 @@ def seeds(
 
     with open_lab() as lab:
         content = sheets.one(lab, lot, sheet)
+        skipped = [each.document() for each in sheets.marks(lab, lot, content).skipped]
         if overlay:
             sheets.save_picture(lab, content, overlay)
     if as_json:
-        print_json({"sheet": sheet, "numbers_fixed": content.sheet.numbers_fixed, "seeds": _seed_documents(content)})
+        print_json(
+            {
+                "sheet": sheet,
+                "numbers_fixed": content.sheet.numbers_fixed,
+                "seeds": _seed_documents(content),
+                "region": content.sheet.region,
+                "skipped": skipped,
+            }
+        )
     else:
         print_blocks([_seed_table(content)])
 
@@ -232,63 +272,5 @@ def scale(
     say(tr("Sheets with a new scale: {sheets}.", sheets=number_ranges(set(chosen)) or tr("none")))
 
 
-@app.command()
-def add(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason = "", by: By = None) -> None:
-    """Mark a seed that was missed."""
-    from station.xray.workflow import seed_edits
-
-    with open_lab(by) as lab:
-        done = seed_edits.add(lab, lot, sheet, x, y, reason)
-        say(tr("Added: {name}.", name=done))
-
-
-@app.command()
-def remove(lot: LotCode, seed: _Seed, reason: Reason = "", by: By = None) -> None:
-    """Remove a mark that is not a seed. Until the sheet is confirmed, later numbers close up."""
-    from station.xray.workflow import seed_edits
-
-    with open_lab(by) as lab:
-        sheet, seed_id = seed_edits.locate(lab, lot, seed)
-        done = seed_edits.remove(lab, lot, sheet, seed_id, reason)
-        say(tr("Removed: {name}.", name=done))
-
-
-@app.command()
-def restore(lot: LotCode, sheet: _Sheet, x: _Pixels, y: _Pixels, reason: Reason = "", by: By = None) -> None:
-    """Bring back the seed that was removed at a point."""
-    from station.xray.workflow import seed_edits
-
-    with open_lab(by) as lab:
-        done = seed_edits.restore(lab, lot, sheet, x, y, reason)
-        say(tr("Restored: {name}.", name=done))
-
-
-@app.command()
-def split(
-    lot: LotCode,
-    seed: _Seed,
-    at: Annotated[
-        tuple[float, float] | None,
-        typer.Option(metavar="X Y", help="Where they touch. [default: the centre]"),
-    ] = None,
-    reason: Reason = "",
-    by: By = None,
-) -> None:
-    """Split a mark that covers two seeds."""
-    from station.xray.workflow import seed_edits
-
-    with open_lab(by) as lab:
-        sheet, seed_id = seed_edits.locate(lab, lot, seed)
-        done = seed_edits.split(lab, lot, sheet, seed_id, at, reason)
-        say(tr("Split: {name}.", name=done))
-
-
-@app.command()
-def move(lot: LotCode, seed: _Seed, x: _Pixels, y: _Pixels, reason: Reason = "", by: By = None) -> None:
-    """Move a mark onto its seed."""
-    from station.xray.workflow import seed_edits
-
-    with open_lab(by) as lab:
-        sheet, seed_id = seed_edits.locate(lab, lot, seed)
-        done = seed_edits.move(lab, lot, sheet, seed_id, x, y, reason)
-        say(tr("Moved: {name}.", name=done))
+for _command in edits.COMMANDS:
+    app.command()(_command)

@@ -1,7 +1,7 @@
 """Suggested grades: ``seedlab xray learn`` and ``suggest``, and ``seedlab grades assist``."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,32 +27,49 @@ def learn(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="MODEL", help="The file to write."), OUTPUT] = None,
     species: Annotated[str | None, typer.Option(help="Keep the model for assisted grading of this species.")] = None,
+    grades: Annotated[bool, typer.Option(help="Learn to suggest grades.")] = True,
+    finder: Annotated[bool, typer.Option(help="Learn to find the seeds, where the plain finder errs.")] = True,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn to suggest grades."""
+    """Learn to suggest grades, and to find seeds. For that, a table must mark every seed of its images."""
     from station.core.records.outputs import check_apart, write_output
     from station.xray.files.points import read_points
-    from station.xray.report.learning import grade_model
-    from station.xray.workflow import suggesting
+    from station.xray.report.learning import grade_model, seed_finder
+    from station.xray.workflow import finder_learning, suggesting
 
     if not (species or (points and out)):
         raise InputError(tr("Give a table of points and --out MODEL, or give --species."))
+    if not grades and (out or not finder):
+        raise InputError(tr("With --no-grades only the finder is learned, for --species and not for --out."))
+    marked = read_points(points, reader, labelled=grades) if points else []
+    check_apart(out, {point.file for point in marked})
+
+    model = None
+    learned_finder = None
     with progress_bar(tr("Learning")) as progress:
         if points:
-            check_apart(out, {point.file for point in read_points(points, reader, labelled=True)})
-            model = suggesting.learn_from_table(points, reader, progress)
+            model = suggesting.learn_from_table(points, reader, progress) if grades else None
+            learned_finder = finder_learning.from_points(marked, progress) if finder else None
         if species:
             with open_lab(by) as lab:
                 if not points:
-                    model = suggesting.learn_from_lots(lab, species, progress)
-                suggesting.keep(lab, species, model)
-    if out:
-        write_output(out, model.to_bytes())
+                    model = suggesting.learn_from_lots(lab, species, progress) if grades else None
+                    learned_finder = finder_learning.from_lots(lab, species, progress) if finder else None
+                if model:
+                    suggesting.keep(lab, species, model)
+                if finder:
+                    finder_learning.keep(lab, species, learned_finder)
+    if out and model:
+        write_output(out, replace(model, finder=learned_finder).to_bytes())
+
     if as_json:
-        print_json(asdict(model.card))
-    else:
+        print_json((asdict(model.card) if model else {}) | {"finds_seeds": learned_finder is not None})
+        return
+    if model:
         print_blocks([grade_model(model.card)])
+    if finder:
+        say(seed_finder(learned_finder))
 
 
 @reads_tables

@@ -1,10 +1,12 @@
 """Who has graded how much, and the start and close of grading. No grade is ever shown here."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QHideEvent
-from PyQt6.QtWidgets import QStackedWidget
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QStackedWidget
 
 from calibration.suggestion import GradeModel
 from station.core.lab import Lab, Progress
@@ -18,7 +20,7 @@ from station.xray.files.points import read_points
 from station.xray.gui.assisted import GalleryScreen
 from station.xray.gui.session import SessionScreen
 from station.xray.report.learning import grade_model
-from station.xray.workflow import assisting, grading, suggesting
+from station.xray.workflow import assisting, evaluators, grading, suggesting
 
 _USUAL_PANEL = 3
 
@@ -41,6 +43,7 @@ class GradingTab(Page):
         self.progress = DataTable([tr("Evaluator"), tr("Seeds graded")], stretch=0)
         self.progress.itemClicked.connect(lambda item: self.name.setEditText(self.progress.item(item.row(), 0).text()))
         self.import_table = button(tr("Import grades from a table…"), self._import)
+        self.rename = button(tr("Correct a name…"), self._rename)
         self.close_grading = button(tr("Close grading…"), self._close)
         self.reopen = button(tr("Reopen grading…"), lambda: self.change(grading.reopen))
 
@@ -73,7 +76,7 @@ class GradingTab(Page):
             margin=16,
             spacing=12,
         )
-        actions = row(self.import_table, None, self.close_grading, self.reopen)
+        actions = row(self.import_table, self.rename, None, self.close_grading, self.reopen)
         everyone = column(label(tr("Progress"), "heading"), (self.progress, 1), actions, margin=16, spacing=12)
         self._stack.addWidget(panel(row(panel(start_grading, "card", 400), (panel(everyone, "card"), 1), spacing=12)))
         self.setLayout(column(self._stack, margin=12))
@@ -115,6 +118,7 @@ class GradingTab(Page):
         self.assist.setEnabled(bool(model) and self.start.isEnabled() and (shown.is_assisted or not shown.graded))
         self.withdraw.setVisible(shown.is_assisted and not is_closed)
         self.import_table.setEnabled(bool(shown.seeds) and not is_closed)
+        self.rename.setEnabled(bool(shown.graded))
         self.close_grading.setEnabled(bool(shown.graded))
         self.close_grading.setVisible(not is_closed)
         self.reopen.setVisible(is_closed)
@@ -191,7 +195,34 @@ class GradingTab(Page):
                 self, lambda lab, code, why, reader: grading.import_table(lab, code, path, why, reader), imported
             )
 
+    def _rename(self) -> None:
+        assert self._panel is not None
+        old = QComboBox()
+        old.addItems(list(self._panel.graded))
+        old.setCurrentIndex(self.progress.currentRow() if self.progress.selectedItems() else old.count() - 1)
+        new = name_box("")
+        offer(new, self._panel.known_evaluators)
+        reason = QLineEdit()
+        lab = self.lab
+        code = self.workspace.code
+
+        def read() -> Callable[[], str]:
+            return partial(evaluators.rename, lab, code, old.currentText(), new.currentText(), reason.text())
+
+        def renamed(detail: str) -> None:
+            self.tell(detail)
+            self.workspace.changed.emit()
+
+        text = tr("If the right name has grades in this lot too, the two are merged.")
+        fields = [(tr("As typed"), old), (tr("The right name"), new), (tr("Reason"), reason)]
+        Form(self).lay_out(tr("Correct an evaluator's name"), text, fields, tr("Save")).submit_to(
+            self.tasks, read, renamed
+        )
+
     def _close(self) -> None:
+        self.load(evaluators.out_of_line, self._ask_to_close, slow=True)
+
+    def _ask_to_close(self, out_of_line: list[str]) -> None:
         assert self._panel is not None
         lines = [tr("This shows the result and the disputed seeds. No grade can change afterwards without a reason.")]
         if behind := [name for name, done in self._panel.graded.items() if done < self._panel.seeds]:
@@ -199,4 +230,10 @@ class GradingTab(Page):
         if len(self._panel.graded) < _USUAL_PANEL:
             lines.append(tr("With fewer than three evaluators, the result is the plain share of sound grades."))
         form = Form(self).lay_out(tr("Close grading"), "\n\n".join(lines), [], tr("Close grading"))
+        if out_of_line:
+            form.problem.setText(
+                "\n".join([*out_of_line, tr("To correct that while it is still blind, choose Cancel.")])
+            )
+            form.problem.show()
+            form.ok.setDefault(False)
         form.then(lambda: self.change(lambda lab, code, _: grading.close(lab, code), lambda _: self.closed.emit()))

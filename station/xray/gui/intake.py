@@ -6,11 +6,14 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from drivers.xray.watch import ExportWatcher
+from station.core.lab import Progress
 from station.core.language import fill_in, tr
 from station.core.text import natural_order
+from station.ui.dialogs import Form
 from station.ui.widgets import button, column, label
 from station.ui.workspace import Workspace
 from station.xray.workflow import importing
+from station.xray.workflow.stated_samples import OtherSampleError
 
 
 class Intake(QWidget):
@@ -37,11 +40,23 @@ class Intake(QWidget):
         lab = self._workspace.lab
         code = self._workspace.code
         ordered = sorted(paths, key=lambda path: natural_order(path.name))
-        self._workspace.tasks.run_slow(
-            tr("Finding the seeds"),
-            lambda progress: importing.import_files(lab, code, ordered, progress),
-            self._tell,
-        )
+        tasks = self._workspace.tasks
+
+        def attempt(options: importing.SheetOptions) -> None:
+            def job(progress: Progress) -> importing.Imported:
+                return importing.import_files(lab, code, ordered, progress, options)
+
+            tasks.run_slow(tr("Finding the seeds"), job, self._tell, failed)
+
+        def failed(error: Exception) -> None:
+            if not isinstance(error, OtherSampleError):
+                tasks.show_error(error)
+                return
+            form = Form(self).lay_out(tr("Another sample?"), error.statement, [], tr("It is this lot's: import it"))
+            form.ok.setDefault(False)
+            form.then(lambda: attempt(importing.SheetOptions(same_sample=True)))
+
+        attempt(importing.SheetOptions())
 
     def _choose(self) -> None:
         kinds = tr("All files (*);;Radiographs (*.dcm *.dicom *.tif *.tiff *.jpg *.jpeg *.png)")

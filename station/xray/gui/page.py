@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QTabWidget, QWidget
 from station.core.language import tr
 from station.ui.widgets import column
 from station.ui.workspace import Workspace
+from station.xray.gui.evaluators import EvaluatorsTab
 from station.xray.gui.grading import GradingTab
 from station.xray.gui.result import Forecasts, ResultTab
 from station.xray.gui.sheets import SheetsTab
@@ -22,10 +23,12 @@ class XrayPage(QWidget):
         self.sheets = SheetsTab(workspace)
         self.grading = GradingTab(workspace)
         self.result = ResultTab(workspace, forecasts)
+        self.evaluators = EvaluatorsTab(workspace)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.sheets, tr("1  Sheets"))
         self.tabs.addTab(self.grading, tr("2  Grading"))
         self.tabs.addTab(self.result, tr("3  Result"))
+        self.tabs.addTab(self.evaluators, tr("Evaluators"))
         self.grading.closed.connect(lambda: self.tabs.setCurrentWidget(self.result))
         self.setLayout(column(self.tabs))
         self.setAcceptDrops(True)

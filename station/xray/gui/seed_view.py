@@ -10,8 +10,8 @@ from PyQt6.QtWidgets import QFormLayout, QSlider, QWidget
 from station.core.lab import Lab
 from station.core.language import fill_in, tr
 from station.ui.image_view import ImageView, thin_pen, to_image
+from station.ui.seed_canvas import polygon_of
 from station.ui.widgets import button, label, row
-from station.xray.gui.sheet_view import polygon_of
 from station.xray.records.sheets import Seed, Sheet
 from station.xray.workflow import sheets
 
@@ -98,7 +98,7 @@ class SeedViewer(QWidget):
     def show_seed(self, sheet: Sheet, seed: Seed, loaded: LoadedSheet) -> None:
         self.seed = seed
         self._sheet = loaded
-        bounds = polygon_of(seed).boundingRect()
+        bounds = polygon_of(seed.outline).boundingRect()
         size = max(loaded.seed_size, bounds.width(), bounds.height(), 8)
         centre = bounds.center()
         height, width = loaded.picture.grey.shape

@@ -1,28 +1,37 @@
 """Checking, correcting and confirming the seeds of each sheet."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
-from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QImage
-from PyQt6.QtWidgets import QButtonGroup
 
 from station.core.lab import Lab
 from station.core.language import figure, fill_in, tr
 from station.core.reports.model import Cell, number, percent
 from station.core.text import number_ranges
+from station.imaging.region import Region
 from station.ui.image_view import to_image
+from station.ui.seed_canvas import ShownObject, ShownSeed
+from station.ui.seed_editor import SeedEditor
 from station.ui.widgets import DataTable, button, column, label, panel, restyle, row
 from station.ui.workspace import Page, Workspace
 from station.xray import steps
 from station.xray.gui.intake import Intake
 from station.xray.gui.scale import ScaleForm
-from station.xray.gui.sheet_view import SheetView, Tool
-from station.xray.records.sheets import Seed
+from station.xray.gui.teaching import TeachingForm
+from station.xray.report.passed_over import passed_over
 from station.xray.results import SheetSeeds
 from station.xray.workflow import seed_edits, sheets
 
-_LEAST_DRAG = 3
-"""In screen pixels."""
+
+@dataclass(frozen=True)
+class _Extras:
+    """What is loaded of a sheet beside its seeds."""
+
+    marks: sheets.Marks
+    offered_region: Region | None
+    """The species' last, for an unconfirmed sheet that has none."""
 
 
 class SheetsTab(Page):
@@ -31,67 +40,52 @@ class SheetsTab(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._sheets: list[SheetSeeds] = []
-        self._removed: dict[int, list[Seed]] = {}
+        self._extras: dict[int, _Extras] = {}
         self._shown_id: int | None = None
 
         self.intake = Intake(workspace)
         self.list = DataTable([tr("Sheet"), tr("Seeds"), tr("State")], stretch=2)
         self.list.itemSelectionChanged.connect(self._show_sheet)
+        self.teach = button(tr("Teach the finder…"), lambda: TeachingForm(self))
         self.withdraw = button(tr("Withdraw this sheet…"), self._withdraw)
 
-        self.view = SheetView()
-        self.view.used.connect(self._use)
-        self.hint = label(role="quiet", wrap=True)
+        self.editor = SeedEditor()
+        self._connect_editor()
 
         self.about = label(wrap=True)
         self.flags = label(role="problem", wrap=True)
         self.seeds = DataTable()
         self.seeds.itemSelectionChanged.connect(self._select_seed)
+        self.last_region = button(tr("Search in the last region"), self._use_last_region)
+        self.again = button(tr("Search again"), self._search_again)
         self.shelf = button(tr("Scale from the shelf…"), partial(self._set_scale, None))
         self.confirm = button(tr("Confirm the sheet"), self._confirm, "primary")
-
-        self.tools = QButtonGroup(self)
-        self._hints: dict[Tool, str] = {}
-        self._add_tools()
         self._lay_out()
-        self._pick(Tool.LOOK)
 
-    def _add_tools(self) -> None:
-        for tool, name, hint in (
-            (
-                Tool.LOOK,
-                tr("Look"),
-                tr("Check that every seed, even a faint one, has one outline. Scroll to zoom, drag to pan."),
-            ),
-            (Tool.ADD, tr("Add"), tr("Click the middle of a seed that was missed.")),
-            (
-                Tool.REMOVE,
-                tr("Remove"),
-                tr("Click an outline that is not a seed. Click a dashed one to bring it back."),
-            ),
-            (Tool.SPLIT, tr("Split"), tr("Click where two seeds touch inside one outline.")),
-            (Tool.MOVE, tr("Move"), tr("Drag an outline onto its seed.")),
-            (Tool.RULER, tr("Ruler"), tr("To set the scale, drag along something of known length.")),
-        ):
-            entry = button(name, partial(self._pick, tool))
-            entry.setParent(self)
-            entry.setCheckable(True)
-            self.tools.addButton(entry, tool.value)
-            self._hints[tool] = hint
+    def _connect_editor(self) -> None:
+        editor = self.editor
+        editor.picked.connect(self._pick_seed)
+        editor.added.connect(partial(self._edit, seed_edits.add))
+        editor.removed.connect(partial(self._edit, seed_edits.remove_all))
+        editor.restored.connect(partial(self._edit, seed_edits.restore))
+        editor.split.connect(lambda seed_id, x, y: self._edit(seed_edits.split, seed_id, (x, y)))
+        editor.merged.connect(partial(self._edit, seed_edits.merge))
+        editor.moved.connect(partial(self._edit, seed_edits.move))
+        editor.undone.connect(partial(self._edit, seed_edits.undo))
+        editor.redone.connect(partial(self._edit, seed_edits.redo))
+        editor.region_drawn.connect(lambda box: self._search(Region(*box) if box else None))
+        editor.measured.connect(self._set_scale)
 
     def _lay_out(self) -> None:
-        self._toolbar = panel(row(*self.tools.buttons(), None, button(tr("Fit"), self.view.fit), spacing=4))
-        left = panel(column(self.intake, (self.list, 1), self.withdraw), width=236)
-        self._details = panel(column(self.about, self.flags, (self.seeds, 1), self.shelf, self.confirm), width=320)
-        middle = column(self._toolbar, (self.view, 1), self.hint, spacing=6)
-        self.setLayout(row(left, (middle, 1), self._details, margin=12, spacing=12))
+        left = panel(column(self.intake, (self.list, 1), self.teach, self.withdraw), width=216)
+        details = column(
+            self.about, self.flags, (self.seeds, 1), self.last_region, self.again, self.shelf, self.confirm
+        )
+        self._details = panel(details, width=310)
+        self.setLayout(row(left, (self.editor, 1), self._details, margin=10, spacing=10))
 
     def refresh(self) -> None:
-        def read(lab: Lab, code: str) -> tuple[list[SheetSeeds], dict[int, list[Seed]]]:
-            found = sheets.of_lot(lab, code)
-            return found, {content.sheet.id: sheets.removed_seeds(lab, content.sheet) for content in found}
-
-        self.load(read, lambda loaded: self._show(*loaded))
+        self.load(_read, lambda loaded: self._show(*loaded))
 
     def forget(self) -> None:
         self._show([], {})
@@ -100,10 +94,10 @@ class SheetsTab(Page):
     def _current(self) -> SheetSeeds:
         return self._sheets[self.list.currentRow()]
 
-    def _show(self, found: list[SheetSeeds], removed: dict[int, list[Seed]]) -> None:
+    def _show(self, found: list[SheetSeeds], extras: dict[int, _Extras]) -> None:
         index = self._index_to_show(found)
         self._sheets = found
-        self._removed = removed
+        self._extras = extras
         rows: list[list[Cell]] = [
             [
                 content.sheet.number,
@@ -130,28 +124,48 @@ class SheetsTab(Page):
         return in_view
 
     def _show_sheet(self) -> None:
-        for widget in (self._toolbar, self._details, self.hint, self.withdraw):
+        self.editor.show_tools(bool(self._sheets))
+        for widget in (self._details, self.withdraw):
             widget.setVisible(bool(self._sheets))
         if not self._sheets:
             self._shown_id = None
-            self.view.placeholder = tr(
+            advice = tr(
                 "Drop the X-ray exports here, or choose Import radiographs.\nDICOM, TIFF, JPEG and PNG are read."
             )
-            self.view.set_image(None)
+            self.editor.show_image(None, advice)
             return
+
         content = self._current
         sheet = content.sheet
-        flags = content.flags
+        extras = self._extras[sheet.id]
         if sheet.id != self._shown_id:
             self._shown_id = sheet.id
-            self.view.placeholder = tr("Loading…")
-            self.view.set_image(None)
-            self._pick(Tool.LOOK)
+            self.editor.show_image(None, tr("Loading…"))
             self.tasks.run_behind(
                 lambda: to_image(sheets.picture(self.lab, sheet).shown()), partial(self._show_image, sheet.id)
             )
-        self.view.set_seeds(content.seeds, set(flags), self._removed[sheet.id])
+        self._show_marks(content, extras.marks)
         self._describe(content)
+
+        self.last_region.setVisible(extras.offered_region is not None)
+        self.again.setVisible(not sheet.numbers_fixed and extras.offered_region is None)
+        self.confirm.setEnabled(sheet.confirmed_by is None and self.editor.canvas.has_image)
+        text = tr("Confirmed") if sheet.confirmed_by else tr("Confirm the sheet (seeds: {count})")
+        self.confirm.setText(fill_in(text, count=len(content.seeds)))
+
+    def _show_marks(self, content: SheetSeeds, marks: sheets.Marks) -> None:
+        flags = content.flags
+        seeds = [
+            ShownSeed(
+                key=seed.id, number=seed.number, x=seed.x, y=seed.y, outline=seed.outline, flagged=seed.id in flags
+            )
+            for seed in content.seeds
+        ]
+        skipped = [ShownObject(each.outline, tr(each.why)) for each in marks.skipped]
+        self.editor.canvas.set_marks(seeds, [seed.outline for seed in marks.removed], skipped)
+        self.editor.show_region(content.sheet.region)
+        self.editor.allow(undo=marks.can_undo, redo=marks.can_redo)
+
         cut = number_ranges(seed.number for seed in content.seeds if seed.cut_by_frame)
         large = number_ranges(seed.number for seed in content.seeds if seed.id in flags and not seed.cut_by_frame)
         lines = []
@@ -159,11 +173,12 @@ class SheetsTab(Page):
             lines.append(tr("Cut by the frame, and counted: {seeds}", seeds=cut))
         if large:
             lines.append(tr("Large, perhaps two seeds: {seeds}", seeds=large))
+        if marks.skipped:
+            lines.append(
+                tr("Passed over, dotted in pink: {objects}", objects=passed_over(each.why for each in marks.skipped))
+            )
         self.flags.setText("\n".join(lines))
         self.flags.setVisible(bool(lines))
-        self.confirm.setEnabled(sheet.confirmed_by is None and self.view.has_image)
-        text = tr("Confirmed") if sheet.confirmed_by else tr("Confirm the sheet (seeds: {count})")
-        self.confirm.setText(fill_in(text, count=len(content.seeds)))
 
     def _describe(self, content: SheetSeeds) -> None:
         sheet = content.sheet
@@ -173,7 +188,8 @@ class SheetsTab(Page):
             found = fill_in(numbers, numbers=number_ranges(seed.number for seed in content.seeds))
         else:
             found = tr("No seeds")
-        self.about.setText("\n".join([sheet.file_name, found, fill_in(scale, mm=sheet.column_mm)]))
+        stated = [tr("The file says: {stated}", stated=sheet.stated_sample)] if sheet.stated_sample else []
+        self.about.setText("\n".join([sheet.file_name, found, fill_in(scale, mm=sheet.column_mm), *stated]))
         self.seeds.set_columns([tr("Seed"), tr("Size, {unit}", unit=content.unit), tr("Density"), tr("Fill, %")])
         size_format = ".2f" if sheet.column_mm else ".0f"
         rows: list[list[Cell]] = []
@@ -185,41 +201,32 @@ class SheetsTab(Page):
 
     def _show_image(self, sheet_id: int, image: QImage) -> None:
         if sheet_id == self._shown_id:
-            self.view.set_image(image)
-            self.view.zoom = 1
-            self.view.frame(QRectF(image.rect()))
+            self.editor.show_image(image)
             self.confirm.setEnabled(self._current.sheet.confirmed_by is None)
 
-    def _pick(self, tool: Tool) -> None:
-        self.view.tool = tool
-        self.view.setCursor(Qt.CursorShape.OpenHandCursor if tool is Tool.LOOK else Qt.CursorShape.CrossCursor)
-        self.tools.button(tool.value).setChecked(True)
-        self.hint.setText(self._hints[tool])
-
     def _select_seed(self) -> None:
-        self.view.selected = self._current.seeds[self.seeds.currentRow()] if self.seeds.selectedItems() else None
-        self.view.update()
+        self.editor.select([self._current.seeds[self.seeds.currentRow()].id] if self.seeds.selectedItems() else [])
 
-    def _use(self, tool: Tool, seed: Seed | None, start: QPointF, end: QPointF) -> None:
+    def _pick_seed(self, seed_id: int) -> None:
+        self.seeds.selectRow([seed.id for seed in self._current.seeds].index(seed_id))
+
+    def _edit(self, edit: Callable[..., str], *arguments: object) -> None:
+        """Carry out one of ``seed_edits``, which take the lab, the lot and the sheet first, and a reason last."""
         sheet = self._current.sheet.number
-        at = (start.x(), start.y())
-        drag = QLineF(start, end)
-        dragged = self.view.to_screen().map(drag).length() >= _LEAST_DRAG
-        if tool is Tool.LOOK and seed:
-            self.seeds.selectRow(self._current.seeds.index(seed))
-        elif tool is Tool.ADD:
-            self.change(lambda lab, code, why: seed_edits.add(lab, code, sheet, *at, why))
-        elif tool is Tool.REMOVE and seed:
-            self.change(lambda lab, code, why: seed_edits.remove(lab, code, sheet, seed.id, why))
-        elif tool is Tool.REMOVE and self.view.was_removed_at(start):
-            self.change(lambda lab, code, why: seed_edits.restore(lab, code, sheet, *at, why))
-        elif tool is Tool.SPLIT and seed:
-            self.change(lambda lab, code, why: seed_edits.split(lab, code, sheet, seed.id, at, why))
-        elif tool is Tool.MOVE and seed and dragged:
-            to = seed.x + drag.dx(), seed.y + drag.dy()
-            self.change(lambda lab, code, why: seed_edits.move(lab, code, sheet, seed.id, *to, why))
-        elif tool is Tool.RULER and dragged:
-            self._set_scale(drag.length())
+        self.change(lambda lab, code, why: edit(lab, code, sheet, *arguments, why))
+
+    def _search(self, region: Region | None) -> None:
+        sheet = self._current.sheet.number
+        self.change_slowly(
+            tr("Finding the seeds"), lambda lab, code, _: seed_edits.search_again(lab, code, sheet, region)
+        )
+
+    def _search_again(self) -> None:
+        region = self._current.sheet.region
+        self._search(Region(*region) if region else None)
+
+    def _use_last_region(self) -> None:
+        self._search(self._extras[self._current.sheet.id].offered_region)
 
     def _set_scale(self, length_px: float | None) -> None:
         unscaled = [content.sheet.number for content in self._sheets if content.sheet.row_mm is None]
@@ -239,3 +246,16 @@ class SheetsTab(Page):
     def _withdraw(self) -> None:
         sheet = self._current.sheet.number
         self.change(lambda lab, code, why: sheets.withdraw(lab, code, sheet, why))
+
+
+def _read(lab: Lab, code: str) -> tuple[list[SheetSeeds], dict[int, _Extras]]:
+    lot = lab.lot(code)
+    found = sheets.of_lot(lab, code)
+    extras = {}
+    for content in found:
+        sheet = content.sheet
+        offered = None
+        if sheet.image_size and not (sheet.region or sheet.numbers_fixed):
+            offered = sheets.last_region(lab, lot, sheet.image_size)
+        extras[sheet.id] = _Extras(sheets.marks(lab, code, content), offered)
+    return found, extras

@@ -71,8 +71,10 @@ def any_assisted(grades: Iterable[GivenGrade]) -> bool:
 class GradeRecords(Repository):
     """The evaluators and their grades. Rows are only added, and an evaluator's newest on a seed is in force."""
 
-    def evaluators(self) -> list[Evaluator]:
-        return self._load(Evaluator, select(schema.evaluators).order_by(schema.evaluators.c.name_key))
+    def evaluators_at_work(self) -> list[Evaluator]:
+        """Those to offer by name."""
+        evaluators = schema.evaluators
+        return self._load(Evaluator, select(evaluators).where(~evaluators.c.mistyped).order_by(evaluators.c.name_key))
 
     def evaluators_of(self, lot_id: int) -> list[str]:
         query = select(schema.evaluators.c.name).join(schema.grades).where(schema.grades.c.lot_id == lot_id)
@@ -86,6 +88,28 @@ class GradeRecords(Repository):
         """The one of that name in any case, who is added if there is none."""
         known = self.find_evaluator(name)
         return known or Evaluator(self._add(schema.evaluators, name=name, name_key=name_key(name)), name)
+
+    def respell(self, evaluator: Evaluator, name: str) -> None:
+        """Change only the case or the spacing of a name, in every lot."""
+        self._change(schema.evaluators, evaluator.id, name=name)
+
+    def credit(self, lot_id: int, given: Iterable[GivenGrade], evaluator: Evaluator, reason: str) -> None:
+        """Record grades again under another name, as they were given."""
+        common = {"lot_id": lot_id, "evaluator_id": evaluator.id, "reason": reason}
+        rows = (
+            common
+            | {"seed_id": each.seed_id, "grade": each.grade, "source": each.source, "result_known": each.result_known}
+            for each in given
+        )
+        self._add_all(schema.grades, rows)
+
+    def mark_mistyped(self, evaluator: Evaluator, is_mistyped: bool) -> None:
+        self._change(schema.evaluators, evaluator.id, mistyped=is_mistyped)
+
+    def has_other_lots(self, evaluator: Evaluator, lot_id: int) -> bool:
+        grades = schema.grades
+        query = select(grades.c.id).where(grades.c.evaluator_id == evaluator.id, grades.c.lot_id != lot_id)
+        return self._connection.scalar(query.limit(1)) is not None
 
     def add(self, lot_id: int, grades: Iterable[NewGrade], *, source: str = "", reason: str = "") -> None:
         result_known = LotRecords(self._access).has_event(lot_id, REOPENED)

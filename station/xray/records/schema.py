@@ -61,7 +61,12 @@ sheet_edits = stamped_table(
     required("change", JSON),
 )
 
-evaluators = stamped_table("evaluators", required("name", Text), required("name_key", Text, unique=True))
+evaluators = stamped_table(
+    "evaluators",
+    required("name", Text),
+    required("name_key", Text, unique=True),
+    required("mistyped", Boolean, server_default=false()),
+)
 
 grades = stamped_table(
     "grades",

@@ -1,7 +1,7 @@
 """Sheets and their seeds. A seed's id never changes, and it is what grades and outcomes refer to."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from sqlalchemy import bindparam, func, select, update
@@ -9,6 +9,32 @@ from sqlalchemy import bindparam, func, select, update
 from station.core.records.repository import Repository
 from station.core.records.schema import lots
 from station.xray.records import schema
+
+
+@dataclass(frozen=True)
+class SkippedObject:
+    """Something on a sheet that was seen and not counted."""
+
+    x: float
+    y: float
+    why: str
+    outline: list[list[float]]
+
+    def document(self) -> dict[str, float | str]:
+        return {"x": self.x, "y": self.y, "why": self.why}
+
+
+@dataclass(frozen=True)
+class SheetSearch:
+    """Where and how a sheet's seeds were looked for, and what that gave beside them."""
+
+    region: list[int] | None
+    """Its left, top, width and height. None for the whole image."""
+    skipped: list[SkippedObject]
+    field_box: list[int]
+    dark_seeds: bool
+    tissue_level: float | None
+    method: str
 
 
 @dataclass(frozen=True)
@@ -22,15 +48,15 @@ class NewSheet:
     reading: int
     pixels_sha256: str
     """Of this frame's greys, by which a second import of it is known."""
-    field_box: list[int]
-    dark_seeds: bool
-    tissue_level: float | None
+    image_size: list[int]
+    """Its width and height."""
+    stated_sample: str
+    """The sample and species that the file names."""
     row_mm: float | None
     column_mm: float | None
     scale_source: str
     detector_pitch_mm: float | None
     exposure: str
-    method: str
     simulated: bool
 
 
@@ -77,6 +103,10 @@ class Sheet:
     simulated: bool
     numbers_fixed: bool
     confirmed_by: str | None
+    region: list[int] | None
+    image_size: list[int] | None
+    """None for a sheet of an earlier release."""
+    stated_sample: str
 
 
 @dataclass(frozen=True)
@@ -123,11 +153,11 @@ class EarlierImport:
 class SheetRecords(Repository):
     """The sheets and their seeds. Neither is ever deleted: a sheet is withdrawn, and a seed marked as removed."""
 
-    def add(self, lot_id: int, sheet: NewSheet) -> int:
+    def add(self, lot_id: int, sheet: NewSheet, search: SheetSearch) -> int:
         """Record a sheet, and return its number. That of a withdrawn sheet is not given again."""
         sheets = schema.sheets
         last = self._connection.scalar(select(func.max(sheets.c.number)).where(sheets.c.lot_id == lot_id)) or 0
-        self._add(sheets, lot_id=lot_id, number=last + 1, **vars(sheet))
+        self._add(sheets, lot_id=lot_id, number=last + 1, **vars(sheet), **asdict(search))
         return last + 1
 
     def of_lot(self, lot_id: int) -> list[Sheet]:
@@ -136,6 +166,27 @@ class SheetRecords(Repository):
             Sheet,
             select(sheets).where(sheets.c.lot_id == lot_id, ~sheets.c.withdrawn).order_by(sheets.c.number),
         )
+
+    def search_of(self, sheet: Sheet) -> SheetSearch:
+        skipped = self._connection.scalar(select(schema.sheets.c.skipped).where(schema.sheets.c.id == sheet.id)) or []
+        return SheetSearch(
+            region=sheet.region,
+            skipped=[SkippedObject(**each) for each in skipped],
+            field_box=sheet.field_box,
+            dark_seeds=sheet.dark_seeds,
+            tissue_level=sheet.tissue_level,
+            method=sheet.method,
+        )
+
+    def set_search(self, sheet: Sheet, search: SheetSearch) -> None:
+        self.change(sheet, **asdict(search))
+
+    def newest(self, count: int) -> list[tuple[str, Sheet]]:
+        """The lab's newest sheets, each with its lot's species."""
+        sheets = schema.sheets
+        query = select(sheets, lots.c.species).join(lots).where(~sheets.c.withdrawn).order_by(sheets.c.id.desc())
+        rows = self._connection.execute(query.limit(count)).mappings()
+        return [(row["species"], Sheet(**{field.name: row[field.name] for field in fields(Sheet)})) for row in rows]
 
     def with_pixels(self, pixels_sha256: str) -> list[EarlierImport]:
         sheets = schema.sheets

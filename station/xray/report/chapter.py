@@ -23,6 +23,12 @@ _MIXTURE = phrase(
     "directly. An HPD interval is the shortest that holds 95% of the posterior. Each evaluator's sensitivity and "
     "specificity come from a latent-class model, and are judged against the other evaluators."
 )
+_POOLED = phrase(
+    "The share of sound seeds comes from Dawid and Skene's latent-class model, which allows for each evaluator's own "
+    "errors. Evaluators share their error rates as far as their grades bear that out. A run of grades that plainly "
+    "fits other seeds is counted for those. The interval is the shortest that holds 95% of the posterior. Each "
+    "evaluator's sensitivity and specificity are judged against the others, from the grades as they were given."
+)
 _PLAIN = phrase("The share is the mean of each seed's share of sound grades, with Wilson's interval.")
 
 
@@ -39,7 +45,7 @@ def build(results: XrayResults) -> Chapter:
         document=_document(results),
         conclusions=[conclusion(results)] if results.sheets else [],
         summary=[totals, *viability.tables(analysis)] if analysis else [],
-        figures=[viability.figure(analysis.viability)] if analysis else [],
+        figures=[viability.figure(analysis.viability)] if analysis and not analysis.out_of_line else [],
         sections=sections,
         method=_method(results),
         history=_history(results.grades),
@@ -60,7 +66,7 @@ def conclusion(results: XrayResults) -> Conclusion:
         remarks.append(tr("Not graded: {seeds}.", seeds=plural(ungraded, "seed", "seeds")))
     if not results.lot.grading_closed:
         remarks.append(tr("Grading is still open."))
-    return viability.conclusion(results.analysis.viability, " ".join(remarks))
+    return viability.panel_conclusion(results.analysis, " ".join(remarks))
 
 
 def facts(report: Mapping[str, Any]) -> dict[str, Any]:
@@ -114,6 +120,8 @@ def _method(results: XrayResults) -> str:
     if results.analysis is None:
         return ""
     estimation = _MIXTURE if results.analysis.viability.p1 else _PLAIN
+    if results.analysis.pooled:
+        estimation = _POOLED
     return tr(_XRAY) + _sources(results.grades) + tr(estimation)
 
 

@@ -1,7 +1,7 @@
-"""A grade model, as a report block."""
+"""What was learned, in words."""
 
-from calibration.suggestion import GradeCard
-from station.core.language import tr
+from calibration.suggestion import GradeCard, LearnedFinder
+from station.core.language import plural, tr
 from station.core.reports.model import Conclusion
 
 
@@ -20,3 +20,10 @@ def grade_model(card: GradeCard) -> Conclusion:
         tr("Right on {accuracy:.1%} of seeds in images held out", accuracy=card.accuracy),
         " ".join(sentences),
     )
+
+
+def seed_finder(finder: LearnedFinder | None) -> str:
+    """What came of teaching the finder."""
+    if finder is None:
+        return tr("The plain seed finder stays: it gets these sheets right, or they have too few seeds to learn from.")
+    return tr("The seed finder has learned from {sheets}.", sheets=plural(finder.sheets, "sheet", "sheets"))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,8 @@ from station.core.language import phrase, plural, tr
 from station.core.reports import drawing
 from station.core.reports.model import Block, Cell, Conclusion, Figure, Gallery, Paragraph, Table, number, percent
 from station.core.reports.vocabulary import interval
-from station.xray.analysis.grades import GradeAnalysis
+from station.core.statistics.estimate import Estimate
+from station.xray.analysis.grades import GradeAnalysis, OutOfLine
 from station.xray.analysis.viability import Viability
 from station.xray.report import plots
 
@@ -27,7 +29,23 @@ _PARAMETERS = {
 
 def conclusion(viability: Viability, remark: str = "") -> Conclusion:
     """The sound share as a conclusion, with its interval and what it does not mean."""
-    share = viability.sound_share
+    return _conclusion(viability.sound_share, viability, remark)
+
+
+def panel_conclusion(analysis: GradeAnalysis, remark: str = "") -> Conclusion:
+    """The headline of grades whose evaluators are known. It names any who is out of line."""
+    remarks = [remark, *map(out_of_line, analysis.out_of_line)]
+    if analysis.out_of_line and analysis.pooled is None:
+        remarks.append(tr("The paper's model does not allow for that."))
+    elif analysis.pooled and analysis.pooled.rests_on_two:
+        remarks.append(tr("The share therefore rests on the other two, and is less sure."))
+    elif analysis.out_of_line:
+        remarks.append(tr("The share allows for that."))
+    found = _conclusion(analysis.sound_share, analysis.viability, " ".join(filter(None, remarks)))
+    return replace(found, tone="caution") if analysis.out_of_line else found
+
+
+def _conclusion(share: Estimate, viability: Viability, remark: str) -> Conclusion:
     basis = tr(
         "95% interval {share}%, from {seeds}.",
         share=interval(share, 100, 1),
@@ -35,6 +53,20 @@ def conclusion(viability: Viability, remark: str = "") -> Conclusion:
     )
     headline = tr("{mean:.1f}% of the seeds look sound", mean=100 * share.mean)
     return Conclusion(tr("X-ray test"), headline, " ".join(filter(None, (basis, remark, viability.note))))
+
+
+def out_of_line(found: OutOfLine) -> str:
+    """What is wrong with an evaluator's grades. It gives none of them away."""
+    if found.rows_down is None:
+        return tr("{name} is out of line: their grades agree with the others' far too seldom.", name=found.evaluator)
+    return tr(
+        "{name} is out of line: from about seed {first} to {last}, their column fits {rows} away ({direction}).",
+        name=found.evaluator,
+        first=found.first_seed,
+        last=found.last_seed,
+        rows=tr("one row") if abs(found.rows_down) == 1 else tr("two rows"),
+        direction=tr("each grade stands too low") if found.rows_down > 0 else tr("each grade stands too high"),
+    )
 
 
 def estimates(viability: Viability) -> Table:
@@ -135,8 +167,15 @@ def evaluators(analysis: GradeAnalysis) -> Table:
     return Table(tr("Evaluators"), columns, rows, " ".join(notes))
 
 
-def tables(analysis: GradeAnalysis) -> list[Table]:
-    return [grade_shares(analysis), evaluators(analysis), *of_votes(analysis.viability)]
+def tables(analysis: GradeAnalysis) -> list[Block]:
+    """The details behind the headline. The paper's model is left out where an evaluator would spoil it."""
+    parts: list[Block] = [grade_shares(analysis), evaluators(analysis)]
+    if analysis.pooled is None:
+        return [*parts, *of_votes(analysis.viability)]
+    if analysis.out_of_line:
+        return [*parts, Paragraph(tr("The paper's model is not shown, since it takes all evaluators to be alike."))]
+    paper = Paragraph(tr("For comparison, the paper's model, which takes all evaluators to be alike:"))
+    return [*parts, paper, *of_votes(analysis.viability)]
 
 
 def figure(viability: Viability) -> Figure:

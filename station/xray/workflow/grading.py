@@ -66,7 +66,7 @@ def panel(lab: Lab, code: str) -> Panel:
         grades = GradeRecords(records).in_force(lot.id)
         graded = Counter(grade.evaluator for grade in grades)
         is_assisted = any_assisted(grades)
-        known = [evaluator.name for evaluator in GradeRecords(records).evaluators()]
+        known = [evaluator.name for evaluator in GradeRecords(records).evaluators_at_work()]
         return Panel(
             lot=lot,
             seeds=len(places),
@@ -282,6 +282,12 @@ def check_may_grade(records: Transaction, lot: Lot, name: str, source: str) -> N
     check_open(lot)
     is_assisted = source in ASSISTED
     _check_not_mixed(records, lot, name, is_assisted)
+    check_not_shown_suggestions(records, lot, name, source)
+
+
+def check_not_shown_suggestions(records: Transaction, lot: Lot, name: str, source: str) -> None:
+    """Refuse a blind grade from someone who has seen the lot's suggestions."""
+    is_assisted = source in ASSISTED
     seen_by = {name_key(event.recorded_by) for event in records.lots.events(lot) if event.action == SAW_SUGGESTIONS}
     if not is_assisted and name_key(name) in seen_by:
         raise InputError(

@@ -1,37 +1,60 @@
 """Bringing export files into a lot, all of them or none."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from calibration.suggestion import LearnedFinder
 from drivers.errors import UnreadableExportError
 from drivers.xray import exports
-from drivers.xray.radiograph import Decoding
+from drivers.xray.radiograph import Decoding, Radiograph
 from drivers.xray.watch import ExportWatcher
-from station import SOFTWARE
-from station.core.errors import DuplicateError, InputError
+from station.core.errors import InputError
 from station.core.lab import Lab, Progress, unwatched
 from station.core.language import phrase, plural, shown_text, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.records.store import sha256
 from station.core.text import printable
-from station.imaging.finder import RECIPE
-from station.xray.records.sheets import EarlierImport, NewSheet, PlacedSeed, Seed, SheetRecords
-from station.xray.workflow import sheets
+from station.imaging.finder import Why
+from station.imaging.region import Region
+from station.xray.records.sheets import NewSheet, SheetRecords
+from station.xray.workflow import finder_learning, radiographs, sheets, stated_samples
 from station.xray.workflow.changes import SheetsAdded
 from station.xray.workflow.numbering import find_sheet
-from station.xray.workflow.radiographs import MAX_SEEDS_PER_SHEET, survey
+from station.xray.workflow.radiographs import Search, Survey
+from station.xray.workflow.repeats import (
+    Comparison,
+    KnownSheet,
+    ReadFrame,
+    centres_of,
+    check_new,
+    is_new,
+    known_sheets,
+    lie_alike,
+)
+from station.xray.workflow.stated_samples import OtherSampleError
 
 MAX_FILES = 500
 MAX_SEEDS = 50_000
 """In one import. Other PCs wait while its rows are written, which must stay a matter of seconds."""
 
-_Comparison = Callable[[bytes, bytes], bool]
-"""Whether two sheets' seeds lie in the same places, from their ``_centres``."""
+
+@dataclass(frozen=True, kw_only=True)
+class SheetOptions:
+    """What the operator says of an import. By default it uses the species' last region and its learned finder."""
+
+    region: Region | None = None
+    whole_image: bool = False
+    finder: LearnedFinder | None = None
+    same_sample: bool = False
+    """The files are this lot's, whatever they say."""
+
+
+_USUAL = SheetOptions()
 
 
 @dataclass(frozen=True)
@@ -43,6 +66,8 @@ class ImportedSheet:
     seeds: int
     first_seed: int | None
     last_seed: int | None
+    skipped: list[dict[str, float | str]]
+    """What was seen on it and not counted."""
 
 
 @dataclass(frozen=True)
@@ -53,44 +78,26 @@ class Imported:
     notices: list[str]
 
 
-@dataclass(frozen=True)
-class _Frame:
-    """A frame of an export that has been read but not stored."""
-
-    path: Path
-    sheet: NewSheet
-    seeds: list[PlacedSeed]
-
-
-@dataclass(frozen=True)
-class _KnownSheet:
-    """A sheet of the lot, or an earlier one of this import, that a new frame may repeat."""
-
-    number: int
-    file_name: str
-    sha256: str
-    centres: bytes
-
-
-def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress = unwatched) -> Imported:
+def import_files(
+    lab: Lab, code: str, paths: Sequence[Path], progress: Progress = unwatched, options: SheetOptions = _USUAL
+) -> Imported:
     """Import each frame of the files as a sheet. Everything is read and checked before anything is stored."""
     if len(paths) > MAX_FILES:
         raise InputError(
             tr("{count} files were given. Import at most {max_files} at a time.", count=len(paths), max_files=MAX_FILES)
         )
-    with lab.viewing(code):
-        pass  # An unknown lot is refused before the slow reading.
-    frames: list[_Frame] = []
+    intake = _Intake(lab, code, options)
+    frames: list[ReadFrame] = []
     for index, path in enumerate(paths):
         progress(index / len(paths))
-        frames += _read(path)
+        frames += intake.read(path)
         if sum(len(frame.seeds) for frame in frames) > MAX_SEEDS:
             raise InputError(tr("These files hold more than {most:,} seeds. Import fewer at a time.", most=MAX_SEEDS))
     progress(1)
 
-    same_places = cache(_same_places)  # Comparing sheets is slow, and so is done before the others must wait.
+    same_places = cache(lie_alike)  # Comparing sheets is slow, and so is done before the others must wait.
     with lab.viewing(code) as (records, lot):
-        _check_new(records, lot, frames, same_places)
+        check_new(records, lot, frames, same_places)
     # The images are on disk before the rows that name them, and nobody else's change waits while they are copied.
     keys = {frame.path: frame.sheet.sha256 for frame in frames}
     for path, key in keys.items():
@@ -101,7 +108,7 @@ def import_files(lab: Lab, code: str, paths: Sequence[Path], progress: Progress 
     with lab.changing(code) as (records, lot):
         imported = _add(records, lot, frames, same_places)
         lab.announce(SheetsAdded(records, lot, [sheet.sheet for sheet in imported.sheets], imported.notices))
-    return imported
+    return Imported(imported.sheets, [*intake.notices, *imported.notices])
 
 
 def watch(lab: Lab, folder: Path, *, take_existing: bool = False) -> ExportWatcher:
@@ -112,7 +119,7 @@ def watch(lab: Lab, folder: Path, *, take_existing: bool = False) -> ExportWatch
     return ExportWatcher(folder, lab.settings.xray.settle_seconds, take_existing=take_existing)
 
 
-def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher) -> Imported:
+def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher, options: SheetOptions = _USUAL) -> Imported:
     """One look at a watched folder. A file that is refused becomes a notice, and the others go in."""
     result = Imported([], [])
     for arrival in watcher.poll():
@@ -120,7 +127,12 @@ def import_arrivals(lab: Lab, code: str, watcher: ExportWatcher) -> Imported:
             if isinstance(arrival, UnreadableExportError):
                 raise arrival
             result.notices.extend(_withdraw_unfinished(lab, code, arrival, watcher.taken_unfinished(arrival)))
-            imported = import_files(lab, code, [arrival])
+            imported = import_files(lab, code, [arrival], options=options)
+        except OtherSampleError as error:
+            imported = Imported(
+                [],
+                [tr("{statement} It was left out. If it is this lot's, import it by hand.", statement=error.statement)],
+            )
         except (UnreadableExportError, InputError) as error:
             imported = Imported([], [shown_text(error)])
         result.sheets.extend(imported.sheets)
@@ -139,54 +151,84 @@ def _withdraw_unfinished(lab: Lab, code: str, path: Path, key: str | None) -> li
     return [tr("Sheet {number} was withdrawn. {reason}", number=number, reason=reason) for number in numbers]
 
 
-def _read(path: Path) -> Iterator[_Frame]:
-    data = exports.read_bytes(path)
-    radiograph = exports.decode(data, str(path))
-    key = sha256(data)
-    scale = radiograph.scale
-    for frame in range(radiograph.frames):
-        grey = radiograph.grey(frame)
-        found = survey(grey)
-        if len(found.seeds) > MAX_SEEDS_PER_SHEET:
-            raise InputError(
+class _Intake:
+    """Reads the files of one import, and searches each frame as the options and the species' earlier sheets say."""
+
+    def __init__(self, lab: Lab, code: str, options: SheetOptions) -> None:
+        self._lab = lab
+        self._lot = lab.lot(code)
+        self._options = options
+        self._finder = options.finder or finder_learning.kept(lab, self._lot.species)
+        self.notices: list[str] = []
+
+    def read(self, path: Path) -> Iterator[ReadFrame]:
+        data = exports.read_bytes(path)
+        radiograph = exports.decode(data, str(path))
+        if not self._options.same_sample:
+            with self._lab.viewing(self._lot.code) as (records, lot):
+                notice = stated_samples.check(records, lot, self._lab.rules, radiograph, path.name)
+            self.notices += [notice] if notice else []
+
+        search = Search(region=self._region_for(radiograph), finder=self._finder)
+        for frame in range(radiograph.frames):
+            grey = radiograph.grey(frame)
+            found = radiographs.survey(grey, search)
+            radiographs.check_size(found, path)
+            self._note(printable(path.name), search, found)
+            sheet = _new_sheet(path, sha256(data), radiograph, frame, grey)
+            yield ReadFrame(path, sheet, radiographs.record_of(search, found), found.seeds)
+
+    def _region_for(self, radiograph: Radiograph) -> Region | None:
+        if self._options.region or self._options.whole_image:
+            return self._options.region
+        return sheets.last_region(self._lab, self._lot, [radiograph.width, radiograph.height])
+
+    def _note(self, name: str, search: Search, found: Survey) -> None:
+        outside = sum(each.why == Why.OUTSIDE for each in found.skipped)
+        if outside:
+            self.notices.append(
                 tr(
-                    "{path} shows {count} seeds, and a sheet may hold {max_seeds_per_sheet}. Radiograph fewer at a "
-                    "time.",
-                    path=path,
-                    count=len(found.seeds),
-                    max_seeds_per_sheet=MAX_SEEDS_PER_SHEET,
+                    "{name} was searched in the region {region}. Left outside it: {objects}.",
+                    name=name,
+                    region=str(search.region),
+                    objects=plural(outside, "possible seed", "possible seeds"),
                 )
             )
-        sheet = NewSheet(
-            file_name=printable(path.name),
-            sha256=key,
-            frame=frame,
-            reading=int(Decoding.AS_SHOWN),
-            pixels_sha256=sha256(np.ascontiguousarray(grey).data),
-            field_box=found.field_box,
-            dark_seeds=found.dark_seeds,
-            tissue_level=found.tissue_level,
-            row_mm=scale.row_mm if scale else None,
-            column_mm=scale.column_mm if scale else None,
-            scale_source=shown_text(scale.source) if scale else "",
-            detector_pitch_mm=radiograph.detector_pitch_mm,
-            exposure=printable(shown_text(radiograph.exposure)),
-            method=f"seed finder {RECIPE}, {SOFTWARE}",
-            simulated=radiograph.simulated,
-        )
-        yield _Frame(path, sheet, found.seeds)
+        if search.finder and not found.is_learned:
+            self.notices.append(
+                tr("The seeds of {name} are of another size than those learned, so it was searched plainly.", name=name)
+            )
 
 
-def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Comparison) -> Imported:
+def _new_sheet(path: Path, key: str, radiograph: Radiograph, frame: int, grey: np.ndarray) -> NewSheet:
+    scale = radiograph.scale
+    return NewSheet(
+        file_name=printable(path.name),
+        sha256=key,
+        frame=frame,
+        reading=int(Decoding.AS_SHOWN),
+        pixels_sha256=sha256(np.ascontiguousarray(grey).data),
+        image_size=[radiograph.width, radiograph.height],
+        stated_sample=stated_samples.stated_by(radiograph),
+        row_mm=scale.row_mm if scale else None,
+        column_mm=scale.column_mm if scale else None,
+        scale_source=shown_text(scale.source) if scale else "",
+        detector_pitch_mm=radiograph.detector_pitch_mm,
+        exposure=printable(shown_text(radiograph.exposure)),
+        simulated=radiograph.simulated,
+    )
+
+
+def _add(records: Transaction, lot: Lot, frames: list[ReadFrame], same_places: Comparison) -> Imported:
     result = Imported([], [])
-    known = _known_sheets(records, lot)
+    known = known_sheets(records, lot)
     last = SheetRecords(records).last_number(lot.id)
     for frame in frames:
-        if not _is_new(records, lot, frame, known, result.notices, same_places):
+        if not is_new(records, lot, frame, known, result.notices, same_places):
             continue
         name = frame.sheet.file_name
         count = len(frame.seeds)
-        number = SheetRecords(records).add(lot.id, frame.sheet)
+        number = SheetRecords(records).add(lot.id, frame.sheet, frame.search)
         sheet = find_sheet(records, lot, number)
         SheetRecords(records).add_seeds(lot.id, sheet.id, frame.seeds, first_number=last + 1)
         records.lots.log(
@@ -194,7 +236,7 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Com
             phrase("Imported a sheet"),
             tr("sheet {number}, {name}, {seeds}", number=sheet.number, name=name, seeds=plural(count, "seed", "seeds")),
         )
-        known.append(_KnownSheet(sheet.number, name, sheet.sha256, _centres(frame.seeds)))
+        known.append(KnownSheet(sheet.number, name, sheet.sha256, centres_of(frame.seeds)))
         result.sheets.append(
             ImportedSheet(
                 sheet=sheet.number,
@@ -202,6 +244,7 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Com
                 seeds=count,
                 first_seed=last + 1 if count else None,
                 last_seed=last + count if count else None,
+                skipped=[each.document() for each in frame.search.skipped],
             )
         )
         last += count
@@ -214,105 +257,3 @@ def _add(records: Transaction, lot: Lot, frames: list[_Frame], same_places: _Com
                 )
             )
     return result
-
-
-def _check_new(records: Transaction, lot: Lot, frames: Sequence[_Frame], same_places: _Comparison) -> None:
-    """Refuse duplicates as ``_add`` will, so that a file which is refused is not copied first."""
-    known = _known_sheets(records, lot)
-    for frame in frames:
-        if _is_new(records, lot, frame, known, [], same_places):
-            known.append(_KnownSheet(0, frame.sheet.file_name, frame.sheet.sha256, _centres(frame.seeds)))
-
-
-def _known_sheets(records: Transaction, lot: Lot) -> list[_KnownSheet]:
-    return [
-        _KnownSheet(sheet.number, sheet.file_name, sheet.sha256, _centres(SheetRecords(records).seeds(sheet)))
-        for sheet in SheetRecords(records).of_lot(lot.id)
-    ]
-
-
-def _is_new(
-    records: Transaction,
-    lot: Lot,
-    frame: _Frame,
-    known: list[_KnownSheet],
-    notices: list[str],
-    same_places: _Comparison,
-) -> bool:
-    """Whether to add a frame. It refuses a file that the lot has, and leaves out a later frame that repeats one."""
-    new = frame.sheet
-    name = new.file_name
-    is_first_frame = new.frame == 0
-    centres = _centres(frame.seeds)
-    earlier = SheetRecords(records).with_pixels(new.pixels_sha256)
-    alike = [sheet for sheet in known if same_places(sheet.centres, centres)]
-
-    twins: list[EarlierImport | _KnownSheet] = [sheet for sheet in earlier if sheet.code == lot.code]
-    twins += [sheet for sheet in alike if _is_same_export(sheet, new)]
-    if is_first_frame:  # The same file may have been read another way before.
-        twins += [sheet for sheet in known if sheet.sha256 == new.sha256]
-    if twins and not is_first_frame:
-        notices.append(
-            tr(
-                "Frame {frame} of {name} repeats sheet {twins}, and was left out.",
-                frame=new.frame + 1,
-                name=name,
-                twins=twins[0].number,
-            )
-        )
-        return False
-    if twins:
-        raise DuplicateError(
-            tr(
-                "{path} is the same radiograph as {twins}, so its seeds would be counted twice in the lot {code!r}. "
-                "Nothing was imported. Leave it out.",
-                path=frame.path,
-                twins=twins[0].file_name,
-                code=lot.code,
-            )
-        )
-    if earlier:
-        notices.append(
-            tr(
-                "{name} is also sheet {number} of the lot {code!r}. Check which lot it shows.",
-                name=name,
-                number=earlier[0].number,
-                code=earlier[0].code,
-            )
-        )
-    if alike:
-        notices.append(
-            tr(
-                "The seeds of {name} lie as those of sheet {number} do. If they are the same seeds, withdraw one of "
-                "the two sheets.",
-                name=name,
-                number=alike[0].number,
-            )
-        )
-    return True
-
-
-def _is_same_export(known: _KnownSheet, new: NewSheet) -> bool:
-    """Whether it is the same file, or the same name in another format, as the unit's software can export."""
-    if known.file_name == new.file_name:
-        return known.sha256 == new.sha256
-    return Path(known.file_name).stem == Path(new.file_name).stem
-
-
-def _centres(seeds: Sequence[Seed | PlacedSeed]) -> bytes:
-    """Where the seeds lie, free of the image's size and margins. Complex numbers, as bytes to be a key."""
-    centres = np.array([complex(seed.x, seed.y) for seed in seeds])
-    if not len(centres):
-        return b""
-    span = max(np.ptp(centres.real), np.ptp(centres.imag), 1)
-    return bytes(((centres - centres.mean()) / span).tobytes())
-
-
-def _same_places(first_centres: bytes, second_centres: bytes) -> bool:
-    """Whether nine seeds in ten of one sheet have a seed of the other in their place."""
-    first = np.frombuffer(first_centres, complex)
-    second = np.frombuffer(second_centres, complex)
-    if len(first) != len(second) or len(first) < 4:
-        return False
-    nearest = np.abs(first[:, np.newaxis] - second).min(axis=1)
-    return bool(np.percentile(nearest, 90) < 0.004)

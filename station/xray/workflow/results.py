@@ -11,6 +11,7 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings.packaged import SPECIES_FILE
 from station.core.settings.species import SpeciesSettings
+from station.xray.analysis.mixture import ShareModel
 from station.xray.records.grades import GivenGrade, GradeRecords
 from station.xray.records.sheets import SheetRecords
 from station.xray.results import SheetSeeds, XrayPremises, XrayResults
@@ -20,7 +21,8 @@ from station.xray.workflow import grading, viability
 def present_premises(lot: Lot, rules: SpeciesSettings) -> XrayPremises:
     scheme = rules.schemes.get(lot.scheme or "", {})
     sound_grades = [name for name, grade in scheme.items() if grade.sound]
-    return XrayPremises(species=lot.species, grades=list(scheme), sound_grades=sound_grades)
+    model = ShareModel(rules.rules_for(lot.species).sound_share_model)
+    return XrayPremises(species=lot.species, grades=list(scheme), sound_grades=sound_grades, share_model=model)
 
 
 def of_lot(lab: Lab, code: str) -> XrayResults:
@@ -33,7 +35,9 @@ def gather(lab: Lab, records: Transaction, lot: Lot, premises: XrayPremises) -> 
     analysis = None
     if grades:
         given = {(grade.number, grade.evaluator): grade.grade for grade in grades}
-        analysis = viability.from_grades(given, _counts_as_sound(lab, lot, premises, grades))
+        analysis = viability.from_grades(
+            given, _counts_as_sound(lab, lot, premises, grades), model=premises.share_model
+        )
     return XrayResults(
         lot=lot,
         sheets=sheets_of(records, lot),

@@ -17,11 +17,15 @@ from station.core.records.lots import Lot
 from station.core.records.outputs import write_output
 from station.core.text import reason_for
 from station.imaging import overlay
-from station.xray.records.sheets import Seed, Sheet, SheetRecords
+from station.imaging.region import Region
+from station.xray.records.edits import EditRecords
+from station.xray.records.sheets import Seed, Sheet, SheetRecords, SkippedObject
 from station.xray.results import SheetSeeds
 from station.xray.workflow import numbering
 from station.xray.workflow.changes import SeedsChanged
 from station.xray.workflow.numbering import find_sheet
+
+_SHEETS_REMEMBERED = 200
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,44 @@ def one(lab: Lab, code: str, number: int) -> SheetSeeds:
     with lab.viewing(code) as (records, lot):
         sheet = find_sheet(records, lot, number)
         return SheetSeeds(sheet, SheetRecords(records).seeds(sheet))
+
+
+def last_region(lab: Lab, lot: Lot, image_size: list[int]) -> Region | None:
+    """The region of the species' newest sheet of this size that has been searched in one or confirmed without."""
+    rules = lab.rules
+    with lab.database.reading() as records:
+        newest = SheetRecords(records).newest(_SHEETS_REMEMBERED)
+    for species, sheet in newest:
+        is_alike = sheet.image_size is not None and np.allclose(sheet.image_size, image_size, rtol=0.02)
+        is_decided = sheet.region or sheet.confirmed_by
+        if is_alike and is_decided and rules.species_key(species) == rules.species_key(lot.species):
+            return Region(*sheet.region) if sheet.region else None
+    return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Marks:
+    """What there is to show of a sheet beside its seeds."""
+
+    removed: list[Seed]
+    skipped: list[SkippedObject]
+    """Less those that have been marked as seeds since."""
+    can_undo: bool
+    can_redo: bool
+
+
+def marks(lab: Lab, code: str, content: SheetSeeds) -> Marks:
+    sheet = content.sheet
+    with lab.viewing(code) as (records, lot):
+        stacks = EditRecords(records).stacks(lot, sheet)
+        skipped = SheetRecords(records).search_of(sheet).skipped
+    centres = {(seed.x, seed.y) for seed in content.seeds}
+    return Marks(
+        removed=removed_seeds(lab, sheet),
+        skipped=[each for each in skipped if (each.x, each.y) not in centres],
+        can_undo=bool(stacks.done),
+        can_redo=bool(stacks.undone),
+    )
 
 
 def removed_seeds(lab: Lab, sheet: Sheet) -> list[Seed]:

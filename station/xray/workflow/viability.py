@@ -16,7 +16,7 @@ from station.core.tables.account import Reader
 from station.core.text import fold
 from station.xray.analysis import grades, viability
 from station.xray.analysis.grades import GradeAnalysis
-from station.xray.analysis.mixture import Constraint
+from station.xray.analysis.mixture import Constraint, ShareModel
 from station.xray.analysis.viability import Viability
 from station.xray.analysis.votes import VoteCounts
 
@@ -31,8 +31,9 @@ def from_grades(
     given: Mapping[tuple[Any, str], str],
     counts_as_sound: Mapping[str, bool],
     constraint: Constraint = Constraint.HALF,
+    model: ShareModel = ShareModel.POOLED,
 ) -> GradeAnalysis:
-    return grades.analyse(given, counts_as_sound, np.random.default_rng(_SEED), constraint)
+    return grades.analyse(given, counts_as_sound, np.random.default_rng(_SEED), constraint, model)
 
 
 def from_table(
@@ -42,6 +43,7 @@ def from_table(
     sound: Sequence[str] = (),
     unsound: Sequence[str] = (),
     reader: Reader | None = None,
+    model: ShareModel = ShareModel.POOLED,
 ) -> GradeAnalysis:
     """Analyse a table by the species' grade scheme, or else by its own codes for sound and unsound seeds."""
     from station.core import settings
@@ -58,7 +60,8 @@ def from_table(
         counts_as_sound = {name: grade.sound for name, grade in scheme.items()}
         grade_of_spelling = spellings(scheme)
     entries = read_grades(path, grade_of_spelling, reader or reader_for(settings.data_folder()))
-    return from_grades({(entry.seed, entry.evaluator): entry.grade for entry in entries}, counts_as_sound, constraint)
+    given = {(entry.seed, entry.evaluator): entry.grade for entry in entries}
+    return from_grades(given, counts_as_sound, constraint, model)
 
 
 def from_counts(counts: Sequence[int], constraint: Constraint) -> tuple[VoteCounts, Viability]:

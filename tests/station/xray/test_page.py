@@ -3,11 +3,11 @@ import shutil
 import pytest
 from PyQt6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent, QKeyEvent
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QLabel
 
 from station.core import configuration
 from station.lots.workflow import reporting
-from station.xray.gui.sheet_view import Tool
+from station.ui.seed_canvas import Tool
 from station.xray.workflow import grading, sheets
 from station.xray.workflow import results as xray_results
 
@@ -15,11 +15,11 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 def use(operator, tool, start, end=None):
-    tab = operator.window.xray.sheets
-    operator.click(tab.tools.button(tool.value))
-    first, last = (tab.view.to_screen().map(QPointF(*point)).toPoint() for point in (start, end or start))
-    operator.qtbot.mousePress(tab.view, LEFT, pos=first)
-    operator.qtbot.mouseRelease(tab.view, LEFT, pos=last)
+    editor = operator.window.xray.sheets.editor
+    operator.click(editor.tools.button(tool.value))
+    first, last = (editor.canvas.to_screen().map(QPointF(*point)).toPoint() for point in (start, end or start))
+    operator.qtbot.mousePress(editor.canvas, LEFT, pos=first)
+    operator.qtbot.mouseRelease(editor.canvas, LEFT, pos=last)
     operator.wait()
 
 
@@ -153,3 +153,51 @@ def test_no_page_shows_a_result_until_grading_is_closed(operator, window, xrayed
     result.tabs.setCurrentIndex(3)
     operator.click(result.sample)
     assert "Chain diagnostics" in str(result.sampled.blocks)
+
+
+def test_boxes_select_merge_and_remove_and_one_key_undoes_each(operator, window, xrayed):
+    def places():
+        return sorted((seed.x, seed.y) for seed in sheets.one(xrayed, "L1", 1).seeds)
+
+    def press(key, modifier=Qt.KeyboardModifier.ControlModifier):
+        operator.qtbot.keyClick(editor.canvas, key, modifier)
+        operator.wait()
+
+    operator.open()
+    editor = window.xray.sheets.editor
+    found = places()
+    x, y = found[0]
+    use(operator, Tool.SPLIT, (x, y))
+    use(operator, Tool.MERGE, (x - 45, y - 45), (x + 45, y + 45))
+    assert len(places()) == 10
+    use(operator, Tool.SELECT, (5, 5), (5000, sheets.one(xrayed, "L1", 1).seeds[0].y + 45))
+    assert len(editor.canvas.selected) == 5
+    press(Qt.Key.Key_Delete, PLAIN)
+    counts = [len(places())]
+    for key in (Qt.Key.Key_Z, Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_Z, Qt.Key.Key_Z):
+        press(key)
+        counts.append(len(places()))
+    assert (counts, places()) == ([5, 10, 11, 10, 11, 10], found)
+    assert not editor.undo.isEnabled()
+
+
+def test_a_region_is_drawn_once_and_offered_for_the_next_sheet(operator, window, xrayed):
+    operator.open()
+    tab = window.xray.sheets
+    first, *_, last = sheets.one(xrayed, "L1", 1).seeds
+    use(operator, Tool.REGION, (2, 2), (5000, (first.y + last.y) / 2))
+    assert len(sheets.one(xrayed, "L1", 1).seeds) == 5
+    assert "outside the region × 5" in tab.flags.text()
+    operator.click(tab.confirm)
+    operator.click(tab.last_region)
+    assert sheets.one(xrayed, "L1", 2).sheet.region == sheets.one(xrayed, "L1", 1).sheet.region
+
+
+def test_an_export_of_another_sample_is_asked_about(operator, window, lab, shared):
+    operator.open()
+    operator.will_choose(shared.parent / "cases/xray/another_sample.dcm")
+    operator.click(window.xray.sheets.intake.choose)
+    assert any("OTHER-LOT-7, Panicum maximum" in each.text() for each in operator.form.findChildren(QLabel))
+    assert sheets.of_lot(lab, "L1") == []
+    operator.submit()
+    assert "Panicum maximum" in window.xray.sheets.about.text()

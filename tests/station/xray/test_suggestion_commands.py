@@ -4,7 +4,7 @@ import io
 def test_learn_and_suggest_keep_the_row_order(seedlab, shared, table, tmp_path, data_folder):
     (tmp_path / "echinacea").symlink_to(shared / "xray/radiographs/echinacea")
     rows = [line for line in (shared / "xray/radiographs/seeds.csv").read_text().splitlines() if "packet_0" in line]
-    seedlab("xray", "learn", table("File,X,Y,Label", *rows), "--out", tmp_path / "m")
+    seedlab("xray", "learn", "--no-finder", table("File,X,Y,Label", *rows), "--out", tmp_path / "m")
     asked = rows[::-7]
     found = seedlab("xray", "suggest", tmp_path / "m", table("file,x,y,note", *asked), "--json")["seeds"]
     assert sum(row.endswith(seed["label"]) for row, seed in zip(asked, found, strict=True)) >= len(asked) - 2

@@ -1,4 +1,4 @@
-"""A sheet's size, region, passed-over objects and stated sample; and its edits, so that they can be undone."""
+"""A sheet's size, region, passed-over objects and stated sample; its edits, to undo them; mistyped evaluators."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,6 +14,7 @@ def upgrade() -> None:
     op.add_column("sheets", sa.Column("region", sa.JSON))
     op.add_column("sheets", sa.Column("skipped", sa.JSON))
     op.add_column("sheets", sa.Column("stated_sample", sa.Text, nullable=False, server_default=""))
+    op.add_column("evaluators", sa.Column("mistyped", sa.Boolean, nullable=False, server_default=sa.false()))
     create_table(
         "sheet_edits",
         sa.Column("sheet_id", sa.Integer, sa.ForeignKey("sheets.id"), nullable=False, index=True),
