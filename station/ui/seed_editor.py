@@ -34,7 +34,7 @@ _WORDS = {
 
 
 class SeedEditor(QWidget):
-    """A canvas under its tools. Each correction is a signal: the bench carries it out, and shows the seeds anew.
+    """A canvas beside its tools. Each correction is a signal: the bench carries it out, and shows the seeds anew.
 
     Seeds are named by their keys, and points are in the picture's pixels.
     """
@@ -67,18 +67,19 @@ class SeedEditor(QWidget):
             entry.setParent(self)
             entry.setCheckable(True)
             self.tools.addButton(entry, tool.value)
-        self.undo = button(tr("Undo (Ctrl+Z)"), self.undone.emit, "small")
-        self.redo = button(tr("Redo (Ctrl+Y)"), self.redone.emit, "small")
+        self.undo = button(tr("Undo"), self.undone.emit, "small")
+        self.redo = button(tr("Redo"), self.redone.emit, "small")
         self.fit = button(tr("Fit"), self.canvas.fit, "small")
 
+        self.undo.setToolTip("Ctrl+Z")
+        self.redo.setToolTip("Ctrl+Y")
         self._add_key("Ctrl+Z", self.undo.click)
         self._add_key("Ctrl+Y", self.redo.click)
         self._add_key("Ctrl+Shift+Z", self.redo.click)
         self._add_key("Del", self._remove_selected)
 
-        top = row(*self.tools.buttons(), None, spacing=3)
-        bottom = row((self.hint, 1), self.undo, self.redo, self.fit, spacing=3)
-        self.setLayout(column(top, (self.canvas, 1), bottom, spacing=6))
+        tool_column = column(*self.tools.buttons(), None, self.undo, self.redo, self.fit, spacing=4)
+        self.setLayout(column((row(tool_column, (self.canvas, 1), spacing=6), 1), self.hint, spacing=6))
         self.pick(Tool.LOOK)
 
     def show_image(self, image: QImage | None, placeholder: str = "") -> None:
@@ -113,7 +114,7 @@ class SeedEditor(QWidget):
         self.canvas.tool = tool
         self.canvas.setCursor(Qt.CursorShape.OpenHandCursor if tool is Tool.LOOK else Qt.CursorShape.CrossCursor)
         self.tools.button(tool.value).setChecked(True)
-        self.hint.setText(tr(hint))
+        self.hint.setText(tr(hint) if tool is Tool.LOOK else f"{tr(hint)} {tr('Ctrl+Z undoes.')}")
 
     def _add_key(self, keys: str, action: Callable[[], object]) -> None:
         QShortcut(QKeySequence(keys), self).activated.connect(action)

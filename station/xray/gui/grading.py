@@ -126,7 +126,20 @@ class GradingTab(Page):
         restyle(self.close_grading, "role", "primary" if finished >= _USUAL_PANEL else "")
 
     def _start(self) -> None:
+        """A new name that is nearly a known one may be a slip of the fingers."""
         name = self.name.currentText()
+        similar = evaluators.nearly_named(name, self._panel.known_evaluators)
+        if similar is None:
+            self._start_as(name)
+            return
+        who = QComboBox()
+        who.addItem(similar, similar)
+        who.addItem(tr("{name}, a new evaluator", name=name), name)
+        text = tr("Nobody has graded as {name!r} yet.", name=name)
+        form = Form(self).lay_out(tr("Who is grading?"), text, [(tr("Evaluator"), who)], tr("Start"))
+        form.then(lambda: self._start_as(who.currentData()))
+
+    def _start_as(self, name: str) -> None:
         code = self.workspace.code
         self.tasks.run(lambda: grading.Session(self.lab, code, name), lambda session: self._begin(code, session))
 
@@ -235,5 +248,6 @@ class GradingTab(Page):
                 "\n".join([*out_of_line, tr("To correct that while it is still blind, choose Cancel.")])
             )
             form.problem.show()
+            form.ok.setAutoDefault(False)
             form.ok.setDefault(False)
         form.then(lambda: self.change(lambda lab, code, _: grading.close(lab, code), lambda _: self.closed.emit()))

@@ -53,6 +53,7 @@ class Intake(QWidget):
                 tasks.show_error(error)
                 return
             form = Form(self).lay_out(tr("Another sample?"), error.statement, [], tr("It is this lot's: import it"))
+            form.ok.setAutoDefault(False)  # A hurried Enter must not be a yes.
             form.ok.setDefault(False)
             form.then(lambda: attempt(importing.SheetOptions(same_sample=True)))
 

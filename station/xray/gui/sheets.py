@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PyQt6.QtGui import QImage
+from PyQt6.QtGui import QImage, QKeySequence, QShortcut
 
 from station.core.lab import Lab
 from station.core.language import figure, fill_in, tr
@@ -60,6 +60,10 @@ class SheetsTab(Page):
         self.again = button(tr("Search again"), self._search_again)
         self.shelf = button(tr("Scale from the shelf…"), partial(self._set_scale, None))
         self.confirm = button(tr("Confirm the sheet"), self._confirm, "primary")
+        self.confirm.setToolTip("Ctrl+Enter")
+        confirm_key = QShortcut(QKeySequence("Ctrl+Return"), self)
+        confirm_key.setAutoRepeat(False)
+        confirm_key.activated.connect(self.confirm.click)
         self._lay_out()
 
     def _connect_editor(self) -> None:
@@ -77,11 +81,11 @@ class SheetsTab(Page):
         editor.measured.connect(self._set_scale)
 
     def _lay_out(self) -> None:
-        left = panel(column(self.intake, (self.list, 1), self.teach, self.withdraw), width=216)
+        left = panel(column(self.intake, (self.list, 1), self.teach, self.withdraw), width=236)
         details = column(
             self.about, self.flags, (self.seeds, 1), self.last_region, self.again, self.shelf, self.confirm
         )
-        self._details = panel(details, width=310)
+        self._details = panel(details, width=330)
         self.setLayout(row(left, (self.editor, 1), self._details, margin=10, spacing=10))
 
     def refresh(self) -> None:
@@ -190,7 +194,8 @@ class SheetsTab(Page):
             found = tr("No seeds")
         stated = [tr("The file says: {stated}", stated=sheet.stated_sample)] if sheet.stated_sample else []
         self.about.setText("\n".join([sheet.file_name, found, fill_in(scale, mm=sheet.column_mm), *stated]))
-        self.seeds.set_columns([tr("Seed"), tr("Size, {unit}", unit=content.unit), tr("Density"), tr("Fill, %")])
+        headings = [tr("No."), tr("Size, {unit}", unit=content.unit), tr("Density"), tr("Fill, %")]
+        self.seeds.set_columns([heading.replace(", ", ",\n") for heading in headings])
         size_format = ".2f" if sheet.column_mm else ".0f"
         rows: list[list[Cell]] = []
         for seed in content.seeds:

@@ -1,6 +1,7 @@
 """The evaluators themselves: who is out of line, their record across lots, and correcting a mistyped name."""
 
-from collections.abc import Iterator
+import difflib
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -25,6 +26,15 @@ def out_of_line(lab: Lab, code: str) -> list[str]:
     """A sentence on each evaluator of a lot who is. It may be shown while the grading is still blind."""
     analysis = results.of_lot(lab, code).analysis
     return [viability_report.out_of_line(each) for each in analysis.out_of_line] if analysis else []
+
+
+def nearly_named(name: str, known: Sequence[str]) -> str | None:
+    """The known name that a new one is a letter or two away from, if there is one."""
+    by_key = {name_key(each): each for each in known}
+    if name_key(name) in by_key:
+        return None
+    close = difflib.get_close_matches(name_key(name), by_key, n=1, cutoff=0.75)
+    return by_key[close[0]] if close else None
 
 
 def agreement_record(lab: Lab, evaluator: str = "") -> list[Agreement]:

@@ -201,3 +201,13 @@ def test_an_export_of_another_sample_is_asked_about(operator, window, lab, share
     assert sheets.of_lot(lab, "L1") == []
     operator.submit()
     assert "Panicum maximum" in window.xray.sheets.about.text()
+
+
+def test_a_name_that_is_nearly_a_known_one_is_asked_about(operator, window, xrayed, table):
+    grading.import_table(xrayed, "L1", table("seed,evaluator,grade", "1,Marina,full"))
+    sheets.confirm(xrayed, "L1")
+    operator.open()
+    assert start_grading(operator, "Marnia") is None
+    operator.submit()
+    operator.type("1")
+    assert grading.panel(xrayed, "L1").graded == {"Marina": 2}
