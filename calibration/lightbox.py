@@ -46,6 +46,17 @@ _MOST_DRIFT_LOCKED = (0.06, 0.025)
 _MOST_DRIFT_UNLOCKED = (0.4, 0.15)
 """A camera that cannot be locked drifts by itself, and the card is what corrects it."""
 _MOST_SCALE_DIFFERENCE = 0.02
+_LEAST_CARD_CONTRAST = 0.06
+_LIGHTEST_GREY_CARD = 200
+_MOST_OVER_SHEET = 0.3
+_MOST_CARD_TINT = 0.18
+"""Like the last, a logarithm of the card's colour over the sheet's."""
+_USUAL_VIEW_MM = (50, 500)
+"""The widths differ tenfold, so that a length which is ten times out leaves them."""
+
+
+class UnusualScaleError(CalibrationError):
+    """A scale that is likelier a slip than true. The operator may insist on it."""
 
 
 def fit_flat_field(sheet: np.ndarray) -> np.ndarray:
@@ -70,14 +81,65 @@ def _polynomial_surface(cells: np.ndarray) -> np.ndarray:
     return (terms @ coefficients).reshape(cells.shape)
 
 
-def fit_colour(picture: np.ndarray, flat: np.ndarray, card: str, box: list[int]) -> np.ndarray:
-    """The matrix that takes the evened picture's colours to the card's own. ``box`` is left, top, width, height."""
+def fit_colour(
+    picture: np.ndarray, flat: np.ndarray, card: str, box: list[int], sheet_colour: np.ndarray | None = None
+) -> np.ndarray:
+    """The matrix that takes the evened picture's colours to the card's own.
+
+    ``box`` is left, top, width and height. ``sheet_colour`` is that of the sheet which gave the flat field.
+    """
     _check_box(picture, box)
-    raw = _crop(picture, box)
-    even = raw * _crop(cv2.resize(flat, _size_of(picture)), box)
-    if card == GREY:
-        return _fit_grey_card(raw, even)
-    return _fit_colour_card(even)
+    even = picture * cv2.resize(flat, _size_of(picture))
+    if card != GREY:
+        return _fit_colour_card(_crop(even, box))
+    matrix = _fit_grey_card(_crop(picture, box), _crop(even, box))
+    _check_has_edges(even, box)
+    if sheet_colour is not None:
+        _check_is_grey(_middle(_crop(even, box)).mean(axis=(0, 1)), sheet_colour)
+    return matrix
+
+
+def _check_has_edges(even: np.ndarray, box: list[int]) -> None:
+    """Refuse a box unless the colour changes just beyond each of its sides, but for those at the picture's border."""
+    left, top, width, height = box
+    colour = np.median(_middle(_crop(even, box)), axis=(0, 1))
+    reach = max(min(width, height) // 3, 6)
+    inset = reach // 2
+    across = np.s_[left + inset : left + width - inset]
+    down = np.s_[top + inset : top + height - inset]
+    sides = [  # Each has a row for each step outward.
+        even[max(top - reach, 0) : top, across],
+        even[top + height : top + height + reach, across],
+        even[down, max(left - reach, 0) : left].swapaxes(0, 1),
+        even[down, left + width : left + width + reach].swapaxes(0, 1),
+    ]
+    contrasts = [np.abs(np.median(side, axis=1) - colour).max() for side in sides if len(side) == reach]
+    if min(contrasts, default=0) < _LEAST_CARD_CONTRAST * colour.mean():
+        raise CalibrationError(
+            Message("No edge of a card shows there. Mark the whole card, on a background that differs from it.")
+        )
+
+
+def _check_is_grey(colour: np.ndarray, sheet_colour: np.ndarray) -> None:
+    """Refuse what has another hue than the white or grey sheet had, or is too light for an 18% card."""
+    ratios = np.log(colour / sheet_colour)
+    is_too_light = colour.mean() > _LIGHTEST_GREY_CARD or ratios.mean() > _MOST_OVER_SHEET
+    if np.ptp(ratios) > _MOST_CARD_TINT or is_too_light:
+        raise CalibrationError(
+            Message("What is marked is too light or too coloured for a grey card. Uncover it, or lower the exposure.")
+        )
+
+
+def check_view_width(width_px: int, mm_per_pixel: float) -> None:
+    """Refuse a scale at which the camera would see less or more than a lightbox holds."""
+    width_mm = width_px * mm_per_pixel
+    least, most = _USUAL_VIEW_MM
+    if not least <= width_mm <= most:
+        raise UnusualScaleError(
+            Message(
+                "That length makes the view {width_mm:.0f} mm wide. Check that it is in millimetres.", width_mm=width_mm
+            )
+        )
 
 
 def _check_box(picture: np.ndarray, box: list[int]) -> None:
@@ -99,9 +161,10 @@ def _fit_grey_card(raw: np.ndarray, even: np.ndarray) -> np.ndarray:
     raw_colour = _middle(raw).mean(axis=(0, 1))
     if not (raw_colour.min() > 25 and raw_colour.max() < 245):
         raise CalibrationError(Message("The card is nearly black or white in the picture. Change the exposure."))
-    pixels = _middle(even).reshape(-1, 3)
-    colour = pixels.mean(axis=0)
-    if (pixels.std(axis=0) > 0.12 * colour).any():
+    colour = _middle(even).mean(axis=(0, 1))
+    height, width = even.shape[:2]
+    nearly_all = even[height // 7 : height - height // 7, width // 7 : width - width // 7]
+    if any((part.std(axis=(0, 1)) > 0.12 * colour).any() for part in (_middle(even), nearly_all)):
         raise CalibrationError(Message("What is marked is not one even grey. Mark the card alone, clear of glare."))
     return np.diag(_GREY_CARD / colour)
 

@@ -37,7 +37,7 @@ def _disturbances(features: np.ndarray) -> np.ndarray:
     return (features[:, 1:] - features[:, :1]).reshape(-1, features.shape[2])
 
 
-def _within_class_whitening(
+def within_class_whitening(
     features: np.ndarray, labels: np.ndarray, shrinkage: float, disturbance_weight: float
 ) -> np.ndarray:
     """Whiten by the pooled within-class covariance plus that of the disturbances, shrunk towards its diagonal."""
@@ -55,7 +55,7 @@ def fit_lda(features: np.ndarray, labels: np.ndarray, shrinkage: float = 0.3) ->
     scikit-learn's is not used because its covariance leaves the disturbances out, so that it does worse under a
     changed lamp, as tests/benchmarks/learners.py measures.
     """
-    whitening = _within_class_whitening(features, labels, shrinkage, disturbance_weight=1)
+    whitening = within_class_whitening(features, labels, shrinkage, disturbance_weight=1)
     centres = class_means(features[:, 0], labels) @ whitening
     return LinearRule.nearest_centre(whitening, centres)
 
@@ -157,6 +157,13 @@ class Guard:
     def is_unknown(self, x: np.ndarray) -> np.ndarray:
         return self.strangeness(x) > 1
 
+    def strangeness_if_shifted(self, x: np.ndarray, columns: list[int], shifts: np.ndarray) -> np.ndarray:
+        """For each seed and each shift, its strangeness with that much taken off all these features."""
+        direction = self.whitening[columns].sum(axis=0)
+        whitened = x @ self.whitening
+        by_shift = [squared_distances(whitened - shift * direction, self.centres) / self.reach for shift in shifts]
+        return np.min(by_shift, axis=2).T
+
 
 def fit_guard(features: np.ndarray, labels: np.ndarray, folds: list[np.ndarray]) -> Guard:
     """Fit the guard, with its reach set by held-out seeds. The textbook's distribution would turn a quarter away."""
@@ -177,7 +184,7 @@ def fit_guard(features: np.ndarray, labels: np.ndarray, folds: list[np.ndarray])
 
 
 def _guard_of_unit_reach(features: np.ndarray, labels: np.ndarray) -> Guard:
-    whitening = _within_class_whitening(features, labels, shrinkage=0.4, disturbance_weight=2)
+    whitening = within_class_whitening(features, labels, shrinkage=0.4, disturbance_weight=2)
     centres = class_means(features, labels).reshape(-1, len(whitening)) @ whitening
     return Guard(whitening=whitening, centres=centres, reach=np.ones(len(centres)))
 

@@ -1,21 +1,23 @@
 """A trained cultivar model, with what it may be used on and how good it is, and its file."""
 
-from dataclasses import asdict, dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
 from calibration import archive
-from calibration.cultivar.card import ModelCard
+from calibration.cultivar.card import TYPICAL_PICTURES, ModelCard
 from calibration.cultivar.chemometrics import BINS, CHANNELS, Preparation
 from calibration.cultivar.learners import Guard
 from calibration.cultivar.rules import KernelRule, LinearRule, PlsRule
 from calibration.cultivar.training import Classifier
+from calibration.cultivar.whole_lot import Yardstick
 from calibration.lightbox import Lightbox
 from calibration.messages import Message
 
 _KIND = "cultivar model"
-_FORMAT = 1
+_FORMAT_WITHOUT_YARDSTICK = 1
+_FORMAT = 2
 _RULES = {rule.__name__: rule for rule in (LinearRule, PlsRule, KernelRule)}
 _BACKGROUND_SLACK = np.array([0.25, 0.07, 0.07])
 """How far each part of a ``background_tone`` may lie beyond the range seen in training."""
@@ -31,6 +33,10 @@ class Model:
     """The least and greatest ``background_tone`` of the references."""
     lightbox: Lightbox | None
     """None if the references were plain photographs."""
+    yardstick: Yardstick | None = None
+    """None for a model of a release that did not judge a lot as a whole."""
+    typical: list[bytes] = field(default_factory=list)
+    """JPEGs of typical references: ``TYPICAL_PICTURES`` of each cultivar in turn, or none."""
 
     def mismatch(self, background: tuple[float, float, float], lightbox: Lightbox | None) -> str | None:
         """Why the model cannot be trusted on a photograph, or None if it can."""
@@ -52,13 +58,17 @@ class Model:
     def to_bytes(self) -> bytes:
         rule = self.classifier.rule
         preparation = self.classifier.preparation
-        parts = {
-            "model": {"card": asdict(self.card), "rule": type(rule).__name__, "backgrounds": self.backgrounds},
+        parts: dict[str, dict[str, Any]] = {
+            "model": {"card": self.card.as_json(), "rule": type(rule).__name__, "backgrounds": self.backgrounds},
             "rule": vars(rule),
             "guard": vars(self.classifier.guard),
             "preparation": vars(preparation) if preparation else {},
             "lightbox": self.lightbox.parts() if self.lightbox else {},
         }
+        if self.yardstick is None:
+            return archive.pack(_KIND, _FORMAT_WITHOUT_YARDSTICK, parts)
+        parts["yardstick"] = vars(self.yardstick)
+        parts["typical"] = {str(index): np.frombuffer(jpeg, np.uint8) for index, jpeg in enumerate(self.typical)}
         return archive.pack(_KIND, _FORMAT, parts)
 
     @classmethod
@@ -73,11 +83,17 @@ class Model:
             )
             card = ModelCard.of(header["card"])
             _check_shapes(classifier, card)
+            yardstick = Yardstick(**parts["yardstick"]) if card.lot_limits else None
+            if yardstick:
+                yardstick.deviations(np.zeros(len(classifier.guard.whitening)), len(card.cultivars) - 1)
+            pictures = len(card.cultivars) * TYPICAL_PICTURES if yardstick else 0
             return cls(
                 card=card,
                 classifier=classifier,
                 backgrounds=header["backgrounds"].reshape(2, 3),
                 lightbox=Lightbox(**parts["lightbox"]) if parts["lightbox"] else None,
+                yardstick=yardstick,
+                typical=[parts["typical"][str(index)].tobytes() for index in range(pictures)],
             )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from station.imaging import ovals
 from station.imaging.blobs import Blobs, Size, disc, distance_inside, holes_in, opened, outer_contours, solidity
 
 _LEAST_AREA = 40
@@ -15,6 +16,11 @@ _CONVEX = 0.93
 _GOOD_ENOUGH_MISFIT = 0.06
 _SEAM_PENALTY = 0.02
 """Added to the misfit of parts that were cut along seams."""
+_LEAST_TO_DIVIDE_BY = 8
+"""So many single seeds must show how much room one takes."""
+_MOST_IN_HUDDLE = 8
+_LEAST_NOTCH = 0.15
+"""As a share of a seed's half width."""
 
 
 @dataclass(frozen=True)
@@ -30,33 +36,88 @@ class _Clump:
     """In the whole picture."""
 
 
-def part_seeds(mask: np.ndarray, strength: np.ndarray) -> list[np.ndarray]:
-    """The rough outline of each seed in a mask. ``strength`` is how far each pixel departs from the background."""
-    size = Blobs(_filled(mask, mask.size / 50)).typical_size()
+@dataclass(frozen=True)
+class Parts:
+    """The rough outlines that a mask falls into, and the size of a typical seed among them."""
+
+    outlines: list[np.ndarray]
+    size: Size
+    guessed: int = 0
+    """How many of them showed neither neck nor seam, and were parted by the room that a seed takes."""
+
+
+def part_seeds(mask: np.ndarray, strength: np.ndarray, size: Size | None = None) -> Parts | None:
+    """Part a mask into objects. None if it holds nothing of a seed's size, unless that size is given.
+
+    ``strength`` is how far each pixel departs from the background.
+    """
+    size = size or Blobs(filled(mask, mask.size / 50)).typical_size()
     if size is None or size.area < _LEAST_AREA:
-        return []
-    mask = opened(_filled(mask, 0.3 * size.area), 0.25 * size.half_width)
+        return None
+    mask = opened(filled(mask, 0.3 * size.area), 0.25 * size.half_width)
     clumps = _clumps(mask, least_area=0.2 * size.area)
     if len(clumps) == 1 and solidity(clumps[0].outline) > 0.88:  # Alone, a notched seed has no others to set its size.
-        return [clumps[0].outline]
+        return Parts([clumps[0].outline], size)
 
     size = _size_of_loose_seeds(clumps, size)
-    seeds = []
+    outlines = []
     for clump in clumps:
-        if solidity(clump.outline) > _CONVEX and clump.mask.sum() < 1.5 * size.area:
-            seeds.append(clump.outline)
+        is_usual = solidity(clump.outline) > _CONVEX and clump.mask.sum() < 1.5 * size.area
+        if is_usual or ovals.is_oval(clump.outline):
+            outlines.append(clump.outline)
         else:
             parts = _best_parts(clump.mask, strength[clump.window], size)
-            seeds += [part + clump.corner for part in parts]
-    return [seed for seed in seeds if _is_seed(seed, size, mask.shape)]
+            outlines += [piece + clump.corner for part in parts for piece in _with_bud_freed(part, clump.mask)]
+    return _with_huddles_divided(outlines, size)
 
 
-def is_rectangle(contour: np.ndarray) -> bool:
-    """Whether an outline is a card's or a label's. An ellipse fills 79% of its rectangle, and no kernel 90%."""
-    width, height = cv2.minAreaRect(contour)[1]
-    perimeter = cv2.arcLength(cv2.approxPolyDP(contour, 2, True), True)
-    smooth = perimeter < 2.2 * (width + height)
-    return min(width, height) > 12 and smooth and cv2.contourArea(contour) > 0.93 * width * height
+def _with_bud_freed(outline: np.ndarray, clump: np.ndarray) -> list[np.ndarray]:
+    """The outline, or a seed and a much smaller one that touches it, where each is a clean oval by itself."""
+    if solidity(outline) > _CONVEX:
+        return [outline]
+    corner = np.maximum(outline.min(axis=0) - 2, 0)
+    width, height = np.minimum(outline.max(axis=0) + 3, clump.shape[::-1]) - corner
+    inside = cv2.fillPoly(np.zeros((height, width), np.uint8), [outline - corner], 1)
+    pieces = Blobs(inside).contours(narrowest=3)
+    are_ovals = all(solidity(piece) > 0.9 and ovals.oval_misfit(piece) < 0.09 for piece in pieces)
+    areas = sorted(cv2.contourArea(piece) for piece in pieces)
+    if len(pieces) > 1 and are_ovals and 0.08 < areas[0] / areas[-1] < 0.3:
+        return [piece + corner for piece in pieces]
+    return [outline]
+
+
+def _with_huddles_divided(outlines: list[np.ndarray], size: Size) -> Parts:
+    """Divide each part that has room for several seeds and shows where they meet, like long grains side by side."""
+    single = [outline for outline in outlines if _is_loose(outline, size) and ovals.oval_misfit(outline) < 0.1]
+    if len(single) < _LEAST_TO_DIVIDE_BY:
+        return Parts(outlines, size)
+    areas = np.array([cv2.contourArea(outline) for outline in single])
+    usual, large = np.percentile(areas, (50, 75))
+    most_for_one = max(1.5 * usual, usual + 4 * (large - usual))
+    elongation = float(np.median([_elongation(outline) for outline in single]))
+
+    parts = []
+    guessed = 0
+    for outline in outlines:
+        area = cv2.contourArea(outline)
+        count = max(round(area / (1.08 * usual)), 2)  # Seeds that touch also hide the gaps between them.
+        if area > most_for_one and count <= _MOST_IN_HUDDLE and _is_notched_twice(outline, size):
+            parts += ovals.divided(outline, count, elongation)
+            guessed += count
+        else:
+            parts.append(outline)
+    return Parts(parts, size, guessed)
+
+
+def _is_notched_twice(outline: np.ndarray, size: Size) -> bool:
+    """Seeds that meet leave a notch at each end of their border. One large seed has at most the one of its germ."""
+    is_deep = ovals.notch_depths(outline) > max(_LEAST_NOTCH * size.half_width, 1)
+    return bool(is_deep.sum() >= 2) and not ovals.is_oval(outline)
+
+
+def _elongation(outline: np.ndarray) -> float:
+    width, length = sorted(cv2.minAreaRect(outline)[1])
+    return length / max(width, 1)
 
 
 def _clumps(mask: np.ndarray, least_area: float) -> list[_Clump]:
@@ -88,7 +149,7 @@ def _is_loose(outline: np.ndarray, size: Size) -> bool:
     return solidity(outline) > _CONVEX and 0.35 < cv2.contourArea(outline) / size.area < 2.5
 
 
-def _filled(mask: np.ndarray, largest: float) -> np.ndarray:
+def filled(mask: np.ndarray, largest: float) -> np.ndarray:
     """The mask with the spots and glints within seeds filled, but not the star-shaped gaps among them."""
     spots = [hole for hole in holes_in(mask) if cv2.contourArea(hole) < largest and solidity(hole) > 0.9]
     return cv2.fillPoly(mask.copy(), spots, 1)
@@ -121,19 +182,3 @@ def _misfit(parts: list[np.ndarray], clump: np.ndarray, size: Size) -> float:
     faults = np.log(areas / size.area) ** 2 + 30 * concavities**2
     share_lost = 1 - areas.sum() / clump.sum()
     return float(areas @ faults / clump.sum() + 2 * share_lost**2)
-
-
-def _is_seed(outline: np.ndarray, size: Size, shape: tuple[int, ...]) -> bool:
-    if _is_tray_edge(outline, size, shape):
-        return False
-    relative_area = cv2.contourArea(outline) / size.area
-    is_card = relative_area > 2 and is_rectangle(outline)
-    return 0.25 < relative_area < 6 and solidity(outline) > 0.6 and not is_card
-
-
-def _is_tray_edge(outline: np.ndarray, size: Size, shape: tuple[int, ...]) -> bool:
-    """Whether it is long or ragged and lies at the picture's border, like the edge of a tray or a scanner's glass."""
-    margin = np.minimum(outline.min(axis=0), np.array(shape[::-1]) - outline.max(axis=0)).min()
-    width, length = sorted(cv2.minAreaRect(outline)[1])
-    usual_elongation = size.area / (np.pi * size.half_width**2)
-    return margin < size.half_width and (length > 3 * usual_elongation * width or solidity(outline) < 0.85)

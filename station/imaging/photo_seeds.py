@@ -1,26 +1,28 @@
 """Finds the seeds of a photograph, one or hundreds, on any plain background and with no settings.
 
-Colour tells seeds from the background, ``clumps`` parts those that touch, and each is then outlined on its own.
+``foreground`` tells objects from the background, ``inventory`` says what each is, and each that counts is then
+outlined on its own.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from station.imaging import backdrop
 from station.imaging.blobs import disc, largest_contour, opened, outer_contours
-from station.imaging.clumps import is_rectangle, part_seeds
+from station.imaging.countable import Uncountable
+from station.imaging.foreground import Foreground
+from station.imaging.inventory import Inventory, NoSeed, Oddity, take_inventory
 from station.imaging.numbering import lay_out
 from station.imaging.outlines import centre_of
+from station.imaging.region import Region
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height in pixels."""
 
 _WORKING_PIXELS = 1_500_000
 _SMALLEST_SIDE = 16
-_LEAST_STRENGTH = 9
-"""In grey levels. What departs less from the background is never a seed."""
 _EDGE_LIKENESS = 0.42
 """A seed's edge is where its colour has come this share of the way from the background's."""
 _REFINED_SIZE = 110
@@ -28,58 +30,75 @@ _REFINED_SIZE = 110
 
 
 @dataclass(frozen=True)
+class PassedOver:
+    """An object that was seen and is not counted."""
+
+    outline: np.ndarray
+    why: NoSeed
+
+
+@dataclass(frozen=True)
 class PhotoSeeds:
-    """The seeds of one photograph, and the red, green and blue of its background."""
+    """Everything that one photograph shows, and the red, green and blue of its background."""
 
     outlines: list[np.ndarray]
-    """In reading order."""
+    """Of the objects that count, in reading order: the seeds, and those that may be seeds."""
     background: tuple[float, float, float]
+    unidentified: dict[int, Oddity] = field(default_factory=dict)
+    """By their numbers, from 1: the objects that are unlike the seeds around them."""
+    skipped: list[PassedOver] = field(default_factory=list)
+    uncountable: Uncountable | None = None
+    """Why the outlines are not to be trusted, if they are not."""
+    region: Region | None = None
+    """The part of the picture that was searched, unless all was."""
 
 
-def find_photo_seeds(rgb: np.ndarray, ignored: Box | None = None) -> PhotoSeeds:
-    """Outline each seed. ``ignored`` is where a reference card lies."""
+def find_photo_seeds(rgb: np.ndarray, ignored: Box | None = None, region: Region | None = None) -> PhotoSeeds:
+    """Outline each object in the picture, or in a region of it. ``ignored`` is where a reference card lies."""
+    corner = np.zeros(2, int)
+    if region:
+        rgb = region.crop(rgb)
+        corner = np.array([region.left, region.top])
     shrink = min(1.0, float(np.sqrt(_WORKING_PIXELS / (rgb.shape[0] * rgb.shape[1]))))
     working_size = [max(1, round(side * shrink)) for side in rgb.shape[1::-1]]
     small = cv2.resize(rgb, working_size, interpolation=cv2.INTER_AREA)
     on_card = np.zeros(small.shape[:2], np.uint8)
     if ignored:
-        cv2.rectangle(on_card, [round(value * shrink) for value in ignored], 1, cv2.FILLED)
+        box = np.subtract(ignored, [*corner, 0, 0])
+        cv2.rectangle(on_card, [round(value * shrink) for value in box], 1, cv2.FILLED)
+    if min(working_size) < _SMALLEST_SIDE or on_card.mean() > 0.9:
+        red, green, blue = np.median(small, axis=(0, 1)).tolist()
+        return PhotoSeeds([], (red, green, blue), region=region)
 
-    cells = backdrop.surface(small, on_card)
-    background = cv2.resize(cells, working_size)
-    departure = backdrop.departure(cv2.GaussianBlur(small, (0, 0), 0.8), background)
-    strength = departure.strength * (1 - on_card)
-    rough = part_seeds(_objects(strength), strength) if min(working_size) >= _SMALLEST_SIDE else []
-
-    owners = np.zeros(small.shape[:2], np.float32)  # Each pixel's seed, from 1.
-    for index, contour in enumerate(rough, start=1):
-        cv2.fillPoly(owners, [contour], index)
-    outlines = []
-    for index, contour in enumerate(rough, start=1):
-        x, y = centre_of(contour).astype(int)
-        outlines.append(_refined(rgb, contour, shrink, owners, index, background[y, x]))
-
+    foreground = Foreground.of(small, on_card)
+    inventory = take_inventory(foreground)
+    outlines = [outline + corner for outline in _outlined(rgb, shrink, foreground, inventory)]
     centres = np.array([centre_of(outline) for outline in outlines]).reshape(-1, 2)
     order = lay_out(centres).order
-    red, green, blue = np.median(cells, axis=(0, 1)).tolist()
-    return PhotoSeeds([outlines[index] for index in order], (red, green, blue))
+    oddities = [inventory.counted[index].oddity for index in order]
+    return PhotoSeeds(
+        outlines=[outlines[index] for index in order],
+        background=foreground.colour,
+        unidentified={number: oddity for number, oddity in enumerate(oddities, start=1) if oddity},
+        skipped=[PassedOver((rough + 0.5) / shrink - 0.5 + corner, why) for rough, why in inventory.skipped],
+        uncountable=inventory.uncountable,
+        region=region,
+    )
 
 
-def _objects(strength: np.ndarray) -> np.ndarray:
-    """The mask of what is not background, less cards, rulers and labels."""
-    floor = max(_LEAST_STRENGTH, 4 * float(np.percentile(strength[::3, ::3], 25)))
-    mask = (strength > floor).astype(np.uint8)
-    allowed = np.ones_like(mask)
-    for _ in range(2):  # The second round sets the threshold without the cards that the first found.
-        levels = strength[cv2.erode(mask & allowed, disc(2)) > 0]
-        if not levels.size:
-            return np.zeros_like(mask)
-        mask = (strength > max(floor, 0.3 * np.percentile(levels, 70))).astype(np.uint8)
-        without_specks = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(1))
-        for contour in outer_contours(without_specks):
-            if is_rectangle(contour):
-                cv2.fillPoly(allowed, [contour], 0)
-    return mask * cv2.erode(allowed, disc(2))
+def _outlined(rgb: np.ndarray, shrink: float, foreground: Foreground, inventory: Inventory) -> list[np.ndarray]:
+    """The outline of each counted object in the full picture."""
+    owners = np.zeros(foreground.strength.shape, np.float32)  # Each pixel's object, from 1.
+    for index, counted in enumerate(inventory.counted, start=1):
+        cv2.fillPoly(owners, [counted.outline], index)
+    outlines = []
+    for index, counted in enumerate(inventory.counted, start=1):
+        if counted.is_joined:  # Its own colour would part it again.
+            outlines.append((counted.outline + 0.5) / shrink - 0.5)
+        else:
+            x, y = centre_of(counted.outline).astype(int)
+            outlines.append(_refined(rgb, counted.outline, shrink, owners, index, foreground.background[y, x]))
+    return outlines
 
 
 def _refined(
@@ -107,7 +126,9 @@ def _refined(
     within_reach: np.ndarray = cv2.dilate(inside, disc(radius / 2))
     is_no_other_seed = (owner == 0) | (owner == index)
     mask = _tidied(is_seed_coloured.astype(np.uint8) & within_reach & is_no_other_seed, radius / 2)
-    if mask.sum() < 0.4 * inside.sum():
+    pieces = sorted(map(cv2.contourArea, outer_contours(mask)))
+    is_in_pieces = len(pieces) > 1 and pieces[-2] > 0.15 * pieces[-1]
+    if mask.sum() < 0.4 * inside.sum() or is_in_pieces:
         return outline
 
     # Traced at thrice the size, the outline runs along the pixels' outer edges and has no stairs.

@@ -10,7 +10,8 @@ _SIZE = 100
 _REBLUR_PX = 3.0
 MOST_BLUR = 0.03
 """The width of a seed's edge, as a Gaussian's SD over the root of the seed's area."""
-_ALWAYS_SHARP_PX = 1.5
+_ALWAYS_SHARP_PX = 1.8
+"""A webcam in good focus gives edges of up to about this width."""
 MOST_CLIPPED = 0.35
 _MOST_CHANGE = 12
 """In grey levels. A pixel that differs by more has changed."""

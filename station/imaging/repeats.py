@@ -29,14 +29,27 @@ class Sighting:
     histograms: np.ndarray
     origin: str
     day: str
+    number: int | None = None
+    """Its number in a picture of several seeds."""
+    thumbnail: bytes = b""
 
 
-def one_per_seed(sightings: list[Sighting]) -> list[Sighting]:
-    """Average the frames of each seed. They are known by names such as ``7_frame2.jpg``, or by their likeness."""
+def one_per_seed(sightings: list[Sighting]) -> tuple[list[Sighting], list[list[str]]]:
+    """Average the frames of each seed. They are known by names such as ``7_frame2.jpg``, or by their likeness.
+
+    Also gives the names of the pictures that were joined by their likeness alone.
+    """
     frames: dict[int, list[Sighting]] = defaultdict(list)
     for seed, sighting in zip(_seed_of_each(sightings), sightings, strict=True):
         frames[seed].append(sighting)
-    return [_averaged(of_one_seed) for of_one_seed in frames.values()]
+    names = dict.fromkeys(tuple(frame.name for frame in of_one_seed) for of_one_seed in frames.values())
+    look_alikes = [list(joined) for joined in names if len(set(map(_without_frame, joined))) > 1]
+    return [_averaged(of_one_seed) for of_one_seed in frames.values()], look_alikes
+
+
+def _without_frame(name: str) -> str:
+    frame_name = _FRAME.fullmatch(name)
+    return frame_name[1] if frame_name else name
 
 
 def _seed_of_each(sightings: list[Sighting]) -> list[int]:

@@ -12,14 +12,17 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.reports.model import Cell, Section
 from station.core.settings.species import SpeciesRules, SpeciesSettings
-from station.lightbox.analysis import PurityVerdict
-from station.lightbox.report import purity
+from station.lightbox.analysis.shares import PurityVerdict
+from station.lightbox.records.trays import TrayRecords
+from station.lightbox.report import purity, trays
 from station.lightbox.results import PurityPremises
 from station.lightbox.workflow import results
 
 PHOTOGRAPH = Step(
     "photograph more seeds", phrase("Purity undecided"), phrase("Next: photograph more seeds"), Urgency.UNDECIDED
 )
+
+_TRAY_COUNTS = "tray_counts"
 
 PurityFinding = Finding[PurityPremises, PurityVerdict]
 
@@ -53,15 +56,27 @@ class PurityLotTest(LotTest[PurityPremises, PurityVerdict]):
     def chapter(self, lab: Lab, records: Transaction, lot: Lot, finding: PurityFinding) -> Chapter:
         found = results.gather(lab, records, lot, finding.premises)
         work = [(capture.recorded_by, capture.recorded_at, capture.seeds) for capture in found.captures]
+        counted = self.chapter_if_untested(lab, records, lot)
         return Chapter(
-            document={self.key: purity.document(found)},
+            document={**counted.document, self.key: purity.document(found)},
+            summary=counted.summary,
             conclusions=[purity.lot_conclusion(found)],
             sections=[
                 Section(tr(self.title), purity.blocks(found)),
                 Section(tr("Photographs"), [purity.read_table(found)], on_paper=False),
+                *counted.sections,
             ],
             method=tr(purity.METHOD),
             history=daily(phrase("Photographed seeds"), work),
+        )
+
+    def chapter_if_untested(self, lab: Lab, records: Transaction, lot: Lot) -> Chapter:
+        """The lot's tray counts, which need no purity test."""
+        counts = TrayRecords(records).counts(lot.id)
+        return Chapter(
+            document={self.key: None, _TRAY_COUNTS: trays.document(counts)},
+            summary=[trays.count_table(counts)] if counts else [],
+            sections=[Section(tr(trays.TITLE), trays.blocks(counts))] if counts else [],
         )
 
     def next_step(self, records: Transaction, lot: Lot, finding: PurityFinding | None, today: date) -> Step | None:
@@ -70,12 +85,15 @@ class PurityLotTest(LotTest[PurityPremises, PurityVerdict]):
 
     def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
         test = report[self.key]
+        counted = report.get(_TRAY_COUNTS)
+        counts = {tr(trays.TITLE): {tray["id"]: tray["seeds"] for tray in counted["trays"]}} if counted else {}
         if not test:
-            return {}
+            return counts
         outcome = tr(test["verdict"])
         if test["purity"]:
             outcome = tr("{share:.1%}, {verdict}", share=test["purity"]["mean"], verdict=outcome)
         return {
+            **counts,
             tr(self.title): outcome,
             tr("Cultivar on the label"): test["label"],
             tr("Least purity that passes"): tr("{percent}%", percent=round(100 * test["limit"], 6)),

@@ -5,7 +5,7 @@ python -m tests.benchmarks.purity
 
 import numpy as np
 
-from station.lightbox.analysis import purity_of
+from station.lightbox.analysis.shares import purity_of
 
 LOTS = 1000
 CULTIVARS = 4

@@ -9,8 +9,9 @@ import typer
 from station.core.errors import InputError
 from station.core.language import plural, tr
 from station.core.reports.model import Cell, Table
+from station.lightbox.commands import editing
 from station.lightbox.commands.capturing import CameraName, SourcePath, ask, capture_until_done, open_rig
-from station.ui.commands.common import OUTPUT, AsJson, By, Reason, group, open_lab
+from station.ui.commands.common import OUTPUT, AsJson, By, LotCode, Reason, group, open_lab
 from station.ui.commands.output import print_blocks, print_json, say
 
 app = group("Calibrate the lightbox, and capture reference seeds.")
@@ -61,9 +62,13 @@ def calibrate(
     exposure: _Control = None,
     white_balance: _Control = None,
     focus: _Control = None,
+    unusual_scale: Annotated[
+        bool, typer.Option("--unusual-scale", help="The length is right, though it gives a very small or large view.")
+    ] = False,
     by: By = None,
 ) -> None:
     """Calibrate the flat field, colour and scale."""
+    from calibration.lightbox import UnusualScaleError
     from station.lightbox.workflow import rig as rigs
 
     given = {"exposure": exposure, "white_balance": white_balance, "focus": focus}
@@ -79,7 +84,10 @@ def calibrate(
             wait(tr("Cover the whole view with a plain white or grey sheet."))
             rig.measure_flat_field()
             wait(tr("Take the sheet out, so that the card is in view."))
-            rig.calibrate(rig.picture(), card, list(card_box), length_px, length_mm)
+            try:
+                rig.calibrate(rig.picture(), card, list(card_box), length_px, length_mm, unusual_scale=unusual_scale)
+            except UnusualScaleError as error:
+                raise InputError(tr("{error} If it is right, add --unusual-scale.", error=error)) from None
     say(tr("Calibrated {camera}: {length_mm:.4g} mm per pixel.", camera=rig.camera, length_mm=length_mm / length_px))
 
 
@@ -148,3 +156,57 @@ def references(
                 reason=each.reason,
             )
         )
+
+
+@app.command()
+def correct(
+    collection: Annotated[str, typer.Argument(metavar="SET")],
+    capture: int,
+    region: editing.SearchRegion = None,
+    add: editing.AddAt = None,
+    remove: editing.Remove = None,
+    split: editing.SplitAt = None,
+    merge: editing.Merge = None,
+    seeds: editing.AreSeeds = None,
+    foreign: editing.AreForeign = None,
+    undo: editing.Undo = False,
+    overlay: editing.Overlay = None,
+    reason: Reason = "",
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the numbered objects of a reference capture, and correct them."""
+    from station.lightbox.workflow import correcting
+
+    edits = editing.edits_of(
+        region=region, add=add, split=split, remove=remove, merge=merge, seeds=seeds, foreign=foreign
+    )
+    with open_lab(by) as lab:
+        document = editing.correct(
+            lab, correcting.of_set(lab, collection, capture), edits, undo=undo, reason=reason, overlay=overlay
+        )
+    editing.show(document, as_json=as_json)
+
+
+@app.command()
+def counts(
+    lot: LotCode,
+    withdraw: Annotated[int | None, typer.Option(help="Take this tray count out of the lot.")] = None,
+    reason: Reason = "",
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the tray counts that are kept with a lot, and its seeds' sizes."""
+    from station.lightbox.report import trays as report
+    from station.lightbox.workflow import trays
+
+    with open_lab(by) as lab:
+        if withdraw is not None:
+            trays.withdraw(lab, lot, withdraw, reason)
+        kept = trays.kept(lab, lot)
+    if as_json:
+        print_json({"tray_counts": report.document(kept)})
+    elif kept:
+        print_blocks(report.blocks(kept))
+    else:
+        say(tr("The lot has no tray count."))

@@ -11,9 +11,10 @@ from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import CultivarMethod, Recipe
 from station.core.errors import InputError
 from station.core.language import plural, tr
-from station.core.reports.model import Cell, Table, percent
+from station.core.reports.model import Cell, Conclusion, Table, percent
 from station.core.text import printable
-from station.ui.commands.common import OUTPUT, AsJson, group, open_lab, progress_bar
+from station.lightbox.commands import editing
+from station.ui.commands.common import OUTPUT, AsJson, By, group, open_lab, progress_bar
 from station.ui.commands.output import print_blocks, print_json, say, warn
 
 if TYPE_CHECKING:
@@ -76,6 +77,9 @@ def train(
     scaling: _Scaling = Scaling.RAW,
     ellipse: _Ellipse = _CENTRAL,
     collection: _Set = None,
+    keep_suspects: Annotated[
+        bool, typer.Option("--keep-suspects", help="Train on the references that look misfiled too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a model, and cross-validate it."""
@@ -84,7 +88,8 @@ def train(
     if (out is None and collection is None) or (out and out.is_dir()):
         raise InputError(tr("Give the model's file with --out."))
     with _open_references(folder, collection, ellipse) as source, progress_bar(tr("Training")) as progress:
-        model = cultivars.train(source, Recipe(method, channels, scaling), progress)
+        recipe = Recipe(method, channels, scaling)
+        model = cultivars.train(source, recipe, progress, keep_suspects=keep_suspects, notify=warn)
     if out:
         cultivars.write_model(model, out)
     if collection:
@@ -106,7 +111,7 @@ def identify(model: Path, images: list[Path], as_json: AsJson = False) -> None:
     for path, why in distinct_refusals:
         warn(tr("Refused in {path}: {value}.", path=path, value=why.rstrip(".")))
     if as_json:
-        documents = [{"file": str(path), **vars(seed)} for path, seed in seeds]
+        documents = [{"file": str(path), **seed.as_json()} for path, seed in seeds]
         print_json({"simulated": loaded.card.simulated, "seeds": documents})
     else:
         print_blocks([_identities_table(seeds, simulated=loaded.card.simulated)])
@@ -118,8 +123,7 @@ def _identities_table(seeds: list[tuple[Path, "Identity"]], *, simulated: bool) 
         title += tr(" (simulated model)")
     rows: list[list[Cell]] = []
     for path, seed in seeds:
-        read_as = tr("refused") if seed.refused else (seed.cultivar or tr("unknown"))
-        rows.append([printable(str(path)), seed.number, read_as, seed.nearest or "", percent(seed.probability)])
+        rows.append([printable(str(path)), seed.number, seed.read_as, seed.nearest or "", percent(seed.probability)])
     return Table(title, [tr("File"), tr("Seed"), tr("Cultivar"), tr("Nearest"), tr("Probability, %")], rows)
 
 
@@ -192,22 +196,59 @@ def histograms(
     say(tr("Wrote {rows} to {out}.", rows=plural(rows, "row", "rows"), out=out))
 
 
+@app.command()
+def review(
+    folder: _Folder = None,
+    out: Annotated[Path | None, typer.Option(help="Write it, with its gallery if this is a PDF."), OUTPUT] = None,
+    collection: _Set = None,
+    as_json: AsJson = False,
+) -> None:
+    """Look over the references, and name those that look misfiled."""
+    from station.core.reports.formats import format_of
+    from station.lightbox.report.references import review_report
+    from station.lightbox.workflow import reviewing, studies
+
+    if out:
+        format_of(out)  # Refuses an unknown format before the long work.
+    with _open_references(folder, collection, _CENTRAL) as source, progress_bar(tr("Reading")) as progress:
+        report = review_report(reviewing.of_source(source, progress))
+    if out:
+        studies.save_study(report, out)
+    if as_json:
+        print_json(report.data)
+    else:
+        print_blocks([block for block in report.sections[0].blocks if isinstance(block, Conclusion | Table)])
+
+
 def tray(
     image: Path,
-    overlay: Annotated[Path | None, typer.Option(help="Write the numbered seeds to this PNG."), OUTPUT] = None,
+    overlay: editing.Overlay = None,
     mm_per_pixel: Annotated[float | None, typer.Option(help="The scale. Without it, sizes are in pixels.")] = None,
     out: Annotated[Path | None, typer.Option(help="Write the measurements to this .csv or .xlsx."), OUTPUT] = None,
+    region: editing.SearchRegion = None,
+    add: editing.AddAt = None,
+    remove: editing.Remove = None,
+    split: editing.SplitAt = None,
+    merge: editing.Merge = None,
+    seeds: editing.AreSeeds = None,
+    foreign: editing.AreForeign = None,
+    lot: Annotated[str | None, typer.Option(help="Keep the count with this lot.")] = None,
+    by: By = None,
     as_json: AsJson = False,
 ) -> None:
     """Count and measure the seeds in one photograph."""
-    from station.lightbox.report.cultivar import tray_table
     from station.lightbox.workflow import studies, trays
 
-    found = trays.of_file(image, overlay, mm_per_pixel)
-    if out:
-        studies.save_measurements(found["seeds"], out)
-    if as_json:
-        print_json(found)
-    else:
-        print_blocks([tray_table(found["seeds"])])
-        say(f"{plural(len(found['seeds']), 'seed', 'seeds')}.")
+    edits = editing.edits_of(
+        region=region, add=add, split=split, remove=remove, merge=merge, seeds=seeds, foreign=foreign
+    )
+
+    def save(counted: trays.Tray) -> None:
+        if out:
+            studies.save_measurements(counted.seeds, out)
+        if lot is not None:
+            with open_lab(by) as lab:
+                number = trays.keep(lab, lot, counted)
+            warn(tr("Kept with the lot {lot} as tray count {number}.", lot=lot, number=number))
+
+    editing.show(trays.of_file(image, overlay, mm_per_pixel, edits, save), as_json=as_json)

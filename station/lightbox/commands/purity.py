@@ -7,9 +7,10 @@ import typer
 
 from station.core.errors import InputError
 from station.core.language import tr
+from station.lightbox.commands import editing
 from station.lightbox.commands.capturing import CameraName, SourcePath, capture_until_done, open_rig
 from station.ui.commands.common import AsJson, By, LotCode, Reason, group, open_lab, progress_bar
-from station.ui.commands.output import print_blocks, print_json, say
+from station.ui.commands.output import print_blocks, print_json, say, warn
 
 app = group("Test whether a lot is the cultivar on its label.")
 
@@ -43,10 +44,12 @@ def capture_lot(lot: LotCode, camera: CameraName = "", source: SourcePath = None
         with open_rig(lab, camera, source) as rig:
 
             def take() -> str:
-                read_as = Counter(seed.cultivar or tr("unknown") for seed in run.capture(rig))
+                read_as = Counter(seed.read_as for seed in run.capture(rig))
                 return ", ".join(f"{cultivar}: {count}" for cultivar, count in read_as.items())
 
             capture_until_done(rig, take)
+        if doubt := run.scale_doubt():
+            warn(doubt)
 
 
 @app.command("withdraw")
@@ -73,3 +76,33 @@ def show(lot: LotCode, as_json: AsJson = False) -> None:
         print_json(purity.document(found))
     else:
         print_blocks([purity.lot_conclusion(found), *purity.blocks(found)])
+
+
+@app.command()
+def correct(
+    lot: LotCode,
+    capture: int,
+    region: editing.SearchRegion = None,
+    add: editing.AddAt = None,
+    remove: editing.Remove = None,
+    split: editing.SplitAt = None,
+    merge: editing.Merge = None,
+    seeds: editing.AreSeeds = None,
+    foreign: editing.AreForeign = None,
+    undo: editing.Undo = False,
+    overlay: editing.Overlay = None,
+    reason: Reason = "",
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the numbered objects of one of the lot's captures, and correct them."""
+    from station.lightbox.workflow import correcting
+
+    edits = editing.edits_of(
+        region=region, add=add, split=split, remove=remove, merge=merge, seeds=seeds, foreign=foreign
+    )
+    with open_lab(by) as lab:
+        document = editing.correct(
+            lab, correcting.of_lot(lab, lot, capture), edits, undo=undo, reason=reason, overlay=overlay
+        )
+    editing.show(document, as_json=as_json)

@@ -7,14 +7,15 @@ import numpy as np
 from PyQt6.QtGui import QHideEvent
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLabel, QSpinBox, QWidget
 
-from calibration.lightbox import COLOUR, GREY
+from calibration.lightbox import COLOUR, GREY, UnusualScaleError
 from drivers.camera.webcam import Lock, Webcam
-from station.core.language import fill_in, tr
+from station.core.language import fill_in, shown_text, tr
 from station.lightbox.gui.feed import Feed
 from station.lightbox.gui.live import LivePanel
 from station.lightbox.gui.preview import Marking
 from station.lightbox.workflow import rig
 from station.lightbox.workflow.rig import Rig
+from station.ui.dialogs import Form
 from station.ui.widgets import DecimalField, button, column, label, panel, restyle, row
 from station.ui.workspace import LabPage, Workspace
 
@@ -206,13 +207,25 @@ class CameraTab(LabPage):
         measure = partial(Rig.measure_card, picture=self._picture, card=self.card.currentData(), box=self._box)
         self._feed.run(measure, lambda _: self._go(_CalibrationStep.SCALE))
 
-    def _save_calibration(self) -> None:
-        length_px = self._live.view.drawn.length()
-        length_mm = self.length.value()
-        card = self.card.currentData()
-        self._feed.run(
-            lambda opened: opened.calibrate(self._picture, card, self._box, length_px, length_mm), self._calibrated
+    def _save_calibration(self, *, unusual_scale: bool = False) -> None:
+        calibrate = partial(
+            Rig.calibrate,
+            picture=self._picture,
+            card=self.card.currentData(),
+            box=self._box,
+            length_px=self._live.view.drawn.length(),
+            length_mm=self.length.value(),
+            unusual_scale=unusual_scale,
         )
+        self._feed.run(calibrate, self._calibrated, self._not_calibrated)
+
+    def _not_calibrated(self, error: Exception) -> None:
+        if not isinstance(error, UnusualScaleError):
+            self.tasks.show_error(error)
+            return
+        form = Form(self).lay_out(tr("An unusual scale"), shown_text(error), [], tr("The length is right"))
+        form.ok.setDefault(False)
+        form.then(partial(self._save_calibration, unusual_scale=True))
 
     def _calibrated(self, _: None) -> None:
         self._go(None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtWidgets import QComboBox, QFileDialog, QFormLayout
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout
 
 from calibration.cultivar.chemometrics import COMPARED, Scaling
 from calibration.cultivar.training import CultivarMethod, Recipe
@@ -14,7 +14,8 @@ from station.core.reports.model import Block, Cell, Paragraph, Report, percent
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredModel
 from station.lightbox.report import cultivar
-from station.lightbox.workflow import cultivars, references, studies
+from station.lightbox.report.references import review_report
+from station.lightbox.workflow import cultivars, references, reviewing, studies
 from station.ui.blocks import BlocksView, drawn
 from station.ui.dialogs import choose_target
 from station.ui.widgets import DataTable, button, column, label, panel, row
@@ -52,6 +53,8 @@ class ModelsTab(LabPage):
 
         self.folder = button(tr("Folder…"), self._choose_folder)
         self.train = button(tr("Train a model"), self._train, "primary")
+        self.review = button(tr("Look over the references"), self._review)
+        self.keep_suspects = QCheckBox(tr("Train on seeds that look misfiled too"))
         self.study = button(tr("Run the paper's study"), self._run_study)
         self.export = button(tr("Export histograms…"), self._export)
 
@@ -69,8 +72,11 @@ class ModelsTab(LabPage):
         form.addRow(tr("Histograms"), row((self.channels, 1), self.scaling))
         left = column(
             form,
+            self.keep_suspects,
+            self.review,
             self.train,
-            row(self.study, self.export),
+            self.study,
+            self.export,
             label(tr("The lab's models"), "heading"),
             (self.list, 1),
             row(self.add, self.save),
@@ -100,7 +106,7 @@ class ModelsTab(LabPage):
             self.origin.addItem(tr("Folder {name}", name=folder.name), folder)
         sources = [*collections, *self._folders]
         self.origin.setCurrentIndex(sources.index(chosen) if chosen in sources else 0)
-        for action in (self.train, self.study, self.export):
+        for action in (self.review, self.train, self.study, self.export):
             action.setEnabled(bool(sources))
 
     def _show_model(self) -> None:
@@ -139,8 +145,10 @@ class ModelsTab(LabPage):
             Scaling(self.scaling.currentData()),
         )
 
+        keep_suspects = self.keep_suspects.isChecked()
+
         def work(lab: Lab, _code: str, progress: Progress) -> StoredModel:
-            model = cultivars.train(open_source(), recipe, progress)
+            model = cultivars.train(open_source(), recipe, progress, keep_suspects=keep_suspects)
             return cultivars.keep(lab, model, model.card.references)
 
         self.change_slowly(tr("Training"), work, self._kept)
@@ -148,12 +156,24 @@ class ModelsTab(LabPage):
     def _kept(self, stored: StoredModel) -> None:
         self.tell(tr("The model is kept as {name}.", name=stored.name))
 
+    def _review(self) -> None:
+        open_source = self._source_opener()
+        self._show_report(
+            tr("Reading the references"), lambda progress: review_report(reviewing.of_source(open_source(), progress))
+        )
+
     def _run_study(self) -> None:
         open_source = self._source_opener()
         scaling = Scaling(self.scaling.currentData())
+        self._show_report(
+            tr("Comparing the channels"), lambda progress: studies.paper_study(open_source(), scaling, progress)
+        )
+
+    def _show_report(self, title: str, make: Callable[[Progress], Report]) -> None:
+        """Make a report off the GUI thread, and show it in place of a model."""
 
         def work(progress: Progress) -> tuple[Report, list[Block]]:
-            report = studies.paper_study(open_source(), scaling, progress)
+            report = make(progress)
             return report, drawn(report.sections[0].blocks)
 
         def show(result: tuple[Report, list[Block]]) -> None:
@@ -162,8 +182,9 @@ class ModelsTab(LabPage):
             self._study = report
             self.save.setEnabled(True)
             self.view.show_blocks(blocks)
+            self.view.verticalScrollBar().setValue(0)
 
-        self.tasks.run_slow(tr("Comparing the channels"), work, show)
+        self.tasks.run_slow(title, work, show)
 
     def _export(self) -> None:
         open_source = self._source_opener()

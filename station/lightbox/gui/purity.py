@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
@@ -9,12 +10,15 @@ from station.core.lab import Lab
 from station.core.language import tr
 from station.core.records.lots import Lot
 from station.core.reports.model import Block
+from station.imaging.inventory import Oddity
 from station.lightbox.gui.capture_bar import CaptureBar
+from station.lightbox.gui.editor import CaptureDialog
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredModel
 from station.lightbox.report import purity as blocks
+from station.lightbox.report import whole_lot
 from station.lightbox.results import PurityResults
-from station.lightbox.workflow import cultivars, purity, results
+from station.lightbox.workflow import correcting, cultivars, purity, results
 from station.lightbox.workflow.cultivars import Identity
 from station.ui.blocks import BlocksView, drawn
 from station.ui.dialogs import Form
@@ -46,7 +50,9 @@ class PurityTab(Page):
         self.start = button("", self._start)
         self.bar = CaptureBar(feed, self._capture, self._capture_all)
         self.undo = button(tr("Withdraw the last capture…"), self._withdraw)
-        self.setLayout(column(row((self.about, 1), self.start), self.bar, (self.view, 1), self.undo, spacing=10))
+        self.review = button(tr("See and correct…"), self._review)
+        actions = row((self.review, 1), (self.undo, 1))
+        self.setLayout(column(row((self.about, 1), self.start), self.bar, (self.view, 1), actions, spacing=10))
         self.forget()
 
     def refresh(self) -> None:
@@ -57,7 +63,7 @@ class PurityTab(Page):
         self._loaded = None
         self.about.setText(tr("Choose a lot under Lots first."))
         self.view.show_blocks([])
-        for each in (self.start, self.bar, self.undo):
+        for each in (self.start, self.bar, self.undo, self.review):
             each.hide()
 
     def _show(self, loaded: _PurityContent) -> None:
@@ -69,6 +75,8 @@ class PurityTab(Page):
         restyle(self.start, "role", "" if found else "primary")
         self.bar.setVisible(found is not None)
         self.undo.setVisible(bool(found and found.captures))
+        self.review.setVisible(bool(found and found.captures))
+        restyle(self.review, "role", "primary" if found and _first_unanswered(found) else "")
         if found:
             self.about.setText(tr("Model: {name}", name=found.model.name))
         elif models:
@@ -90,9 +98,16 @@ class PurityTab(Page):
         self._feed.capture_all(lambda: purity.PurityRun(self.lab, code).capture)
 
     def _tell_read(self, seeds: list[Identity]) -> None:
-        counts = Counter(seed.cultivar or tr("unknown") for seed in seeds)
+        counts = Counter(seed.read_as for seed in seeds)
         reads = ", ".join(f"{name} × {count}" for name, count in counts.most_common())
-        self.tell(tr("Read as: {reads}.", reads=reads))
+        tone = "caution" if any(seed.unidentified for seed in seeds) else "good"
+        self.tell(tr("Read as: {reads}.", reads=reads), tone)
+
+    def _review(self) -> None:
+        assert self._loaded is not None and self._loaded.found is not None
+        found = self._loaded.found
+        opener = partial(correcting.of_lot, self.lab, self.workspace.code)
+        CaptureDialog(self, self.workspace, found.captures, opener, _first_unanswered(found))
 
     def _withdraw(self) -> None:
         assert self._loaded is not None
@@ -100,10 +115,17 @@ class PurityTab(Page):
         self.change(lambda lab, code, why: purity.withdraw(lab, code, last, why), lambda _: self._feed.forget())
 
 
+def _first_unanswered(found: PurityResults) -> int | None:
+    """The first capture with an object of which the analyst has not said what it is."""
+    return next((read.capture_id for read in found.reads if read.unidentified not in (None, Oddity.FOREIGN)), None)
+
+
 def _read(lab: Lab, code: str) -> _PurityContent:
     found = results.current(lab, code)
     parts: list[Block] = [blocks.lot_conclusion(found)] if found else []
     if found and found.result:
+        if found.whole_lot.likeness and found.whole_lot.likeness.is_unlike:
+            parts.append(whole_lot.difference_table(found, found.whole_lot.likeness))
         parts += [blocks.shares(found.card, found.result), *blocks.gallery(found, columns=4, shown=12)]
     return _PurityContent(lot=lab.lot(code), models=cultivars.kept(lab), found=found, blocks=drawn(parts))
 

@@ -1,6 +1,7 @@
 """Capturing the reference seeds of each cultivar."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
@@ -8,12 +9,13 @@ from station.core.lab import Lab
 from station.core.language import fill_in, tr
 from station.core.reports.model import Cell
 from station.lightbox.gui.capture_bar import CaptureBar
+from station.lightbox.gui.editor import CaptureDialog
 from station.lightbox.gui.feed import Feed
 from station.lightbox.records.captures import StoredCapture, Withdrawal
-from station.lightbox.workflow import references
+from station.lightbox.workflow import correcting, references
 from station.lightbox.workflow.rig import Rig
 from station.ui.dialogs import ask_reason
-from station.ui.widgets import DataTable, button, column, label, name_box, offer
+from station.ui.widgets import DataTable, button, column, label, name_box, offer, row
 from station.ui.workspace import LabPage, Workspace
 
 
@@ -35,6 +37,7 @@ class ReferencesTab(LabPage):
         self.table = DataTable([tr("Cultivar"), tr("Seeds"), tr("Lots"), tr("Days")], stretch=0)
         self.table.itemClicked.connect(lambda item: self.cultivar.setEditText(self.table.item(item.row(), 0).text()))
         self.undo = button(tr("Withdraw the last capture…"), self._withdraw)
+        self.review = button(tr("See and correct…"), self._review)
         self.withdrawn = DataTable([tr("Withdrawn"), tr("When"), tr("Who"), tr("Reason")], stretch=3)
         self.withdrawn.setMaximumHeight(110)
         self._lay_out()
@@ -54,7 +57,7 @@ class ReferencesTab(LabPage):
                 self.bar,
                 (self.table, 1),
                 self.withdrawn,
-                self.undo,
+                row((self.review, 1), (self.undo, 1)),
                 label(advice, "quiet", wrap=True),
                 spacing=10,
             )
@@ -83,6 +86,11 @@ class ReferencesTab(LabPage):
             self.collection.setEditText(names[0])
         self.table.fill([_cultivar_row(cultivar, captures) for cultivar in cultivars])
         self.undo.setEnabled(bool(captures))
+        self.review.setEnabled(bool(captures))
+
+    def _review(self) -> None:
+        opener = partial(correcting.of_set, self.lab, str(self._captures[-1].collection))
+        CaptureDialog(self, self.workspace, self._captures, opener)
 
     def _job(self) -> Callable[[Rig], int]:
         """The job that takes one capture, under the names that the fields hold now."""

@@ -1,5 +1,6 @@
 """Calibrations, captures and cultivar models. Their arrays and pictures are in the file store."""
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -42,6 +43,20 @@ class CaptureDevice:
 
 
 @dataclass(frozen=True)
+class CaptureCorrection:
+    """All the outlines of a capture, as the analyst left them."""
+
+    id: int
+    capture_id: int
+    seeds_sha256: str
+    seeds: int
+    is_undo: bool
+    reason: str
+    recorded_at: str
+    recorded_by: str
+
+
+@dataclass(frozen=True)
 class StoredCapture:
     """A kept picture of a lot's seeds, or of reference seeds in a collection."""
 
@@ -60,9 +75,17 @@ class StoredCapture:
     """For each colour, what undid the lamp's drift since the calibration."""
     device: CaptureDevice
     seeds: int
+    """As last corrected."""
     simulated: bool
     recorded_at: str
     recorded_by: str
+    corrections: list[CaptureCorrection]
+    """Oldest first."""
+
+    @property
+    def correction(self) -> CaptureCorrection | None:
+        """The one in force."""
+        return self.corrections[-1] if self.corrections else None
 
 
 @dataclass(frozen=True)
@@ -120,9 +143,23 @@ class LightboxRecords(Repository):
 
     def captures(self, **where: Any) -> list[StoredCapture]:
         """The captures not withdrawn, such as those of a ``lot_id`` or a ``collection``, oldest first."""
-        query = select(schema.captures).filter_by(withdrawn=False, **where)
-        rows = self._connection.execute(query.order_by(schema.captures.c.id)).mappings()
-        return [_capture_of(row) for row in rows]
+        table = schema.captures
+        conditions = [~table.c.withdrawn, *(table.c[name] == value for name, value in where.items())]
+        corrections = defaultdict(list)
+        of_these = select(schema.capture_corrections).join(table).where(*conditions)
+        for correction in self._load(CaptureCorrection, of_these.order_by(schema.capture_corrections.c.id)):
+            corrections[correction.capture_id].append(correction)
+        query = select(*(column for column in table.c if column is not table.c.tray_print)).where(*conditions)
+        rows = self._connection.execute(query.order_by(table.c.id)).mappings()
+        return [_capture_of(row, corrections[row["id"]]) for row in rows]
+
+    def tray_prints(self, **where: Any) -> dict[int, list[list[float]]]:
+        """By their ids, the prints of the captures not withdrawn. Those of earlier releases have none."""
+        query = select(schema.captures.c.id, schema.captures.c.tray_print).filter_by(withdrawn=False, **where)
+        return {capture_id: rows for capture_id, rows in self._connection.execute(query) if rows}
+
+    def add_correction(self, capture_id: int, **values: Any) -> int:
+        return self._add(schema.capture_corrections, capture_id=capture_id, **values)
 
     def collections(self) -> list[str]:
         column = schema.captures.c.collection
@@ -130,7 +167,9 @@ class LightboxRecords(Repository):
         return list(self._connection.scalars(query.distinct().order_by(column)))
 
     def add_model(self, name: str, sha256: str, card: ModelCard) -> StoredModel:
-        row_id = self._add(schema.cultivar_models, name=name, name_key=name_key(name), sha256=sha256, card=asdict(card))
+        row_id = self._add(
+            schema.cultivar_models, name=name, name_key=name_key(name), sha256=sha256, card=card.as_json()
+        )
         return StoredModel(id=row_id, name=name, sha256=sha256, card=card)
 
     def models(self, **where: Any) -> list[StoredModel]:
@@ -140,7 +179,9 @@ class LightboxRecords(Repository):
         return [StoredModel(id=row.id, name=row.name, sha256=row.sha256, card=ModelCard.of(row.card)) for row in rows]
 
 
-def _capture_of(row: RowMapping) -> StoredCapture:
-    values = {field.name: row[field.name] for field in fields(StoredCapture)}
+def _capture_of(row: RowMapping, corrections: list[CaptureCorrection]) -> StoredCapture:
+    values = {field.name: row[field.name] for field in fields(StoredCapture) if field.name != "corrections"}
     values["device"] = CaptureDevice(**row["device"])
-    return StoredCapture(**values)
+    if corrections:
+        values["seeds"] = corrections[-1].seeds
+    return StoredCapture(**values, corrections=corrections)

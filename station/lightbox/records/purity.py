@@ -1,10 +1,10 @@
 """Purity tests and what their model made of each seed. A lot's last test is the one in force."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from station.core.records.repository import Repository
 from station.lightbox.records import schema
@@ -25,7 +25,7 @@ class PurityTest:
 
 @dataclass(frozen=True)
 class SeedRead:
-    """What the model of a purity test made of one seed."""
+    """What the model of a purity test made of one seed, or an object that counts against the lot."""
 
     capture_id: int
     number: int
@@ -36,6 +36,15 @@ class SeedRead:
     probability: float
     thumbnail_sha256: str | None
     """Only for a seed that is not read as the label."""
+    correction_id: int | None = None
+    """The correction of its capture that it was read from."""
+    unidentified: str | None = None
+    """For an object that the model was not shown, how it differs from the seeds. It has no ``nearest``."""
+    deviation: list[int] | None = None
+    """From the references of its cultivar, in hundredths of an SD. Earlier releases kept none, nor the next two."""
+    traits: list[float] | None = None
+    zoom_profile: list[int] | None = None
+    """How well it fits the references at other distances of the camera. None where a calibration gives the scale."""
 
 
 class PurityRecords(Repository):
@@ -52,10 +61,13 @@ class PurityRecords(Repository):
         return found[0] if found else None
 
     def add_reads(self, test_id: int, reads: Iterable[SeedRead]) -> None:
-        self._add_all(schema.identifications, (asdict(read) | {"test_id": test_id} for read in reads))
+        self._add_all(schema.identifications, (vars(read) | {"test_id": test_id} for read in reads))
 
     def reads(self, test: PurityTest) -> list[SeedRead]:
-        """A test's seeds, less those of withdrawn captures."""
+        """A test's seeds, less those of withdrawn captures and those from before a capture's last correction."""
         table = schema.identifications
+        corrections = schema.capture_corrections
+        in_force = select(func.max(corrections.c.id)).where(corrections.c.capture_id == table.c.capture_id)
         query = select(table).join(schema.captures).where(table.c.test_id == test.id, ~schema.captures.c.withdrawn)
-        return self._load(SeedRead, query.order_by(table.c.id))
+        query = query.where(table.c.correction_id.is_not_distinct_from(in_force.scalar_subquery()))
+        return self._load(SeedRead, query.order_by(table.c.capture_id, table.c.id))

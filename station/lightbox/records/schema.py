@@ -28,6 +28,16 @@ captures = stamped_table(
     required("seeds", Integer),
     required("simulated", Boolean),
     required("withdrawn", Boolean, default=False),
+    Column("tray_print", JSON),
+)
+
+capture_corrections = stamped_table(
+    "capture_corrections",
+    refers("capture_id", "captures"),
+    required("seeds_sha256", Text, info=stored_in("images")),
+    required("seeds", Integer),
+    required("is_undo", Boolean),
+    required("reason", Text),
 )
 
 capture_withdrawals = stamped_table("capture_withdrawals", refers("capture_id", "captures"), required("reason", Text))
@@ -59,6 +69,30 @@ identifications = stamped_table(
     required("nearest", Text),
     required("probability", Float),
     Column("thumbnail_sha256", Text, info=stored_in("images")),
+    Column("correction_id", Integer),
+    Column("unidentified", Text),
+    Column("deviation", JSON),
+    Column("traits", JSON),
+    Column("zoom_profile", JSON),
+)
+
+tray_counts = stamped_table(
+    "tray_counts",
+    refers("lot_id", "lots"),
+    required("name", Text),
+    required("sha256", Text, info=stored_in("images")),
+    required("seeds_sha256", Text, info=stored_in("images")),
+    required("tray_print", JSON),
+    required("seeds", Integer),
+    required("unidentified", Integer),
+    required("sizes_px", JSON),
+    Column("mm_per_pixel", Float),
+    required("simulated", Boolean),
+    required("withdrawn", Boolean, default=False),
+)
+
+simulates_lot(
+    tray_counts, exists().where(tray_counts.c.lot_id == lots.c.id, tray_counts.c.simulated, ~tray_counts.c.withdrawn)
 )
 
 # A lot counts as simulated while it has a simulated capture, or its last test has a simulated model.

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from calibration.cultivar import study
-from calibration.cultivar.card import ModelCard
+from calibration.cultivar.card import ModelCard, Suspect
 from calibration.cultivar.chemometrics import Scaling, bin_name
 from calibration.cultivar.study import Study, StudyRow
 from calibration.cultivar.training import Seeds
-from station.core.language import tr
+from station.core.language import plural, tr
 from station.core.reports.model import (
     SIMULATED,
     Block,
@@ -34,6 +35,7 @@ from station.core.statistics.estimate import Estimate, from_share
 from station.lightbox.report import plots
 
 _MOST_MATRIX_CULTIVARS = 7
+_MOST_LISTED = 100
 
 
 def accuracy(card: ModelCard) -> Estimate:
@@ -51,7 +53,9 @@ def model_document(card: ModelCard) -> dict[str, Any]:
     """A model's card as the commands and reports give it in JSON."""
     values = asdict(card)
     assessment = values.pop("assessment")
+    del values["lot_limits"]
     return values | {
+        "whole_lot_limit": card.lot_limits.limit if card.lot_limits else None,
         "accuracy": card.assessment.accuracy,
         "accuracy_interval": asdict(accuracy(card)),
         "turned_away": turned_away(card),
@@ -92,7 +96,45 @@ def model_conclusion(card: ModelCard) -> Conclusion:
 def model_overview(card: ModelCard) -> list[Block]:
     """All that is shown of a model by itself: its accuracy, its facts and its confusion matrix."""
     confusion = confusion_table(tr("Held-out seeds"), card.cultivars, card.assessment.confusion, digits=1)
-    return [model_conclusion(card), *model_blocks(card), confusion]
+    return [model_conclusion(card), *reference_tables(card.suspects, card.merged), *model_blocks(card), confusion]
+
+
+def remarks(suspects: list[Suspect], merged: list[list[str]]) -> list[str]:
+    """A line on each reference that is not used as it was filed."""
+    lines = [
+        tr(
+            "{name} is filed as {filed}, and is plainly {other}. It is left out.",
+            name=suspect.name,
+            filed=suspect.filed_as,
+            other=suspect.looks_like,
+        )
+        for suspect in suspects
+        if suspect.left_out
+    ]
+    return lines + [tr("Taken for frames of one seed: {names}.", names=", ".join(names)) for names in merged]
+
+
+def reference_tables(suspects: list[Suspect], merged: list[list[str]]) -> list[Block]:
+    """The references that look misfiled, and the pictures that look like frames of one seed."""
+    tables: list[Block] = []
+    if suspects:
+        rows: list[list[Cell]] = [
+            [_short(each.name), each.filed_as, each.looks_like, tr("not used") if each.left_out else tr("used")]
+            for each in suspects[:_MOST_LISTED]
+        ]
+        columns = [tr("Seed"), tr("Filed as"), tr("Looks like"), tr("In training")]
+        note = tr("A misfiled seed teaches the model to excuse that off-type. File it rightly, and train again.")
+        tables.append(Table(tr("References that look misfiled"), columns, rows, note))
+    if merged:
+        rows = [[", ".join(map(_short, names))] for names in merged[:_MOST_LISTED]]
+        note = tr("They are so alike that each row counts as one seed.")
+        tables.append(Table(tr("Taken for frames of one seed"), [tr("Pictures")], rows, note))
+    return tables
+
+
+def _short(name: str) -> str:
+    """A picture's name, with no more of its path than its own folder."""
+    return "/".join(PurePath(name).parts[-2:])
 
 
 def model_blocks(card: ModelCard) -> list[Block]:
@@ -105,6 +147,8 @@ def model_blocks(card: ModelCard) -> list[Block]:
         (tr("References"), references),
         (tr("Trained"), f"{card.trained_at[:10]}, {card.software}"),
     ]
+    if card.lot_limits is None:
+        facts.append((tr("Lots"), tr("It cannot compare a lot as a whole with its label. Train it again.")))
     rows = [_cultivar_row(card, index) for index in range(len(card.cultivars))]
     columns = [
         tr("Cultivar"),
@@ -275,7 +319,7 @@ def tray_table(seeds: Sequence[dict[str, Any]]) -> Table:
     if is_identified:
         columns.append(tr("Cultivar"))
     columns += [tr("Length, {unit}", unit=unit), tr("Width, {unit}", unit=unit), tr("Area, {unit}²", unit=unit)]
-    columns += ["L*", "a*", "b*", tr("Frame")]
+    columns += ["L*", "a*", "b*", tr("Note")]
 
     rows = []
     for seed in seeds:
@@ -283,7 +327,15 @@ def tray_table(seeds: Sequence[dict[str, Any]]) -> Table:
         if is_identified:
             row.append(tr("unknown") if seed["cultivar"] == "unknown" else seed["cultivar"])
         row += [Number(seed[size], digits) for size in sizes]
-        row += [Number(value, 0) for value in seed["lab"]]
-        row.append(tr("cut") if seed["cut_by_frame"] else "")
+        row += [Number(round(value), 0) for value in seed["lab"]]
+        if seed["unidentified"]:
+            row.append(tr(seed["unidentified"]))
+        else:
+            row.append(tr("cut") if seed["cut_by_frame"] else "")
         rows.append(row)
     return Table(tr("Seeds"), columns, rows)
+
+
+def tray_tally(objects: int, unidentified: int) -> str:
+    seeds = plural(objects - unidentified, "seed", "seeds")
+    return tr("{seeds} and {count} unidentified", seeds=seeds, count=unidentified) if unidentified else seeds

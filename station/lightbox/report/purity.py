@@ -1,16 +1,17 @@
 """A lot's purity as report blocks, which the commands and the window show too."""
 
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
-from calibration.cultivar.card import ModelCard
+from calibration.cultivar.card import TYPICAL_PICTURES, ModelCard
 from station.core.language import fill_in, phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Gallery, Paragraph, Table, percent
 from station.core.reports.vocabulary import interval
-from station.lightbox.analysis import MOST_SEEDS, Purity, PurityVerdict
+from station.lightbox.analysis.shares import MOST_SEEDS, Purity, PurityVerdict
 from station.lightbox.records.captures import StoredCapture
-from station.lightbox.report import cultivar
+from station.lightbox.records.purity import SeedRead
+from station.lightbox.report import cultivar, whole_lot
 from station.lightbox.results import PurityResults
 
 _TITLE = phrase("Cultivar purity")
@@ -20,8 +21,10 @@ METHOD = phrase(
     "Cultivar purity. Each seed was photographed, and read by the model as one of its cultivars or as unknown. The "
     "shares are corrected for how the model misreads, and turns away, reference seeds that it was not trained on. "
     "The intervals allow for the sampling of both the lot's seeds and the references. Decision rule: the test passes "
-    "when the whole 95% interval of its label's share reaches the limit, and fails when all of it lies below. A "
-    "cultivar that the model does not know may be read as one that it does."
+    "when the whole 95% interval of its label's share reaches the limit, and fails when all of it lies below. "
+    "Unidentified objects count against the lot. A cultivar that the model does not know may be read as one that it "
+    "does, so the mean of the seeds read as the label is also compared with its references, where the model allows. "
+    "A lot that is unlike them gets no pass."
 )
 
 
@@ -74,18 +77,41 @@ def lot_conclusion(found: PurityResults) -> Conclusion:
         )
         return Conclusion(tr(_TITLE), tr("No verdict: the model does not know the label"), text, "caution")
     conclusion = _conclusion(found.card, found.result, premises.label, premises.limit_percent)
-    if premises.meets_specification:
-        return conclusion
-    remark = tr(
-        "The specification asks for {minimum:g}%, so this test cannot pass the lot.", minimum=premises.specified_percent
-    )
-    return replace(conclusion, text=f"{conclusion.text} {remark}")
+    remarks = []
+    if found.verdict is PurityVerdict.UNLIKE:
+        conclusion = _unlike_conclusion(found)
+    elif found.result:
+        remarks.append(whole_lot.remark(found))
+    if found.unidentified:
+        remarks.append(tr("Unidentified objects that count against the lot: {count}.", count=found.unidentified))
+    if found.verdict is PurityVerdict.PASS and found.whole_lot.likeness is None:
+        conclusion = replace(conclusion, tone="caution")
+    if not premises.meets_specification:
+        remarks.append(
+            tr(
+                "The specification asks for {minimum:g}%, so this test cannot pass the lot.",
+                minimum=premises.specified_percent,
+            )
+        )
+    return replace(conclusion, text=" ".join([conclusion.text, *remarks]))
+
+
+def _unlike_conclusion(found: PurityResults) -> Conclusion:
+    assert found.result is not None
+    if found.whole_lot.zoom is not None:
+        headline = tr("Unlike its label in size: no pass")
+        return Conclusion(tr(_TITLE), headline, whole_lot.remark(found), "caution")
+    share = found.result.shares[found.card.cultivars.index(found.premises.label)]
+    one_by_one = tr("One by one, {share:.1%} of its seeds would pass as the label.", share=share.mean)
+    return Conclusion(tr(_TITLE), tr("Unlike its label: no pass"), f"{whole_lot.remark(found)} {one_by_one}", "bad")
 
 
 def shares(card: ModelCard, result: Purity) -> Table:
+    has_unidentified = len(result.reads) > len(card.cultivars) + 1
+    names = [*card.cultivars, *([tr("Unidentified")] if has_unidentified else []), tr("None of these")]
     rows: list[list[Cell]] = [
         [name, read, percent(share.mean), interval(share, 100, 1)]
-        for name, read, share in zip([*card.cultivars, tr("None of these")], result.reads, result.shares, strict=True)
+        for name, read, share in zip(names, result.reads, result.shares, strict=True)
     ]
     return Table(
         tr("Cultivar shares"),
@@ -95,8 +121,14 @@ def shares(card: ModelCard, result: Purity) -> Table:
     )
 
 
+def read_as(read: SeedRead) -> str:
+    if read.unidentified:
+        return tr(read.unidentified)
+    return read.cultivar or tr("unknown")
+
+
 def gallery(found: PurityResults, columns: int = 6, shown: int = _MOST_THUMBNAILS) -> list[Block]:
-    """Thumbnails of the last off-types, if there are any."""
+    """Thumbnails of the last off-types, if there are any, below those of typical references."""
     off_types = [
         (read, read.thumbnail_sha256)
         for read in found.reads
@@ -108,7 +140,7 @@ def gallery(found: PurityResults, columns: int = 6, shown: int = _MOST_THUMBNAIL
     for read, key in off_types[-shown:]:
         caption = fill_in(
             "{cultivar}, {capture_id}/{number}",
-            cultivar=read.cultivar or tr("unknown"),
+            cultivar=read_as(read),
             capture_id=read.capture_id,
             number=read.number,
         )
@@ -119,7 +151,20 @@ def gallery(found: PurityResults, columns: int = 6, shown: int = _MOST_THUMBNAIL
     else:
         which = tr("The seeds")
     text = tr("{which} not read as {label}, each with its capture and number:", which=which, label=found.premises.label)
-    return [Paragraph(text), Gallery(figures, columns, height_mm=22)]
+    return [*_typical(found, columns), Paragraph(text), Gallery(figures, columns, height_mm=22)]
+
+
+def _typical(found: PurityResults, columns: int) -> list[Block]:
+    if found.card.lot_limits is None:
+        return []
+    pictures = cache(found.typical)
+
+    def picture(index: int) -> bytes:
+        return pictures()[index]
+
+    label = found.premises.label
+    figures = [Figure(label, partial(picture, index), "jpg") for index in range(TYPICAL_PICTURES)]
+    return [Paragraph(tr("Typical references of {label}:", label=label)), Gallery(figures, columns, height_mm=22)]
 
 
 def blocks(found: PurityResults) -> list[Block]:
@@ -128,7 +173,7 @@ def blocks(found: PurityResults) -> list[Block]:
         (tr("Model"), f"{found.model.name} ({found.model.sha256[:12]})"),
         (tr("Accuracy"), f"{model.headline}: {model.text}"),
     ]
-    results = [shares(found.card, found.result), *gallery(found)] if found.result else []
+    results = [shares(found.card, found.result), *gallery(found), *whole_lot.blocks(found)] if found.result else []
     return [*results, Facts(facts), *cultivar.model_blocks(found.card)]
 
 
@@ -138,9 +183,9 @@ def read_table(found: PurityResults) -> Table:
         [
             f"{read.capture_id}/{read.number}",
             names[read.capture_id],
-            read.cultivar or tr("unknown"),
+            read_as(read),
             read.nearest,
-            percent(read.probability),
+            None if read.unidentified else percent(read.probability),
         ]
         for read in found.reads
     ]
@@ -156,23 +201,29 @@ def document(found: PurityResults) -> dict[str, Any]:
     result = found.result
     label = found.premises.label
     share_rows = _share_documents(found.card, result) if result else []
+    model = cultivar.model_document(found.card)
+    del model["suspects"], model["merged"]  # They name the lab's own files.
     return {
         "label": label,
         "limit": found.premises.limit_percent / 100,
-        "seeds": len(found.reads),
+        "seeds": len(found.reads) - found.unidentified,
+        "unidentified": found.unidentified,
+        "unidentified_share": asdict(result.shares[-2]) if result and found.unidentified else None,
+        "whole_lot": whole_lot.document(found) if result else None,
         "purity": share_rows[found.card.cultivars.index(label)]["share"] if result else None,
         "shares": share_rows,
         "verdict": found.verdict,
-        "more_seeds": result.more_seeds if result else None,
-        "model": {"name": found.model.name, "sha256": found.model.sha256} | cultivar.model_document(found.card),
+        "more_seeds": result.more_seeds if result and found.verdict is PurityVerdict.MORE_SEEDS else None,
+        "model": {"name": found.model.name, "sha256": found.model.sha256} | model,
         "captures": [_capture_document(capture) for capture in found.captures],
     }
 
 
 def _share_documents(card: ModelCard, result: Purity) -> list[dict[str, Any]]:
+    indices = [*range(len(card.cultivars)), -1]  # Unidentified objects have fields of their own.
     return [
-        {"cultivar": name, "read": read, "share": asdict(share)}
-        for name, read, share in zip([*card.cultivars, None], result.reads, result.shares, strict=True)
+        {"cultivar": name, "read": result.reads[index], "share": asdict(result.shares[index])}
+        for name, index in zip([*card.cultivars, None], indices, strict=True)
     ]
 
 
@@ -181,6 +232,7 @@ def _capture_document(capture: StoredCapture) -> dict[str, Any]:
         "id": capture.id,
         "name": capture.name,
         "seeds": capture.seeds,
+        "corrections": len(capture.corrections),
         "sha256": capture.sha256,
         "device": capture.device.as_json(),
         "recorded_at": capture.recorded_at,

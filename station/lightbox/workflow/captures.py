@@ -16,8 +16,10 @@ from station.core.lab import Lab, Progress
 from station.core.language import shown_text, tr
 from station.core.records.database import Transaction
 from station.core.records.store import sha256
+from station.imaging import photo_edits, quality, tray_prints
 from station.imaging.histograms import Ellipse, histograms
-from station.lightbox.records.captures import LightboxRecords, StoredCapture
+from station.imaging.photo_seeds import PhotoSeeds
+from station.lightbox.records.captures import CaptureCorrection, LightboxRecords, StoredCapture
 from station.lightbox.workflow.rig import Capture, Rig, load_calibration
 from station.lightbox.workflow.scenes import PhotoScene
 
@@ -34,6 +36,7 @@ def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", 
                 name=capture.name or tr("This picture"),
             )
         )
+    _check_is_new_tray(lab, LightboxRecords(records), capture, owner)
     histogram_file = io.BytesIO()
     np.savez_compressed(histogram_file, capture.histograms.astype(np.float32))
     lightbox = capture.scene.lightbox
@@ -51,7 +54,29 @@ def store(lab: Lab, records: Transaction, capture: Capture, cultivar: str = "", 
         device=capture.device,
         seeds=len(capture.scene.complete_seeds),
         simulated=capture.simulated,
+        tray_print=capture.scene.tray_print().tolist(),
     )
+
+
+def _check_is_new_tray(lab: Lab, records: LightboxRecords, capture: Capture, owner: dict[str, Any]) -> None:
+    """Refuse seeds that lie as those of any earlier capture do. Where they are few, the pictures must agree too."""
+    scene = capture.scene
+    tray_print = scene.tray_print()
+    for capture_id, earlier_print in records.tray_prints(**owner).items():
+        if not tray_prints.is_same_tray(tray_print, np.array(earlier_print)):
+            continue
+        (earlier,) = records.captures(id=capture_id)
+        if len(tray_print) < tray_prints.LEAST_SEEDS:
+            mask = quality.mask_of(scene.found.outlines, scene.rgb.shape)
+            if quality.has_changed(CaptureReader(lab).scene(earlier).rgb, scene.rgb, mask):
+                continue
+        raise RejectedError(
+            tr(
+                "{name} shows the seeds of {capture}, which are not counted twice. Put the next ones in.",
+                name=capture.name or tr("This picture"),
+                capture=title_of(earlier),
+            )
+        )
 
 
 def title_of(stored: StoredCapture) -> str:
@@ -66,18 +91,32 @@ class CaptureReader:
         self._lab = lab
         self._calibration = lru_cache(2)(partial(load_calibration, lab))
 
-    def read(self, stored: StoredCapture, ellipse: Ellipse, *, in_srgb: bool = True) -> tuple[PhotoScene, np.ndarray]:
-        """The corrected scene, with the histograms of its frames, or for another ellipse those of their mean."""
+    def scene(self, stored: StoredCapture, *, in_srgb: bool = True) -> PhotoScene:
+        """The corrected picture, with its seeds as the analyst left them."""
+        return self._scene_of(stored, self._photo(stored), in_srgb)
+
+    def seeds(self, correction: CaptureCorrection) -> PhotoSeeds:
+        name = tr("capture {id}", id=correction.capture_id)
+        return photo_edits.from_bytes(self._lab.images.get(correction.seeds_sha256, name))
+
+    def _photo(self, stored: StoredCapture) -> photos.Photo:
         title = title_of(stored)
-        photo = photos.decode(self._lab.images.get(stored.sha256, title), title)
+        return photos.decode(self._lab.images.get(stored.sha256, title), title)
+
+    def _scene_of(self, stored: StoredCapture, photo: photos.Photo, in_srgb: bool) -> PhotoScene:
+        corrected = self.seeds(stored.correction) if stored.correction else None
         lightbox = self._calibration(stored.calibration_sha256) if stored.calibration_sha256 else None
         if lightbox:
-            scene = PhotoScene(lightbox.correct(photo.rgb, np.array(stored.gains)), lightbox)
-        else:
-            scene = PhotoScene(photo.in_srgb() if in_srgb else photo.rgb)
+            return PhotoScene(lightbox.correct(photo.rgb, np.array(stored.gains)), lightbox, corrected)
+        return PhotoScene(photo.in_srgb() if in_srgb else photo.rgb, None, corrected)
+
+    def read(self, stored: StoredCapture, ellipse: Ellipse, *, in_srgb: bool = True) -> tuple[PhotoScene, np.ndarray]:
+        """The scene, with the histograms of its frames, or for another ellipse those of their mean."""
+        photo = self._photo(stored)
+        scene = self._scene_of(stored, photo, in_srgb)
         if Ellipse(*stored.ellipse) != ellipse or photo.profile:  # Those on file may be in another colour space.
             return scene, histograms(scene.rgb, ellipse)
-        histogram_file = io.BytesIO(self._lab.images.get(stored.histograms_sha256, title))
+        histogram_file = io.BytesIO(self._lab.images.get(stored.histograms_sha256, title_of(stored)))
         return scene, np.load(histogram_file)["arr_0"]
 
 

@@ -1,15 +1,16 @@
 """Training cultivar models, keeping them, and identifying seeds with them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from calibration import archive
-from calibration.cultivar import folds, training
-from calibration.cultivar.card import ModelCard
+from calibration.cultivar import folds, training, whole_lot
+from calibration.cultivar.card import LotLimits, ModelCard
 from calibration.cultivar.chemometrics import channel_columns
 from calibration.cultivar.model import Model
 from calibration.cultivar.training import CultivarMethod, Recipe
@@ -26,24 +27,41 @@ from station.core.text import name_key, printable, required
 from station.imaging import features
 from station.imaging.histograms import Ellipse, histograms
 from station.imaging.outlines import centre_of
+from station.lightbox.analysis.likeness import evident_zoom, zoom_profiles
+from station.lightbox.analysis.traits import TRAIT_COLUMNS
 from station.lightbox.records.captures import LightboxRecords, StoredModel
-from station.lightbox.workflow import references
+from station.lightbox.report import cultivar as cultivar_report
+from station.lightbox.workflow import references, reviewing
 from station.lightbox.workflow.scenes import PhotoScene
 
 _LONGEST_NAME = 90
 
 
-def train(source: references.ReferenceSource, recipe: Recipe, progress: Progress) -> Model:
-    """Read the references, assess the recipe by cross-validation, and fit it to them all."""
+def train(
+    source: references.ReferenceSource,
+    recipe: Recipe,
+    progress: Progress,
+    *,
+    keep_suspects: bool = False,
+    notify: Callable[[str], object] = lambda _: None,
+) -> Model:
+    """Read the references, assess the recipe by cross-validation, and fit it to them all.
+
+    Seeds that are plainly misfiled are left out, unless ``keep_suspects``. ``notify`` hears of them before the fit.
+    """
     channel_columns(recipe.channels)  # Refuses a wrong name before any picture is read.
     reads_histograms = recipe.method is not CultivarMethod.FEATURES
     reading_share = 0.5 if reads_histograms else 0.85
     gathered = references.gather(source, part_of(progress, 0, reading_share), single=reads_histograms)
-    seeds = gathered.seeds
+    review = reviewing.review(source, gathered, keep_suspects=keep_suspects)
+    for remark in cultivar_report.remarks(review.suspects, gathered.merged):
+        notify(remark)
+    seeds = gathered.seeds[review.is_used]
 
     rng = np.random.default_rng(1)
-    assessment = training.assess(seeds, recipe, rng, part_of(progress, reading_share, 0.99))
-    classifier, description = training.fit(seeds, recipe, rng, lambda: progress(0.99))
+    assessment = training.assess(seeds, recipe, rng, part_of(progress, reading_share, 0.98))
+    classifier, description = training.fit(seeds, recipe, rng, lambda: progress(0.98))
+    yardstick = whole_lot.Yardstick.fit(seeds.features, seeds.labels)
 
     can_hold_out = folds.can_hold_out(seeds.labels, seeds.groups)
     card = ModelCard(
@@ -60,8 +78,29 @@ def train(source: references.ReferenceSource, recipe: Recipe, progress: Progress
         feature_recipe=features.RECIPE,
         ellipse=list(source.ellipse),
         simulated=source.simulated,
+        lot_limits=_lot_limits(yardstick, seeds, rng),
+        suspects=review.suspects,
+        merged=gathered.merged,
     )
-    return Model(card=card, classifier=classifier, backgrounds=gathered.backgrounds, lightbox=gathered.lightbox)
+    return Model(
+        card=card,
+        classifier=classifier,
+        backgrounds=gathered.backgrounds,
+        lightbox=gathered.lightbox,
+        yardstick=yardstick,
+        typical=[seed.thumbnail for cultivar in source.cultivars for seed in review.typical(cultivar)],
+    )
+
+
+def _lot_limits(yardstick: whole_lot.Yardstick, seeds: training.Seeds, rng: np.random.Generator) -> LotLimits:
+    limits = whole_lot.fit_limits(yardstick, seeds.features, seeds.labels, seeds.groups, rng)
+    traits = seeds.features[:, 0, TRAIT_COLUMNS]
+    by_cultivar = [traits[seeds.labels == label] for label in np.unique(seeds.labels)]
+    return replace(
+        limits,
+        trait_means=[own.mean(axis=0).tolist() for own in by_cultivar],
+        trait_sds=[own.std(axis=0, ddof=1).tolist() for own in by_cultivar],
+    )
 
 
 def read_model(path: Path) -> Model:
@@ -135,6 +174,15 @@ def load(lab: Lab, stored: StoredModel) -> Model:
 
 
 @dataclass(frozen=True)
+class SeedMeasures:
+    """What a seed adds to the judging of its lot as a whole. The fields are those of a ``SeedRead``."""
+
+    deviation: list[int] | None
+    traits: list[float]
+    zoom_profile: list[int] | None
+
+
+@dataclass(frozen=True)
 class Identity:
     """What a model makes of one seed. Without a number and a place, it stands for a picture with no seed."""
 
@@ -148,12 +196,28 @@ class Identity:
     """Of the nearest, given that the seed is of a known cultivar."""
     refused: str | None = None
     """Why the reading is not to be trusted, or was not made."""
+    unidentified: str | None = None
+    """For an object that is unlike the seeds around it, how. The model does not read it."""
+    measures: SeedMeasures | None = None
+
+    @property
+    def read_as(self) -> str:
+        """In a word, for the operator."""
+        if self.refused:
+            return tr("refused")
+        return tr("unidentified") if self.unidentified else (self.cultivar or tr("unknown"))
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "measures"}
 
 
 def refusal(model: Model, scene: PhotoScene) -> str | None:
     """Why the model cannot be used on this picture, or None if it can."""
     if mismatch := model.mismatch(scene.found.background, scene.lightbox):
         return tr("the set-up does not match the model: {mismatch}", mismatch=mismatch)
+    if scene.found.uncountable:
+        advice = tr(scene.found.uncountable).rstrip(".")
+        return advice[0].lower() + advice[1:]
     seeds = len(scene.complete_seeds)
     if model.classifier.preparation and seeds > 1:
         return tr("it shows {count} seeds, and this model reads the histograms of one", count=seeds)
@@ -169,13 +233,17 @@ def identify(model: Model, scene: PhotoScene, counts: np.ndarray, refused: str |
         return [Identity(number=None, x=None, y=None, refused=refused)]
 
     readings = _read_complete_seeds(model, scene, counts)
+    unidentified = scene.unidentified
     seeds = []
     for number, outline in enumerate(scene.found.outlines, start=1):
         x, y = centre_of(outline).round(1).tolist()
+        if number in unidentified:
+            seeds.append(Identity(number=number, x=x, y=y, refused=refused, unidentified=unidentified[number].value))
+            continue
         if number not in readings:
             seeds.append(Identity(number=number, x=x, y=y, refused=tr("the frame cuts it")))
             continue
-        chances, is_unknown = readings[number]
+        chances, is_unknown, measures = readings[number]
         nearest = model.card.cultivars[int(chances.argmax())]
         seeds.append(
             Identity(
@@ -186,20 +254,49 @@ def identify(model: Model, scene: PhotoScene, counts: np.ndarray, refused: str |
                 nearest=nearest,
                 probability=float(chances.max()),
                 refused=refused,
+                measures=measures,
             )
         )
     return seeds
 
 
-def _read_complete_seeds(model: Model, scene: PhotoScene, counts: np.ndarray) -> dict[int, tuple[np.ndarray, bool]]:
-    """By each seed's number: its probability of each cultivar, and whether it is unknown."""
+def _read_complete_seeds(
+    model: Model, scene: PhotoScene, counts: np.ndarray
+) -> dict[int, tuple[np.ndarray, bool, SeedMeasures]]:
+    """By each seed's number: its probability of each cultivar, whether it is unknown, and its measures."""
     numbers = list(scene.complete_seeds)
     if not numbers:
         return {}
     as_photographed = scene.features()[:, 0]
     counts_for_each = np.tile(counts.ravel().astype(float), (len(numbers), 1))
     chances, is_unknown = model.classifier.read(as_photographed, counts_for_each)
-    return {number: (chances[row], is_unknown[row]) for row, number in enumerate(numbers)}
+    measures = _measures(model, as_photographed, chances.argmax(axis=1))
+    return {number: (chances[row], is_unknown[row], measures[row]) for row, number in enumerate(numbers)}
+
+
+def _measures(model: Model, x: np.ndarray, nearest: np.ndarray) -> list[SeedMeasures]:
+    profiles = zoom_profiles(model.classifier.guard, x)
+    measures = []
+    for row, features_of_seed in enumerate(x):
+        deviation = None
+        if model.yardstick:
+            deviation = np.rint(100 * model.yardstick.deviations(features_of_seed, nearest[row])).astype(int).tolist()
+        profile = None if model.lightbox else profiles[row]
+        measures.append(SeedMeasures(deviation, features_of_seed[TRAIT_COLUMNS].round(4).tolist(), profile))
+    return measures
+
+
+def scale_refusal(seeds: Iterable[Identity]) -> str | None:
+    """Why these seeds seem photographed from another distance than the references, if they do."""
+    measures = [seed.measures for seed in seeds if seed.measures and not seed.refused]
+    zoom = evident_zoom([each.zoom_profile for each in measures if each.zoom_profile])
+    if zoom is None:
+        return None
+    return tr(
+        "the seeds differ in size by {zoom:+.0%} from references of their shape and colour, as if the camera were "
+        "nearer or farther",
+        zoom=zoom,
+    )
 
 
 def identify_files(model: Model, paths: Sequence[Path], progress: Progress) -> list[tuple[Path, Identity]]:
@@ -211,6 +308,8 @@ def identify_files(model: Model, paths: Sequence[Path], progress: Progress) -> l
         scene, refused = _scene_for(model, path)
         for seed in identify(model, scene, histograms(scene.rgb, ellipse), refused):
             seeds.append((path, seed))
+    if refused := scale_refusal(seed for _, seed in seeds):
+        return [(path, replace(seed, cultivar=None, refused=seed.refused or refused)) for path, seed in seeds]
     return seeds
 
 

@@ -1,6 +1,7 @@
 """A lot's purity test: its model, label and limit, and the seeds read under them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from calibration.cultivar.card import ModelCard
 from calibration.cultivar.model import Model
@@ -74,7 +75,9 @@ def _read_anew(lab: Lab, model: Model, earlier: list[StoredCapture], label: str,
                     refused=refused,
                 )
             )
-        reads += _reads(lab, capture.id, scene, cultivars.identify(model, scene, counts), label)
+        found = reads_of(lab, capture.id, scene, cultivars.identify(model, scene, counts), label)
+        correction_id = capture.correction.id if capture.correction else None
+        reads += [replace(read, correction_id=correction_id) for read in found]
     return reads
 
 
@@ -107,9 +110,10 @@ class PurityRun:
         self._lab = lab
         self.code = code
         with lab.viewing(code) as (records, lot):
-            self.test = _in_force(records, lot)
+            self.test = test_in_force(records, lot)
             (stored,) = LightboxRecords(records).models(id=self.test.model_id)
         self._model: Model = cultivars.load(lab, stored)
+        self._seeds: list[Identity] = []
 
     def capture(self, rig: Rig) -> list[Identity]:
         """Take a picture and identify its seeds. They are on disk when this returns."""
@@ -120,15 +124,21 @@ class PurityRun:
             )
         seeds = [seed for seed in cultivars.identify(self._model, taken.scene, taken.histograms) if not seed.refused]
         with self._lab.changing(self.code) as (records, lot):
-            if _in_force(records, lot) != self.test:
+            if test_in_force(records, lot) != self.test:
                 raise InputError(
                     tr("The purity test of the lot {code!r} was changed meanwhile. Capture again.", code=lot.code)
                 )
             capture_id = captures.store(self._lab, records, taken, lot_id=lot.id)
-            reads = _reads(self._lab, capture_id, taken.scene, seeds, self.test.label)
+            reads = reads_of(self._lab, capture_id, taken.scene, seeds, self.test.label)
             PurityRecords(records).add_reads(self.test.id, reads)
         rig.note_stored(taken)
+        self._seeds += seeds
         return seeds
+
+    def scale_doubt(self) -> str | None:
+        """A word for the operator, if the seeds of this spell seem photographed from another distance."""
+        refused = cultivars.scale_refusal(self._seeds)
+        return tr("The lot gets no pass or fail from these captures: {refused}.", refused=refused) if refused else None
 
 
 def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
@@ -156,23 +166,25 @@ def withdraw(lab: Lab, code: str, capture_id: int, reason: str) -> None:
         records.lots.log(lot.id, phrase("Withdrew a capture"), f"{captures.title_of(capture)}, {seeds}", reason)
 
 
-def _in_force(records: Transaction, lot: Lot) -> PurityTest:
+def test_in_force(records: Transaction, lot: Lot) -> PurityTest:
     test = PurityRecords(records).test(lot.id)
     if test is None:
         raise InputError(tr("The lot {code!r} has no purity test. Start one, with a model and a limit.", code=lot.code))
     return test
 
 
-def _reads(lab: Lab, capture_id: int, scene: PhotoScene, seeds: list[Identity], label: str) -> Iterator[SeedRead]:
-    """The records of the seeds that were read. Each that is not the label has its thumbnail stored on the way."""
+def reads_of(lab: Lab, capture_id: int, scene: PhotoScene, seeds: list[Identity], label: str) -> Iterator[SeedRead]:
+    """The records of the objects that count. Each that is not the label has its thumbnail stored on the way."""
     for seed in seeds:
-        if seed.number and seed.nearest and seed.probability is not None and not seed.refused:
+        if seed.number and not seed.refused:
             thumbnail = None if seed.cultivar == label else lab.images.put(scene.thumbnail(seed.number))
             yield SeedRead(
                 capture_id=capture_id,
                 number=seed.number,
                 cultivar=seed.cultivar,
-                nearest=seed.nearest,
-                probability=seed.probability,
+                nearest=seed.nearest or "",
+                probability=seed.probability or 0,
                 thumbnail_sha256=thumbnail,
+                unidentified=seed.unidentified,
+                **(vars(seed.measures) if seed.measures else {}),
             )

@@ -13,9 +13,10 @@ from calibration.cultivar.model import background_tone
 from calibration.cultivar.training import Seeds
 from calibration.lightbox import Lightbox
 from drivers.camera import photos
+from drivers.errors import UnreadableFileError
 from station.core.errors import InputError
 from station.core.lab import Lab, Progress
-from station.core.language import plural, tr
+from station.core.language import plural, shown_text, tr
 from station.core.text import name_key, printable, reason_for, required, tidy
 from station.imaging import repeats
 from station.imaging.histograms import Ellipse, histograms
@@ -30,6 +31,7 @@ MOST_SEEDS = 10_000
 MOST_OF_ONE = 3000
 """Seeds of any one cultivar."""
 MOST_CULTIVARS = 100
+_MOST_PROBLEMS_NAMED = 30
 
 
 def capture(lab: Lab, rig: Rig, ellipse: Ellipse, collection: str, cultivar: str, origin: str = "") -> int:
@@ -63,15 +65,21 @@ def captured(lab: Lab, collection: str) -> list[StoredCapture]:
         return lightbox.captures(collection=collection)
 
 
-def withdraw(lab: Lab, collection: str, capture_id: int, reason: str) -> None:
-    if capture_id not in [stored.id for stored in captured(lab, collection)]:
-        raise InputError(
-            tr(
-                "The set {collection!r} has no capture {capture_id}. Check the number.",
-                collection=collection,
-                capture_id=capture_id,
-            )
+def capture_in(lab: Lab, collection: str, capture_id: int) -> StoredCapture:
+    for stored in captured(lab, collection):
+        if stored.id == capture_id:
+            return stored
+    raise InputError(
+        tr(
+            "The set {collection!r} has no capture {capture_id}. Check the number.",
+            collection=collection,
+            capture_id=capture_id,
         )
+    )
+
+
+def withdraw(lab: Lab, collection: str, capture_id: int, reason: str) -> None:
+    capture_in(lab, collection, capture_id)
     reason = reason_for(tr("This takes capture {capture_id} out of the set.", capture_id=capture_id), reason)
     with lab.database.writing(lab.stamp()) as records:
         LightboxRecords(records).withdraw_reference(capture_id, reason)
@@ -147,7 +155,7 @@ def in_folder(folder: Path, ellipse: Ellipse) -> ReferenceSource:
 
 
 def in_collection(lab: Lab, collection: str) -> ReferenceSource:
-    """List a collection's captures. All are read with the ellipse of the last."""
+    """List a collection's captures. All are read with the ellipse that most were taken with."""
     stored = captured(lab, collection)
     if not stored:
         raise InputError(
@@ -156,7 +164,7 @@ def in_collection(lab: Lab, collection: str) -> ReferenceSource:
                 collection=collection,
             )
         )
-    ellipse = Ellipse(*stored[-1].ellipse)
+    ((ellipse, _),) = Counter(Ellipse(*each.ellipse) for each in reversed(stored)).most_common(1)
     reader = captures.CaptureReader(lab)
 
     def load(capture: StoredCapture) -> tuple[PhotoScene, np.ndarray, str]:
@@ -183,6 +191,11 @@ class References:
     seeds: Seeds
     names: list[str]
     """Of each seed's first picture."""
+    titles: list[str]
+    """The same, with the seed's number where the picture has several."""
+    thumbnails: list[bytes]
+    merged: list[list[str]]
+    """The pictures that were taken for frames of one seed by their likeness."""
     backgrounds: np.ndarray
     """The least and greatest ``background_tone``."""
     lightbox: Lightbox | None
@@ -196,11 +209,19 @@ def gather(source: ReferenceSource, progress: Progress, *, single: bool) -> Refe
     sightings = []
     tones = []
     lightbox = None
+    problems = []
     for index, picture in enumerate(source.pictures):
         progress(index / len(source.pictures))
-        scene, counts, day = picture.load()
-        _check_seeds_shown(picture, len(scene.complete_seeds), single=single)
-        for outline, features in zip(scene.complete_seeds.values(), scene.features(disturbed=True), strict=True):
+        try:
+            scene, counts, day = picture.load()
+            _check_seeds_shown(picture, scene, single=single)
+        except (InputError, UnreadableFileError) as error:
+            problems.append(shown_text(error))
+            continue
+        if problems:  # Nothing will be trained, and only the other bad pictures are of interest.
+            continue
+        numbered = scene.complete_seeds.items()
+        for (number, outline), features in zip(numbered, scene.features(disturbed=True), strict=True):
             sightings.append(
                 repeats.Sighting(
                     picture=index,
@@ -211,6 +232,8 @@ def gather(source: ReferenceSource, progress: Progress, *, single: bool) -> Refe
                     histograms=counts.ravel(),
                     origin=picture.origin,
                     day=day,
+                    number=number if len(scene.found.outlines) > 1 else None,
+                    thumbnail=scene.thumbnail(number),
                 )
             )
         if len(sightings) > 2 * MOST_SEEDS:  # Some may yet prove to be frames of the same seed.
@@ -224,7 +247,9 @@ def gather(source: ReferenceSource, progress: Progress, *, single: bool) -> Refe
         tones.append(background_tone(np.array(scene.found.background)))
         lightbox = scene.lightbox
 
-    seeds = repeats.one_per_seed(sightings)
+    if problems:
+        raise InputError(_all_of(problems))
+    seeds, merged = repeats.one_per_seed(sightings)
     _check_sizes(source, Counter(source.cultivars[seed.label] for seed in seeds), LEAST_SEEDS)
     labels = np.array([seed.label for seed in seeds])
     groups, held_out = folds.choose_groups(labels, [seed.origin for seed in seeds], [seed.day for seed in seeds])
@@ -236,13 +261,29 @@ def gather(source: ReferenceSource, progress: Progress, *, single: bool) -> Refe
             histograms=np.array([seed.histograms for seed in seeds], float),
         ),
         names=[seed.name for seed in seeds],
+        titles=[f"{seed.name} #{seed.number}" if seed.number else seed.name for seed in seeds],
+        thumbnails=[seed.thumbnail for seed in seeds],
+        merged=merged,
         backgrounds=np.array([np.min(tones, axis=0), np.max(tones, axis=0)]),
         lightbox=lightbox,
         held_out=held_out,
     )
 
 
-def _check_seeds_shown(picture: ReferencePicture, seeds: int, *, single: bool) -> None:
+def _all_of(problems: list[str]) -> str:
+    """One message for all the bad pictures, a line to each."""
+    if len(problems) == 1:
+        return problems[0]
+    lines = [tr("{count} pictures cannot be used:", count=len(problems)), *problems[:_MOST_PROBLEMS_NAMED]]
+    if len(problems) > _MOST_PROBLEMS_NAMED:
+        lines.append(tr("And {count} more.", count=len(problems) - _MOST_PROBLEMS_NAMED))
+    return "\n".join(lines)
+
+
+def _check_seeds_shown(picture: ReferencePicture, scene: PhotoScene, *, single: bool) -> None:
+    if scene.found.uncountable:
+        raise InputError(f"{picture.name}: {tr(scene.found.uncountable)}")
+    seeds = len(scene.complete_seeds)
     if seeds == 0:
         raise InputError(
             tr("No whole seed was found in {name}. Replace it, or take it out of the references.", name=picture.name)

@@ -1,10 +1,11 @@
 """What a lot's purity test says so far. Needs no picture, and so loads no imaging."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
-from calibration.cultivar.card import ModelCard
+from calibration.cultivar.card import TYPICAL_PICTURES, ModelCard
 from station.core.lab import Lab
 from station.core.language import tr
 from station.core.premises import StandingPremises
@@ -12,11 +13,11 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings.species import SpeciesSettings
 from station.core.text import name_key
-from station.lightbox import analysis
-from station.lightbox.analysis import PurityVerdict
+from station.lightbox.analysis import likeness, shares
+from station.lightbox.analysis.shares import PurityVerdict
 from station.lightbox.records.captures import LightboxRecords, StoredModel
 from station.lightbox.records.purity import PurityRecords, SeedRead
-from station.lightbox.results import PurityPremises, PurityResults
+from station.lightbox.results import PurityPremises, PurityResults, WholeLot
 
 _RANDOM_SEED = 1
 """Fixed, so that the same reads always give the same interval and verdict."""
@@ -43,6 +44,7 @@ def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> 
         specified_percent=minimum,
         model_sha256=model.sha256,
         started_at=test.recorded_at,
+        judges_whole_lot=True,
     )
 
 
@@ -65,7 +67,7 @@ def gather(lab: Lab, records: Transaction, lot: Lot, premises: PurityPremises) -
         if counts.any():
             label = card.cultivars.index(premises.label)
             rng = np.random.default_rng(_RANDOM_SEED)
-            result = analysis.assess(counts, confusion, label, premises.limit_percent / 100, rng)
+            result = shares.assess(counts, confusion, label, premises.limit_percent / 100, rng)
     return PurityResults(
         premises=premises,
         model=model,
@@ -73,6 +75,8 @@ def gather(lab: Lab, records: Transaction, lot: Lot, premises: PurityPremises) -
         captures=LightboxRecords(records).captures(lot_id=lot.id),
         reads=reads,
         result=result,
+        whole_lot=_whole_lot(card, reads, premises),
+        typical=partial(_typical_pictures, lab, model, premises.label),
         picture=lambda key: lab.images.get(key, tr("a seed's picture")),
     )
 
@@ -87,16 +91,39 @@ def verdict(records: Transaction, lot: Lot, premises: PurityPremises) -> tuple[P
         return PurityVerdict.MORE_SEEDS, 0
     counts, confusion = _counts_and_confusion(card, reads)
     label = card.cultivars.index(premises.label)
-    share = analysis.purity_of(label, counts, confusion, np.random.default_rng(_RANDOM_SEED))
-    return analysis.verdict_on(share, premises.limit_percent / 100), len(reads)
+    share = shares.purity_of(label, counts, confusion, np.random.default_rng(_RANDOM_SEED))
+    by_share = shares.verdict_on(share, premises.limit_percent / 100)
+    return _whole_lot(card, reads, premises).overruling(by_share), len(reads)
+
+
+def _whole_lot(card: ModelCard, reads: list[SeedRead], premises: PurityPremises) -> WholeLot:
+    if not premises.judges_whole_lot or premises.label not in card.cultivars:
+        return WholeLot()
+    as_label = [read for read in reads if read.cultivar == premises.label and read.deviation]
+    deviations = np.array([read.deviation for read in as_label]) / 100
+    traits = np.array([read.traits for read in as_label])
+    return WholeLot(
+        likeness=likeness.compare(card, card.cultivars.index(premises.label), deviations, traits),
+        zoom=likeness.evident_zoom([read.zoom_profile for read in reads if read.zoom_profile]),
+    )
+
+
+def _typical_pictures(lab: Lab, stored: StoredModel, label: str) -> list[bytes]:
+    from calibration.cultivar.model import Model
+
+    if stored.card.lot_limits is None or label not in stored.card.cultivars:
+        return []
+    name = tr("the model {name}", name=stored.name)
+    first = TYPICAL_PICTURES * stored.card.cultivars.index(label)
+    return Model.from_bytes(lab.models.get(stored.sha256, name), name).typical[first : first + TYPICAL_PICTURES]
 
 
 def _counts_and_confusion(card: ModelCard, reads: list[SeedRead]) -> tuple[np.ndarray, np.ndarray]:
     """The arrays that the analysis takes. The confusion is scaled down to as many independent seeds as it is worth."""
-    read_as = Counter(read.cultivar for read in reads)
+    read_as = Counter(read.cultivar for read in reads if not read.unidentified)
     counts = np.array([read_as[cultivar] for cultivar in (*card.cultivars, None)])
     confusion = np.array(card.assessment.confusion) * card.assessment.information
-    return counts, confusion
+    return shares.with_unidentified(counts, confusion, len(reads) - read_as.total())
 
 
 def _model_and_reads(records: Transaction, lot: Lot) -> tuple[StoredModel, list[SeedRead]]:

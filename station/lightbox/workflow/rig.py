@@ -62,6 +62,7 @@ class Rig:
         self.simulator = simulated
         self.stored, self.lightbox = calibration_of(lab, camera)
         self._flat: np.ndarray | None = None
+        self._sheet_colour: np.ndarray | None = None
         self._previous: np.ndarray | None = None
 
     def close(self) -> None:
@@ -91,7 +92,9 @@ class Rig:
 
     def measure_flat_field(self) -> None:
         """Photograph the plain sheet, as the first step of a calibration. Nothing is saved until the last."""
-        self._flat = fitting.fit_flat_field(self.picture())
+        sheet = self.picture()
+        self._flat = fitting.fit_flat_field(sheet)
+        self._sheet_colour = np.median(sheet[::8, ::8], axis=(0, 1))
 
     def picture(self) -> np.ndarray:
         """The mean of the next frames, uncorrected."""
@@ -104,11 +107,26 @@ class Rig:
         """Fit the colour matrix to the card in ``box``, and raise if it is not such a card."""
         if self._flat is None:
             raise InputError(tr("The flat field is missing. Take the picture of the plain sheet first."))
-        return fitting.fit_colour(picture, self._flat, card, box)
+        return fitting.fit_colour(picture, self._flat, card, box, self._sheet_colour)
 
-    def calibrate(self, picture: np.ndarray, card: str, box: list[int], length_px: float, length_mm: float) -> None:
-        """Finish the calibration and save it. ``picture`` shows the card in place, and something of known length."""
+    def calibrate(
+        self,
+        picture: np.ndarray,
+        card: str,
+        box: list[int],
+        length_px: float,
+        length_mm: float,
+        *,
+        unusual_scale: bool = False,
+    ) -> None:
+        """Finish the calibration and save it. ``picture`` shows the card in place, and something of known length.
+
+        A length that gives an unlikely view raises ``UnusualScaleError``, unless ``unusual_scale`` vouches for it.
+        """
         matrix = self.measure_card(picture, card, box)
+        mm_per_pixel = scale.from_known_length(length_px, length_mm)
+        if not unusual_scale:
+            fitting.check_view_width(max(picture.shape[:2]), mm_per_pixel)
         webcam = self.source if isinstance(self.source, Webcam) else None
         fitted = Lightbox.of(
             picture,
@@ -119,7 +137,7 @@ class Rig:
             flat=self._flat,
             matrix=matrix,
             card=card,
-            mm_per_pixel=scale.from_known_length(length_px, length_mm),
+            mm_per_pixel=mm_per_pixel,
             simulated=self.simulator is not None,
         )
         key = self._lab.models.put(fitted.to_bytes())
@@ -190,6 +208,8 @@ class Rig:
         return self.lightbox.correct(picture, gains) if self.lightbox else picture
 
     def _reject_if_unfit(self, scene: PhotoScene, shot: Shot, raw: np.ndarray) -> None:
+        if scene.found.uncountable:
+            raise RejectedError(tr(scene.found.uncountable))
         outlines = list(scene.complete_seeds.values())
         if not outlines:
             raise RejectedError(

@@ -1,6 +1,6 @@
 """A picture with its seeds found: what every job of the bench starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,9 +8,11 @@ import cv2
 import numpy as np
 
 from calibration.lightbox import Lightbox
-from station.imaging import features, overlay, quality
+from station.imaging import features, overlay, quality, tray_prints
+from station.imaging.inventory import NoSeed, Oddity
 from station.imaging.outlines import centre_of, extent_of, sizes_of
 from station.imaging.photo_seeds import PhotoSeeds, find_photo_seeds
+from station.imaging.region import Region
 
 _THUMBNAIL_PX = 160
 _MOST_BORDER_SHARE = 0.5
@@ -24,23 +26,34 @@ class PhotoScene:
     rgb: np.ndarray
     """Corrected, where there is a calibration."""
     lightbox: Lightbox | None = None
+    corrected: PhotoSeeds | None = None
+    """What the analyst says is there, in place of what would be found."""
 
     @cached_property
     def found(self) -> PhotoSeeds:
-        return find_photo_seeds(self.rgb, self.lightbox.covered if self.lightbox else None)
+        return self.corrected or self.searched(None)
+
+    def searched(self, region: Region | None) -> PhotoSeeds:
+        """What is found anew in a region of the picture, or in all of it."""
+        return find_photo_seeds(self.rgb, self.lightbox.covered if self.lightbox else None, region)
+
+    def showing(self, found: PhotoSeeds) -> "PhotoScene":
+        return replace(self, corrected=found)
 
     @cached_property
     def cut_by_frame(self) -> list[bool]:
         """For each seed, whether the frame cuts it. A seed that is alone may touch the frame."""
         outlines = self.found.outlines
         height, width = self.rgb.shape[:2]
-        far_edges = np.array([width, height]) - 1.5
+        frame = self.found.region or Region(0, 0, width, height)
+        near_edges = np.array([frame.left, frame.top]) + 0.5
+        far_edges = np.minimum((frame.left + frame.width, frame.top + frame.height), (width, height)) - 1.5
         is_cut = []
-        for outline in outlines:
-            is_on_border = ((outline <= 0.5) | (outline >= far_edges)).any(axis=1)
+        for number, outline in enumerate(outlines, start=1):
+            is_on_border = ((outline <= near_edges) | (outline >= far_edges)).any(axis=1)
             if not is_on_border.any():
                 is_cut.append(False)
-            elif len(outlines) > 1:
+            elif len(outlines) - len(self.found.unidentified) > 1 or number in self.found.unidentified:
                 is_cut.append(True)
             else:
                 is_cut.append(_border_share(outline, is_on_border) > _MOST_BORDER_SHARE)
@@ -50,7 +63,27 @@ class PhotoScene:
     def complete_seeds(self) -> dict[int, np.ndarray]:
         """The outlines of the seeds that the frame does not cut, by their numbers. Only these can be identified."""
         numbered = enumerate(self.found.outlines, start=1)
-        return {number: outline for number, outline in numbered if not self.cut_by_frame[number - 1]}
+        return {number: outline for number, outline in numbered if not self.needs_a_look(number)}
+
+    @property
+    def unidentified(self) -> dict[int, Oddity]:
+        """By their numbers, the objects that are unlike the seeds. What the frame cuts cannot be called that."""
+        return {number: odd for number, odd in self.found.unidentified.items() if not self.cut_by_frame[number - 1]}
+
+    def needs_a_look(self, number: int) -> bool:
+        return self.cut_by_frame[number - 1] or number in self.found.unidentified
+
+    def tray_print(self) -> np.ndarray:
+        return tray_prints.print_of(self.found.outlines)
+
+    def skipped(self) -> list[dict[str, Any]]:
+        """The objects that were seen and not counted, as ``seedlab tray --json`` gives them."""
+        objects = []
+        for passed in self.found.skipped:
+            is_rim = passed.why is NoSeed.EDGE  # Its middle may be the tray's.
+            x, y = (passed.outline[0] if is_rim else centre_of(passed.outline)).round(1).tolist()
+            objects.append({"x": x, "y": y, "why": passed.why.value})
+        return objects
 
     def features(self, *, disturbed: bool = False) -> np.ndarray:
         """The complete seeds by conditions by features. ``disturbed`` adds conditions of a changed lamp and camera."""
@@ -71,7 +104,7 @@ class PhotoScene:
     def numbered(self) -> bytes:
         """The picture as a PNG, with each seed outlined and numbered."""
         marks = [
-            overlay.Mark(number, outline, self.cut_by_frame[number - 1])
+            overlay.Mark(number, outline, self.needs_a_look(number))
             for number, outline in enumerate(self.found.outlines, start=1)
         ]
         return overlay.draw(self.rgb, marks, ".png")
@@ -79,6 +112,7 @@ class PhotoScene:
     def measurements(self, mm_per_pixel: float | None = None) -> list[dict[str, Any]]:
         """Each seed's place, size and colour, as ``seedlab tray --json`` gives them."""
         scale = mm_per_pixel or (self.lightbox.mm_per_pixel if self.lightbox else None)
+        unidentified = self.unidentified
         seeds = []
         for number, outline in enumerate(self.found.outlines, start=1):
             x, y = centre_of(outline).round(1).tolist()
@@ -92,6 +126,7 @@ class PhotoScene:
                     "rgb": colour.round().astype(int).tolist(),
                     "lab": _cielab(colour).round(1).tolist(),
                     "cut_by_frame": self.cut_by_frame[number - 1],
+                    "unidentified": unidentified.get(number),
                 }
             )
         return seeds

@@ -44,7 +44,7 @@ def test_real_trays_are_counted(shared):
         name: abs(len(find_photo_seeds(photos.read(shared / "photos/trays" / name).rgb).outlines) / count - 1)
         for name, count in truth.items()
     }
-    assert np.median(list(errors.values())) <= 0.02 and max(errors.values()) <= 0.1
+    assert round(max(errors.values()), 6) <= 0.02
     assert errors["beans_colour_card.jpg"] == errors["lentils_graph_paper.jpg"] == 0
 
 

@@ -5,15 +5,16 @@ import numpy as np
 import pytest
 
 from calibration.cultivar.training import CultivarMethod, Recipe
-from calibration.lightbox import GREY
+from calibration.errors import CalibrationError
+from calibration.lightbox import GREY, UnusualScaleError
 from drivers.camera import backends
 from drivers.camera.webcam import Webcam
 from drivers.simulators.lightbox import CULTIVARS, NAME, STRANGER
-from station.core.errors import InputError, ReasonNeededError, RejectedError
+from station.core.errors import InputError, ReasonNeededError, RejectedError, StaleError
 from station.imaging.histograms import Ellipse
 from station.lightbox import demo
 from station.lightbox.lot_test import PHOTOGRAPH
-from station.lightbox.workflow import captures, cultivars, purity, references, results
+from station.lightbox.workflow import captures, correcting, cultivars, purity, references, results
 from station.lightbox.workflow.rig import Rig, open_recording
 from station.lots.report import lot as lot_report
 from station.lots.workflow import reporting, status
@@ -141,3 +142,36 @@ def test_a_model_refuses_another_set_up(lab, rig, model, tmp_path):
         references.capture(lab, rig, ELLIPSE, "Set", A)
     with pytest.raises(InputError, match="shows 24 seeds"):
         cultivars.train(references.in_collection(lab, "Set"), Recipe(CultivarMethod.PLS_DA), lambda _: None)
+
+
+def test_a_calibration_on_no_card_or_with_a_slipped_length_is_refused(rig):
+    rig.simulator.put()
+    picture = rig.picture()
+    box = rig.lightbox.box
+    left, top, width, height = box
+    for cover in ((215, 215, 215), (190, 140, 110)):  # A slip of paper, and a hand.
+        covered = cv2.rectangle(picture.copy(), (left - 4, top - 4, width + 8, height + 8), cover, cv2.FILLED)
+        with pytest.raises(CalibrationError, match=r"grey card|No edge"):
+            rig.calibrate(covered, GREY, box, 256, 50)
+    for bare in ([20, 280, 77, 58], [280, 200, 120, 100], [470, 230, 160, 120]):
+        with pytest.raises(CalibrationError, match="No edge"):
+            rig.calibrate(picture, GREY, bare, 256, 50)
+    for length_mm in (5, 500):
+        with pytest.raises(UnusualScaleError):
+            rig.calibrate(picture, GREY, box, 256, length_mm)
+    rig.calibrate(picture, GREY, box, 256, 5, unusual_scale=True)
+    assert rig.lightbox.mm_per_pixel == pytest.approx(5 / 256)
+
+
+def test_one_reference_with_another_ellipse_is_read_anew_and_can_be_corrected(lab, rig):
+    for index, cultivar in enumerate([A, C] * 5):
+        rig.simulator.put([cultivar])
+        references.capture(lab, rig, ELLIPSE if index < 9 else Ellipse(0.9, 0.9, 0.02, 0.02), "Set", cultivar)
+    model = cultivars.train(references.in_collection(lab, "Set"), Recipe(CultivarMethod.PLS_DA), lambda _: None)
+    assert model.card.ellipse == list(ELLIPSE) and model.card.assessment.accuracy > 0.8
+
+    first = correcting.of_set(lab, "Set", 1)
+    correcting.save(lab, first, correcting.Edits(add=[(500, 250)]).applied_to(first.scene), "a pale seed")
+    assert references.captured(lab, "Set")[0].seeds == 2
+    with pytest.raises(StaleError):
+        correcting.save(lab, first, first.scene.found, "from another PC")

@@ -101,3 +101,29 @@ def test_a_camera_is_calibrated_checked_and_captured_from(seedlab, rig, tmp_path
     assert "No whole seed" in seedlab("lightbox", "capture", "Set", CULTIVARS[0], "--camera", NAME).err
     monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", lambda _: [])
     assert "'Mine' is not connected" in seedlab("lightbox", "check", "--camera", "Mine", status=3).err
+
+
+def test_a_tray_is_corrected_and_kept_with_its_lot(seedlab, shared, tmp_path):
+    tray = shared / "photos/trays/soybean_touching.jpg"
+    seeds = seedlab("tray", tray, "--json")["seeds"]
+    first = f"{seeds[0]['x']},{seeds[0]['y']}"
+    removed = seedlab("tray", tray, "--remove", "1,2", "--json")
+    assert (len(removed["seeds"]), removed["skipped"][0]["why"]) == (28, "removed by the analyst")
+    assert len(seedlab("tray", tray, "--remove", 1, "--add", first, "--json")["seeds"]) == 30
+    assert len(seedlab("tray", tray, "--split", first, "--json")["seeds"]) == 31
+    assert "lie together" in seedlab("tray", tray, "--merge", "1,30", status=2).err
+    assert "is not a point" in seedlab("tray", tray, "--add", "3", status=2).err
+    assert len(seedlab("tray", tray, "--region", "600,480,225,168", "--json")["seeds"]) == 1
+    assert "Spread them" in seedlab("tray", shared / "trays_hard/buckwheat_crowded.jpg", status=2).err
+
+    seedlab("lot", "add", "L", "--species", "Glycine max")
+    seedlab("tray", tray, "--mm-per-pixel", 0.1, "--lot", "L")
+    assert "tray count 1" in seedlab("tray", tray, "--lot", "L", status=2).err
+    counted = seedlab("lot", "show", "L", "--json")["tray_counts"]
+    assert (counted["seeds"], counted["unit"]) == (30, "mm")
+    assert counted["sizes"]["length"]["mean"] == pytest.approx(sum(seed["length_px"] for seed in seeds) / 300, abs=0.01)
+    seedlab("report", "L", "--out", tmp_path / "r.pdf")
+    assert "Seed sizes" in "".join(page.extract_text() for page in pypdf.PdfReader(tmp_path / "r.pdf").pages)
+    assert seedlab("lightbox", "counts", "L", "--withdraw", 1, "--reason", "another lot", "--json") == {
+        "tray_counts": None
+    }

@@ -9,7 +9,6 @@ from calibration.cultivar.model import Model
 from calibration.cultivar.training import Recipe
 from calibration.errors import CalibrationError
 from drivers.camera import photos
-from drivers.errors import UnreadableFileError
 from station.core.errors import InputError
 from station.imaging.histograms import Ellipse
 from station.lightbox.workflow import cultivars, references
@@ -104,7 +103,7 @@ def test_bad_references_are_named(rice, folder_of):
     with pytest.raises(InputError, match=r"No whole seed.*blank\.png"):
         train(folder)
     (folder / "A/half.jpg").write_bytes(rice["Jasmine"][0].read_bytes()[:900])
-    with pytest.raises(UnreadableFileError, match=r"half\.jpg"):
+    with pytest.raises(InputError, match=r"2 pictures.*\n.*half\.jpg.*\n.*blank\.png"):
         train(folder)
 
 

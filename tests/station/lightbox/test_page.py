@@ -103,6 +103,6 @@ def test_real_photographs_from_training_to_purity(operator, window, page, lab, r
     operator.click(page.tray.bar.one)
     operator.will_choose(tmp_path / "tray.csv")
     operator.click(page.tray.save_table)
-    assert (page.tray.count.text(), len((tmp_path / "tray.csv").read_bytes().splitlines())) == ("Seeds: 30", 31)
+    assert (page.tray.count.text(), len((tmp_path / "tray.csv").read_bytes().splitlines())) == ("30 seeds", 31)
     least = window.minimumSizeHint()
     assert least.width() <= 1340 and least.height() <= 690

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from station.lightbox.analysis import PurityVerdict, assess, purity_of
+from station.lightbox.analysis.shares import PurityVerdict, assess, purity_of
 
 RATES = np.array([[0.93, 0.03, 0.02, 0.02], [0.03, 0.93, 0.02, 0.02], [0.02, 0.03, 0.93, 0.02], [0, 0, 0, 1]])
 SURE = np.eye(2, 3) * 1e6

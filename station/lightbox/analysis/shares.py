@@ -24,6 +24,8 @@ _FALSE_OFF_TYPE_CHANCE = 0.02
 """About how often any off-type is taken to be plainly there when it is not. It is shared among them (Bonferroni)."""
 _MOST_CONDITION_NUMBER = 1e6
 """A confusion matrix beyond this cannot be inverted: the model does not tell the cultivars apart."""
+_FAULTLESS = 1e6
+"""As many references as leave no doubt of how a class is read."""
 _UNIFORM_SD = 0.29
 """Of a share about which nothing is known."""
 
@@ -34,6 +36,7 @@ class PurityVerdict(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     MORE_SEEDS = "more seeds"
+    UNLIKE = "unlike its label"
     UNKNOWN_LABEL = "label not in the model"
 
 
@@ -43,7 +46,7 @@ class Purity:
 
     reads: list[int]
     shares: list[Estimate]
-    """Like ``reads``: for each cultivar, and last for seeds of none of them."""
+    """Like ``reads``: for each cultivar, then for any unidentified objects, and last for seeds of none of them."""
     verdict: PurityVerdict
     more_seeds: int | None
     """About how many more would decide. None if it is decided, or if even ``MOST_SEEDS`` would not."""
@@ -60,6 +63,15 @@ def assess(reads: np.ndarray, confusion: np.ndarray, label: int, limit: float, r
     if verdict is PurityVerdict.MORE_SEEDS:
         more_seeds = _seeds_needed(reads, confusion, label, limit, rng)
     return Purity(reads=reads.tolist(), shares=shares, verdict=verdict, more_seeds=more_seeds)
+
+
+def with_unidentified(reads: np.ndarray, confusion: np.ndarray, objects: int) -> tuple[np.ndarray, np.ndarray]:
+    """The arrays with a class, before the last, of objects that are surely not the label: no mistake excuses them."""
+    if not objects:
+        return reads, confusion
+    widened = np.insert(confusion, -1, 0, axis=1)
+    never_misread = _FAULTLESS * np.eye(widened.shape[1])[-2]
+    return np.insert(reads, -1, objects), np.vstack([widened, never_misread])
 
 
 def _summing_to_one(shares: list[Estimate], label: int) -> list[Estimate]:
