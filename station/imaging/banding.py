@@ -8,6 +8,7 @@ from station.imaging.blobs import outer_contours, solidity
 from station.imaging.outlines import centre_of
 
 _LEAST_AREA = 60
+_MOST_PIECES = 3000
 _LEAST_PIECE_MISFIT = 0.06
 _MOST_JOINED_MISFIT = 0.028
 
@@ -43,7 +44,7 @@ def _matching_halves(mask: np.ndarray) -> list[np.ndarray]:
     """The ovals that two neighbours make, neither of which is one, as when a band does not show at all."""
     pieces = [contour[:, 0] for contour in outer_contours(mask) if cv2.contourArea(contour) > _LEAST_AREA]
     pieces = [piece for piece in pieces if solidity(piece) > 0.92 and ovals.oval_misfit(piece) > _LEAST_PIECE_MISFIT]
-    if len(pieces) < 2:
+    if not 2 <= len(pieces) <= _MOST_PIECES:
         return []
     centres = np.array([centre_of(piece) for piece in pieces]) @ (1, 1j)
     distances = np.abs(centres[:, np.newaxis] - centres)

@@ -68,7 +68,8 @@ def _sure_seeds(mask: np.ndarray) -> _Sample | None:
     if not candidates:
         return None
     areas = np.array([cv2.contourArea(outline) for outline in candidates]) + 1
-    are_alike = np.abs(np.log(areas[:, np.newaxis] / areas)) < np.log(1.7)
+    tried = areas[:: 1 + len(areas) // 200]
+    are_alike = np.abs(np.log(tried[:, np.newaxis] / areas)) < np.log(1.7)
     is_usual = are_alike[(are_alike @ np.sqrt(areas)).argmax()]
     outlines = [outline for outline, usual in zip(candidates, is_usual, strict=True) if usual]
     if len(outlines) < 3:

@@ -72,6 +72,7 @@ def find_photo_seeds(rgb: np.ndarray, ignored: Box | None = None, region: Region
 
     foreground = Foreground.of(small, on_card)
     inventory = take_inventory(foreground)
+    inventory.skipped += [(contour[:, 0], NoSeed.CARD) for contour in outer_contours(on_card)]
     outlines = [outline + corner for outline in _outlined(rgb, shrink, foreground, inventory)]
     centres = np.array([centre_of(outline) for outline in outlines]).reshape(-1, 2)
     order = lay_out(centres).order

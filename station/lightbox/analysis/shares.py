@@ -14,6 +14,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from station.core.language import phrase
 from station.core.statistics.estimate import Estimate
 
 MOST_SEEDS = 10_000
@@ -36,7 +37,7 @@ class PurityVerdict(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     MORE_SEEDS = "more seeds"
-    UNLIKE = "unlike its label"
+    UNLIKE = phrase("unlike its label")
     UNKNOWN_LABEL = "label not in the model"
 
 

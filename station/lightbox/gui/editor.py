@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QImage, QPixmap
 from PyQt6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QPushButton, QWidget
 
 from station.core.language import tr
 from station.core.reports.model import Cell
 from station.core.text import MAX_TEXT
 from station.imaging import photo_edits
-from station.imaging.inventory import NoSeed
+from station.imaging.inventory import NoSeed, Oddity
 from station.imaging.photo_seeds import PhotoSeeds
 from station.imaging.region import Region
 from station.lightbox.records.captures import StoredCapture
@@ -27,6 +28,7 @@ from station.ui.widgets import DataTable, button, column, label, panel, row
 from station.ui.workspace import Workspace
 
 _TOOLS = (Tool.LOOK, Tool.SELECT, Tool.ADD, Tool.REMOVE, Tool.SPLIT, Tool.MERGE, Tool.REGION)
+_CLOSE_UP_PX = 90
 
 
 def tally_of(tray: Tray) -> str:
@@ -69,9 +71,17 @@ class TrayCorrector(QWidget):
         self.is_seed = button(tr("A seed like the others"), partial(self._declare, is_foreign=False))
         self.is_foreign = button(tr("Another kind of seed"), partial(self._declare, is_foreign=True))
         self.is_nothing = button(tr("No seed"), lambda: self._answer(photo_edits.removed))
+        self.close_up = label()
+        self.close_up.setFixedSize(_CLOSE_UP_PX, _CLOSE_UP_PX)
         question = label(tr("What is the selected object? Unidentified ones count against a lot."), "quiet", wrap=True)
         side = column(
-            self.tally, self.problem, (self.objects, 1), question, self.is_seed, self.is_foreign, self.is_nothing
+            self.tally,
+            self.problem,
+            (self.objects, 1),
+            row(self.close_up, (question, 1)),
+            self.is_seed,
+            self.is_foreign,
+            self.is_nothing,
         )
         self.setLayout(row((self.editor, 1), panel(side, width=270), spacing=14))
         self._connect_tools()
@@ -183,18 +193,29 @@ class TrayCorrector(QWidget):
         self.editor.show_region((region.left, region.top, region.width, region.height) if region else None)
         self.editor.allow(undo=bool(self._past), redo=bool(self._future))
 
-        unidentified_first = sorted(seeds, key=lambda seed: not seed["unidentified"])
+        unidentified_first = sorted(seeds, key=lambda seed: (not _is_unanswered(seed), not seed["unidentified"]))
         self._listed = [seed["number"] for seed in unidentified_first]
         rows: list[list[Cell]] = [[seed["number"], _described(seed)] for seed in unidentified_first]
         self.objects.clearSelection()
         self.objects.fill(rows)
+        self.close_up.clear()
+        if seeds and _is_unanswered(unidentified_first[0]) and self.editor.canvas.tool is Tool.LOOK:
+            self.objects.selectRow(0)
         self.tally.setText(tally_of(tray))
         self.show_problem(problem_of(tray))
         self.changed.emit()
 
     def _select_listed(self) -> None:
         rows = {item.row() for item in self.objects.selectedItems()}
-        self.editor.select([self._listed[index] for index in rows if index < len(self._listed)])
+        numbers = [self._listed[index] for index in rows if index < len(self._listed)]
+        self.editor.select(numbers)
+        if len(numbers) == 1:
+            picture = QPixmap.fromImage(QImage.fromData(self.tray.scene.thumbnail(numbers[0])))
+            self.close_up.setPixmap(picture.scaledToHeight(_CLOSE_UP_PX, Qt.TransformationMode.SmoothTransformation))
+
+
+def _is_unanswered(seed: dict[str, str]) -> bool:
+    return seed["unidentified"] not in (None, Oddity.FOREIGN)
 
 
 def _described(seed: dict[str, str]) -> str:
@@ -230,6 +251,7 @@ class _CorrectingDialog(QDialog):
             super().reject()
             return
         form = Form(self).lay_out(tr("See and correct"), tr("The corrections are not saved."), [], tr("Discard them"))
+        form.ok.setDefault(False)
         form.then(super().reject)
 
 

@@ -258,7 +258,7 @@ def _study_figures(cultivars: list[str], seeds: Seeds, result: Study) -> list[Bl
         tr("Mean histograms, with the variables that SPA chose"),
         partial(plots.histograms, seeds.histograms, seeds.labels, result.variables),
     )
-    return [Gallery([pca, discriminants], columns=2, height_mm=60), Gallery([means], columns=1, height_mm=45)]
+    return [Gallery([pca, discriminants], columns=2, height_mm=50), Gallery([means], columns=1, height_mm=38)]
 
 
 def _channel_comparison(result: Study) -> Table:
@@ -279,7 +279,7 @@ def _best_model_tables(cultivars: list[str], result: Study) -> list[Block]:
     pls_title = tr("Test seeds by PLS-DA on {channels}", channels=pls.channels)
     spa_title = tr("Test seeds by SPA-LDA on {channels}", channels=spa.channels)
     thresholds: list[list[Cell]] = [
-        [cultivar, number(threshold, 3)]
+        [cultivar, number(round(threshold, 3) or 0, 3)]
         for cultivar, threshold in zip(cultivars, result.thresholds.tolist(), strict=True)
     ]
     return [

@@ -70,12 +70,12 @@ def histograms(counts: np.ndarray, labels: np.ndarray, marked: Sequence[int]) ->
     return output.getvalue()
 
 
-def distribution(sizes: np.ndarray, title: str) -> bytes:
+def distribution(sizes: np.ndarray) -> bytes:
     """A histogram of one size of the seeds."""
     output = io.BytesIO()
     with drawing(output, (4.2, 2.3)) as axes:
         axes.hist(sizes, bins=min(max(round(np.sqrt(len(sizes))), 5), 30), rwidth=0.92)
-        axes.set(xlabel=title, ylabel=tr("Seeds"))
+        axes.set(ylabel=tr("Seeds"))
         axes.locator_params(nbins=5)
         axes.locator_params(axis="y", integer=True)
     return output.getvalue()

@@ -1,5 +1,6 @@
 """The gallery of a model's references, in which those that look misfiled come first."""
 
+import textwrap
 from dataclasses import asdict
 from functools import partial
 from pathlib import PurePath
@@ -13,6 +14,7 @@ _MOST_SUSPECTS_SHOWN = 72
 _MOST_SHOWN = 360
 """Of the other seeds, shared among the cultivars."""
 _COLUMNS = 6
+_CAPTION_WIDTH = 13
 
 
 def review_report(review: ReferenceReview) -> Report:
@@ -55,7 +57,7 @@ def _conclusion(review: ReferenceReview) -> Conclusion:
 
 
 def _figure(seed: ReviewedSeed) -> Figure:
-    caption = PurePath(seed.name).name
+    caption = " ".join(textwrap.wrap(PurePath(seed.name).name.replace("_", "_ "), _CAPTION_WIDTH))  # So it can break.
     if seed.is_doubtful:
         caption = tr("{name}: {filed}, like {other}", name=caption, filed=seed.filed_as, other=seed.looks_like)
     return Figure(caption, partial(bytes, seed.thumbnail), "jpg")

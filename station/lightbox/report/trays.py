@@ -65,5 +65,5 @@ def blocks(counts: list[TrayCount]) -> list[Block]:
     note = tr("Of {count:,} whole seeds.", count=len(sizes))
     if unit == "px":
         note += " " + tr("The photographs have no scale, so sizes compare only at the same distance.")
-    plotted = [Figure(titles[index], partial(plots.distribution, sizes[:, index], titles[index])) for index in (0, 1)]
+    plotted = [Figure(titles[index], partial(plots.distribution, sizes[:, index])) for index in (0, 1)]
     return [count_table(counts), Table(tr("Seed sizes"), columns, rows, note), Gallery(plotted, 2, height_mm=42)]

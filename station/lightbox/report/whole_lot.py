@@ -45,7 +45,7 @@ def difference_table(found: PurityResults, likeness: LotLikeness) -> Table:
     for each in likeness.differences:
         shown = "{value:+z.1%}" if each.trait.is_logarithm else "{value:+z.1f}"
         difference = fill_in(shown, value=each.difference)
-        rows.append([tr(each.trait.aspect), tr(each.trait.name), difference, Number(round(each.sds, 1) + 0.0, 1)])
+        rows.append([tr(each.trait.aspect), tr(each.trait.name), difference, Number(round(each.sds, 1) or 0, 1)])
     note = tr(
         "Over all features, the mean of {seeds:,} seeds lies {distance:.1f} SDs of a seed from the references'. A "
         "genuine lot may lie {limit:.1f} away.",

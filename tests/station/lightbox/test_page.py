@@ -1,10 +1,15 @@
+import cv2
+import numpy as np
 import pytest
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtWidgets import QLineEdit
 
+from calibration.cultivar.training import Recipe
 from drivers.simulators.lightbox import CULTIVARS
 from station.core import configuration
-from station.lightbox.workflow import references, results
+from station.imaging.histograms import Ellipse
+from station.lightbox.gui.editor import CaptureDialog
+from station.lightbox.workflow import cultivars, purity, references, results
 
 
 @pytest.fixture
@@ -106,3 +111,30 @@ def test_real_photographs_from_training_to_purity(operator, window, page, lab, r
     assert (page.tray.count.text(), len((tmp_path / "tray.csv").read_bytes().splitlines())) == ("30 seeds", 31)
     least = window.minimumSizeHint()
     assert least.width() <= 1340 and least.height() <= 690
+
+
+def test_a_capture_is_corrected_on_its_picture(operator, window, page, lab, rice, folder_of, tmp_path):
+    folder = folder_of("rice", {name: rice[name][:8] for name in ("Basmati", "Ipsala")})
+    model = cultivars.train(references.in_folder(folder, Ellipse()), Recipe(), lambda _: None)
+    purity.start(lab, "L1", cultivars.keep(lab, model, "Rice"), "Basmati", 90)
+    tray = np.hstack([cv2.imread(str(path)) for path in rice["Basmati"][-4:]])
+    cv2.circle(tray, (250, 25), 12, (60, 160, 230), cv2.FILLED)
+    cv2.imwrite(str(tmp_path / "tray.png"), tray)
+    show(operator, page, page.purity)
+    operator.will_choose(tmp_path / "tray.png")
+    operator.click(page.live.file)
+    operator.click(page.purity.bar.one)
+    assert "unidentified × 1" in operator.notice
+
+    operator.click(page.purity.review)
+    dialog = window.findChild(CaptureDialog)
+    corrector = dialog.corrector
+    operator.click(corrector.is_nothing)
+    operator.click(corrector.editor.undo)
+    assert corrector.tally.text() == "4 seeds and 1 unidentified"
+    operator.click(corrector.editor.redo)
+    assert not dialog.save.isEnabled()
+    dialog.reason.setText("A crumb of tape")
+    operator.click(dialog.save)
+    assert (results.current(lab, "L1").unidentified, corrector.editor.undo.isEnabled()) == (0, True)
+    dialog.reject()
