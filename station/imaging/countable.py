@@ -16,6 +16,8 @@ _MOST_GUESSED = 0.28
 """The share of a tray's seeds that may lie where nothing shows their borders."""
 _MOST_MISSHAPEN = 0.22
 """The share of the seeds' area that may be heaps, or parts of clumps that are no seed's shape."""
+_MOST_IN_DOUBT = 0.33
+"""The two together, with the parts that have room for two seeds."""
 _LEAST_IN_CROWD = 6
 """Less than so many seeds' room is no crowd. The analyst can see and correct it."""
 _HEAP_NOTCHES = 14
@@ -58,7 +60,13 @@ def _is_crowded(mask: np.ndarray, outlines: list[np.ndarray], parts: Parts) -> b
     is_in_clump = np.bincount(clumps)[clumps] > 1
     is_misshapen = np.array([ovals.oval_misfit(outline) > 0.13 or solidity(outline) < 0.85 for outline in outlines])
     doubtful = areas[is_in_clump & is_misshapen].sum()
-    return bool(doubtful > max(_MOST_MISSHAPEN * areas.sum(), _LEAST_IN_CROWD * np.median(areas)))
+    if doubtful > max(_MOST_MISSHAPEN * areas.sum(), _LEAST_IN_CROWD * np.median(areas)):
+        return True
+
+    # Where seeds lie on each other, each sign may be slight, but they add up.
+    is_double = np.array([not ovals.is_oval(outline) for outline in outlines]) & (areas > 1.45 * np.median(areas))
+    in_doubt = parts.guessed + areas[is_in_clump & (is_misshapen | is_double)].sum() / areas.mean()
+    return bool(in_doubt > max(_MOST_IN_DOUBT * len(outlines), 2 * _LEAST_IN_CROWD))
 
 
 def _is_heap(outline: np.ndarray, picture_area: int) -> bool:

@@ -16,7 +16,10 @@ _LEAST_STRENGTH = 9
 _SOFTEST_EDGE = 0.15
 """The width of an object's edge, over the root of its area. A patch of light or shade has a wider one."""
 _LEAST_EDGED = 0.6
+_LONGEST_GAP = 0.2
+"""The longest stretch of an object's border that may lack an edge, as a share of the picture's side."""
 _LONE_SHARE = 0.9
+_MOST_BESIDE_LONE = 3
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,13 @@ class Foreground:
         first = replace(first, edges=edges * (1 - on_card))
         if carriers := [outline for outline in bodies if first.is_carrier(outline)]:
             return cls._on_carrier(rgb, on_card, max(carriers, key=cv2.contourArea))
-        if bodies and max(map(cv2.contourArea, bodies)) > _LONE_SHARE * np.count_nonzero(mask):
+        if 0 < len(bodies) <= _MOST_BESIDE_LONE and max(map(cv2.contourArea, bodies)) > _LONE_SHARE * mask.sum():
             return first  # One seed, and nothing to explain.
 
         above_floor = (first.strength > first.floor).astype(np.uint8)
         objects = on_card | first.edged(mask) | first.edged(above_floor)
-        cv2.fillPoly(objects, [outline for outline in bodies if not touches_frame(outline, rgb.shape)], 1)
+        within = [outline for outline in bodies if not touches_frame(outline, rgb.shape)]
+        objects |= first.edged(cv2.fillPoly(np.zeros_like(on_card), within, 1), least_share=0)
         is_plain = cv2.absdiff(smooth, cv2.convertScaleAbs(first.background)).max(axis=2) <= first.floor
         return against(backdrop.followed(smooth, edges, is_plain, objects), edges)
 
@@ -81,14 +85,23 @@ class Foreground:
         seed_like = [thing for thing in things if cv2.contourArea(thing) > 100 and oval_misfit(thing) < 0.08]
         return len(seed_like) >= 5 and share_on(self.edges, within) < 0.4
 
-    def edged(self, mask: np.ndarray) -> np.ndarray:
-        """Those connected parts of a mask whose border runs mostly along edges."""
-        count, labels = cv2.connectedComponents(mask)
+    def edged(self, mask: np.ndarray, least_share: float = _LEAST_EDGED) -> np.ndarray:
+        """Those connected parts of a mask whose border runs mostly along edges, and nowhere far without one.
+
+        A patch of glare with seeds along one side has many edges, but also a long gap.
+        """
+        count, components = cv2.connectedComponents(mask)
+        labels = np.asarray(components, np.int32)
         is_border = (mask > 0) & (cv2.erode(mask, disc(1)) == 0)
-        owners = labels[is_border]
-        on_edge = np.bincount(owners, cv2.dilate(self.edges, disc(2))[is_border], count)
-        is_edged = on_edge > _LEAST_EDGED * np.bincount(owners, minlength=count)
-        return is_edged.astype(np.uint8).take(np.asarray(labels, np.int32))
+        is_gap = is_border & (cv2.dilate(self.edges, disc(2)) == 0)
+        border_px = np.bincount(labels[is_border], minlength=count)
+        is_edged = border_px - np.bincount(labels[is_gap], minlength=count) >= least_share * border_px
+        is_edged[0] = False
+
+        _, gaps, boxes, _ = cv2.connectedComponentsWithStats(is_gap.astype(np.uint8))
+        is_long = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) > _LONGEST_GAP * mask.size**0.5
+        is_edged[labels[is_gap][is_long[np.asarray(gaps, np.int32)[is_gap]]]] = False
+        return is_edged.astype(np.uint8)[labels]
 
     @cached_property
     def floor(self) -> float:

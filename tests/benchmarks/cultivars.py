@@ -76,6 +76,7 @@ def run(name):
                 f"strangers caught {np.mean(caught):.1%}"
             )
             assessment = training.assess(seeds, Recipe(), rng, lambda _: None)
+            print(f"  nested five-fold cross-validation: {assessment.accuracy:.1%}")
             print("  left out and caught:", np.round(assessment.left_out_caught, 2))
 
 

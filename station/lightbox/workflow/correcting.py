@@ -82,7 +82,7 @@ def of_lot(lab: Lab, code: str, capture_id: int) -> OpenCapture:
     with lab.viewing(code) as (records, lot):
         test = purity.test_in_force(records, lot)
         (stored_model,) = LightboxRecords(records).models(id=test.model_id)
-        found = LightboxRecords(records).captures(lot_id=lot.id, id=min(capture_id, 2**31 - 1))
+        found = [each for each in LightboxRecords(records).captures(lot_id=lot.id) if each.id == capture_id]
     if not found:
         raise InputError(
             tr("The lot {code!r} has no capture {capture_id}. Check the number.", code=lot.code, capture_id=capture_id)

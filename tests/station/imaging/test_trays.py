@@ -145,3 +145,10 @@ def test_heaps_and_glare_are_refused(shared, kind, background):
     assert find_photo_seeds(with_glare(spread, 120, 250, 90, 300)).uncountable is Uncountable.GLARE
     heap, _ = strewn(seeds, 120, 220, 0.7, rng, background, size=500)
     assert find_photo_seeds(heap).uncountable is Uncountable.CROWDED
+
+
+def test_glare_beside_a_clump_is_no_packet(shared):
+    seeds = cut_out(sorted((shared / "photos/rice/Basmati").iterdir())[:6], 0.25)
+    tray, count = strewn(seeds, 90, 330, 0.05, np.random.default_rng(1), (30, 70, 50), size=500)
+    found = find_photo_seeds(with_glare(tray, 70, 110, 70, 85))
+    assert (len(found.outlines), found.skipped) == (pytest.approx(count, abs=2), [])
