@@ -7,7 +7,7 @@ import numpy as np
 
 from station.core.language import phrase
 from station.imaging import ovals
-from station.imaging.blobs import Size, solidity
+from station.imaging.blobs import Size, disc, solidity
 from station.imaging.clumps import Parts
 from station.imaging.foreground import Foreground
 from station.imaging.outlines import centre_of
@@ -44,6 +44,15 @@ def why_uncountable(
     if outlines and _is_crowded(mask, outlines, parts):
         return Uncountable.CROWDED
     return None
+
+
+def hides_in_glare(foreground: Foreground, fixtures: np.ndarray) -> bool:
+    """Whether much of what was taken for cards and packets is a burnt-out patch, which fades out as no card does."""
+    burnt = (np.minimum.reduce(cv2.split(foreground.rgb)) >= _BURNT_OUT).astype(np.uint8) & fixtures
+    if np.count_nonzero(burnt) <= max(0.3 * np.count_nonzero(fixtures), 0.02 * burnt.size):
+        return False
+    border = cv2.dilate(burnt, disc(1)) > burnt
+    return bool(np.mean(cv2.dilate(foreground.edges, disc(2))[border] == 0) > 0.25)
 
 
 def _is_crowded(mask: np.ndarray, outlines: list[np.ndarray], parts: Parts) -> bool:

@@ -10,7 +10,7 @@ from station.core.language import phrase
 from station.imaging import banding, ovals
 from station.imaging.blobs import Size, disc, opened, outer_contours, solidity
 from station.imaging.clumps import Parts, part_seeds
-from station.imaging.countable import Uncountable, why_uncountable
+from station.imaging.countable import Uncountable, hides_in_glare, why_uncountable
 from station.imaging.foreground import Foreground, share_on, touches_frame
 from station.imaging.outlines import centre_of
 from station.imaging.photo_fixtures import fixture_mask, is_rectangle
@@ -69,7 +69,7 @@ class Inventory:
 def take_inventory(foreground: Foreground) -> Inventory:
     """Find the fixtures, then the seeds, and then say what each thing is that is left over."""
     fixtures = fixture_mask(foreground)
-    inventory = Inventory()
+    inventory = Inventory(uncountable=Uncountable.GLARE if hides_in_glare(foreground, fixtures) else None)
     for contour in outer_contours(fixtures):
         is_rim = share_on(fixtures, contour) < 0.6
         inventory.skipped.append((contour[:, 0], NoSeed.EDGE if is_rim else NoSeed.CARD))
@@ -90,7 +90,7 @@ def take_inventory(foreground: Foreground) -> Inventory:
         _enter(inventory, found, parts.size, beside_fixture)
 
     outlines = [counted.outline for counted in inventory.counted]
-    inventory.uncountable = why_uncountable(foreground, mask, outlines, parts)
+    inventory.uncountable = inventory.uncountable or why_uncountable(foreground, mask, outlines, parts)
     return inventory
 
 

@@ -40,9 +40,9 @@ def real(trays):
         print(f"{title:16}", *(f"{count or '-':>4}" for count in counts), summary)
 
 
-def pasted(trays_of_each=15):
+def pasted(trays_of_each=30):
     """Seeds that lie more and more on each other, a third of the trays under glare."""
-    rng = np.random.default_rng(99)
+    rng = np.random.default_rng(100)
     errors = []
     refused = 0
     kinds = {"rice/Arborio": (15, 15, 15), "rice/Basmati": (30, 70, 50), "coffee/longberry": (200, 200, 205)}

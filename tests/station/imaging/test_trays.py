@@ -152,3 +152,10 @@ def test_glare_beside_a_clump_is_no_packet(shared):
     tray, count = strewn(seeds, 90, 330, 0.05, np.random.default_rng(1), (30, 70, 50), size=500)
     found = find_photo_seeds(with_glare(tray, 70, 110, 70, 85))
     assert (len(found.outlines), found.skipped) == (pytest.approx(count, abs=2), [])
+
+
+def test_a_burnt_out_card_is_no_glare():
+    picture = drawn((190, 190, 190), (140, 90, 50))
+    cv2.rectangle(picture, (100, 350, 300, 100), (255, 255, 255), cv2.FILLED)
+    found = seen(picture)
+    assert (len(found.outlines), found.uncountable, found.skipped[0].why) == (20, None, NoSeed.CARD)
