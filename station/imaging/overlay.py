@@ -74,13 +74,14 @@ def _draw_marks(picture: np.ndarray, marks: Sequence[Mark], zoom: float) -> None
 
 
 def _draw_number(picture: np.ndarray, mark: Mark, zoom: float, font_scale: float, stroke: int) -> None:
-    """Write it just inside the seed's upper edge, where it hides little and cannot be taken for a neighbour's."""
+    """Write it just inside the seed's upper edge, where it cannot be taken for a neighbour's, or above a small seed."""
     text = str(mark.number)
     (width, height), _ = cv2.getTextSize(text, _FONT, font_scale, stroke)
-    centre_x, centre_y = centre_of(mark.outline) * zoom
+    centre_x, _ = centre_of(mark.outline) * zoom
     top = mark.outline[:, 1].min() * zoom
+    is_small = np.ptp(mark.outline[:, 1]) * zoom < 2.5 * height
     rightmost = max(2, picture.shape[1] - width - 2)
     x = int(np.clip(centre_x - width / 2, 2, rightmost))
-    y = int(min(top + height + 3, centre_y + height / 2))
+    y = int(max(top - 5, height + 1) if is_small else top + height + 3)
     cv2.rectangle(picture, (x - 3, y - height - 1), (x + width + 3, y + 4), (0, 0, 0), cv2.FILLED)
     cv2.putText(picture, text, (x, y), _FONT, font_scale, _NUMBER, stroke, cv2.LINE_AA)

@@ -160,11 +160,10 @@ class SeedCanvas(ImageView):
         for why, outline in self._passed_over:
             bounds = to_screen.mapRect(outline.boundingRect())
             if bounds.width() > painter.fontMetrics().horizontalAdvance(why):
-                _write(painter, why, bounds.center(), bounds.top())
+                _write(painter, why, bounds)
         painter.setPen(_NUMBER)
         for seed, outline in self._seeds:
-            top = to_screen.mapRect(outline.boundingRect()).top()
-            _write(painter, str(seed.number), to_screen.map(QPointF(seed.x, seed.y)), top)
+            _write(painter, str(seed.number), to_screen.mapRect(outline.boundingRect()))
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
@@ -193,11 +192,12 @@ class SeedCanvas(ImageView):
         self.update()
 
 
-def _write(painter: QPainter, text: str, centre: QPointF, top: float) -> None:
-    """Write on a dark ground just inside an outline's top, where it hides little."""
+def _write(painter: QPainter, text: str, bounds: QRectF) -> None:
+    """Write on a dark ground just inside an outline's top, or above one that the text would hide."""
     metrics = painter.fontMetrics()
     box = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
-    box.moveCenter(centre)
-    box.moveTop(min(box.top(), top + 3))
+    box.moveCenter(bounds.center())
+    is_small = bounds.height() < 1.5 * box.height()
+    box.moveTop(bounds.top() - box.height() if is_small else bounds.top() + 3)
     painter.fillRect(box, QColor(0, 0, 0, 190))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -76,8 +76,9 @@ class GradingTab(Page):
             margin=16,
             spacing=12,
         )
-        actions = row(self.import_table, self.rename, None, self.close_grading, self.reopen)
-        everyone = column(label(tr("Progress"), "heading"), (self.progress, 1), actions, margin=16, spacing=12)
+        heading = row(label(tr("Progress"), "heading"), None, self.rename)
+        actions = row(self.import_table, None, self.close_grading, self.reopen)
+        everyone = column(heading, (self.progress, 1), actions, margin=16, spacing=12)
         self._stack.addWidget(panel(row(panel(start_grading, "card", 400), (panel(everyone, "card"), 1), spacing=12)))
         self.setLayout(column(self._stack, margin=12))
 
