@@ -19,6 +19,7 @@ from station.app import benches
 from station.core import configuration, language, registering
 from station.core.lab import Lab, Progress, part_of, unwatched
 from station.core.records.lots import LotDetails
+from station.germination.records.counts import Conditions
 from station.germination.workflow import counting, sowing, sowing_maps
 from station.lightbox import demo as lightbox
 from station.lots.workflow import reporting
@@ -32,6 +33,7 @@ TO_GRADE = "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
 
 _SPECIES = "Brachiaria brizantha"
+_CONDITIONS = Conditions(substrate="Top of paper", temperature="20-35", light="8 h", pretreatment="KNO3 0.2%")
 _SHEET_SEEDS = 50
 _EARLIER_LOTS = 6
 _COUNT_DAYS = (7, 14, 21)
@@ -101,14 +103,14 @@ def populate_xray(lab: Lab, progress: Progress) -> None:
         with _earlier(lab, _LAST_DAY) as then:
             _radiograph(then, FINISHED, seeds, scratch, rng, part_of(progress, 0.4, 0.9))
             _grade(then, FINISHED, seeds, scratch / "simulated-grades.csv")
-            sowing.sow(then, FINISHED)
+            sowing.sow(then, FINISHED, conditions=_CONDITIONS)
         for day in _COUNT_DAYS:
             with _earlier(lab, _LAST_DAY - day) as then:
                 _count(then, FINISHED, seeds, day)
 
         with _earlier(lab, _COUNT_DAYS[0]) as then:
             _register(then, COUNT_DUE)
-            sowing.sow(then, COUNT_DUE, replicates=[100] * 4)
+            sowing.sow(then, COUNT_DUE, replicates=[100] * 4, conditions=_CONDITIONS)
 
         ungraded = _seeds(rng)[:_SHEET_SEEDS]
         _radiograph(lab, TO_GRADE, ungraded, scratch, rng, unwatched)
@@ -205,4 +207,4 @@ def _count(lab: Lab, code: str, seeds: Sequence[_Seed], day: int) -> None:
         numbers = [number for number, seed in enumerate(seeds, 1) if (seed.outcome, seed.day) == (outcome, day)]
         counting.record_outcome(lab, code, numbers, day, outcome)
         counting.record_tetrazolium(lab, code, numbers, _VIABLE_BY_TETRAZOLIUM.get(outcome))
-    counting.finish(lab, code, day)
+    counting.finish(lab, code, day, nothing_new=True)

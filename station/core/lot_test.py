@@ -126,6 +126,10 @@ class LotTest(ABC, Generic[OwnPremises, Result]):
     def chapter(self, lab: "Lab", records: Transaction, lot: Lot, finding: Finding[OwnPremises, Result]) -> Chapter:
         """The finding in full."""
 
+    def moved(self, finding: Finding[OwnPremises, Result], present: OwnPremises) -> list[str]:
+        """In words, how the present premises differ from those of the finding. Any such change allows rejudging."""
+        return finding.premises.changes_to(present)
+
     def chapter_if_untested(self, lab: "Lab", records: Transaction, lot: Lot) -> Chapter:
         return Chapter(document={self.key: None})
 

@@ -1,14 +1,24 @@
 """Registering a lot, which any bench may do."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
 from station.core import rule_updates
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.language import phrase, tr
-from station.core.records.lots import LotDetails
+from station.core.records.database import Transaction
+from station.core.records.lots import Lot, LotDetails
 from station.core.text import required, tidy
+
+
+@dataclass(frozen=True)
+class DetailsCorrected:
+    """A lot is about to get other details. Announced within that transaction, so a bench may refuse them."""
+
+    records: Transaction
+    lot: Lot
+    details: LotDetails
 
 
 def register(lab: Lab, code: str, details: LotDetails, *, simulated: bool = False) -> str:

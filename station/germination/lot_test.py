@@ -10,13 +10,14 @@ from station.core.language import phrase, tr
 from station.core.lot_test import Chapter, Finding, LotTest, Step, Urgency
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
+from station.core.registering import DetailsCorrected
 from station.core.reports.model import Cell
 from station.core.settings.species import SpeciesRules, SpeciesSettings
-from station.germination.analysis.progress import Verdict
+from station.germination.analysis.progress import Verdict, usual_size
 from station.germination.records.counts import GerminationRecords
-from station.germination.report import chapter
+from station.germination.report import chapter, counts
 from station.germination.results import GerminationPremises, GerminationState
-from station.germination.workflow import forecasting, results, sowing
+from station.germination.workflow import forecasting, results, schedule, sowing
 from station.xray.records.grades import GradeRecords
 from station.xray.records.sheets import SheetRecords
 from station.xray.workflow import results as xray_results
@@ -53,6 +54,16 @@ class GerminationLotTest(LotTest[GerminationPremises, GerminationState]):
             verdict=state.summary.verdict,
         )
 
+    def moved(self, finding: GerminationFinding, present: GerminationPremises) -> list[str]:
+        """A rule of counting that came after the lot's report is told only where it bears on the lot."""
+        changes = super().moved(finding, present)
+        state = finding.result
+        if state.fresh_not_viable and not finding.premises.tetrazolium_decides:
+            changes.append(tr("fresh seeds that tetrazolium found not viable now count as dead"))
+        if usual_size(list(state.test.replicates.values())) and not finding.premises.scales_replicates:
+            changes.append(tr("replicates with seeds lost or extra are now scaled"))
+        return changes
+
     def chapter(self, lab: Lab, records: Transaction, lot: Lot, finding: GerminationFinding) -> Chapter:
         return _chapter(lab, records, lot, finding.premises)
 
@@ -62,12 +73,15 @@ class GerminationLotTest(LotTest[GerminationPremises, GerminationState]):
     def next_step(self, records: Transaction, lot: Lot, finding: GerminationFinding | None, today: date) -> Step | None:
         if finding is None:
             return SOW if SheetRecords(records).of_lot(lot.id) else None
-        due_on = finding.result.test.next_count_on
+        due_on = finding.result.due_on
         if due_on:
             return replace(COUNT if due_on <= today else WAIT, due_on=due_on)
         if finding.verdict == Verdict.IN_PROGRESS:
             return replace(WAIT, action=phrase("Next: complete the counts"))
-        return RETEST if finding.verdict == Verdict.RETEST else None
+        needs_retest = finding.verdict == Verdict.RETEST or finding.result.summary.too_many_astray
+        if needs_retest and finding.has_result:  # Too few seeds are left, which can be reported.
+            return replace(RETEST, urgency=Urgency.UNDECIDED)
+        return RETEST if needs_retest else None
 
     def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
         return chapter.facts(report)
@@ -77,7 +91,7 @@ class GerminationLotTest(LotTest[GerminationPremises, GerminationState]):
         if finding is None or percent is None:
             words = ""
         elif finding.verdict == Verdict.RETEST:
-            words = tr("out of tolerance")
+            words = counts.why_retest(finding.result.summary)
         elif finding.verdict == Verdict.NO_MINIMUM:
             words = tr("{percent}%", percent=percent)
         else:
@@ -99,7 +113,9 @@ class GerminationLotTest(LotTest[GerminationPremises, GerminationState]):
             case SheetsAdded(records, lot, numbers, notices):
                 sowing.add_new_sheets(lab, records, lot, numbers, notices)
             case SeedsChanged(records, lot):
-                sowing.update_due(records, lot)
+                schedule.update_due(records, lot)
+            case DetailsCorrected(records, lot, details):
+                schedule.check_corrected_details(records, lot, details)
             case SeedMoving(records, lot, seed_id, refusal) if GerminationRecords(records).was_counted(lot.id, seed_id):
                 raise refusal
             case GradingClosed(code):

@@ -2,15 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
-from station.core.language import phrase
+from station.core.language import phrase, tr
 from station.core.premises import Premises
-from station.germination.analysis.progress import SEEDS_THAT_MAY_BE_LOST, Box, GerminationSummary, Verdict
-from station.germination.records.counts import GerminationTest, SeedOutcome
-from station.xray.records.sheets import SeedPlace
+from station.core.records.lots import Lot
+from station.germination.analysis.progress import (
+    LOST,
+    SEEDS_THAT_MAY_BE_LOST,
+    Box,
+    GerminationSummary,
+    Verdict,
+    is_final,
+)
+from station.germination.records.counts import FinishMark, GerminationTest, SeedOutcome
 
 
 class GerminationPremises(Premises):
@@ -21,6 +29,10 @@ class GerminationPremises(Premises):
     minimum_percent: int | None = Field(title=phrase("minimum germination"))
     seeds_required: int = Field(title=phrase("seeds required"))
     specification: str = Field(title=phrase("specification"))
+    tetrazolium_decides: bool = False
+    """Whether fresh seeds that tetrazolium finds not viable count as dead."""
+    scales_replicates: bool = False
+    """Whether replicates that were entered with sizes such as 99 and 101 count as hundreds with seeds lost or extra."""
 
     def as_reported_in(self, report: Mapping[str, Any]) -> Self | None:
         """The premises of an early report, which asked for no number of seeds and cited its specification in words."""
@@ -35,21 +47,118 @@ class GerminationPremises(Premises):
             "minimum_percent": test["minimum_percent"],
             "seeds_required": self.seeds_required if had_enough else test["sown"],
             "specification": self.specification if is_cited or test["minimum_percent"] is None else "",
+            "tetrazolium_decides": False,
+            "scales_replicates": False,
         }
         return self.model_copy(update=reported)
 
 
 @dataclass(frozen=True)
+class BoxSeed:
+    """A seed at its place in a germination box. An extra seed's id and number are below zero."""
+
+    id: int
+    number: int
+    sheet_number: int
+    box_row: int
+    box_column: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoxProgress:
+    """How far one count has come in a box on the bench: that of a sheet, or a plain replicate."""
+
+    key: str
+    """The sheet's number, or the replicate's name."""
+    name: str
+    seeds: int
+    left: int
+    """Seeds with no final outcome."""
+    has_entries: bool
+    is_done: bool
+
+    @property
+    def is_unopened(self) -> bool:
+        return not (self.has_entries or self.is_done)
+
+
+@dataclass(frozen=True, kw_only=True)
 class GerminationState:
     """A germination test with its counts so far, and what they amount to."""
 
     test: GerminationTest
-    places: list[SeedPlace]
+    places: list[BoxSeed]
     outcomes: dict[int, SeedOutcome]
-    """By seed id. Like ``places``, empty for a test of plain replicates."""
+    """By seed id, as they count: after tetrazolium. Like ``places``, empty for a test of plain replicates."""
     boxes: list[Box]
-    finished_days: list[int]
+    """A plain replicate's counts are as they were entered."""
+    marks: list[FinishMark]
+    fresh_not_viable: int
+    """Seeds that were entered as fresh, and that tetrazolium found not viable."""
+    tetrazolium_decides: bool
+    """Whether those count as dead."""
     summary: GerminationSummary
+
+    @property
+    def finished_days(self) -> list[int]:
+        return sorted(mark.day for mark in self.marks if mark.box is None)
+
+    @property
+    def final_day(self) -> int:
+        return self.test.count_days[-1]
+
+    @property
+    def due_on(self) -> date | None:
+        """The date of the next count."""
+        day = self.next_day
+        return self.test.sown_on + timedelta(day) if self.test.sown_on and day else None
+
+    @property
+    def day_in_hand(self) -> int | None:
+        """The day under which the next count is entered: its own, unless it was begun on a later one."""
+        due = self.next_day
+        if due is None:
+            return None
+        begun = {*self.summary.by_day, *(mark.day for mark in self.marks)}
+        return max(due, *begun) if begun else due
+
+    def is_left(self, seed: BoxSeed) -> bool:
+        """Whether the seed has no final outcome yet."""
+        result = self.outcomes.get(seed.id)
+        return result is None or not is_final(result.outcome, result.day, self.final_day)
+
+    def progress(self, day: int) -> list[BoxProgress]:
+        """Each box at the count of this day. At the final count, a box is done only when no seed is left."""
+        boxes = []
+        for key, seeds, left, has_entries in self._sheet_tallies(day) + self._replicate_tallies(day):
+            is_marked = FinishMark(day, key) in self.marks or day in self.finished_days
+            is_counted = is_marked or (has_entries and not self.test.sheets)
+            boxes.append(
+                BoxProgress(
+                    key=key,
+                    name=box_name(self.test, key),
+                    seeds=seeds,
+                    left=left,
+                    has_entries=has_entries,
+                    is_done=not left or (is_counted and day < self.final_day),
+                )
+            )
+        return boxes
+
+    def _sheet_tallies(self, day: int) -> list[tuple[str, int, int, bool]]:
+        """For each sheet: its key, its seeds, how many are left, and whether it has an entry of this day."""
+        tallies = []
+        for sheet in sorted({seed.sheet_number for seed in self.places}):
+            seeds = [seed for seed in self.places if seed.sheet_number == sheet]
+            results = [self.outcomes[seed.id] for seed in seeds if seed.id in self.outcomes]
+            held = len(seeds) - sum(result.outcome == LOST for result in results)
+            has_entries = any(result.day == day for result in results)
+            tallies.append((str(sheet), held, sum(map(self.is_left, seeds)), has_entries))
+        return tallies
+
+    def _replicate_tallies(self, day: int) -> list[tuple[str, int, int, bool]]:
+        replicates = [] if self.test.sheets else self.boxes
+        return [(box.name, box.sown, box.waiting(self.final_day), day in box.days) for box in replicates]
 
     @property
     def next_day(self) -> int | None:
@@ -70,6 +179,22 @@ class GerminationState:
 
     def by_number(self) -> dict[int, SeedOutcome]:
         return {place.number: self.outcomes[place.id] for place in self.places if place.id in self.outcomes}
+
+
+def box_name(test: GerminationTest, key: str) -> str:
+    return tr("Sheet {number}", number=key) if test.sheets else tr("Replicate {name}", name=key)
+
+
+@dataclass(frozen=True)
+class DueCount:
+    """A lot's count that is due, with the day under which it is entered."""
+
+    lot: Lot
+    state: GerminationState
+    due_on: date
+    day: int
+    boxes: list[BoxProgress]
+    """Those still to count. If all are done, the last one, from which the count is finished."""
 
 
 @dataclass(frozen=True, kw_only=True)

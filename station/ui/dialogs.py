@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QLineEdit, QPushButton, QWidget
 
 from station.core.errors import StationError
 from station.core.language import tr
@@ -32,15 +32,33 @@ class Form(QDialog):
         form = QFormLayout()
         for name, field in fields:
             form.addRow(label(name), field)
-        buttons = row(None, button(tr("Cancel"), self.reject), self.ok)
+        cancel = button(tr("Cancel"), self.reject)
+        cancel.setAutoDefault(True)  # So that Enter presses it while it has the focus.
+        buttons = row(None, cancel, self.ok)
+        self._buttons = buttons
         intro = [label(text, wrap=True)] if text else []
         self.setLayout(column(*intro, form, self.problem, None, buttons, margin=18, spacing=12))
         self.setMinimumWidth(520)
+        for text_field in self.findChildren(QLineEdit):
+            text_field.textEdited.connect(self.problem.hide)
         if fields:
             _, first = fields[0]
             if isinstance(first, QWidget):
                 first.setFocus()
         return self
+
+    def add_answer(self, text: str, action: Callable[[], object]) -> QPushButton:
+        """Add a button that closes the form, and calls ``action`` in place of the form's own."""
+
+        def answer() -> None:
+            self.reject()
+            action()
+
+        other = button(text, answer)
+        other.setAutoDefault(True)
+        self._buttons.addWidget(other)
+        self.setTabOrder(self.ok, other)
+        return other
 
     def then(self, action: Callable[[], object]) -> None:
         """Open the form, and call ``action`` if it is accepted."""
@@ -53,7 +71,13 @@ class Form(QDialog):
         ``read`` takes the fields' values, and returns the job that stores them.
         """
 
+        messages_before = tasks.messages_shown
+        focused: QWidget | None = None
+
         def submit() -> None:
+            nonlocal focused
+            focused = self.focusWidget()
+            self.problem.hide()
             try:
                 job = read()
             except StationError as error:
@@ -64,11 +88,14 @@ class Form(QDialog):
 
         def stored(result: Any) -> None:
             self.accept()
+            tasks.succeeded.emit(messages_before)
             if done:
                 done(result)
 
         def failed(error: Exception) -> None:
             self.setEnabled(True)
+            if focused:  # Disabling the form took it away.
+                focused.setFocus()
             self.problem.setText(tasks.message_for(error))
             self.problem.show()
             needed_height = self.layout().totalHeightForWidth(self.width())

@@ -31,6 +31,8 @@ class Tasks(QObject):
     error = pyqtSignal(str)
     progress = pyqtSignal(str, float)
     """The title of the slow job and its share done. An empty title says that none is running."""
+    succeeded = pyqtSignal(int)
+    """Something that the operator did has worked. It carries ``messages_shown`` as it was when that was begun."""
     _deliver = pyqtSignal(object)
 
     def __init__(self) -> None:
@@ -41,6 +43,8 @@ class Tasks(QObject):
         self._cancelled = threading.Event()
         self._closed = False
         self.pending = 0
+        self.messages_shown = 0
+        """Counted by whatever shows them, so that a success clears only a message that came before it."""
         self._deliver.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def run(self, job: Callable[[], Result], done: Done[Result] = None, failed: Failed = None) -> None:

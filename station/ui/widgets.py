@@ -4,37 +4,53 @@ A ``role`` is a property by which the style sheet selects a widget.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QKeyEvent, QMouseEvent
+from PyQt6.QtCore import QEvent, Qt, pyqtSignal
+from PyQt6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QShortcut, QWheelEvent
 from PyQt6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
+    QCalendarWidget,
     QComboBox,
-    QDateEdit,
     QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QLayout,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPushButton,
     QSizePolicy,
+    QSpinBox,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
+from station.core.errors import InputError
+from station.core.language import tr
 from station.core.reports.model import Cell, shown
+from station.ui.typed_dates import read_typed_date
 
 LayoutItem = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 """What a row or column holds. None is empty space that stretches, and a pair gives a part its stretch factor."""
 
-_EARLIEST = date(2000, 1, 1)
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_PageUp: (-1, 0),
+    Qt.Key.Key_PageDown: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
+_DAY_STEPS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
+_ENTER_KEYS: set[int] = {Qt.Key.Key_Return, Qt.Key.Key_Enter}
+_CARET_KEYS: set[int] = {Qt.Key.Key_Home, Qt.Key.Key_End}
 _WIDEST_FITTED_COLUMN = 330
 """In pixels."""
 
@@ -56,6 +72,13 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: action())
     return widget
+
+
+def shortcut(widget: QWidget, keys: str, action: Callable[[], object]) -> None:
+    """Have keys such as "Ctrl+Z" call ``action`` while the widget is in sight. Held keys count once."""
+    key = QShortcut(QKeySequence(keys), widget)
+    key.setAutoRepeat(False)
+    key.activated.connect(action)
 
 
 def name_box(placeholder: str) -> QComboBox:
@@ -206,24 +229,125 @@ class DecimalField(QDoubleSpinBox):
         super().keyPressEvent(event)
 
 
-class DateField(QDateEdit):
-    """A field for a date, or for none if ``blank`` gives the words for that."""
+class DateField(QLineEdit):
+    """A date to type, or to pick from a calendar. It may be left empty if ``blank`` gives the words for that.
+
+    Up and Down step by a day, and Alt+Down opens the calendar. On leaving it, it shows the date as it was understood.
+    """
 
     def __init__(self, value: date | None, today: date, blank: str = "") -> None:
-        super().__init__()
-        self.setDisplayFormat("yyyy-MM-dd")
-        self.setCalendarPopup(True)
-        # Qt has no empty date. It shows the special text for the minimum, which so stands for none.
-        self.setMinimumDate(min(_EARLIEST, value or _EARLIEST) - timedelta(1))
-        self.setSpecialValueText(blank)
-        self.setDate(value or self.minimumDate())
+        super().__init__(value.isoformat() if value else "")
+        self._initial = value
         self._today = today
+        self._may_be_empty = bool(blank)
+        self.setPlaceholderText(blank or tr("year-month-day"))
+        self.editingFinished.connect(self._show_as_understood)
+
+        self.calendar = QCalendarWidget(self)
+        self.calendar.setWindowFlags(Qt.WindowType.Popup)
+        self.calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
+        self.calendar.clicked.connect(self._picked)
+        self.calendar.activated.connect(self._picked)
+        self.pick = button(tr("Calendar"), self._open_calendar, "small")
+        self.pick.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.pick.setCursor(Qt.CursorShape.ArrowCursor)
+        self.setLayout(row(None, self.pick, margin=3))
 
     def value(self) -> date | None:
-        return None if self.date() == self.minimumDate() else self.date().toPyDate()
+        """The date. It raises ``InputError`` for a text that is none."""
+        text = self.text().strip()
+        if self._initial and text == self._initial.isoformat():
+            return self._initial
+        if not text and self._may_be_empty:
+            return None
+        return read_typed_date(text, self._today)
+
+    def setDate(self, value: date) -> None:
+        self.setText(value.isoformat())
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if event.key() == Qt.Key.Key_Down and event.modifiers() & Qt.KeyboardModifier.AltModifier:
+            self._open_calendar()
+        elif event.key() in _DAY_STEPS:
+            self.setDate(self._date_or_today() + timedelta(_DAY_STEPS[event.key()]))
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent | None) -> None:
+        super().focusInEvent(event)
+        self.selectAll()
+
+    def _date_or_today(self) -> date:
+        with suppress(InputError):
+            return self.value() or self._today
+        return self._today
+
+    def _show_as_understood(self) -> None:
+        with suppress(InputError):  # The form says what is wrong with it.
+            if day := self.value():
+                self.setDate(day)
+
+    def _open_calendar(self) -> None:
+        self.calendar.setSelectedDate(self._date_or_today())
+        self.calendar.adjustSize()
+        place = self.mapToGlobal(self.rect().bottomLeft())
+        lowest = self.screen().availableGeometry().bottom() - self.calendar.height()
+        self.calendar.move(place.x(), min(place.y(), lowest))
+        self.calendar.show()
+        self.calendar.setFocus()
+
+    def _picked(self) -> None:
+        self.calendar.hide()
+        self.setDate(self.calendar.selectedDate().toPyDate())
+        self.textEdited.emit(self.text())
+
+
+class CountField(QSpinBox):
+    """A cell for a whole number. What is typed on entering it replaces the number, and no wheel or arrow changes it."""
+
+    typed = pyqtSignal()
+    """Also when the number stays the same."""
+    move_wanted = pyqtSignal(int, int)
+    """An arrow key's step, in rows and columns."""
+    entered = pyqtSignal()
+
+    def __init__(self, most: int) -> None:
+        super().__init__()
+        self.setRange(0, most)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.lineEdit().setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.valueChanged.connect(self.typed)
+
+    def event(self, event: QEvent | None) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:  # Undo is the page's, not this cell's.
+            event.ignore()
+            return True
+        return super().event(event)
+
+    def focusInEvent(self, event: QFocusEvent | None) -> None:
+        super().focusInEvent(event)
+        self.selectAll()
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        """Open an empty field's calendar at this month, and not at the minimum."""
-        super().mousePressEvent(event)
-        if self.value() is None:
-            self.calendarWidget().setCurrentPage(self._today.year, self._today.month)
+        self.selectAll()
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if event.key() in _ARROWS:
+            self.selectAll()
+            self.move_wanted.emit(*_ARROWS[event.key()])
+        elif event.key() in _ENTER_KEYS:
+            self.selectAll()
+            if not event.isAutoRepeat():
+                self.entered.emit()
+        elif event.key() not in _CARET_KEYS and not event.isAutoRepeat():
+            super().keyPressEvent(event)
+            if not self.text():
+                self.setValue(0)
+                self.selectAll()
+            if event.text().isdecimal():
+                self.typed.emit()

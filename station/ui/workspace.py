@@ -83,14 +83,25 @@ class Page(QWidget):
         run = self.tasks.run_behind if slow else self.tasks.run
         run(read, arrived)
 
-    def change(self, job: Callable[[Lab, str, str], Result], done: Done[Result] = None, reason: str = "") -> None:
-        """Runs ``job(lab, code, reason)``. If it needs a reason, asks for one and runs it again."""
+    def change(
+        self,
+        job: Callable[[Lab, str, str], Result],
+        done: Done[Result] = None,
+        reason: str = "",
+        refused: Callable[[Exception], bool] | None = None,
+    ) -> None:
+        """Runs ``job(lab, code, reason)``. If it needs a reason, asks for one and runs it again.
+
+        ``refused`` hears of any error first, and says whether it has dealt with it.
+        """
         code = self.workspace.code
 
         def attempt(why: str) -> None:
             self.tasks.run(lambda: job(self.lab, code, why), self._then(done), failed)
 
         def failed(error: Exception) -> None:
+            if refused and refused(error):
+                return
             if isinstance(error, ReasonNeededError):
                 ask_reason(self, str(error), attempt)
             else:
@@ -113,7 +124,10 @@ class Page(QWidget):
             self.refresh()
 
     def _then(self, done: Done[Result]) -> Callable[[Result], None]:
+        messages_before = self.tasks.messages_shown
+
         def finished(result: Result) -> None:
+            self.tasks.succeeded.emit(messages_before)
             if done:
                 done(result)
             self.workspace.changed.emit()

@@ -1,5 +1,6 @@
 """The cutting of a lot's yams, as part of its status and its report. It passes or fails no lot."""
 
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any, ClassVar
@@ -13,6 +14,7 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.reports.model import Section
 from station.core.settings.species import SpeciesSettings
+from station.core.text import fold
 from station.yam.records.line import EventKind, LineRecords, YamEvent
 from station.yam.report import line
 from station.yam.workflow import tally
@@ -20,6 +22,16 @@ from station.yam.workflow import tally
 SETTLE = Step(
     "a yam is unfinished", phrase("A yam is unfinished"), phrase("Next: see to the unfinished yam"), Urgency.AT_ONCE
 )
+CUT = Step("cut the yams", phrase("Registered"), phrase("Next: cut the yams"), Urgency.OPTIONAL)
+
+_YAM_WORDS = {"dioscorea", "yam", "yams", "inhame", "inhames", "cara", "nagaimo", "yamaimo"}
+_SEED_CROP_WORDS = {"bean", "beans"}
+"""The yam bean is a legume."""
+
+
+def _is_yam(species: str) -> bool:
+    words = {fold(word) for word in re.split(r"[\s,;/()-]+", species)}
+    return bool(words & _YAM_WORDS) and not words & _SEED_CROP_WORDS
 
 
 class CuttingPremises(Premises):
@@ -61,7 +73,9 @@ class YamLotTest(LotTest[CuttingPremises, YamEvent | None]):
 
     def next_step(self, records: Transaction, lot: Lot, finding: CuttingFinding | None, today: date) -> Step | None:
         last = finding.result if finding else None
-        return SETTLE if last and last.kind == EventKind.UNKNOWN else None
+        if last:
+            return SETTLE if last.kind == EventKind.UNKNOWN else None
+        return CUT if finding or _is_yam(lot.species) else None
 
     def facts(self, report: Mapping[str, Any]) -> dict[str, Any]:
         cutting = report[self.key]

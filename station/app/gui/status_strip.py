@@ -15,6 +15,7 @@ class StatusStrip(QFrame):
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
+        self._tasks = tasks
         self.setProperty("role", "strip")
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -37,11 +38,13 @@ class StatusStrip(QFrame):
         self._fade.setSingleShot(True)
         self._fade.timeout.connect(self.clear)
         tasks.error.connect(lambda message: self.show_notice(message, "bad"))
+        tasks.succeeded.connect(self._clear_if_outdated)
         tasks.progress.connect(self._show_progress)
         self.clear()
 
     def show_notice(self, message: str, tone: str) -> None:
-        """Show a message. Good news fades, and anything else stays until it is dismissed or replaced."""
+        """Show a message. Good news fades, and anything else stays until it is dismissed, replaced or outdated."""
+        self._tasks.messages_shown += bool(message)
         self.text.setText(message)
         self._dismiss.setVisible(bool(message))
         if self.property("tone") != tone:
@@ -53,6 +56,15 @@ class StatusStrip(QFrame):
 
     def clear(self) -> None:
         self.show_notice("", "")
+
+    def clear_problem(self) -> None:
+        """Drop an error or a caution, as when another lot is opened. Good news fades by itself."""
+        if self.property("tone") != "good":
+            self.clear()
+
+    def _clear_if_outdated(self, messages_before: int) -> None:
+        if messages_before == self._tasks.messages_shown:
+            self.clear()
 
     def _show_progress(self, title: str, share: float) -> None:
         self._job.setText(title)

@@ -1,8 +1,19 @@
 """The main window: a page for each bench, under a header that names the open lot and its next step."""
 
+from functools import partial
+
 from PyQt6.QtCore import QSettings, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent
-from PyQt6.QtWidgets import QBoxLayout, QButtonGroup, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
+from PyQt6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QLineEdit,
+    QMainWindow,
+    QSizePolicy,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
 
 from station import __version__
 from station.app.gui.caution_line import NoticeLine
@@ -17,6 +28,7 @@ from station.core.language import tr, translation_notice
 from station.core.lot_test import Step
 from station.core.text import MAX_NAME, required
 from station.germination.gui import forecasts
+from station.germination.gui.due import DuePage
 from station.germination.gui.page import GerminationPage
 from station.germination.lot_test import COUNT, RETEST, SOW, WAIT
 from station.lightbox.gui.page import LightboxPage
@@ -26,14 +38,14 @@ from station.lots.gui.report import ReportPage
 from station.lots.results import LotStatus
 from station.lots.workflow import status as lots
 from station.trials.gui.page import TrialsPage
-from station.ui.widgets import button, column, label, panel, row
+from station.ui.widgets import button, column, label, panel, row, shortcut
 from station.ui.workspace import Workspace
 from station.xray import steps as xray_steps
 from station.xray.gui.page import XrayPage
 from station.xray.gui.result import Forecasts
 from station.yam.gui.machine import Machine
 from station.yam.gui.page import LinePage
-from station.yam.lot_test import SETTLE
+from station.yam.lot_test import CUT, SETTLE
 
 _CHECK_DATE_EVERY_MS = 60_000
 
@@ -54,6 +66,13 @@ class MainWindow(QMainWindow):
         self.workspace.changed.connect(self._refresh_header)
         self.workspace.step_wanted.connect(self.go_to_step)
         self.workspace.notice.connect(self.strip.show_notice)
+        for tabs in self.findChildren(QTabWidget):
+            tabs.tabBarClicked.connect(self.strip.clear_problem)
+        self.due.box_chosen.connect(self._open_box)
+        self.due.undo_wanted.connect(self._undo_from_list)
+        self.germination.list_wanted.connect(partial(self.go_to, self.due))
+        shortcut(self, "F2", partial(self._navigate, self.due))
+        shortcut(self.next_step, "F4", self._take_next_step)
 
         self._today = lab.today()
         self._calendar = QTimer(self)
@@ -68,6 +87,8 @@ class MainWindow(QMainWindow):
     def go_to(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
         self._navigation.button(self.pages.indexOf(page)).setChecked(True)
+        if page.focusProxy():
+            page.setFocus()
 
     def go_to_step(self, step: Step) -> None:
         """Show the page on which a step is taken. The report page serves for the steps that have no other."""
@@ -79,7 +100,7 @@ class MainWindow(QMainWindow):
         elif step == PHOTOGRAPH:
             self.lightbox.show_tab(self.lightbox.purity)
             self.go_to(self.lightbox)
-        elif step == SETTLE:
+        elif step in (CUT, SETTLE):
             self.line.setCurrentWidget(self.line.run)
             self.go_to(self.line)
         else:
@@ -95,6 +116,7 @@ class MainWindow(QMainWindow):
     def _make_pages(self) -> None:
         workspace = self.workspace
         self.lots = LotsPage(workspace)
+        self.due = DuePage(workspace)
         self.xray = XrayPage(workspace, Forecasts(forecasts.of_lot, forecasts.track_record))
         self.germination = GerminationPage(workspace)
         self.lightbox = LightboxPage(workspace)
@@ -126,6 +148,7 @@ class MainWindow(QMainWindow):
         self._navigation = QButtonGroup(self)
         entries = [
             self._add_page(tr("Lots"), self.lots),
+            self._add_page(tr("Counts due"), self.due),
             self._add_page(tr("X-ray"), self.xray),
             self._add_page(tr("Germination"), self.germination),
             self._add_page(tr("Lightbox"), self.lightbox),
@@ -144,7 +167,11 @@ class MainWindow(QMainWindow):
         entry = button(name, lambda: self._navigate(page), "navigation")
         entry.setParent(self)
         entry.setCheckable(True)
-        self._navigation.addButton(entry, self.pages.addWidget(page))
+        index = self.pages.addWidget(page)
+        self._navigation.addButton(entry, index)
+        keys = f"Ctrl+{(index + 1) % 10}"
+        entry.setToolTip(keys)
+        shortcut(entry, keys, entry.click)
         return entry
 
     def _sidebar_footer(self) -> QBoxLayout:
@@ -168,6 +195,7 @@ class MainWindow(QMainWindow):
         self.simulated = label(tr("SIMULATED DATA"), "badge")
         self.simulated.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.next_step = button("", self._take_next_step, "next")
+        self.next_step.setToolTip("F4")
 
         self.stop = button(tr("STOP (Esc)"), self.machine.stop, "stop")
         self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -182,10 +210,10 @@ class MainWindow(QMainWindow):
         return self._head
 
     def _show_stop(self) -> None:
-        """Keep Stop in sight while the cutter is on, even on the trials' page, which has no lot and so no header."""
+        """Keep Stop in sight while the cutter is on, even on the pages that have no lot and so no header."""
         page = self.pages.currentWidget()
         self.stop.setVisible(self.machine.is_on or page is self.line)
-        self._head.setVisible(self.machine.is_on or page is not self.trials)
+        self._head.setVisible(self.machine.is_on or page not in (self.trials, self.due))
 
     def _take_next_step(self) -> None:
         self.strip.clear()
@@ -194,6 +222,18 @@ class MainWindow(QMainWindow):
     def _navigate(self, page: QWidget) -> None:
         self.strip.clear()
         self.go_to(page)
+
+    def _open_box(self, code: str, day: int, box: str) -> None:
+        self.workspace.open(code)
+        self.germination.open_from_list(day, box)
+        self._navigate(self.germination)
+
+    def _undo_from_list(self) -> None:
+        """Go back to the lot that was counted last, and undo there."""
+        if self.workspace.code:
+            self.germination.open_from_list()
+            self._navigate(self.germination)
+            self.germination.undo_last()
 
     def _set_operator(self) -> None:
         try:
@@ -205,6 +245,7 @@ class MainWindow(QMainWindow):
 
     def _lot_opened(self) -> None:
         self._status = None
+        self.strip.clear_problem()
         for page in (self.xray, self.germination, self.report):
             self._navigation.button(self.pages.indexOf(page)).setEnabled(bool(self.workspace.code))
         self.title.setText(self.workspace.code or tr("No lot is open"))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
@@ -62,12 +63,12 @@ class Germination:
     """None for a single replicate."""
 
 
-def whole_percent(part: int, total: int) -> int:
+def whole_percent(part: int | Fraction, total: int | Fraction) -> int:
     """The share as a whole percentage. Halves go upward, which ``round`` does not do."""
     return (200 * part + total) // (2 * total)
 
 
-def percentages(counts: Sequence[int]) -> list[int]:
+def percentages(counts: Sequence[int | Fraction]) -> list[int]:
     """Whole percentages of the five outcomes that total 100.
 
     The normal seedlings are rounded first. The others share what is left by the largest remainder method.
@@ -106,32 +107,37 @@ def pool(sizes: Sequence[int]) -> list[int]:
     return without_gaps.tolist()
 
 
-def summarise(boxes: np.ndarray) -> Germination:
-    """The test's result, from each box's final count of the five outcomes."""
-    replicates = _replicates(boxes)
+def summarise(boxes: np.ndarray, intended: Sequence[int] | None = None) -> Germination:
+    """The test's result, from each box's final count of the five outcomes.
+
+    ``intended`` is the number of seeds that each box was meant to hold. A replicate with seeds lost or extra is
+    scaled to that number before the replicates are averaged.
+    """
+    sizes = list(intended or boxes.sum(axis=1).tolist())
+    replicate_of_box = pool(sizes)
+    pooled = np.zeros((max(replicate_of_box) + 1, len(OUTCOMES)), int)
+    np.add.at(pooled, replicate_of_box, boxes)
+    pooled_sizes = np.bincount(replicate_of_box, weights=sizes).astype(int)
+
+    replicates = []
+    scaled = [Fraction(0)] * len(OUTCOMES)
+    for row, size in zip(pooled.tolist(), pooled_sizes.tolist(), strict=True):
+        held = sum(row)
+        normal = row[OUTCOMES.index("normal")]
+        replicates.append(Replicate(seeds=held, normal=normal, percent=whole_percent(normal, held)))
+        scaled = [total + Fraction(count * size, held) for total, count in zip(scaled, row, strict=True)]
+
     counts = dict(zip(OUTCOMES, boxes.sum(axis=0).tolist(), strict=True))
     seeds = sum(counts.values())
-    rounded = dict(zip(OUTCOMES, percentages(list(counts.values())), strict=True))
+    rounded = dict(zip(OUTCOMES, percentages(scaled), strict=True))
     return Germination(
         seeds=seeds,
         counts=counts,
         percentages=rounded,
-        normal_share=from_share(counts["normal"] / seeds, seeds),
+        normal_share=from_share(float(scaled[OUTCOMES.index("normal")] / sum(scaled)), seeds),
         replicates=replicates,
         tolerance=_tolerance(replicates, rounded["normal"]),
     )
-
-
-def _replicates(boxes: np.ndarray) -> list[Replicate]:
-    replicate_of_box = pool(boxes.sum(axis=1).tolist())
-    pooled = np.zeros((max(replicate_of_box) + 1, len(OUTCOMES)), int)
-    np.add.at(pooled, replicate_of_box, boxes)
-    replicates = []
-    for counts in pooled.tolist():
-        seeds = sum(counts)
-        normal = counts[OUTCOMES.index("normal")]
-        replicates.append(Replicate(seeds=seeds, normal=normal, percent=whole_percent(normal, seeds)))
-    return replicates
 
 
 def _tolerance(replicates: Sequence[Replicate], mean_percent: int) -> Tolerance | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -18,6 +18,10 @@ SEEDS_THAT_MAY_BE_LOST = 5
 """Of those that a specification requires."""
 CUT_TEST = ("empty", "infested")
 """What cutting open may show of dead seeds. These are counted among the dead as well."""
+LOST = "lost"
+"""The outcome of a seed that is missing from its place. It counts for nothing."""
+_SHARE_THAT_MAY_GO_ASTRAY = 5 / 400
+_USUAL_REPLICATE_SEEDS = (25, 50, 100, 200)
 
 
 def is_final(outcome: str | None, day: int | None, final_day: int) -> bool:
@@ -44,8 +48,21 @@ class Box:
 
     name: str
     sown: int
+    """The seeds that it really holds: without the lost ones, and with the extra ones."""
     days: Mapping[int, Mapping[str, int]]
     """What was new at each count: seeds of each outcome, and of each tetrazolium result."""
+    lost: int = 0
+    extra: int = 0
+
+    @property
+    def intended(self) -> int:
+        """The seeds that it was meant to hold."""
+        return self.sown + self.lost - self.extra
+
+    def waiting(self, final_day: int) -> int:
+        """Its seeds that have no final outcome. Below zero if it has more outcomes than seeds."""
+        totals = self.totals(final_day)
+        return self.sown - sum(totals[outcome] for outcome in OUTCOMES)
 
     def totals(self, final_day: int) -> Counter[str]:
         """The sums over all counts, without the outcomes that are not final."""
@@ -55,11 +72,57 @@ class Box:
         return totals
 
 
+def usual_size(sizes: Sequence[int]) -> int | None:
+    """The size that unequal replicates were evidently meant to have, such as 100 for 99, 100, 100 and 101."""
+    if len(set(sizes)) < 2:
+        return None
+    for usual in _USUAL_REPLICATE_SEEDS:
+        if all(abs(size - usual) <= usual / 10 for size in sizes):
+            return usual
+    return None
+
+
+def fresh_found_dead(totals: Mapping[str, int]) -> int:
+    """How many of a replicate's fresh seeds tetrazolium found not viable.
+
+    Its counts do not say which seeds were stained. The fresh ones are taken to be stained first, and any further
+    results to be of the dead ones, which are not viable.
+    """
+    viable, not_viable = (totals[stain] for stain in STAINS)
+    beyond_the_fresh = max(viable + not_viable - totals["fresh"], 0)
+    of_dead_seeds = min(beyond_the_fresh, totals["dead"], not_viable)
+    return min(not_viable - of_dead_seeds, totals["fresh"])
+
+
+def with_cut_test_as_dead(counts: Mapping[str, int], *, all_counted: bool) -> dict[str, int]:
+    """A count with its empty and infested seeds among the dead.
+
+    They are there already if the replicate's other counts come to all its seeds, which ``all_counted`` says.
+    """
+    cut_open = sum(counts.get(name, 0) for name in CUT_TEST)
+    are_among_dead = all_counted and cut_open <= counts["dead"]
+    return {**counts, "dead": counts["dead"] + (0 if are_among_dead else cut_open)}
+
+
+def with_fresh_as_dead(box: Box, seeds: int, final_day: int) -> Box:
+    """The box with so many of the fresh seeds of its final count among the dead."""
+    days = dict(box.days)
+    for day, counts in box.days.items():
+        moved = min(seeds, counts.get("fresh", 0)) if day >= final_day else 0
+        if moved:
+            days[day] = {**counts, "fresh": counts["fresh"] - moved, "dead": counts.get("dead", 0) + moved}
+            seeds -= moved
+    return replace(box, days=days)
+
+
 @dataclass(frozen=True)
 class GerminationSummary:
     """The counts of a test so far. Once no seed is waiting, it has a result and a speed too."""
 
     sown: int
+    """Without the lost seeds, and with the extra ones."""
+    lost: int
+    extra: int
     waiting: int
     """Seeds with no final outcome yet."""
     by_day: dict[int, dict[str, int]]
@@ -70,6 +133,16 @@ class GerminationSummary:
     minimum_percent: int | None
     seeds_required: int
     verdict: Verdict
+
+    @property
+    def most_astray(self) -> int:
+        """How many seeds may be lost or extra in all: five, or five in 400 of a larger test."""
+        intended = self.sown + self.lost - self.extra
+        return max(SEEDS_THAT_MAY_BE_LOST, int(intended * _SHARE_THAT_MAY_GO_ASTRAY))
+
+    @property
+    def too_many_astray(self) -> bool:
+        return self.lost + self.extra > self.most_astray
 
     @property
     def needs_tetrazolium(self) -> bool:
@@ -95,10 +168,13 @@ def summarise(
     result = None
     speed = None
     if sown and not waiting:
-        result = percentages.summarise(final)
+        has_seeds = [box.sown > 0 for box in boxes]
+        result = percentages.summarise(final[has_seeds], [box.intended for box in boxes if box.sown])
         speed = percentages.speed(list(by_day), [counts["normal"] for counts in by_day.values()], sown)
-    return GerminationSummary(
+    summary = GerminationSummary(
         sown=sown,
+        lost=sum(box.lost for box in boxes),
+        extra=sum(box.extra for box in boxes),
         waiting=waiting,
         by_day=by_day,
         so_far=_so_far(box_totals),
@@ -106,8 +182,9 @@ def summarise(
         speed=speed,
         minimum_percent=minimum_percent,
         seeds_required=seeds_required,
-        verdict=_verdict(result, minimum_percent, seeds_required),
+        verdict=Verdict.IN_PROGRESS,
     )
+    return replace(summary, verdict=_verdict(summary))
 
 
 def _new_by_day(boxes: Sequence[Box], counted_days: Sequence[int]) -> dict[int, dict[str, int]]:
@@ -132,16 +209,19 @@ def _so_far(box_totals: Sequence[Counter[str]]) -> dict[str, int]:
     return so_far
 
 
-def _verdict(result: Germination | None, minimum_percent: int | None, seeds_required: int) -> Verdict:
+def _verdict(summary: GerminationSummary) -> Verdict:
+    result = summary.result
     if result is None:
         return Verdict.IN_PROGRESS
     if result.tolerance and not result.tolerance.within:
         return Verdict.RETEST
-    if result.seeds < seeds_required - SEEDS_THAT_MAY_BE_LOST:
+    if result.seeds < summary.seeds_required - SEEDS_THAT_MAY_BE_LOST:
         return Verdict.TOO_FEW_SEEDS
-    if minimum_percent is None:
+    if summary.too_many_astray:
+        return Verdict.RETEST
+    if summary.minimum_percent is None:
         return Verdict.NO_MINIMUM
-    return Verdict.PASS if result.percentages["normal"] >= minimum_percent else Verdict.FAIL
+    return Verdict.PASS if result.percentages["normal"] >= summary.minimum_percent else Verdict.FAIL
 
 
 @dataclass(frozen=True)

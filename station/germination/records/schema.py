@@ -1,6 +1,6 @@
 """The germination bench's tables in the database. A change here needs a migration."""
 
-from sqlalchemy import JSON, Boolean, Column, Date, Integer, Text
+from sqlalchemy import JSON, Boolean, Column, Date, Integer, Text, false
 
 from station.core.records.schema import refers, required, stamped_table
 
@@ -13,6 +13,8 @@ germination_tests = stamped_table(
     required("replicates", JSON),
     Column("next_count_on", Date, index=True),
     required("reason", Text),
+    Column("conditions", JSON),
+    required("withdrawn", Boolean, server_default=false()),
 )
 
 outcomes = stamped_table(
@@ -22,6 +24,27 @@ outcomes = stamped_table(
     Column("day", Integer),
     Column("outcome", Text),
     Column("viable", Boolean),
+    required("reason", Text),
+    Column("cut_test", Text),
+)
+
+extra_seeds = stamped_table(
+    "extra_seeds",
+    refers("test_id", "germination_tests"),
+    required("number", Integer),
+    Column("sheet", Integer),
+    Column("day", Integer),
+    Column("outcome", Text),
+    Column("viable", Boolean),
+    Column("cut_test", Text),
+    required("reason", Text),
+)
+
+replicate_sizes = stamped_table(
+    "replicate_sizes",
+    refers("test_id", "germination_tests"),
+    required("replicate", Text),
+    required("seeds", Integer),
     required("reason", Text),
 )
 
@@ -34,7 +57,24 @@ replicate_counts = stamped_table(
     required("reason", Text),
 )
 
-finished_counts = stamped_table("finished_counts", refers("test_id", "germination_tests"), required("day", Integer))
+finished_counts = stamped_table(
+    "finished_counts",
+    refers("test_id", "germination_tests"),
+    required("day", Integer),
+    Column("box", Text),
+    required("withdrawn", Boolean, server_default=false()),
+)
+
+germination_edits = stamped_table(
+    "germination_edits",
+    refers("lot_id", "lots"),
+    refers("test_id", "germination_tests", index=False),
+    required("kind", Text),
+    required("description", Text),
+    required("replaced", JSON),
+    required("lot_revision", Integer),
+    required("is_in_history", Boolean),
+)
 
 forecasts = stamped_table(
     "forecasts",

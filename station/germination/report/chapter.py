@@ -9,7 +9,7 @@ from station.core.lot_test import UNSTATED, Chapter
 from station.core.records.lots import Event
 from station.core.reports.model import Block, Section
 from station.germination.records.forecasts import StoredForecast
-from station.germination.report import counts, forecast, seeds
+from station.germination.report import conditions, counts, forecast, seeds
 from station.germination.results import GerminationResults, GerminationState
 from station.xray.records.grades import GivenGrade
 from station.xray.results import SheetSeeds
@@ -22,6 +22,11 @@ _METHOD = phrase(
     "its rounded germination reaches the minimum, with no allowance for sampling error. The X-ray result plays "
     "no part in the verdict."
 )
+_SCALING = phrase(
+    "A replicate with seeds lost or extra is scaled to its intended size. More than five such seeds in 400 call for "
+    "a retest."
+)
+_TETRAZOLIUM = phrase("Fresh seeds that tetrazolium finds not viable count as dead.")
 _COMPUTED_SIZES = ("length_mm", "width_mm", "area_mm2")
 
 
@@ -49,10 +54,19 @@ def build(
         conclusions=conclusions,
         figures=[counts.figure(current.summary)] if current and current.has_counts else [],
         sections=sections,
-        method=tr(_METHOD) if current else "",
+        method=_method(current) if current else "",
         history=history,
         long_document={"seed_records": records},
     )
+
+
+def _method(current: GerminationState) -> str:
+    sentences = [_METHOD]
+    if current.summary.lost or current.summary.extra:
+        sentences.append(_SCALING)
+    if current.fresh_not_viable and current.tetrazolium_decides:
+        sentences.append(_TETRAZOLIUM)
+    return " ".join(map(tr, sentences))
 
 
 def blocks(results: GerminationResults) -> list[Block]:
@@ -73,7 +87,9 @@ def _test_document(state: GerminationState, results: GerminationResults) -> dict
         "sown_on": state.test.sown_on,
         "count_days": state.test.count_days,
         "next_count_on": state.test.next_count_on,
+        "conditions": asdict(state.test.conditions),
         **state.summary.document(),
+        "fresh_found_dead": state.fresh_not_viable if state.tetrazolium_decides else 0,
         "specification": results.specification,
         "votes_against_outcomes": [asdict(row) for row in counts.against_votes(state, results.votes)],
     }
@@ -81,10 +97,10 @@ def _test_document(state: GerminationState, results: GerminationResults) -> dict
 
 def facts(report: Mapping[str, Any]) -> dict[str, Any]:
     """What a report's JSON says of germination, and of each seed."""
-    records = {
-        record["number"]: {name: value for name, value in record.items() if name not in _COMPUTED_SIZES}
-        for record in report["seed_records"]
-    }
+    records = {}
+    for record in report["seed_records"]:
+        known = {name: value for name, value in record.items() if value is not None}
+        records[record["number"]] = {name: value for name, value in known.items() if name not in _COMPUTED_SIZES}
     stated: dict[str, Any] = {tr("Table “{title}”", title=tr("Seeds")): records}
     test = report["germination"]
     result = test and test["result"]
@@ -95,7 +111,11 @@ def facts(report: Mapping[str, Any]) -> dict[str, Any]:
     outcome = tr(test["verdict"])
     if result:
         outcome = tr("{percent}%, {verdict}", percent=result["percentages"]["normal"], verdict=outcome)
+    for key, name in conditions.condition_names().items():
+        stated[name] = test.get("conditions", {}).get(key)
     return stated | {
+        tr("Seeds lost"): test.get("lost") or None,
+        tr("Extra seeds"): test.get("extra") or None,
         tr("Germination test"): outcome,
         tr("Minimum germination, %"): test["minimum_percent"],
         tr("Specification"): test.get("specification", UNSTATED),

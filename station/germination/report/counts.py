@@ -7,11 +7,12 @@ from functools import partial
 from station.core.language import phrase, plural, tr
 from station.core.reports.model import Block, Cell, Conclusion, Facts, Figure, Table, number
 from station.core.reports.vocabulary import interval
+from station.core.text import first_few
 from station.germination.analysis import progress
 from station.germination.analysis.percentages import OUTCOMES, Germination, Speed
 from station.germination.analysis.progress import CUT_TEST, STAINS, GerminationSummary, Verdict, VotesAndOutcomes
-from station.germination.report import plots
-from station.germination.results import GerminationState
+from station.germination.report import conditions, plots
+from station.germination.results import GerminationState, box_name
 
 Votes = Mapping[int, tuple[int, int]]
 """By seed number, its unsound votes and how many graded it."""
@@ -36,6 +37,8 @@ def conclusion(current: GerminationState | None, specification: str = "") -> Con
             waiting=summary.waiting,
             count_days=current.test.count_days[-1],
         )
+        if summary.too_many_astray:
+            return Conclusion(tr(_TITLE), tr("In progress: no verdict yet"), f"{text} {astray(summary)}", "caution")
         return Conclusion(tr(_TITLE), tr("In progress: no verdict yet"), text)
 
     percent = result.percentages["normal"]
@@ -47,7 +50,9 @@ def conclusion(current: GerminationState | None, specification: str = "") -> Con
             seeds=plural(result.seeds, "seed", "seeds"),
         )
     ]
-    if summary.verdict is Verdict.RETEST and result.tolerance:
+    if summary.lost or summary.extra:
+        sentences.append(astray(summary))
+    if summary.verdict is Verdict.RETEST and result.tolerance and not result.tolerance.within:
         sentences.append(
             tr(
                 "The replicates differ by {observed_range} points, and chance explains at most {tolerated_range}. The "
@@ -57,6 +62,7 @@ def conclusion(current: GerminationState | None, specification: str = "") -> Con
                 percent=percent,
             )
         )
+    if summary.verdict is Verdict.RETEST:
         return Conclusion(tr(_TITLE), tr("No verdict: a retest is needed"), " ".join(sentences), "caution")
     if summary.verdict is Verdict.TOO_FEW_SEEDS:
         sentences.append(tr("A pass or fail needs {required:,} seeds. Test more.", required=summary.seeds_required))
@@ -76,6 +82,19 @@ def conclusion(current: GerminationState | None, specification: str = "") -> Con
     if summary.verdict is Verdict.FAIL:
         return Conclusion(tr(_TITLE), tr("Germination {percent}%: fail", percent=percent), " ".join(sentences), "bad")
     return Conclusion(tr(_TITLE), tr("Germination {percent}%", percent=percent), " ".join(sentences))
+
+
+def astray(summary: GerminationSummary) -> str:
+    """What follows from the seeds that were lost or extra."""
+    told = tr("Seeds lost: {lost}; extra: {extra}.", lost=summary.lost, extra=summary.extra)
+    if summary.too_many_astray:
+        return f"{told} {tr('With more than {most} in all, the test must be repeated.', most=summary.most_astray)}"
+    return f"{told} {tr('Each replicate is scaled to its intended size before the mean is taken.')}"
+
+
+def why_retest(summary: GerminationSummary) -> str:
+    tolerance = summary.result.tolerance if summary.result else None
+    return tr("out of tolerance") if tolerance and not tolerance.within else tr("too many seeds lost or extra")
 
 
 def blocks(current: GerminationState, votes: Votes) -> list[Block]:
@@ -134,7 +153,7 @@ def all_tests(tests: Sequence[GerminationState]) -> Table:
         if result is None:
             verdict = tr("not finished")
         elif summary.verdict is Verdict.RETEST:
-            verdict = tr("out of tolerance")
+            verdict = why_retest(summary)
         else:
             verdict = tr(summary.verdict.value)
         sown_on = str(entry.test.sown_on or tr("not recorded"))
@@ -164,7 +183,10 @@ def _facts(current: GerminationState) -> list[tuple[str, str]]:
         (tr("Seeds sown"), f"{current.summary.sown}, {kind}"),
         (tr("Count days"), ", ".join(map(str, test.count_days))),
     ]
-    if test.next_count_on:
+    facts += conditions.recorded(test.conditions).items() or [(tr("Conditions"), tr("not recorded"))]
+    if current.summary.lost or current.summary.extra:
+        facts.append((tr("Lost or extra"), first_few(_boxes_astray(current))))
+    if test.next_count_on and current.next_day:
         due = tr("day {next_day}, on {next_count_on}", next_day=current.next_day, next_count_on=test.next_count_on)
         facts.append((tr("Next count"), due))
     if tested := sum(so_far[stain] for stain in STAINS):
@@ -173,11 +195,24 @@ def _facts(current: GerminationState) -> list[tuple[str, str]]:
             so_far=so_far["tetrazolium_viable"],
             seeds=plural(tested, "ungerminated seed", "ungerminated seeds"),
         )
+        if current.fresh_not_viable and current.tetrazolium_decides:
+            viable += ". " + tr(
+                "Fresh seeds found not viable, and counted as dead: {seeds}", seeds=current.fresh_not_viable
+            )
         facts.append((tr("Tetrazolium"), viable))
     if any(name in so_far for name in CUT_TEST):
         found = {name: so_far.get(name, 0) for name in CUT_TEST}
         facts.append((tr("Among the dead seeds"), tr("{empty} empty and {infested} infested", **found)))
     return facts
+
+
+def _boxes_astray(current: GerminationState) -> list[str]:
+    told = []
+    for box in current.boxes:
+        if box.lost or box.extra:
+            name = box.name if current.test.sheets else box_name(current.test, box.name)
+            told.append(tr("{box}: {held} seeds for {intended}", box=name, held=box.sown, intended=box.intended))
+    return told
 
 
 def _headings() -> list[str]:

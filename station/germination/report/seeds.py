@@ -37,6 +37,7 @@ class SeedRecord(TypedDict):
     outcome: str | None
     day: int | None
     tetrazolium_viable: bool | None
+    cut_test: str | None
 
 
 def seed_records(
@@ -71,6 +72,7 @@ def seed_records(
                     outcome=result.outcome,
                     day=result.day,
                     tetrazolium_viable=result.viable,
+                    cut_test=result.cut_test,
                 )
             )
     return sorted(records, key=lambda record: record["number"])
@@ -87,6 +89,7 @@ def seed_table(records: Sequence[SeedRecord], evaluators: Sequence[str]) -> Tabl
         row.append(tr("yes") if seed["cut_by_frame"] else tr("no"))
         row += [_translated(seed["grades"].get(name)) for name in evaluators]
         row += [_translated(seed["outcome"]), seed["day"], stains[seed["tetrazolium_viable"]]]
+        row.append(_translated(seed["cut_test"]))
         rows.append(row)
     columns = [
         tr("Seed"),
@@ -102,7 +105,9 @@ def seed_table(records: Sequence[SeedRecord], evaluators: Sequence[str]) -> Tabl
         tr("Fill"),
         tr("Cut by frame"),
     ]
-    return Table(tr("Seeds"), [*columns, *evaluators, tr("Outcome"), tr("Day"), tr("Tetrazolium")], rows)
+    return Table(
+        tr("Seeds"), [*columns, *evaluators, tr("Outcome"), tr("Day"), tr("Tetrazolium"), tr("Cut test")], rows
+    )
 
 
 def _translated(word: str | None) -> str | None:

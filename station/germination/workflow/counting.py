@@ -1,194 +1,210 @@
-"""Recording germination counts, seed by seed or by replicate, typed or from a table."""
+"""Recording germination counts, seed by seed or by replicate. Each function is one step to undo."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import date
-from pathlib import Path
+from enum import Enum, auto
 
-from station.core.errors import InputError, ReasonNeededError, TableError
+from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.language import phrase, plural, tr
-from station.core.reading import reader_for
-from station.core.records.database import Transaction
-from station.core.records.lots import Lot
-from station.core.tables.account import Reader
-from station.core.tables.cells import Row
-from station.core.text import KnownNames, printable, required
+from station.core.text import first_few
 from station.germination.analysis.percentages import OUTCOMES
-from station.germination.analysis.progress import CUT_TEST, is_final
-from station.germination.files.outcomes import CountEntry, SeedEntry, read_outcomes
-from station.germination.records.counts import GerminationRecords
-from station.germination.workflow import sowing
+from station.germination.analysis.progress import Box, with_cut_test_as_dead
+from station.germination.files.seed_names import seed_names
+from station.germination.records.counts import FinishMark
+from station.germination.results import GerminationState
+from station.germination.workflow import results, schedule, sowing, undoing
+from station.germination.workflow.importing import ImportOptions as ImportOptions
+from station.germination.workflow.importing import import_table as import_table
 from station.germination.workflow.pending_count import PendingCount
+from station.germination.workflow.questions import OverwriteQuestionError, UnopenedBoxesError
+
+_LONGEST_LIST_OF_SEEDS = 80
+"""In characters."""
+
+
+class Recorded(Enum):
+    """What to do where some of several seeds have another result already. A reason also says to overwrite."""
+
+    ASK = auto()
+    KEEP = auto()
+    OVERWRITE = auto()
 
 
 @contextmanager
-def _counting(lab: Lab, code: str, reason: str) -> Iterator[PendingCount]:
-    with lab.changing(code) as (records, lot):
+def _counting(lab: Lab, code: str, reason: str, description: str) -> Iterator[PendingCount]:
+    with lab.changing(code) as (records, lot), undoing.undoable(records, lot, description):
         count = PendingCount(lab, records, lot, reason)
         yield count
         count.store()
 
 
-def record_outcome(lab: Lab, code: str, seeds: Sequence[int], day: int, outcome: str | None, reason: str = "") -> None:
-    """Record one outcome for some seeds, by their numbers. None takes the outcome back."""
-    with _counting(lab, code, reason) as count:
-        for number in seeds:
+def record_outcome(
+    lab: Lab,
+    code: str,
+    seeds: Sequence[int],
+    day: int,
+    outcome: str | None,
+    reason: str = "",
+    recorded: Recorded = Recorded.ASK,
+) -> int:
+    """Record one outcome for some seeds, by their numbers, and return how many changed. None takes it back."""
+    description = _described(seeds, tr(outcome) if outcome else tr("no outcome"))
+    with _counting(lab, code, reason, description) as count:
+        taken = [number for number in seeds if count.would_overwrite(number, day, outcome)]
+        for number in _to_mark(seeds, taken, recorded, reason):
             count.set_outcome(number, day, outcome)
-
-
-def record_tetrazolium(lab: Lab, code: str, seeds: Sequence[int], viable: bool | None, reason: str = "") -> None:
-    with _counting(lab, code, reason) as count:
-        for number in seeds:
-            count.set_stain(number, viable)
-
-
-def record_counts(lab: Lab, code: str, day: int, counts: Mapping[str, Mapping[str, int]], reason: str = "") -> None:
-    """Record, by replicate, what is new at this count."""
-    with _counting(lab, code, reason) as count:
-        for replicate, row in counts.items():
-            count.set_counts(replicate, day, row)
-
-
-def finish(lab: Lab, code: str, day: int) -> None:
-    """Marks a count as done, so that it is no longer due and a change to it needs a reason."""
-    with lab.changing(code) as (records, lot):
-        count = PendingCount(lab, records, lot, "")
-        test = count.before.test
-        waiting = count.before.summary.waiting
-        sowing.check_day(lab, test.sown_on, day)
-        if day >= test.count_days[-1] and waiting:
-            raise InputError(
-                tr(
-                    "This is the final count, and {seeds} still lack an outcome. Enter them first.",
-                    seeds=plural(waiting, "seed", "seeds"),
-                )
-            )
-        count.store([day])
-        records.lots.log(lot.id, phrase("Finished a count"), tr("day {day}", day=day))
-
-
-@dataclass(frozen=True)
-class ImportOptions:
-    """What the user says of a table of outcomes, where the table itself does not."""
-
-    day: int | None = None
-    """For rows that give none."""
-    sown_on: date | None = None
-    replicate_seeds: int | None = None
-    """With ``sown_on``, for a lot that has no test yet."""
-    reason: str = ""
-
-
-def import_table(lab: Lab, code: str, path: Path, options: ImportOptions, reader: Reader | None = None) -> int:
-    """All rows or none. Starts the test if the lot has none. Returns how many entries were new or changed."""
-    with lab.viewing(code) as (records, lot):
-        sown_on = _sowing_date(records, lot, options)
-    table = read_outcomes(path, reader or reader_for(lab.folder), lot.code, options.day, sown_on)
-    with lab.changing(code) as (records, lot):
-        if _sowing_date(records, lot, options) != sown_on:
-            raise InputError(tr("The lot {code!r} changed meanwhile. Import the table again.", code=lot.code))
-        tests = GerminationRecords(records).tests(lot.id)
-        if not tests:
-            sowing.start(lab, records, lot, options.sown_on, _sizes(table.counts, options.replicate_seeds))
-        elif options.sown_on not in (None, tests[-1].sown_on):
-            raise InputError(
-                tr("The lot {code!r} has a test already. Change its sowing date apart from the import.", code=lot.code)
-            )
-        count = PendingCount(lab, records, lot, options.reason)
-        _enter_seeds(count, table.seeds)
-        _enter_counts(count, table.counts)
-        try:
-            count.store([seed.day for seed in table.seeds if seed.day])
-        except InputError as error:
-            raise TableError(tr("{path}: {error} Nothing was imported.", path=path, error=error)) from None
-        if count.changes:
-            records.lots.log(
-                lot.id,
-                phrase("Imported outcomes"),
-                tr("{rows} from {name}", rows=plural(count.changes, "row", "rows"), name=printable(path.name)),
-            )
         return count.changes
 
 
-def _enter_seeds(count: PendingCount, entries: Sequence[SeedEntry]) -> None:
-    for entry in entries:
-        with _naming_row(entry.row):
-            if entry.day is not None:
-                count.set_outcome(entry.seed, entry.day, entry.outcome)
-            if entry.viable is not None:
-                count.set_stain(entry.seed, entry.viable)
+def record_tetrazolium(
+    lab: Lab, code: str, seeds: Sequence[int], viable: bool | None, reason: str = "", recorded: Recorded = Recorded.ASK
+) -> int:
+    words = {True: tr("viable"), False: tr("not viable"), None: tr("not tested")}
+    with _counting(lab, code, reason, _described(seeds, words[viable])) as count:
+        taken = [number for number in seeds if count.of_seed(number).viable not in (None, viable)]
+        for number in _to_mark(seeds, taken, recorded, reason):
+            count.set_stain(number, viable)
+        return count.changes
 
 
-def _enter_counts(count: PendingCount, entries: Sequence[CountEntry]) -> None:
-    replicates = count.before.test.replicates
-    for entry in _in_the_tests_terms(entries, replicates):
-        with _naming_row(entry.row):
-            count.set_counts(entry.replicate, entry.day, entry.counts)
-            sown = replicates[entry.replicate]
-            if entry.sown not in (None, sown):
-                raise InputError(
-                    tr(
-                        "Replicate {replicate} was sown with {sown} seeds, not {sown2}.",
-                        replicate=entry.replicate,
-                        sown=sown,
-                        sown2=entry.sown,
-                    )
-                )
+def _described(seeds: Sequence[int], result: str) -> str:
+    if len(seeds) == 1:
+        return tr("seed {number}: {result}", number=seed_names(seeds), result=result)
+    return f"{plural(len(seeds), 'seed', 'seeds')}: {result}"
 
 
-def _sowing_date(records: Transaction, lot: Lot, options: ImportOptions) -> date | None:
-    """The date from which a table's dates are counted."""
-    tests = GerminationRecords(records).tests(lot.id)
-    return tests[-1].sown_on if tests else options.sown_on
+def _to_mark(seeds: Sequence[int], taken: Sequence[int], recorded: Recorded, reason: str) -> Sequence[int]:
+    """The seeds to mark, of which ``taken`` have another result. One seed named alone is meant to be corrected."""
+    if recorded is Recorded.KEEP:
+        kept = set(taken)
+        return [number for number in seeds if number not in kept]
+    if recorded is Recorded.ASK and taken and len(seeds) > 1 and not reason.strip():
+        names = seed_names(taken)
+        if len(names) > _LONGEST_LIST_OF_SEEDS:
+            names = names[:_LONGEST_LIST_OF_SEEDS].rpartition(",")[0] + "…"
+        message = tr(
+            "Of these {seeds} seeds, another result is recorded for {taken}: {names}.",
+            seeds=len(seeds),
+            taken=len(taken),
+            names=names,
+        )
+        raise OverwriteQuestionError(message, others=len(seeds) - len(taken))
+    return seeds
 
 
-def _in_the_tests_terms(entries: Sequence[CountEntry], sown: Mapping[str, int]) -> Iterator[CountEntry]:
-    """The entries with each replicate spelled as it was sown, and its empty and infested seeds among the dead.
+def record_counts(
+    lab: Lab,
+    code: str,
+    day: int,
+    counts: Mapping[str, Mapping[str, int]],
+    reason: str = "",
+    *,
+    sizes: Mapping[str, int] | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Record, by replicate, what is new at this count. Its empty and infested seeds are among its dead ones.
 
-    They are there already if the replicate's other counts come to all its seeds.
+    ``sizes`` are the seeds that replicates turn out to hold. See ``PendingCount.set_counts`` for ``overwrite``.
     """
-    names = KnownNames(sown)
-    counted: Counter[str] = Counter()
-    last_day = max((entry.day for entry in entries), default=0)
-    for entry in entries:
-        counted[entry.replicate] += sum(entry.counts[name] for name in OUTCOMES if is_final(name, entry.day, last_day))
-    for entry in entries:
-        replicate = names.spell(entry.replicate)
-        cut_open = sum(entry.counts[name] for name in CUT_TEST)
-        are_among_dead = counted[entry.replicate] == sown.get(replicate) and cut_open <= entry.counts["dead"]
-        dead = entry.counts["dead"] + (0 if are_among_dead else cut_open)
-        yield replace(entry, replicate=replicate, counts=entry.counts | {"dead": dead})
+    with _counting(lab, code, reason, _count_described(list(counts), day)) as count:
+        for replicate, seeds in (sizes or {}).items():
+            count.set_size(replicate, seeds)
+        for replicate, row in counts.items():
+            count.set_counts(replicate, day, row, overwrite=overwrite)
 
 
-def _sizes(entries: Sequence[CountEntry], default: int | None) -> dict[str, int]:
-    """The seeds sown in each replicate, as the table or the user states them.
+def record_row(
+    lab: Lab, code: str, day: int, replicate: str, row: Mapping[str, int], seeds: int | None, reason: str = ""
+) -> None:
+    """Record one replicate's count as a table's row gives it: empty and infested seeds may be apart from the dead."""
+    with _counting(lab, code, reason, _count_described([replicate], day)) as count:
+        if seeds is not None:
+            count.set_size(replicate, seeds)
+        held = count.size_of(replicate)
+        (box,) = (box for box in count.before.boxes if box.name == replicate)
+        with_row = Box(replicate, held, {**box.days, day: {name: row[name] for name in OUTCOMES}})
+        all_counted = not with_row.waiting(count.before.final_day)
+        count.set_counts(replicate, day, with_cut_test_as_dead(row, all_counted=all_counted))
 
-    They are never taken from the sum of the counts, which would turn seeds not yet counted into germinated ones.
+
+def _count_described(replicates: Sequence[str], day: int) -> str:
+    return tr("replicate {names}, day {day}", names=", ".join(replicates), day=day)
+
+
+def add_extra_seed(lab: Lab, code: str, box: str, reason: str = "") -> int:
+    """Record that a sheet's box holds one more seed, and return that seed's number."""
+    with _counting(lab, code, reason, tr("an extra seed in sheet {number}", number=box)) as count:
+        return count.add_extra_seed(box)
+
+
+def set_box_size(lab: Lab, code: str, box: str, seeds: int, reason: str = "") -> list[int]:
+    """Record how many seeds a box really holds. Returns the numbers of the extra seeds that a sheet's box gains."""
+    with _counting(
+        lab, code, reason, tr("{seeds} in box {name}", seeds=plural(seeds, "seed", "seeds"), name=box)
+    ) as count:
+        key = count.known_box(box)
+        state = count.before
+        if not state.test.sheets:
+            count.set_size(key, seeds)
+            return []
+        (held,) = (each.seeds for each in state.progress(state.final_day) if each.key == key)
+        if seeds < held:
+            raise InputError(
+                tr("The box of sheet {number} has {held} seeds. Record which of them are lost.", number=key, held=held)
+            )
+        return [count.add_extra_seed(key) for _ in range(seeds - held)]
+
+
+def finish_box(lab: Lab, code: str, day: int, box: str) -> GerminationState:
+    """Mark a count as done in one box, also where nothing was new. The last box finishes the count."""
+    description = tr("finishing box {name}, day {day}", name=box, day=day)
+    with lab.changing(code) as (records, lot), undoing.undoable(records, lot, description):
+        count = PendingCount(lab, records, lot, "")
+        state = count.before
+        schedule.check_day(lab, state.test.sown_on, day)
+        key = count.known_box(box)
+        boxes = {each.key: each for each in state.progress(day)}
+        _check_none_left(state, day, boxes.pop(key).left)
+        marks = [FinishMark(day, key)]
+        if all(other.is_done for other in boxes.values()) and day not in state.finished_days:
+            marks.append(FinishMark(day))
+            records.lots.log(lot.id, phrase("Finished a count"), tr("day {day}", day=day))
+        count.store(marks)
+        return results.state_of(records, lot, sowing.in_force(records, lot))
+
+
+def finish(lab: Lab, code: str, day: int, *, nothing_new: bool = False) -> None:
+    """Mark a count as done, so that it is no longer due and a change to it needs a reason.
+
+    ``nothing_new`` says that the boxes without an entry were looked at.
     """
-    stated = {entry.replicate: entry.sown for entry in entries if entry.sown is not None}
-    sizes = {}
-    for entry in entries:
-        with _naming_row(entry.row):
-            size = stated.get(required(entry.replicate, tr("replicate's name"), 40), default)
-            if size is None:
-                raise InputError(
-                    tr("The number of seeds sown is missing. Add a column named seeds, or sow the lot first.")
-                )
-            sizes[entry.replicate] = size
-    return sizes
+    description = tr("finishing the count of day {day}", day=day)
+    with lab.changing(code) as (records, lot), undoing.undoable(records, lot, description):
+        count = PendingCount(lab, records, lot, "")
+        state = count.before
+        schedule.check_day(lab, state.test.sown_on, day)
+        _check_none_left(state, day, state.summary.waiting)
+        if day in state.finished_days:
+            return
+        unopened = first_few([box.name for box in state.progress(day) if box.is_unopened])
+        if unopened and not nothing_new:
+            raise UnopenedBoxesError(tr("Nothing is entered on day {day} for: {boxes}.", day=day, boxes=unopened))
+        count.store([FinishMark(day)])
+        detail = tr("day {day}", day=day)
+        if unopened:
+            detail = tr("day {day}; nothing new in: {boxes}", day=day, boxes=unopened)
+        records.lots.log(lot.id, phrase("Finished a count"), detail)
 
 
-@contextmanager
-def _naming_row(row: Row) -> Iterator[None]:
-    """Name the table's row in any error about it."""
-    try:
-        yield
-    except ReasonNeededError as error:
-        raise ReasonNeededError(
-            tr("{path}, row {number}: {error}", path=row.path, number=row.number, error=error)
-        ) from None
-    except InputError as error:
-        raise row.error(str(error)) from None
+def _check_none_left(state: GerminationState, day: int, left: int) -> None:
+    if day < state.final_day or not left:
+        return
+    boxes = [f"{box.name} ({box.left})" for box in state.progress(day) if box.left]
+    raise InputError(
+        tr(
+            "This is the final count, and {seeds} still lack an outcome: {boxes}. Enter them, or record them as lost.",
+            seeds=plural(state.summary.waiting, "seed", "seeds"),
+            boxes=first_few(boxes),
+        )
+    )

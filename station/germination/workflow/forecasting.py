@@ -10,6 +10,7 @@ from station.core.lab import Lab, find_lot
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.germination.analysis.forecast import LOOKS, SOUND_TO_ALL, SOUND_TO_NONE, SOUND_TO_SOME, PastLot, forecast
+from station.germination.analysis.progress import LOST
 from station.germination.records.counts import GerminationRecords
 from station.germination.records.forecasts import ForecastFigures, ForecastRecords, StoredForecast
 from station.germination.results import GerminationState
@@ -53,7 +54,8 @@ def _past_lot(looks: dict[int, int], test: GerminationState) -> PastLot:
     """An earlier lot as the model sees it. If its graded seeds were sown, only those that were sown count."""
     sown = test.summary.sown
     normal = test.summary.so_far["normal"]
-    sown_looks = {place.id: looks[place.id] for place in test.places if place.id in looks}
+    kept = [place.id for place in test.places if test.outcomes[place.id].outcome != LOST]
+    sown_looks = {seed_id: looks[seed_id] for seed_id in kept if seed_id in looks}
     if not sown_looks:
         return PastLot(looks=_count_by_look(looks.values()), sown=sown, normal=normal)
     normal_looks = [look for seed_id, look in sown_looks.items() if test.outcomes[seed_id].outcome == "normal"]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from station.core.lab import Lab
 from station.core.language import tr
@@ -10,10 +11,10 @@ from station.core.records.database import Transaction
 from station.core.records.lots import Lot
 from station.core.settings.species import SpeciesSettings
 from station.germination.analysis import progress
-from station.germination.analysis.progress import STAINS, Box
+from station.germination.analysis.progress import LOST, STAINS, Box
 from station.germination.records.counts import GerminationRecords, GerminationTest, SeedOutcome
-from station.germination.results import GerminationPremises, GerminationResults, GerminationState
-from station.xray.records.sheets import SeedPlace, SheetRecords
+from station.germination.results import BoxSeed, GerminationPremises, GerminationResults, GerminationState
+from station.xray.records.sheets import SheetRecords
 from station.xray.workflow import results as xray_results
 
 _LARGEST_BOX = 150
@@ -28,6 +29,8 @@ def present_premises(records: Transaction, lot: Lot, rules: SpeciesSettings) -> 
         minimum_percent=species_rules.minimum_germination,
         seeds_required=species_rules.seeds_required,
         specification=species_rules.specification,
+        tetrazolium_decides=True,
+        scales_replicates=True,
     )
 
 
@@ -55,37 +58,85 @@ def current(lab: Lab, records: Transaction, lot: Lot) -> GerminationState | None
 def state_of(
     records: Transaction, lot: Lot, test: GerminationTest, premises: GerminationPremises | None = None
 ) -> GerminationState:
-    """The test with its counts. Without premises it gets no pass or fail."""
+    """The test with its counts. Without premises it is counted by today's rules, and gets no pass or fail."""
     germination = GerminationRecords(records)
-    places = [place for place in SheetRecords(records).places(lot.id) if place.sheet_number in test.sheets]
+    tetrazolium_decides = premises is None or premises.tetrazolium_decides
+    final_day = test.count_days[-1]
+    marks = germination.marks(test)
     outcomes = germination.outcomes(test)
-    finished_days = germination.finished_days(test)
+    places = _places(records, lot, test, outcomes) if test.sheets else []
     if test.sheets:
+        found_dead = [place.id for place in places if _is_fresh_not_viable(outcomes.get(place.id))]
+        fresh_not_viable = len(found_dead)
+        if tetrazolium_decides:
+            outcomes |= {seed_id: replace(outcomes[seed_id], outcome="dead") for seed_id in found_dead}
         boxes = _boxes_of_seeds(places, outcomes)
+        counted = boxes
     else:
-        boxes = _boxes_of_replicates(test.replicates, germination.counts(test))
+        boxes = _boxes_of_replicates(germination, test, scales=premises is None or premises.scales_replicates)
+        by_box = [progress.fresh_found_dead(box.totals(final_day)) for box in boxes]
+        fresh_not_viable = sum(by_box)
+        counted = boxes
+        if tetrazolium_decides:
+            counted = [progress.with_fresh_as_dead(*pair, final_day) for pair in zip(boxes, by_box, strict=True)]
     summary = progress.summarise(
-        boxes,
-        finished_days,
-        final_day=test.count_days[-1],
+        counted,
+        [mark.day for mark in marks if mark.box is None],
+        final_day=final_day,
         minimum_percent=premises.minimum_percent if premises else None,
         seeds_required=premises.seeds_required if premises else 0,
     )
     return GerminationState(
-        test=test, places=places, outcomes=outcomes, boxes=boxes, finished_days=finished_days, summary=summary
+        test=test,
+        places=places,
+        outcomes=outcomes,
+        boxes=boxes,
+        marks=marks,
+        fresh_not_viable=fresh_not_viable,
+        tetrazolium_decides=tetrazolium_decides,
+        summary=summary,
     )
 
 
-def _boxes_of_replicates(sown: Mapping[str, int], counts: Mapping[tuple[str, int], Mapping[str, int]]) -> list[Box]:
+def _is_fresh_not_viable(seed: SeedOutcome | None) -> bool:
+    return seed is not None and seed.outcome == "fresh" and seed.viable is False
+
+
+def _places(
+    records: Transaction, lot: Lot, test: GerminationTest, outcomes: Mapping[int, SeedOutcome]
+) -> list[BoxSeed]:
+    """The test's X-rayed seeds, and then its extra ones, which are put in rows of their own below the others."""
+    places = [
+        BoxSeed(place.id, place.number, place.sheet_number, place.box_row, place.box_column)
+        for place in SheetRecords(records).places(lot.id)
+        if place.sheet_number in test.sheets
+    ]
+    extra_ids = sorted((seed_id for seed_id in outcomes if seed_id < 0), reverse=True)
+    for sheet in sorted({place.sheet_number for place in places}) if extra_ids else ():
+        rows = max(place.box_row for place in places if place.sheet_number == sheet)
+        columns = max(place.box_column for place in places if place.sheet_number == sheet)
+        in_this_box = [seed_id for seed_id in extra_ids if outcomes[seed_id].extra_in_sheet == sheet]
+        for index, seed_id in enumerate(in_this_box):
+            row, column = divmod(index, columns)
+            places.append(BoxSeed(seed_id, seed_id, sheet, rows + row + 1, column + 1))
+    return places
+
+
+def _boxes_of_replicates(germination: GerminationRecords, test: GerminationTest, *, scales: bool) -> list[Box]:
     days: dict[str, dict[int, Mapping[str, int]]] = defaultdict(dict)
-    for (replicate, day), counted in counts.items():
+    for (replicate, day), counted in germination.counts(test).items():
         days[replicate][day] = counted
-    return [Box(replicate, seeds, days[replicate]) for replicate, seeds in sown.items()]
+    usual = progress.usual_size(list(test.replicates.values())) if scales else None
+    boxes = []
+    for replicate, seeds in germination.sizes(test).items():
+        surplus = seeds - (usual or test.replicates[replicate])
+        boxes.append(Box(replicate, seeds, days[replicate], lost=max(-surplus, 0), extra=max(surplus, 0)))
+    return boxes
 
 
-def _boxes_of_seeds(places: Sequence[SeedPlace], outcomes: Mapping[int, SeedOutcome]) -> list[Box]:
+def _boxes_of_seeds(places: Sequence[BoxSeed], outcomes: Mapping[int, SeedOutcome]) -> list[Box]:
     """A box for each sheet. A large sheet is divided into hundreds, so that it has replicates to compare."""
-    sheets: dict[int, list[SeedPlace]] = defaultdict(list)
+    sheets: dict[int, list[BoxSeed]] = defaultdict(list)
     for place in places:
         sheets[place.sheet_number].append(place)
     boxes = []
@@ -97,8 +148,11 @@ def _boxes_of_seeds(places: Sequence[SeedPlace], outcomes: Mapping[int, SeedOutc
                 name += tr(", part {part}", part=part + 1)
             start = part * len(seeds) // parts
             end = (part + 1) * len(seeds) // parts
-            counted = [outcomes[place.id] for place in seeds[start:end] if place.id in outcomes]
-            boxes.append(Box(name, end - start, _counts_by_day(counted)))
+            members = seeds[start:end]
+            counted = [outcomes[place.id] for place in members if place.id in outcomes]
+            lost = sum(seed.outcome == LOST for seed in counted)
+            extra = sum(place.id < 0 for place in members)
+            boxes.append(Box(name, len(members) - lost, _counts_by_day(counted), lost=lost, extra=extra))
     return boxes
 
 
@@ -106,8 +160,10 @@ def _counts_by_day(outcomes: Sequence[SeedOutcome]) -> dict[int, Counter[str]]:
     viable, not_viable = STAINS
     days: dict[int, Counter[str]] = defaultdict(Counter)
     for seed in outcomes:
-        if seed.day and seed.outcome:
+        if seed.day and seed.outcome and seed.outcome != LOST:
             days[seed.day][seed.outcome] += 1
+            if seed.cut_test:
+                days[seed.day][seed.cut_test] += 1
             if seed.viable is not None:
                 days[seed.day][viable if seed.viable else not_viable] += 1
     return days

@@ -2,23 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from station.core.errors import InputError
 from station.core.lab import Lab
 from station.core.language import phrase, plural, tr
 from station.core.records.database import Transaction
 from station.core.records.lots import Lot
-from station.core.settings.species import MAX_COUNT_DAY
 from station.core.text import number_ranges, reason_for, tidy
-from station.germination.records.counts import GerminationRecords, GerminationTest
+from station.germination.records.counts import Conditions, GerminationRecords, GerminationTest
 from station.germination.results import GerminationState
-from station.germination.workflow import results
+from station.germination.workflow import conditions as test_conditions
+from station.germination.workflow import results, schedule, undoing
 from station.xray.records.sheets import SeedPlace, SheetRecords
 from station.xray.workflow import numbering
 
 MAX_REPLICATES = 64
 MAX_REPLICATE_SEEDS = 10_000
+_NOT_RECORDED = Conditions()
 
 
 def sow(
@@ -28,14 +29,15 @@ def sow(
     replicates: Sequence[int] = (),
     count_days: Sequence[int] = (),
     reason: str = "",
+    conditions: Conditions = _NOT_RECORDED,
 ) -> GerminationTest:
     """Starts a test of plain replicates of the given sizes, or else of the X-rayed seeds not yet sown.
 
     A second test is a retest, and takes the place of the first in the lot's result.
     """
     named = {str(number): seeds for number, seeds in enumerate(replicates, start=1)}
-    with lab.changing(code) as (records, lot):
-        return start(lab, records, lot, sown_on or lab.today(), named, count_days, reason)
+    with lab.changing(code) as (records, lot), undoing.undoable(records, lot, tr("the sowing")):
+        return start(lab, records, lot, sown_on or lab.today(), named, count_days, reason, conditions)
 
 
 def start(
@@ -46,9 +48,12 @@ def start(
     replicates: Mapping[str, int],
     count_days: Sequence[int] = (),
     reason: str = "",
+    conditions: Conditions = _NOT_RECORDED,
 ) -> GerminationTest:
     """Start a test within a transaction, as ``sow`` describes. ``replicates`` are the seeds sown, by name."""
-    days = _checked_schedule(lab, sown_on, count_days or lab.rules.rules_for(lot.species).count_days)
+    schedule.check_sowing_date(lab, lot, sown_on)
+    conditions = test_conditions.checked(conditions)
+    days = schedule.checked_days(lab, count_days or lab.rules.rules_for(lot.species).count_days)
     sizes_are_allowed = all(0 < seeds <= MAX_REPLICATE_SEEDS for seeds in replicates.values())
     if len(replicates) > MAX_REPLICATES or not sizes_are_allowed:
         raise InputError(
@@ -70,14 +75,18 @@ def start(
             reason,
         )
 
-    for test in earlier:
-        GerminationRecords(records).change_test(test, next_count_on=None)
     if places:
         numbering.fix_all(records, lot)
     reason = tidy(reason, tr("reason"))
     sheets = sorted({place.sheet_number for place in places})
     GerminationRecords(records).add_test(
-        lot.id, sown_on=sown_on, count_days=days, sheets=sheets, replicates=dict(replicates), reason=reason
+        lot.id,
+        sown_on=sown_on,
+        count_days=days,
+        sheets=sheets,
+        replicates=dict(replicates),
+        reason=reason,
+        conditions=conditions,
     )
 
     if sheets:
@@ -92,29 +101,57 @@ def start(
     )
     action = phrase("Started a retest") if earlier else phrase("Started the germination test")
     records.lots.log(lot.id, action, detail, reason)
-    update_due(records, lot)
+    schedule.update_due(records, lot)
     return in_force(records, lot)
 
 
-def reschedule(lab: Lab, code: str, sown_on: date | None, count_days: Sequence[int] = (), reason: str = "") -> None:
-    """Corrects the sowing date or the count days of the test in force."""
+def reschedule(
+    lab: Lab,
+    code: str,
+    sown_on: date | None,
+    count_days: Sequence[int] = (),
+    reason: str = "",
+    conditions: Conditions = _NOT_RECORDED,
+) -> None:
+    """Correct the sowing date, the count days or the conditions of the test in force. What is not given stays."""
     with lab.changing(code) as (records, lot):
         test = in_force(records, lot)
-        sown_on = sown_on or test.sown_on
-        days = _checked_schedule(lab, sown_on, count_days or test.count_days)
-        if counted := results.state_of(records, lot, test).summary.by_day:
-            check_day(lab, sown_on, max(counted))
-            reason_for(tr("The test has counts already."), reason)
-        GerminationRecords(records).change_test(test, sown_on=sown_on, count_days=days)
-        detail = tr(
-            "sown {sown_on} → {sown_on2}; count days {count_days} → {days}",
-            sown_on=test.sown_on or tr("unknown"),
-            sown_on2=sown_on or tr("unknown"),
-            count_days=test.count_days,
-            days=days,
+        with undoing.undoable(records, lot, tr("the dates or conditions")):
+            _change_dates(lab, records, lot, sown_on or test.sown_on, count_days or test.count_days, reason)
+            test_conditions.change(records, lot, test, conditions, reason)
+
+
+def _change_dates(
+    lab: Lab, records: Transaction, lot: Lot, sown_on: date | None, count_days: Sequence[int], reason: str
+) -> None:
+    test = in_force(records, lot)
+    days = schedule.checked_days(lab, count_days)
+    if (sown_on, days) == (test.sown_on, test.count_days):
+        return
+    if sown_on != test.sown_on:
+        schedule.check_sowing_date(lab, lot, sown_on)
+    state = results.state_of(records, lot, test)
+    if state.summary.by_day:
+        schedule.check_day(lab, sown_on, max(state.summary.by_day))
+        reason_for(tr("The test has counts already."), reason)
+    if any(box.waiting(days[-1]) < 0 for box in state.boxes):
+        raise InputError(
+            tr(
+                "With the final count on day {day}, hard or fresh seeds would be counted twice. Correct their counts "
+                "first.",
+                day=days[-1],
+            )
         )
-        records.lots.log(lot.id, phrase("Changed the test's dates"), detail, tidy(reason, tr("reason")))
-        update_due(records, lot)
+    GerminationRecords(records).change_test(test, sown_on=sown_on, count_days=days)
+    detail = tr(
+        "sown {sown_on} → {sown_on2}; count days {count_days} → {days}",
+        sown_on=test.sown_on or tr("unknown"),
+        sown_on2=sown_on or tr("unknown"),
+        count_days=test.count_days,
+        days=days,
+    )
+    records.lots.log(lot.id, phrase("Changed the test's dates"), detail, tidy(reason, tr("reason")))
+    schedule.update_due(records, lot)
 
 
 @dataclass(frozen=True)
@@ -138,7 +175,7 @@ def unsown(records: Transaction, lot: Lot) -> list[SeedPlace]:
     germination = GerminationRecords(records)
     sown_sheets = set()
     for test in germination.tests(lot.id):
-        if germination.outcomes(test):
+        if any(seed.outcome for seed in germination.outcomes(test).values()):
             sown_sheets.update(test.sheets)
     return [place for place in SheetRecords(records).places(lot.id) if place.sheet_number not in sown_sheets]
 
@@ -150,17 +187,6 @@ def in_force(records: Transaction, lot: Lot) -> GerminationTest:
     return tests[-1]
 
 
-def update_due(records: Transaction, lot: Lot) -> None:
-    """Store when the next count is due. Call it after any change to the seeds or counts of the test in force."""
-    tests = GerminationRecords(records).tests(lot.id)
-    if not tests:
-        return
-    test = tests[-1]
-    day = results.state_of(records, lot, test).next_day
-    due_on = test.sown_on + timedelta(day) if test.sown_on and day else None
-    GerminationRecords(records).change_test(test, next_count_on=due_on)
-
-
 def add_new_sheets(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[int], notices: list[str]) -> None:
     """Add sheets to a seed-by-seed test, if they are imported on the day of sowing. Later ones were not sown."""
     tests = GerminationRecords(records).tests(lot.id)
@@ -169,40 +195,8 @@ def add_new_sheets(lab: Lab, records: Transaction, lot: Lot, sheets: Sequence[in
     if tests[-1].sown_on == lab.today():
         GerminationRecords(records).change_test(tests[-1], sheets=[*tests[-1].sheets, *sheets])
         numbering.fix_all(records, lot)
-        update_due(records, lot)
+        schedule.update_due(records, lot)
     else:
         notices.append(
             tr("The lot was sown before these seeds were imported, so they are not in its germination test.")
         )
-
-
-def check_day(lab: Lab, sown_on: date | None, day: int) -> None:
-    """Refuse a count day that is out of range or still to come."""
-    if not 1 <= day <= MAX_COUNT_DAY:
-        raise InputError(
-            tr(
-                "Day {day} is not a count day. Give the days since sowing, 1 to {max_count_day}.",
-                day=day,
-                max_count_day=MAX_COUNT_DAY,
-            )
-        )
-    if sown_on and sown_on + timedelta(day) > lab.today():
-        raise InputError(
-            tr(
-                "Day {day} after the sowing on {sown_on} is {sown_on2}, which is still to come. Correct the day or "
-                "the sowing date.",
-                day=day,
-                sown_on=sown_on,
-                sown_on2=sown_on + timedelta(day),
-            )
-        )
-
-
-def _checked_schedule(lab: Lab, sown_on: date | None, count_days: Sequence[int]) -> list[int]:
-    if sown_on and sown_on > lab.today():
-        raise InputError(
-            tr("The sowing date, {sown_on}, is in the future. Record the sowing when it is done.", sown_on=sown_on)
-        )
-    for day in count_days:
-        check_day(lab, None, day)
-    return sorted(set(count_days))

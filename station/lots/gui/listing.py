@@ -16,7 +16,7 @@ from station.lots.results import LotStatus
 from station.lots.workflow import correcting
 from station.lots.workflow import status as lots
 from station.ui.dialogs import Form
-from station.ui.widgets import DataTable, DateField, button, column, label, row
+from station.ui.widgets import DataTable, DateField, button, column, label, row, shortcut
 from station.ui.workspace import LabPage, Workspace
 
 _DUE = QColor("#9a4b00")
@@ -47,6 +47,12 @@ class LotsPage(LabPage):
 
         tools = row((self.search, 1), self.edit, self.register)
         self.setLayout(column(tools, self.table, row((self.summary, 1), self.more), margin=16, spacing=12))
+        self.setFocusProxy(self.search)
+        self.setTabOrder(self.search, self.table)
+        self.search.returnPressed.connect(self._go_to_table)
+        self.register.setToolTip("Ctrl+N")
+        shortcut(self, "Ctrl+N", self.register.click)
+        shortcut(self, "Ctrl+E", self.edit.click)
 
     def refresh(self) -> None:
         words = self.search.text()
@@ -92,6 +98,11 @@ class LotsPage(LabPage):
         item.setFont(font)
         item.setForeground(_DUE)
         return item
+
+    def _go_to_table(self) -> None:
+        """Select the first lot that was found, so that Enter again goes to its next step."""
+        self.table.setFocus()
+        self.table.selectRow(0)
 
     def _selected(self) -> LotStatus:
         return self._listed[self.table.currentRow()]

@@ -19,6 +19,7 @@ def correct(lab: Lab, code: str, reason: str = "", **changes: str | date | None)
         told = _changes_in_words(lot.details, details)
         if not told:
             return
+        lab.announce(registering.DetailsCorrected(records, lot, details))
         records.lots.set_details(lot, details)
         records.lots.log(lot.id, phrase("Corrected the details"), "; ".join(told), tidy(reason, tr("reason")))
         if (details.species, details.cultivar) != (lot.species, lot.cultivar):

@@ -35,14 +35,15 @@ def assess(
     standing = StandingPremises(lab, records, lot)
     in_force = {key: now if key in afresh else standing.in_force(now) for key, now in present.items()}
 
-    moved = [change for key, now in present.items() for change in in_force[key].changes_to(now)]
-    if standing.problem:
-        moved.append(standing.problem)
-
+    moved = in_force[LotPremises.key].changes_to(present[LotPremises.key])
     findings: dict[AnyLotTest, AnyFinding | None] = dict.fromkeys(lab.lot_tests)
     for test in lab.lot_tests:
         if test.key in in_force:
-            findings[test] = test.finding(records, lot, in_force[test.key])
+            finding = test.finding(records, lot, in_force[test.key])
+            findings[test] = finding
+            moved += test.moved(finding, present[test.key])
+    if standing.problem:
+        moved.append(standing.problem)
 
     premises = in_force[LotPremises.key]
     assert isinstance(premises, LotPremises)

@@ -39,8 +39,17 @@ def listing(lab: Lab, words: str = "", newest: int = PAGE) -> list[LotStatus]:
 
 def _status(lab: Lab, records: Transaction, lot: Lot, rules: SpeciesSettings) -> LotStatus:
     assessment = judging.assess(lab, records, lot, rules)
-    asked = [test.next_step(records, lot, finding, lab.today()) for test, finding in assessment.findings.items()]
-    steps = sorted((step for step in asked if step), key=lambda step: step.urgency)
+    is_begun = any(assessment.findings.values())
+    steps = []
+    invitations = []
+    for test, finding in assessment.findings.items():
+        step = test.next_step(records, lot, finding, lab.today())
+        if step and is_begun and finding is None and step.urgency is Urgency.OPTIONAL:
+            invitations.append(step)  # To begin another test, which gives way to the work in hand.
+        elif step:
+            steps.append(step)
+    steps.sort(key=lambda step: step.urgency)
+    steps += invitations
     return LotStatus(assessment, _next_step(assessment, steps))
 
 

@@ -66,9 +66,9 @@ def test_counts_fall_due_one_after_another(xrayed, clock):
     clock.skip(21)
     counting.record_outcome(xrayed, "L1", [1, 2, 11, 12], 7, "normal")
     counting.record_outcome(xrayed, "L1", [3], 7, "fresh")
-    counting.finish(xrayed, "L1", 8)
+    counting.finish(xrayed, "L1", 8, nothing_new=True)
     assert (current(xrayed).test.next_count_on, current(xrayed).summary.waiting) == (date(2026, 3, 16), 16)
-    counting.finish(xrayed, "L1", 14)
+    counting.finish(xrayed, "L1", 14, nothing_new=True)
     with pytest.raises(InputError, match="16 seeds still lack"):
         counting.finish(xrayed, "L1", 21)
     counting.record_outcome(xrayed, "L1", [1, 2, 3, 4, 5, 6, 13, 14, 15, 16], 21, "normal")
@@ -83,9 +83,9 @@ def test_a_finished_count_changes_only_with_a_reason(xrayed):
     counting.record_outcome(xrayed, "L1", [1], 7, "normal")
     counting.record_outcome(xrayed, "L1", [1], 7, "dead")
     counting.record_tetrazolium(xrayed, "L1", [1], False)
-    counting.finish(xrayed, "L1", 7)
+    counting.finish(xrayed, "L1", 7, nothing_new=True)
     with pytest.raises(ReasonNeededError):
-        counting.record_outcome(xrayed, "L1", [2, 1], 7, "normal")
+        counting.record_outcome(xrayed, "L1", [2, 1], 7, "normal", recorded=counting.Recorded.OVERWRITE)
     assert list(current(xrayed).by_number()) == [1]
     counting.record_outcome(xrayed, "L1", [1], 7, "normal", "wrong cell")
     assert current(xrayed).by_number()[1].viable is None

@@ -85,3 +85,16 @@ def test_saving_settings_keeps_comments_and_a_bad_value_changes_nothing(lab):
     with pytest.raises(SettingsError, match="minimum_germination"):
         configuration.save(lab, {"lab": {"name": "Other"}}, "[default]\nminimum_germination = 160")
     assert (lab.folder / "station.toml").read_text(encoding="utf-8") == saved
+
+
+def test_a_lot_of_yams_is_led_to_the_line_and_not_to_the_x_ray(lab, exports, three_evaluators):
+    species = ["Yam", "Dioscorea alata L.", "inhame", "Cará-moela", "Yam bean"]
+    for name in species:
+        registering.register(lab, name, LotDetails(name))
+    assert [lots.status(lab, name).step.name for name in species] == ["cut the yams"] * 4 + ["import radiographs"]
+
+    importing.import_files(lab, "Yam", exports[:2])  # Its true seeds.
+    sheets.confirm(lab, "Yam")
+    grading.import_table(lab, "Yam", three_evaluators)
+    grading.close(lab, "Yam")
+    assert lots.status(lab, "Yam").step.name == "sow"

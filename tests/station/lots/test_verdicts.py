@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -222,6 +224,20 @@ def test_a_reported_purity_does_not_outlast_its_label(photographed):
     assert photographed.verdicts("purity") == ("fail", "fail")
 
 
+def _as_revision_8_stored_it(path):
+    """Put a database of revision 0008 in place of this one, with whatever it can hold of the same rows."""
+    old_path = path.with_name("old.sqlite")
+    Database(old_path, revision="0008").close()
+    with closing(sqlite3.connect(old_path)) as old, closing(sqlite3.connect(path)) as present:
+        tables = old.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'")
+        for (table,) in tables.fetchall():
+            columns = [f'"{column[1]}"' for column in old.execute(f"PRAGMA table_info({table})")]
+            rows = present.execute(f"SELECT {', '.join(columns)} FROM {table}").fetchall()
+            old.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+        old.commit()
+        old.backup(present)
+
+
 def test_grades_given_after_reopening_are_not_called_blind(xrayed, station, three_evaluators):
     grading.import_table(xrayed, "L1", three_evaluators)
     grading.close(xrayed, "L1")
@@ -235,15 +251,7 @@ def test_grades_given_after_reopening_are_not_called_blind(xrayed, station, thre
     assert "with the result known: 2 grades" in report["findings"][-1]["text"]
     assert "blind" not in " ".join([*report["method"], *(event["action"] for event in report["history"])])
 
-    with xrayed.database.connected(write=True) as connection:  # As a release that kept no such mark left it.
-        for statement in (
-            "DROP TABLE judgements",
-            "ALTER TABLE grades DROP COLUMN result_known",
-            "ALTER TABLE purity_tests DROP COLUMN follows_species",
-            "UPDATE alembic_version SET version_num = '0008'",
-        ):
-            connection.exec_driver_sql(statement)
-    Database(xrayed.folder / "seedlab.sqlite", revision="0009").close()
+    _as_revision_8_stored_it(xrayed.folder / "seedlab.sqlite")
     assert station.show("L1")["grades_with_result_known"] == 2
 
 
