@@ -49,8 +49,7 @@ class LooseTablesPage(LabPage):
     def _grades(self) -> None:
         def analyse(_lab: Lab, path: Path, reader: Reader, species: str) -> list[Block]:
             analysis = viability.from_table(path, Constraint.HALF, species, reader=reader)
-            details = sound_share.grade_shares(analysis), sound_share.evaluators(analysis)
-            return [sound_share.conclusion(analysis.viability), *details, *sound_share.of_votes(analysis.viability)]
+            return [sound_share.panel_conclusion(analysis), *sound_share.tables(analysis)]
 
         self._for_species(self.grades.text(), analyse)
 

@@ -187,12 +187,15 @@ class CountsTab(QWidget):
         can_finish = day is not None and day not in current.finished_days
         self.finish.setEnabled(can_finish)
         self.finish.setVisible(can_finish)
+        has_become_countable = day is not None and not self._entry.isEnabledTo(self)
         self._entry.setEnabled(day is not None)
         self._entry.setCurrentWidget(self.box if current.test.sheets else self.replicates)
         if current.test.sheets:
             self.box.show_test(current, day or 0)
         else:
             self.replicates.show_count(current, day or 0)
+        if has_become_countable:
+            self.take_focus()
 
     def _warn(self, message: str) -> None:
         """Say why a key did nothing, and beep, since the analyst's eyes are on the box."""

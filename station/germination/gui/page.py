@@ -5,7 +5,7 @@ from functools import partial
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QHideEvent
-from PyQt6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PyQt6.QtWidgets import QLayout, QStackedWidget, QTabWidget, QWidget
 
 from station.core.lab import Lab
 from station.core.language import tr
@@ -76,6 +76,7 @@ class GerminationPage(Page):
         self.tabs.currentChanged.connect(self._take_focus)
         corner = row(self.undo, self.import_table, self.maps[1], self.dates, self.retest, spacing=6)
         corner.setContentsMargins(0, 3, 12, 3)
+        corner.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
         self.tabs.setCornerWidget(panel(corner))
 
     def _invitation(self) -> QWidget:

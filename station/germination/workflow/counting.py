@@ -12,7 +12,7 @@ from station.germination.analysis.percentages import OUTCOMES
 from station.germination.analysis.progress import Box, with_cut_test_as_dead
 from station.germination.files.seed_names import seed_names
 from station.germination.records.counts import FinishMark
-from station.germination.results import GerminationState
+from station.germination.results import BoxProgress, GerminationState
 from station.germination.workflow import results, schedule, sowing, undoing
 from station.germination.workflow.importing import ImportOptions as ImportOptions
 from station.germination.workflow.importing import import_table as import_table
@@ -165,7 +165,7 @@ def finish_box(lab: Lab, code: str, day: int, box: str) -> GerminationState:
         schedule.check_day(lab, state.test.sown_on, day)
         key = count.known_box(box)
         boxes = {each.key: each for each in state.progress(day)}
-        _check_none_left(state, day, boxes.pop(key).left)
+        _check_none_left(state, day, [boxes.pop(key)])
         marks = [FinishMark(day, key)]
         if all(other.is_done for other in boxes.values()) and day not in state.finished_days:
             marks.append(FinishMark(day))
@@ -184,7 +184,7 @@ def finish(lab: Lab, code: str, day: int, *, nothing_new: bool = False) -> None:
         count = PendingCount(lab, records, lot, "")
         state = count.before
         schedule.check_day(lab, state.test.sown_on, day)
-        _check_none_left(state, day, state.summary.waiting)
+        _check_none_left(state, day, state.progress(day))
         if day in state.finished_days:
             return
         unopened = first_few([box.name for box in state.progress(day) if box.is_unopened])
@@ -197,14 +197,15 @@ def finish(lab: Lab, code: str, day: int, *, nothing_new: bool = False) -> None:
         records.lots.log(lot.id, phrase("Finished a count"), detail)
 
 
-def _check_none_left(state: GerminationState, day: int, left: int) -> None:
+def _check_none_left(state: GerminationState, day: int, boxes: Sequence[BoxProgress]) -> None:
+    left = sum(box.left for box in boxes)
     if day < state.final_day or not left:
         return
-    boxes = [f"{box.name} ({box.left})" for box in state.progress(day) if box.left]
+    told = [f"{box.name} ({box.left})" for box in boxes if box.left]
     raise InputError(
         tr(
             "This is the final count, and {seeds} still lack an outcome: {boxes}. Enter them, or record them as lost.",
-            seeds=plural(state.summary.waiting, "seed", "seeds"),
-            boxes=first_few(boxes),
+            seeds=plural(left, "seed", "seeds"),
+            boxes=first_few(told),
         )
     )
