@@ -18,6 +18,8 @@ _MOST_MISSHAPEN = 0.22
 """The share of the seeds' area that may be heaps, or parts of clumps that are no seed's shape."""
 _MOST_IN_DOUBT = 0.33
 """The two together, with the parts that have room for two seeds."""
+_MOST_STACKED = 0.028
+"""The share of a crowd's objects that may be one seed lying on another. Each stands for about two that go uncounted."""
 _LEAST_IN_CROWD = 6
 """Less than so many seeds' room is no crowd. The analyst can see and correct it."""
 _HEAP_NOTCHES = 14
@@ -72,8 +74,14 @@ def _is_crowded(mask: np.ndarray, outlines: list[np.ndarray], parts: Parts) -> b
     if doubtful > max(_MOST_MISSHAPEN * areas.sum(), _LEAST_IN_CROWD * np.median(areas)):
         return True
 
+    is_oval = np.array([ovals.is_oval(outline) for outline in outlines])
+    relative_areas = areas / np.median(areas)
+    stacked = np.count_nonzero(~is_oval & (relative_areas > 1.5) & (relative_areas < 3))
+    if is_in_clump.mean() > 0.4 and stacked > max(_MOST_STACKED * len(outlines), 2):
+        return True
+
     # Where seeds lie on each other, each sign may be slight, but they add up.
-    is_double = np.array([not ovals.is_oval(outline) for outline in outlines]) & (areas > 1.45 * np.median(areas))
+    is_double = ~is_oval & (relative_areas > 1.45)
     in_doubt = parts.guessed + areas[is_in_clump & (is_misshapen | is_double)].sum() / areas.mean()
     return bool(in_doubt > max(_MOST_IN_DOUBT * len(outlines), 2 * _LEAST_IN_CROWD))
 

@@ -147,6 +147,13 @@ def test_heaps_and_glare_are_refused(shared, kind, background):
     assert find_photo_seeds(heap).uncountable is Uncountable.CROWDED
 
 
+def test_several_seeds_that_lie_on_others_stop_the_count(shared):
+    """Its heaps are too small to refuse it, and 106 of its 120 seeds are found."""
+    seeds = cut_out(sorted((shared / "photos/rice/Arborio").iterdir())[:20], 0.25)
+    tray, _ = strewn(seeds, 120, 520, 0.6, np.random.default_rng(5), (15, 15, 15))
+    assert find_photo_seeds(tray).uncountable is Uncountable.CROWDED
+
+
 def test_glare_beside_a_clump_is_no_packet(shared):
     seeds = cut_out(sorted((shared / "photos/rice/Basmati").iterdir())[:6], 0.25)
     tray, count = strewn(seeds, 90, 330, 0.05, np.random.default_rng(1), (30, 70, 50), size=500)
