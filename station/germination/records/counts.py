@@ -150,8 +150,8 @@ class GerminationRecords(Repository):
             if seed.seed_id > 0:
                 of_xrayed.append(row)
             else:
-                number = -row.pop("seed_id")
-                of_extra.append(row | {"number": number, "sheet": sheet})
+                del row["seed_id"]
+                of_extra.append(row | {"number": -seed.seed_id, "sheet": sheet})
         self._add_all(schema.outcomes, of_xrayed)
         self._add_all(schema.extra_seeds, of_extra)
 
@@ -162,7 +162,7 @@ class GerminationRecords(Repository):
         xrayed = schema.outcomes.c
         extra = schema.extra_seeds.c
         of_xrayed = select(xrayed.seed_id, xrayed.day, xrayed.outcome, xrayed.viable, xrayed.cut_test)
-        of_extra = select(0 - extra.number, extra.day, extra.outcome, extra.viable, extra.cut_test, extra.sheet)
+        of_extra = select(-extra.number, extra.day, extra.outcome, extra.viable, extra.cut_test, extra.sheet)
         outcomes = {}
         for query, columns in ((of_xrayed, xrayed), (of_extra, extra)):
             for row in self._connection.execute(query.where(columns.test_id == test.id).order_by(columns.id)):
