@@ -92,7 +92,7 @@ def _straight_objects(smooth: np.ndarray, threshold: float) -> list[tuple[np.nda
     is_slender = (areas > 0) & (perimeters > 6 * _LEAST_EDGE) & (perimeters**2 > _SLENDER * areas)
 
     objects = []
-    for index in np.flatnonzero((is_large | is_slender) & (areas < _LARGEST * mask.size)):
+    for index in np.flatnonzero((is_large | is_slender) & (areas < _LARGEST * mask.size)).tolist():
         is_alike = (np.abs(areas / areas[index] - 1) < 0.4) & (np.abs(perimeters / perimeters[index] - 1) < 0.25)
         angle = _direction(contours[index], mask.shape) if is_alike.sum() <= _MOST_ALIKE else None
         if angle is not None:
