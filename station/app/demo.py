@@ -33,7 +33,7 @@ TO_GRADE = "DEMO-3"
 EVALUATORS = ("Evaluator A", "Evaluator B", "Evaluator C")
 
 _SPECIES = "Brachiaria brizantha"
-_CONDITIONS = Conditions(substrate="Top of paper", temperature="20-35", light="8 h", pretreatment="KNO3 0.2%")
+_CONDITIONS = Conditions(substrate="Top of paper", temperature="20-35", light="8 h", pretreatment="Sulphuric acid")
 _SHEET_SEEDS = 50
 _EARLIER_LOTS = 6
 _COUNT_DAYS = (7, 14, 21)

@@ -59,6 +59,9 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(lab, simulators=simulators)
         self._status: LotStatus | None = None
         self._remembered = QSettings(str(lab.folder / "window.ini"), QSettings.Format.IniFormat)
+        self.strip = StatusStrip(self.workspace.tasks)
+        # Before the pages connect, so that what they say of the change of lot stays.
+        self.workspace.opened.connect(self.strip.clear_problem)
         self._make_pages()
         self._lay_out()
 
@@ -129,7 +132,6 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.pages = QStackedWidget()
-        self.strip = StatusStrip(self.workspace.tasks)
         self.daily_backup = DailyBackup(self.workspace)
         self.rule_offers = RuleOffers(self.workspace)
         body = column(
@@ -245,7 +247,6 @@ class MainWindow(QMainWindow):
 
     def _lot_opened(self) -> None:
         self._status = None
-        self.strip.clear_problem()
         for page in (self.xray, self.germination, self.report):
             self._navigation.button(self.pages.indexOf(page)).setEnabled(bool(self.workspace.code))
         self.title.setText(self.workspace.code or tr("No lot is open"))

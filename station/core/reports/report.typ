@@ -97,7 +97,8 @@
 
 #let blocks = (
   Conclusion: conclusion,
-  Paragraph: it => par(plain(it.text)),
+  // One that ends in a colon stays with what it introduces.
+  Paragraph: it => block(sticky: it.text.ends-with(":"), par(plain(it.text))),
   Facts: facts,
   Table: data-table,
   Gallery: gallery,

@@ -103,6 +103,7 @@ def test_a_camera_is_calibrated_checked_and_captured_from(seedlab, rig, tmp_path
     assert "'Mine' is not connected" in seedlab("lightbox", "check", "--camera", "Mine", status=3).err
 
 
+@pytest.mark.usefixtures("either_database")
 def test_a_tray_is_corrected_and_kept_with_its_lot(seedlab, shared, tmp_path):
     tray = shared / "photos/trays/soybean_touching.jpg"
     seeds = seedlab("tray", tray, "--json")["seeds"]

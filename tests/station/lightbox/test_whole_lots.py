@@ -81,6 +81,7 @@ def test_a_genuine_lot_passes_but_not_from_another_distance(rice, rice_model, ju
     assert "nearer or farther" in seedlab("cultivar", "identify", rice_model, tray, "--json")["seeds"][0]["refused"]
 
 
+@pytest.mark.usefixtures("either_database")
 def test_unidentified_objects_count_against_the_lot_until_they_are_named(rice, rice_model, judged, tmp_path, seedlab):
     tray = cv2.imread(str(grid(rice["Arborio"][50:], tmp_path / "a.png")))
     for index in range(18):

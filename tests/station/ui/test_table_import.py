@@ -68,7 +68,8 @@ def test_tables_that_belong_to_no_lot(lab, window, operator, three_evaluators, t
     operator.click(page.votes)
     operator.form.findChild(QLineEdit).setText("17,1,0,2")
     operator.submit()
-    assert page.result.blocks[0].headline == from_grades
+    assert from_grades.startswith("85.7%")  # Pooled. Counts name no evaluators, and so get the paper's model.
+    assert page.result.blocks[0].headline.startswith("85.4%")
 
     yam = yams[0]
     readings = zip(yam.positions_mm, yam.diameters_mm, strict=True)
