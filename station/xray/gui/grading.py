@@ -115,6 +115,8 @@ class GradingTab(Page):
         self.state.setText(fill_in(text, ready=shown.ready, total=shown.seeds))
         for widget in (self.name, self.start):
             widget.setEnabled(bool(shown.ready) and not is_closed)
+        if self.name.isVisible():
+            self.name.setFocus()
         self.model.setText(f"{grade_model(model.card).headline}." if model else tr("This species has no model yet."))
         self.assist.setEnabled(bool(model) and self.start.isEnabled() and (shown.is_assisted or not shown.graded))
         self.withdraw.setVisible(shown.is_assisted and not is_closed)

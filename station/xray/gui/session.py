@@ -48,6 +48,8 @@ class SessionScreen(QWidget):
         for each in (*self.grades.values(), self.undo, self.leave):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
+        self.leave.setToolTip("Ctrl+Enter")
+        self._bind("Ctrl+Return", self.leave.click)
         self._bind(Qt.Key.Key_Backspace, self._undo)
         self._bind(QKeySequence.StandardKey.Undo, self._undo)
         for key, factor in (("+", 1.25), ("=", 1.25), ("-", 0.8)):

@@ -112,6 +112,17 @@ def test_a_seed_leaves_the_screen_only_with_its_grade_on_disk(operator, window, 
     assert (screen.viewer.seed.number, operator.notice) == (4, "")
 
 
+def test_an_evaluator_comes_and_goes_by_keyboard(operator, window, xrayed):
+    sheets.confirm(xrayed, "L1")
+    operator.open()
+    tab = window.xray.grading
+    assert window.focusWidget() is tab.name
+    screen = start_grading(operator, "Ana")
+    operator.qtbot.keyClick(screen, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    operator.wait()
+    assert (tab.session, window.focusWidget()) == (None, tab.name)
+
+
 def test_window_level_and_zoom_change_the_picture(operator, xrayed):
     sheets.confirm(xrayed, "L1")
     operator.open()
