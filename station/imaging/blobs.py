@@ -94,7 +94,8 @@ class Blobs:
         compact = [blob for blob in self._blobs.values() if not blob.slender and blob.half_width > _SPECK_HALF_WIDTH]
         if not compact:
             return None
-        areas, half_widths = np.array(sorted((blob.area, blob.half_width) for blob in compact)).T
+        by_area = sorted((blob.area, blob.half_width) for blob in compact)
+        areas, half_widths = np.array(by_area).T
         cumulative_weight = np.cumsum(np.sqrt(areas) * half_widths**0.5)
         weighted_median = areas[np.searchsorted(cumulative_weight, cumulative_weight[-1] / 2)]
         alike = (areas > weighted_median / 2) & (areas < weighted_median * 2)

@@ -50,11 +50,17 @@ def why_uncountable(
 
 def hides_in_glare(foreground: Foreground, fixtures: np.ndarray) -> bool:
     """Whether much of what was taken for cards and packets is a burnt-out patch, which fades out as no card does."""
-    burnt = (np.minimum.reduce(cv2.split(foreground.rgb)) >= _BURNT_OUT).astype(np.uint8) & fixtures
+    burnt = (_lightness(foreground) >= _BURNT_OUT).astype(np.uint8) & fixtures
     if np.count_nonzero(burnt) <= max(0.3 * np.count_nonzero(fixtures), 0.02 * burnt.size):
         return False
     border = cv2.dilate(burnt, disc(1)) > burnt
     return bool(np.mean(cv2.dilate(foreground.edges, disc(2))[border] == 0) > 0.25)
+
+
+def _lightness(foreground: Foreground) -> np.ndarray:
+    """Each pixel's darkest channel, which is high only where the pixel is pale."""
+    darkest: np.ndarray = np.minimum.reduce(cv2.split(foreground.rgb))
+    return darkest
 
 
 def _is_crowded(mask: np.ndarray, outlines: list[np.ndarray], parts: Parts) -> bool:
@@ -74,6 +80,7 @@ def _is_crowded(mask: np.ndarray, outlines: list[np.ndarray], parts: Parts) -> b
     if doubtful > max(_MOST_MISSHAPEN * areas.sum(), _LEAST_IN_CROWD * np.median(areas)):
         return True
 
+    # One seed on another is no oval, and larger than the rest. In a crowd, a few of them stop the count.
     is_oval = np.array([ovals.is_oval(outline) for outline in outlines])
     relative_areas = areas / np.median(areas)
     stacked = np.count_nonzero(~is_oval & (relative_areas > 1.5) & (relative_areas < 3))
@@ -99,7 +106,7 @@ def _is_heap(outline: np.ndarray, picture_area: int) -> bool:
 
 def _is_glaring(foreground: Foreground, outlines: list[np.ndarray], size: Size) -> bool:
     """Whether, among the seeds, a patch of light without an edge is burnt out or nearly as pale as they are."""
-    lightness = np.minimum.reduce(cv2.split(foreground.rgb))
+    lightness = _lightness(foreground)
     reach = 2 * round(1.5 * size.half_width) + 1
     square = np.ones((reach, reach), np.uint8)
     usual = min(foreground.colour)
